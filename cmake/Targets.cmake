@@ -1,0 +1,82 @@
+# One target a folder. Sources are globbed, so a new file needs no list patched.
+
+# Adds each folder that matches a glob and has a CMakeLists.txt.
+function(repair_add_subdirectories)
+  list(TRANSFORM ARGN APPEND /CMakeLists.txt)
+  file(GLOB lists CONFIGURE_DEPENDS ${ARGN})
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+function(repair_precompile name)
+  set(source ${PROJECT_BINARY_DIR}/${name}.cpp)
+  file(CONFIGURE OUTPUT ${source} CONTENT "")
+  add_library(${name} OBJECT ${source})
+  target_link_libraries(${name} PRIVATE llvm)
+  list(TRANSFORM ARGN REPLACE "(.+)" "<\\1>")
+  target_precompile_headers(${name} PRIVATE ${ARGN})
+endfunction()
+
+if(REPAIR_INCREMENTAL)
+  set(base algorithm chrono filesystem functional map mutex optional set string thread vector
+      llvm/ADT/STLExtras.h llvm/ADT/StringExtras.h llvm/ADT/StringSet.h llvm/Support/Error.h
+      llvm/Support/FileSystem.h llvm/Support/FormatVariadic.h llvm/Support/JSON.h
+      llvm/Support/Path.h llvm/Support/Regex.h)
+  set(ast clang/AST/RecursiveASTVisitor.h clang/ASTMatchers/ASTMatchFinder.h
+      clang/Frontend/ASTUnit.h clang/Lex/Lexer.h clang/Lex/Preprocessor.h clang/Tooling/Tooling.h)
+  repair_precompile(pch-base ${base})
+  repair_precompile(pch-ast ${base} ${ast})
+  repair_precompile(pch-test ${base} gmock/gmock.h)
+endif()
+
+function(repair_configure target pch)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  target_sources(${target} PRIVATE ${sources})
+  target_link_libraries(${target} PUBLIC llvm ${ARGN})
+  if(REPAIR_INCREMENTAL)
+    target_precompile_headers(${target} REUSE_FROM pch-${pch})
+    # A precompiled header serves only code that is compiled as it was.
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+    target_compile_options(${target} PRIVATE -fPIC)
+  endif()
+endfunction()
+
+# repair_library(NAME [AST] [OBJECT] USES ...) builds this folder as repair-NAME.
+# AST: it includes Clang's AST. OBJECT: its files register themselves, so all must be linked.
+function(repair_library name)
+  cmake_parse_arguments(arg "AST;OBJECT" "" USES ${ARGN})
+  if(arg_OBJECT)
+    add_library(repair-${name} OBJECT)
+    target_link_libraries(repair-${name} INTERFACE $<TARGET_OBJECTS:repair-${name}>)
+  else()
+    add_library(repair-${name} STATIC)
+  endif()
+  if(arg_AST)
+    repair_configure(repair-${name} ast ${arg_USES})
+  else()
+    repair_configure(repair-${name} base ${arg_USES})
+  endif()
+endfunction()
+
+# repair_program(NAME USES ...) builds this folder as bin/NAME.
+function(repair_program name)
+  cmake_parse_arguments(arg "" "" USES ${ARGN})
+  add_executable(${name})
+  repair_configure(${name} base ${arg_USES})
+endfunction()
+
+# repair_test(NAME USES ... NEEDS ...) builds this folder as test/NAME-test and registers its cases.
+# NEEDS: programs that the cases run.
+function(repair_test name)
+  cmake_parse_arguments(arg "" "" "USES;NEEDS" ${ARGN})
+  add_executable(${name}-test)
+  repair_configure(${name}-test test repair-harness GTest::gmock_main ${arg_USES})
+  set_target_properties(${name}-test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+  if(arg_NEEDS)
+    add_dependencies(${name}-test ${arg_NEEDS})
+  endif()
+  gtest_discover_tests(${name}-test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+endfunction()

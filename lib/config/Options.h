@@ -1,0 +1,75 @@
+// What the user asked for, by flags and in `.clang-repair`.
+#pragma once
+
+#include "config/LintOptions.h"
+#include "config/ReviewOptions.h"
+#include "core/Report.h"
+#include "support/Process.h"
+
+namespace repair {
+
+enum class Isolation { Auto, Overlay, Copy };
+enum class Search { Auto, Patterns, GenProg, Gi };
+enum class ValidatorKind { Fast, Plain };
+enum class GiStep { GrowPrune, Single, Both };
+enum class Granularity { Line, LikeForLike, Operator };
+
+/// Paths are absolute once parsed, but for "-". An empty string or a zero means
+/// that the option was not given.
+struct Options {
+  /// Where the program was started, and with what environment.
+  std::string Directory;
+  Environment Env;
+  /// The positional arguments.
+  std::vector<std::string> Paths;
+  /// Whether `--` was given, and what followed it.
+  std::optional<std::vector<std::string>> CompilerFlags;
+
+  // The project.
+  std::string BuildDir, BuildCmd, BuildConfig, WorkDir;
+  /// Globs from the project root. If any are given, they alone say which files
+  /// are the code under test.
+  std::vector<std::string> Sources;
+  /// Flags to add and to drop when Clang parses a unit.
+  std::vector<std::string> ExtraArgs, RemoveArgs;
+  Isolation Isolate = Isolation::Auto;
+  bool AllowNetwork = false;
+  std::vector<std::string> PassEnv;
+
+  // The tests.
+  std::string Tests, ExcludeTests, FailedFrom, Cases;
+  std::vector<std::string> TestCmds;
+  Seconds TestTimeout{0};
+  unsigned MemoryLimitMiB = 0;
+
+  // The search.
+  std::string Patterns = "*";
+  /// `File` is as the user typed it: from `Directory`, else from the root.
+  std::vector<Location> At;
+  std::string Since;
+  Search Strategy = Search::Auto;
+  ValidatorKind Validate = ValidatorKind::Fast;
+  bool Exhaustive = false, DryRun = false;
+  bool GenProgPatterns = true, GiElitism = true;
+  GiStep Step = GiStep::Both;
+  Granularity Grain = Granularity::Operator;
+  Seconds TimeLimit{600};
+  /// Parsing sets it to the number of cores unless it is given.
+  unsigned Jobs = 1;
+  uint64_t Seed = 1;
+  unsigned Shard = 1, Shards = 1;
+
+  // The outputs.
+  std::string ExportFixes, Diff, Sarif, Html, ReportFile, TimeTrace;
+  unsigned MaxFixes = 3;
+  Confidence MinConfidence = Confidence::Low;
+  /// Which fix `apply` takes.
+  unsigned Rank = 1;
+  bool ApplyFix = false, ExitZero = false, Verbose = false;
+  bool ListPatterns = false, DumpConfig = false;
+
+  LintOptions Lint;
+  ReviewOptions Review;
+};
+
+} // namespace repair

@@ -1,0 +1,1 @@
+repair_library(core USES repair-support)

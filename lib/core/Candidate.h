@@ -1,0 +1,36 @@
+// A patch that may be the fix, and what is known of it before it runs.
+#pragma once
+
+#include "core/Patch.h"
+
+namespace repair {
+
+/// Traits that wrong patches have more often than right ones. They lower a
+/// survivor's rank and never exclude it.
+struct Smells {
+  /// Deletes a statement, a clause or an argument.
+  bool Deletes = false;
+  /// Deletes, skips or empties an error check, a `return` or a `throw`.
+  bool DropsExit = false;
+  /// Makes a condition constant, or leaves unconditionally.
+  bool Constant = false;
+  /// Uses a literal that comes from the failing test alone.
+  bool TestLiteral = false;
+};
+
+struct Candidate {
+  Patch Change;
+  /// Where a reader should look.
+  Location Where;
+  /// The patterns that made it, such as "relational-operator".
+  std::vector<std::string> Patterns;
+  /// What was wrong, in one line: "'>' should be '>='".
+  std::string Message;
+  /// The chance that this very edit is the fix, given that the fault is on its
+  /// line: the pattern's share of real fixes, divided among its proposals by
+  /// how near and natural each is.
+  double Prior = 0;
+  Smells Smell;
+};
+
+} // namespace repair

@@ -1,0 +1,81 @@
+// The result of a run. Every output is a view of these values.
+#pragma once
+
+#include "core/Patch.h"
+
+namespace repair {
+
+struct Suspect {
+  Location Where;
+  /// From 0 to 1.
+  double Score = 0;
+  /// Why, each in a few words: "the crash is here".
+  std::vector<std::string> Reasons;
+};
+
+enum class Confidence { Low, Medium, High };
+enum class Severity { Note, Warning, Error };
+
+struct Fix {
+  /// Empty only for a lint finding without a fix-it.
+  Patch Change;
+  Location Where;
+  std::string Message;
+  /// For a repair, the patterns that made it, without "repair-".
+  std::vector<std::string> Patterns;
+  /// For a lint finding, the check's full name.
+  std::string Check;
+  Severity Level = Severity::Warning;
+  /// It mends every failing test.
+  bool Complete = false;
+  /// It was built from the patched text and run against every test.
+  bool Validated = false;
+  Confidence Sure = Confidence::Low;
+  /// Why we are that sure: "the 3 other passing edits behave the same".
+  std::string Reason;
+  /// Further remarks for the reader, a line each.
+  std::vector<std::string> Notes;
+  std::vector<std::string> Mends;
+  /// What it was ranked by; higher is better.
+  double Score = 0;
+};
+
+enum class Status { Passing, Fixed, Partial, Unfixed };
+
+/// How the candidates were narrowed down.
+struct Stats {
+  /// Distinct candidates that reached a verdict; the next four are among them.
+  size_t Candidates = 0;
+  size_t DidNotBuild = 0, Undecided = 0, Partial = 0, Passed = 0;
+  /// Candidates that were made and reached no verdict.
+  size_t Untried = 0;
+  /// Candidates that were judged by a build of their own.
+  size_t Rebuilt = 0;
+  /// Lines for which candidates were made.
+  size_t Lines = 0;
+  double Seconds = 0;
+  /// The part of `Seconds` spent on judging candidates.
+  double ValidationSeconds = 0;
+  /// Candidates with a verdict, by pattern.
+  std::map<std::string, size_t> ByPattern;
+};
+
+struct Report {
+  Status Result = Status::Unfixed;
+  size_t TotalTests = 0;
+  /// Those that passed before any fix, flaky ones aside.
+  size_t PassingTests = 0;
+  std::vector<std::string> Failing, Flaky;
+  bool TimedOut = false;
+  /// Best first.
+  std::vector<Suspect> Suspects;
+  /// Best first. Repairs are alternatives; lint findings are independent.
+  std::vector<Fix> Fixes;
+  /// What was passed over and why, a line each.
+  std::vector<std::string> Skipped;
+  Stats Counts;
+  /// Which part of a search this is; 1 of 1 for the whole.
+  unsigned Shard = 1, Shards = 1;
+};
+
+} // namespace repair

@@ -1,0 +1,42 @@
+// What the tests say of a patch.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace repair {
+
+/// A test's index in its suite.
+using TestId = unsigned;
+
+struct Verdict {
+  enum Kind {
+    /// Time ran out before it was tried.
+    Untried,
+    /// It cannot be judged without a build of its own, and none was allowed.
+    NeedsBuild,
+    DoesNotBuild,
+    /// It ran past its budget, and may yet pass with a larger one.
+    Undecided,
+    /// It breaks a test, or does not mend what it must.
+    Fails,
+    /// It mends some failing tests and breaks none.
+    Partial,
+    /// It mends every failing test and breaks none.
+    Passes,
+  };
+
+  Kind Result = Untried;
+  /// As far as the validator looked: it stops once the result is settled,
+  /// unless asked to run every test.
+  std::vector<TestId> Mends, Breaks;
+  /// The compiler's complaint, where it does not build.
+  std::string Diagnostics;
+  /// Candidates that took the same values in every test share this; 0 if that
+  /// is not known.
+  uint64_t Behaviour = 0;
+
+  bool survives() const { return Result >= Partial; }
+};
+
+} // namespace repair

@@ -1,0 +1,44 @@
+// From a suspect line to candidates.
+#pragma once
+
+#include "core/Candidate.h"
+#include "syntax/Parser.h"
+
+namespace repair {
+
+struct PatternInfo {
+  std::string Name;
+  /// Such as "FP6.3"; empty for our own.
+  std::vector<std::string> TBarIds;
+  std::string Summary, Before, After;
+};
+
+/// Every registered pattern, by name.
+std::vector<PatternInfo> listPatterns();
+
+/// The names that a glob list such as "*,-FP15.*" selects. A glob that matches
+/// no pattern is an error.
+Expected<std::vector<std::string>> selectPatterns(StringRef Globs);
+
+struct GenerateRequest {
+  std::vector<std::string> Patterns;
+  /// What the failing tests printed, and their source, to take literals from.
+  std::string FailureText;
+  /// Whether a file of the project may give donors.
+  std::function<bool(StringRef)> IsDonorFile;
+};
+
+struct Generated {
+  /// Highest prior first, in an order that never varies; no two give one text.
+  std::vector<Candidate> Candidates;
+  /// How many places could not be edited, by reason.
+  std::map<std::string, size_t> Skipped;
+};
+
+/// The candidates for what is written on one line: the statements that start
+/// there, the gaps round them, and any condition, initialiser or part of a
+/// longer statement. None touches a line under `NOLINT(repair-*)`.
+Generated generate(const ParsedFile &File, unsigned Line,
+                   const GenerateRequest &Request);
+
+} // namespace repair

@@ -1,0 +1,49 @@
+// From failing tests to the lines that may hold the fault.
+#pragma once
+
+#include "syntax/Parser.h"
+#include "testing/Scope.h"
+
+namespace repair {
+
+/// Which tests run which lines.
+class Coverage {
+public:
+  virtual ~Coverage() = default;
+  /// Sorted. Nothing for a line that was not measured.
+  virtual std::optional<std::vector<TestId>> testsAt(StringRef File,
+                                                     unsigned Line) const = 0;
+  /// Few units that between them hold every copy of the line's code that
+  /// `Tests` run. Rebuilt and linked first, they make an edit there take effect
+  /// in those tests. Nothing if that is not known.
+  virtual std::optional<std::vector<size_t>>
+  unitsFor(StringRef File, unsigned Line, ArrayRef<TestId> Tests) const = 0;
+};
+
+struct LocalizeInput {
+  Workspace &Space;
+  const Suite &Tests;
+  const Baseline &Before;
+  const Scope &Roles;
+  const SourceFiles &Sources;
+  Parser &Syntax;
+  const Options &Opts;
+};
+
+/// What was seen of the tests on an instrumented build.
+class Evidence {
+public:
+  static Expected<std::unique_ptr<Evidence>>
+  collect(const LocalizeInput &In, const Deadline &Until, Progress &Status);
+  virtual ~Evidence() = default;
+
+  virtual const Coverage &coverage() const = 0;
+  /// The editable lines that may make `Failing` fail, best first, in an order
+  /// that never varies. The other failing tests count neither way. `Findings`
+  /// are places that static checks flag.
+  virtual std::vector<Suspect>
+  suspects(ArrayRef<TestId> Failing,
+           ArrayRef<Location> Findings = {}) const = 0;
+};
+
+} // namespace repair

@@ -1,0 +1,31 @@
+// Reading a git repository, without writing to it.
+#pragma once
+
+#include "support/Diff.h"
+#include "support/Process.h"
+
+namespace repair {
+
+class Git {
+public:
+  /// Paths given and returned are relative to `Folder`, which is anywhere in
+  /// the work tree.
+  Git(std::string Folder, Environment Env)
+      : Folder(std::move(Folder)), Env(std::move(Env)) {}
+
+  /// Git's stdout, or an error with its stderr.
+  Expected<std::string> run(std::vector<std::string> Args) const;
+
+  /// False also where git is not installed.
+  bool isRepository() const;
+  Expected<std::string> fileAt(StringRef Revision, StringRef Path) const;
+  /// How each tracked file in the work tree differs from `Revision`.
+  Expected<std::map<std::string, std::vector<LineChange>>>
+  changesSince(StringRef Revision) const;
+
+private:
+  std::string Folder;
+  Environment Env;
+};
+
+} // namespace repair

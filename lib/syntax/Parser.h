@@ -1,0 +1,48 @@
+// Parsing the project's sources, once each.
+#pragma once
+
+#include "project/Project.h"
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
+
+namespace clang {
+class ASTUnit;
+} // namespace clang
+namespace llvm::vfs {
+class FileSystem;
+} // namespace llvm::vfs
+
+namespace repair {
+
+/// A source or header, within the AST of one unit that reads it. Clang's ASTs
+/// are not safe on several threads: hold `lock()` while using one.
+class ParsedFile {
+public:
+  virtual ~ParsedFile() = default;
+
+  /// Its path from the project root.
+  virtual const std::string &name() const = 0;
+  virtual const SourceFile &source() const = 0;
+  /// With its preprocessor and Sema.
+  virtual clang::ASTUnit &ast() const = 0;
+  virtual std::unique_lock<std::mutex> lock() const = 0;
+};
+
+/// Keeps the most recently used ASTs, within a bound. Safe on any thread.
+class Parser {
+public:
+  using MakeFileSystem =
+      std::function<llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>()>;
+
+  /// Where several units read a header, the first of `Preferred` that does is
+  /// parsed: name those that feed the failing tests.
+  static std::unique_ptr<Parser> create(const Project &Proj,
+                                        const SourceFiles &Sources,
+                                        MakeFileSystem Files,
+                                        std::vector<size_t> Preferred = {});
+  virtual ~Parser() = default;
+
+  /// An error says why Clang cannot parse the file.
+  virtual Expected<std::shared_ptr<const ParsedFile>> parse(StringRef File) = 0;
+};
+
+} // namespace repair

@@ -1,0 +1,93 @@
+// The project's tests, split into cases, and how to run and judge them.
+#pragma once
+
+#include "core/Verdict.h"
+#include "project/Workspace.h"
+
+namespace repair {
+
+struct Test {
+  /// As its framework names the case, else as CTest or Meson names it. Unique.
+  std::string Name;
+  /// Indices of the programs that it may run; empty if that is not known.
+  std::vector<size_t> Programs;
+  /// Where the case is written, if its framework says.
+  Location Where;
+  /// Its command starts one of the project's programs directly, with no script,
+  /// fixture or lock, so `Suite::command` and `Suite::judge` do all that
+  /// `Suite::run` does.
+  bool Direct = false;
+};
+
+enum class Outcome {
+  Passed,
+  Failed,
+  Crashed,
+  TimedOut,
+  OutOfMemory,
+  TooMuchOutput,
+  /// It was skipped or disabled, or its set-up failed.
+  NotRun,
+  /// The caller's deadline came first.
+  Cancelled,
+};
+
+struct TestResult {
+  Outcome Result = Outcome::NotRun;
+  /// For a group that did not pass: a case to blame, if one can be told.
+  std::optional<TestId> Culprit;
+  std::string Output;
+  Seconds Wall{0}, Cpu{0};
+
+  bool passed() const { return Result == Outcome::Passed; }
+};
+
+/// Changes a test's command just before it starts.
+using AdjustCommand = std::function<void(Command &)>;
+
+/// What the tests do before any patch.
+struct Baseline {
+  /// By test. A case that ran in a group has its share of the time.
+  std::vector<TestResult> Results;
+  std::vector<TestId> Failing, Passing, Flaky;
+};
+
+/// Once `measure` has returned, all members are safe on any thread.
+class Suite {
+public:
+  /// Finds the tests that the options select. Finding none is an error.
+  static Expected<std::unique_ptr<Suite>> discover(Workspace &Space,
+                                                   const Options &Opts,
+                                                   const Deadline &Until,
+                                                   Progress &Status);
+  virtual ~Suite() = default;
+
+  /// Runs the tests on the baseline, repeats the failing ones to find the
+  /// flaky, and derives each test's limits. Call it once, first.
+  virtual Expected<Baseline> measure(const Deadline &Until,
+                                     Progress &Status) = 0;
+
+  virtual ArrayRef<Test> tests() const = 0;
+  /// Splits tests into groups that one process can run, keeping their order.
+  virtual std::vector<std::vector<TestId>>
+  groups(ArrayRef<TestId> Ids) const = 0;
+
+  /// The command for a group, with its limits. It stops at the first failure
+  /// where the framework can.
+  virtual Command command(ArrayRef<TestId> Group) const = 0;
+  /// Passes only if the status and output show that every case ran to its end.
+  virtual TestResult judge(ArrayRef<TestId> Group,
+                           const ProcessResult &Ran) const = 0;
+
+  /// Resets the sandbox and runs a group in it, with its fixtures and locks.
+  virtual Expected<TestResult> run(Sandbox &Box, ArrayRef<TestId> Group,
+                                   const Deadline &Until,
+                                   const AdjustCommand &Adjust = {}) const = 0;
+  /// The result of each of `Ids` on a build, found as `measure` finds them, in
+  /// as few processes as it can.
+  virtual Expected<std::vector<TestResult>>
+  runEach(std::shared_ptr<const Build> Built, ArrayRef<TestId> Ids,
+          unsigned Jobs, const Deadline &Until) const = 0;
+};
+
+} // namespace repair

@@ -1,0 +1,1 @@
+repair_test(core USES repair-core)

@@ -1,0 +1,33 @@
+// What a subcommand's file needs to register itself.
+#pragma once
+
+#include "config/Options.h"
+#include "support/Progress.h"
+
+namespace repair {
+
+enum ExitStatus { Done = 0, FixOffered = 1, CannotRun = 2, NoFix = 3 };
+
+struct Invocation {
+  const Options &Opts;
+  /// Cancelled by SIGINT, SIGTERM and SIGHUP.
+  const Deadline &Until;
+  /// Writes to stderr. Begin a phase named "" to clear the live line.
+  Progress &Status;
+};
+
+/// `main` prints an error and exits with `CannotRun`, and applies
+/// `--exit-zero`.
+using RunSubcommand = Expected<ExitStatus> (*)(const Invocation &);
+
+/// Define one at namespace scope. The repair itself is named "".
+struct Subcommand {
+  Subcommand(StringRef Name, RunSubcommand Run) { all()[Name] = Run; }
+
+  static std::map<StringRef, RunSubcommand> &all() {
+    static std::map<StringRef, RunSubcommand> Table;
+    return Table;
+  }
+};
+
+} // namespace repair

@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Checks format, shell scripts and clang-tidy's findings.
+# Usage: tools/lint.sh [FOLDER...]    (default: everything)
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/setup.sh build lint
+cmake --preset default >/dev/null
+
+files() { git ls-files -z --cached --others --exclude-standard -- "${@:-.}"; }
+files "$@" | { grep -zE '\.(h|c|cpp)$' || true; } |
+  xargs -0r clang-format-19 --dry-run --Werror
+files "$@" | { grep -zE '\.(sh|bash)$|^\.ci/run$' || true; } | xargs -0r shellcheck
+
+folders=$(IFS='|' && echo "${*:-lib|tools|checks|fixpatterns|test}")
+sed -nE 's/^ *"file": "(.*)",?$/\1/p' build/compile_commands.json | sort -u |
+  grep -E "^$PWD/(build/)?($folders)/" |
+  xargs -r -d '\n' -n 1 -P "$(nproc)" \
+    clang-tidy-22 -p build --quiet --config-file=.clang-tidy

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests. Arguments go to ctest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/setup.sh build test
+cmake --preset default
+cmake --build --preset default
+ctest --preset default -j "$(nproc)" "$@"
