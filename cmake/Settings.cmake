@@ -26,6 +26,10 @@ endif()
 
 # Designated initialisers leave the other fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # Clang 19 reports the deprecated helper inside libstdc++ 12's std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 if(REPAIR_WERROR)
   add_compile_options(-Werror)
 endif()
