@@ -20,15 +20,14 @@ function(repair_precompile name)
 endfunction()
 
 if(REPAIR_INCREMENTAL)
-  set(base algorithm chrono filesystem functional map mutex optional set string thread vector
+  set(REPAIR_BASE_HEADERS algorithm chrono filesystem functional map mutex optional set string thread vector
       llvm/ADT/STLExtras.h llvm/ADT/StringExtras.h llvm/ADT/StringSet.h llvm/Support/Error.h
       llvm/Support/FileSystem.h llvm/Support/FormatVariadic.h llvm/Support/JSON.h
       llvm/Support/Path.h llvm/Support/Regex.h)
   set(ast clang/AST/RecursiveASTVisitor.h clang/ASTMatchers/ASTMatchFinder.h
       clang/Frontend/ASTUnit.h clang/Lex/Lexer.h clang/Lex/Preprocessor.h clang/Tooling/Tooling.h)
-  repair_precompile(pch-base ${base})
-  repair_precompile(pch-ast ${base} ${ast})
-  repair_precompile(pch-test ${base} gmock/gmock.h)
+  repair_precompile(pch-base ${REPAIR_BASE_HEADERS})
+  repair_precompile(pch-ast ${REPAIR_BASE_HEADERS} ${ast})
 endif()
 
 function(repair_configure target pch)

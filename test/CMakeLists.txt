@@ -1,3 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+if(REPAIR_INCREMENTAL)
+  repair_precompile(pch-test ${REPAIR_BASE_HEADERS} gmock/gmock.h)
+  target_link_libraries(pch-test PRIVATE GTest::gmock)
+endif()
 repair_add_subdirectories(*)
