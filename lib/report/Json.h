@@ -1,0 +1,37 @@
+// The JSON report. It is a stored format: later versions only add fields, and
+// read all that earlier ones wrote.
+#pragma once
+
+#include "core/Report.h"
+
+namespace repair {
+
+struct StoredReport {
+  Report Summary;
+  /// Where the project was when the report was written; see `findRoot`.
+  std::string Root;
+  /// The root as seen from the top of its git work tree; "" if they are one.
+  std::string RootInRepository;
+  /// `hashOf` each file that a fix touches, as it was tested.
+  std::map<std::string, std::string> Hashes;
+};
+
+/// Valid UTF-8, from which the exact bytes of each edit can be read back.
+Expected<std::string> reportJson(const Report &Result,
+                                 const SourceFiles &Sources);
+
+/// Refuses a path that is absolute or has a `..` part.
+Expected<StoredReport> readReport(StringRef Path);
+/// The same, from text. Errors call it `Name`.
+Expected<StoredReport> parseReport(StringRef Text, StringRef Name);
+
+/// Where the project is now: the nearest folder that holds the report's files
+/// at or above `Directory`, else above the report, else the recorded root.
+std::string findRoot(const StoredReport &Stored, StringRef ReportPath,
+                     StringRef Directory);
+
+/// Fails, naming it, if a file that the patch touches is not the one tested.
+Error checkFresh(const StoredReport &Stored, const Patch &Change,
+                 const SourceFiles &Sources);
+
+} // namespace repair

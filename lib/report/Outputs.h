@@ -1,0 +1,39 @@
+// Showing a result: the terminal view, and every file that the options name.
+#pragma once
+
+#include "config/Options.h"
+#include "core/Candidate.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace repair {
+
+/// Which command a report comes from. A report whose fixes name a check counts
+/// as `Findings` whatever is said, but `lint` must say so in case it has none.
+enum class View { Repair, Suspects, Findings };
+
+/// Fails if a named output cannot be written, or if two share a destination.
+/// Creates nothing.
+Error checkOutputs(const Options &Opts);
+
+/// Prints the terminal view to `Out`, and writes `--report`, `--diff`,
+/// `--export-fixes`, `--sarif` and `--html`. An output named "-" takes `Out`,
+/// and the view goes to stderr. One output that fails does not stop the others.
+Error writeOutputs(const Report &Result, const SourceFiles &Sources,
+                   const Options &Opts, llvm::raw_ostream &Out,
+                   View Kind = View::Repair);
+
+/// The terminal view of `View::Suspects`, alone.
+void printSuspects(const Report &Result, const SourceFiles &Sources,
+                   llvm::raw_ostream &Out);
+
+/// For `--dry-run`: each as a diff, headed by its place, message and patterns.
+void printCandidates(ArrayRef<Candidate> Candidates, const SourceFiles &Sources,
+                     llvm::raw_ostream &Out);
+
+/// The fixes that `--fix`, `--diff` and `--export-fixes` take: the best
+/// complete repair, or each lint finding that clashes with none before it.
+std::vector<const Fix *> chosenFixes(const Report &Result);
+/// Those fixes as one patch; empty if there are none.
+Patch chosenPatch(const Report &Result);
+
+} // namespace repair
