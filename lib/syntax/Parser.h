@@ -6,6 +6,7 @@
 
 namespace clang {
 class ASTUnit;
+class FileID;
 } // namespace clang
 namespace llvm::vfs {
 class FileSystem;
@@ -24,8 +25,22 @@ public:
   virtual const SourceFile &source() const = 0;
   /// With its preprocessor and Sema.
   virtual clang::ASTUnit &ast() const = 0;
+  /// The file within `ast()`; its first inclusion if there are several.
+  virtual clang::FileID id() const = 0;
+  /// The path from the project root of any file of `ast()` that lies under it.
+  virtual std::optional<std::string> nameOf(clang::FileID File) const = 0;
+  /// The first errors that Clang recovered from, as in code that only GCC
+  /// takes. Where there are any, parts of the AST are missing or invalid.
+  virtual const std::string &errors() const = 0;
+  /// The files of one unit share an AST and its lock, so hold one at a time.
   virtual std::unique_lock<std::mutex> lock() const = 0;
 };
+
+/// Parses a text on its own, as C or C++ by the name's extension. Any error in
+/// it fails.
+Expected<std::shared_ptr<const ParsedFile>>
+parseSnippet(StringRef Code, StringRef Name = "input.cpp",
+             ArrayRef<std::string> Flags = {});
 
 /// Keeps the most recently used ASTs, within a bound. Safe on any thread.
 class Parser {
@@ -34,7 +49,8 @@ public:
       std::function<llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>()>;
 
   /// Where several units read a header, the first of `Preferred` that does is
-  /// parsed: name those that feed the failing tests.
+  /// parsed: name those that feed the failing tests. An empty `Files` means
+  /// the real disk. The bodies of functions in system headers are skipped.
   static std::unique_ptr<Parser> create(const Project &Proj,
                                         const SourceFiles &Sources,
                                         MakeFileSystem Files,

@@ -1,0 +1,1 @@
+repair_library(syntax AST USES repair-core)

@@ -1,0 +1,1 @@
+repair_test(syntax USES repair-syntax)
