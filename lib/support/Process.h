@@ -17,6 +17,8 @@ Environment currentEnvironment();
 /// Zero means no limit. Each applies to descendants too.
 struct Limits {
   Seconds Wall{0};
+  /// Resident, in all. Past it the largest process is killed and the others go
+  /// on, but the ending is `OutOfMemory`.
   uint64_t MemoryBytes = 0;
   /// What is captured of stdout and of stderr. More ends the process.
   uint64_t OutputBytes = 64U << 20;
@@ -56,6 +58,8 @@ struct ProcessResult {
   int Code = 0;
   std::string Out, Err;
   Seconds Wall{0}, Cpu{0};
+  /// Sampled, and only under a memory limit; 0 for a short run.
+  uint64_t PeakMemoryBytes = 0;
 
   bool succeeded() const { return End == Ending::Exited && Code == 0; }
 };
@@ -68,9 +72,18 @@ public:
   virtual ProcessResult wait(const Deadline &Until) = 0;
 };
 
-/// Starts a trusted program, unconfined. Safe on any thread. A program that
-/// cannot be started is an error.
-Expected<std::unique_ptr<Process>> startProcess(const Command &What);
+/// What holds a program in. The default is nothing, for a trusted one.
+struct Confinement {
+  /// Namespaces to enter, the user's first. The program then also gets a PID
+  /// namespace of its own, so the ids that it sees are not ours.
+  std::vector<int> Namespaces;
+  /// A Landlock ruleset.
+  int Landlock = -1;
+};
+
+/// Safe on any thread. A program that cannot be started is an error.
+Expected<std::unique_ptr<Process>>
+startProcess(const Command &What, const Confinement &Confine = {});
 Expected<ProcessResult> runProcess(const Command &What,
                                    const Deadline &Until = {});
 

@@ -1,0 +1,93 @@
+#include "support/Descendants.h"
+
+#include "support/Descriptor.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <dirent.h>
+#include <fcntl.h>
+
+namespace repair {
+
+/// Calls `Visit` with each number in a file under /proc.
+static void forEachNumberIn(const char *Path,
+                            llvm::function_ref<void(uint64_t)> Visit) {
+  const Descriptor File(open(Path, O_RDONLY));
+  std::array<char, 256> Buffer;
+  uint64_t Number = 0;
+  ssize_t Size = 0;
+  while ((Size = read(File.get(), Buffer.data(), Buffer.size())) > 0)
+    for (ssize_t I = 0; I < Size; ++I) {
+      if (Buffer[I] >= '0' && Buffer[I] <= '9')
+        Number = Number * 10 + (Buffer[I] - '0');
+      else
+        Visit(std::exchange(Number, 0));
+    }
+}
+
+static void forEachChild(pid_t Parent, llvm::function_ref<void(pid_t)> Visit) {
+  std::array<char, 64> Path;
+  snprintf(Path.data(), Path.size(), "/proc/%d/task", Parent);
+  const Descriptor Threads(open(Path.data(), O_RDONLY | O_DIRECTORY));
+  alignas(dirent64) std::array<char, 512> Entries;
+  ssize_t Size = 0;
+  while ((Size = getdents64(Threads.get(), Entries.data(), Entries.size())) > 0)
+    for (ssize_t At = 0; At < Size;) {
+      const auto *Entry = reinterpret_cast<const dirent64 *>(&Entries[At]);
+      At += Entry->d_reclen;
+      if (Entry->d_name[0] == '.')
+        continue;
+      snprintf(Path.data(), Path.size(), "/proc/%d/task/%.12s/children", Parent,
+               Entry->d_name);
+      forEachNumberIn(Path.data(), [&](uint64_t Child) {
+        if (Child)
+          Visit(static_cast<pid_t>(Child));
+      });
+    }
+}
+
+static uint64_t anonymousBytes(pid_t Of) {
+  std::array<char, 32> Path;
+  snprintf(Path.data(), Path.size(), "/proc/%d/statm", Of);
+  // In pages: all, resident, resident and backed by a file.
+  std::array<uint64_t, 3> Fields{};
+  size_t Count = 0;
+  forEachNumberIn(Path.data(), [&](uint64_t Field) {
+    if (Count < Fields.size())
+      Fields[Count++] = Field;
+  });
+  return (Fields[1] - std::min(Fields[1], Fields[2])) * getpagesize();
+}
+
+static void addMemoryBelow(pid_t Parent, int Depth, MemoryUse &Use,
+                           uint64_t &Most) {
+  // The keeper's stack is small.
+  if (Depth > 32)
+    return;
+  forEachChild(Parent, [&](pid_t Child) {
+    const uint64_t Bytes = anonymousBytes(Child);
+    Use.Bytes += Bytes;
+    if (Bytes > Most) {
+      Most = Bytes;
+      Use.Largest = Child;
+    }
+    addMemoryBelow(Child, Depth + 1, Use, Most);
+  });
+}
+
+MemoryUse memoryOfDescendants() {
+  MemoryUse Use;
+  uint64_t Most = 0;
+  addMemoryBelow(getpid(), 0, Use, Most);
+  return Use;
+}
+
+bool killChildren() {
+  bool Found = false;
+  forEachChild(getpid(),
+               [&](pid_t Child) { Found |= kill(Child, SIGKILL) == 0; });
+  return Found;
+}
+
+} // namespace repair
