@@ -24,7 +24,8 @@ struct GenerateRequest {
   std::vector<std::string> Patterns;
   /// What the failing tests printed, and their source, to take literals from.
   std::string FailureText;
-  /// Whether a file of the project may give donors.
+  /// Whether a file of the project may give donors. The answers of the first
+  /// request for a file are kept. If empty, only the file itself gives any.
   std::function<bool(StringRef)> IsDonorFile;
 };
 
@@ -37,7 +38,9 @@ struct Generated {
 
 /// The candidates for what is written on one line: the statements that start
 /// there, the gaps round them, and any condition, initialiser or part of a
-/// longer statement. None touches a line under `NOLINT(repair-*)`.
+/// longer statement. None touches a line under `NOLINT(repair-*)`. A few
+/// edit a declaration that the line uses, which may be in another donor file.
+/// Takes the file's lock itself.
 Generated generate(const ParsedFile &File, unsigned Line,
                    const GenerateRequest &Request);
 

@@ -3,6 +3,7 @@
 
 #include "project/Project.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
+#include <any>
 
 namespace clang {
 class ASTUnit;
@@ -34,6 +35,10 @@ public:
   virtual const std::string &errors() const = 0;
   /// The files of one unit share an AST and its lock, so hold one at a time.
   virtual std::unique_lock<std::mutex> lock() const = 0;
+
+  /// What the generator has learnt of the file, kept for as long as its AST.
+  /// Guarded by `lock()`.
+  virtual std::any &donorCache() const = 0;
 };
 
 /// Parses a text on its own, as C or C++ by the name's extension. Any error in

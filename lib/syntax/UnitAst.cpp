@@ -63,6 +63,7 @@ public:
   ASTUnit &ast() const override { return *Unit->Ast; }
   FileID id() const override { return Id; }
   const std::string &errors() const override { return Unit->Errors; }
+  std::any &donorCache() const override { return Cache; }
   std::unique_lock<std::mutex> lock() const override {
     return std::unique_lock(Unit->Lock);
   }
@@ -81,6 +82,7 @@ private:
   std::string Name;
   const SourceFile &Source;
   FileID Id;
+  mutable std::any Cache;
 };
 
 } // namespace
