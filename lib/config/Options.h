@@ -20,6 +20,8 @@ struct Options {
   /// Where the program was started, and with what environment.
   std::string Directory;
   Environment Env;
+  /// The configuration that was read, if any.
+  std::string ConfigFile;
   /// The positional arguments.
   std::vector<std::string> Paths;
   /// Whether `--` was given, and what followed it.
@@ -65,7 +67,7 @@ struct Options {
   Confidence MinConfidence = Confidence::Low;
   /// Which fix `apply` takes.
   unsigned Rank = 1;
-  bool ApplyFix = false, ExitZero = false, Verbose = false;
+  bool ApplyFix = false, ExitZero = false, Verbose = false, Quiet = false;
   bool ListPatterns = false, DumpConfig = false;
 
   LintOptions Lint;

@@ -1,0 +1,1 @@
+repair_library(config USES repair-core yaml-cpp)
