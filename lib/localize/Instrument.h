@@ -1,0 +1,14 @@
+// Building the project so that it records what it runs.
+#pragma once
+
+#include "project/Workspace.h"
+
+namespace repair {
+
+/// Recompiles `Units` with calls of our runtime, and relinks `Programs`; all of
+/// them if none is given. Null if the deadline came first.
+Expected<std::shared_ptr<const Build>>
+instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
+           unsigned Jobs, const Deadline &Until);
+
+} // namespace repair

@@ -1,0 +1,156 @@
+#include "localize/Observations.h"
+#include "localize/Instrument.h"
+#include "localize/Plan.h"
+#include "localize/Recorder.h"
+#include "support/Parallel.h"
+
+namespace repair {
+namespace {
+
+// Work is counted in basic blocks, so that its bounds fall at the same point on
+// any machine. About 200 million run in a second.
+constexpr uint64_t Million = 1000000;
+/// A hang is stopped when it has found no new code for a share of this.
+constexpr uint64_t StallBlocks = 200 * Million, MinStallBlocks = 10 * Million;
+constexpr uint64_t PassingRunBlocks = 200 * Million;
+constexpr uint64_t AllPassingBlocks = 2000 * Million;
+constexpr uint64_t BlocksForProcess = Million;
+/// The bound is checked between waves of this many runs, whatever `-j` is.
+constexpr size_t RunsInWave = 16;
+/// Passing tests that sleep or run other code get this share of the time left.
+constexpr double PassingTimeShare = 0.2;
+
+bool isHang(Outcome Result) {
+  return Result == Outcome::TimedOut || Result == Outcome::OutOfMemory ||
+         Result == Outcome::TooMuchOutput;
+}
+
+class Observer {
+public:
+  Observer(const LocalizeInput &In, std::shared_ptr<const Build> Instrumented,
+           Observations &Seen, Progress &Status)
+      : In(In), Built(std::move(Instrumented)), Seen(Seen), Status(Status),
+        Tracer(In.Tests, *Built, {In.Space.project(), Seen.Files, Seen.Units},
+               Status),
+        Boxes(In.Opts.Jobs) {}
+
+  Error traceFailing(ArrayRef<TestId> Ids, const Deadline &Until) {
+    size_t Hangs = 0;
+    for (TestId Id : Ids) {
+      Seen.Failing.push_back(describe(Id));
+      Hangs += Seen.Failing.back().Hangs;
+    }
+    std::vector<RecordRequest> Requests;
+    for (const FailingRun &Run : Seen.Failing)
+      Requests.push_back(
+          {.Group = {Run.Id},
+           .InDetail = true,
+           .StallLimit =
+               Run.Hangs ? std::max(MinStallBlocks, StallBlocks / Hangs) : 0});
+    std::vector<Trace> Traces = TRY(recordAll(Requests, Until));
+    for (auto [Run, Ran] : llvm::zip(Seen.Failing, Traces))
+      Run.Ran = std::move(Ran);
+    return Error::success();
+  }
+
+  Error tracePassing(ArrayRef<std::vector<TestId>> Groups,
+                     const Deadline &Until) {
+    for (uint64_t Work = 0;
+         !Groups.empty() && Work < AllPassingBlocks && !Until.expired();) {
+      std::vector<RecordRequest> Wave;
+      for (const std::vector<TestId> &Group : Groups.take_front(RunsInWave))
+        Wave.push_back({.Group = Group, .ClockLimit = PassingRunBlocks});
+      Groups = Groups.drop_front(Wave.size());
+      std::vector<Trace> Traces = TRY(recordAll(Wave, Until));
+      for (auto [Request, Ran] : llvm::zip(Wave, Traces)) {
+        Work += Ran.Clock + Ran.Processes * BlocksForProcess;
+        Seen.Passing.push_back(
+            {Request.Group, Ran.facts(), unitsOf(Ran), Ran.Cut});
+      }
+    }
+    return Error::success();
+  }
+
+private:
+  FailingRun describe(TestId Id) const {
+    const Test &Case = In.Tests.tests()[Id];
+    FailingRun Run{.Id = Id,
+                   .Name = Case.Name,
+                   .Hangs = isHang(In.Before.Results[Id].Result),
+                   .PrintsAnswer = !In.Opts.Cases.empty()};
+    if (std::optional<unsigned> File = Seen.Files.find(Case.Where.File))
+      Run.Where = {*File, Case.Where.Line};
+    return Run;
+  }
+
+  Expected<std::vector<Trace>> recordAll(ArrayRef<RecordRequest> Requests,
+                                         const Deadline &Until) {
+    std::vector<Trace> Traces(Requests.size(), Trace{.Cut = true});
+    TRY(parallelFor(
+        Requests.size(), Boxes.size(), [&](size_t I, unsigned Worker) -> Error {
+          if (Until.expired())
+            return Error::success();
+          if (!Boxes[Worker])
+            Boxes[Worker] = TRY(In.Space.sandbox(Built));
+          Traces[I] = TRY(Tracer.record(*Boxes[Worker], Requests[I], Until));
+          Status.advance(1);
+          return Error::success();
+        }));
+    for (const Trace &Ran : Traces)
+      for (const Step &S : Ran.Steps)
+        noteEmitters(S);
+    return Traces;
+  }
+
+  void noteEmitters(const Step &S) {
+    for (const Fact &Shown : S.Shows) {
+      std::vector<size_t> &Known = Seen.Emitters[Shown.At];
+      for (size_t Index : S.Units)
+        if (!llvm::is_contained(Known, Index))
+          Known.push_back(Index);
+    }
+  }
+
+  const LocalizeInput &In;
+  std::shared_ptr<const Build> Built;
+  Observations &Seen;
+  Progress &Status;
+  Recorder Tracer;
+  std::vector<std::unique_ptr<Sandbox>> Boxes;
+};
+
+} // namespace
+
+std::vector<size_t> unitsOf(const Trace &Ran) {
+  std::vector<size_t> Units;
+  for (const Step &S : Ran.Steps)
+    llvm::append_range(Units, S.Units);
+  sortUnique(Units);
+  return Units;
+}
+
+Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
+                               Progress &Status) {
+  Observations Seen{.Files = FileTable::of(In.Space.project(), In.Roles)};
+  TracePlan Plan = planTraces(In, Seen.Files);
+  if (Plan.Units.empty())
+    return Seen;
+  Seen.Units = Plan.Units;
+
+  Status.phase("building with coverage", 0);
+  Status.detail(format("instrumenting {0} of {1} units", Plan.Units.size(),
+                       In.Space.project().Units.size()));
+  std::shared_ptr<const Build> Built =
+      TRY(instrument(In.Space, Plan.Units, Plan.Programs, In.Opts.Jobs, Until));
+  if (!Built)
+    return Seen;
+
+  Status.phase("tracing the tests", Plan.Failing.size() + Plan.Passing.size());
+  Observer Watch(In, std::move(Built), Seen, Status);
+  TRY(Watch.traceFailing(Plan.Failing, Until));
+  TRY(Watch.tracePassing(Plan.Passing,
+                         Until.within(Until.remaining() * PassingTimeShare)));
+  return Seen;
+}
+
+} // namespace repair

@@ -1,0 +1,48 @@
+// All that was seen of the tests, as plain values.
+#pragma once
+
+#include "localize/Localize.h"
+#include "localize/Trace.h"
+
+namespace repair {
+
+struct FailingRun {
+  TestId Id = 0;
+  std::string Name;
+  /// Where the case is written; line 0 if that is not known.
+  Spot Where;
+  /// Without instrumentation it ran into a limit of time, memory or output.
+  bool Hangs = false;
+  /// What it prints is the program's answer, and says nothing of the failure.
+  bool PrintsAnswer = false;
+  Trace Ran;
+};
+
+/// What the tests of one process ran, in no order.
+struct Footprint {
+  std::vector<TestId> Tests;
+  Facts Seen;
+  /// The units whose code it ran, sorted.
+  std::vector<size_t> Units;
+  bool Cut = false;
+};
+
+struct Observations {
+  FileTable Files;
+  /// The instrumented units, sorted.
+  std::vector<size_t> Units;
+  std::vector<FailingRun> Failing;
+  std::vector<Footprint> Passing;
+  /// The units that emitted the copies of each line that ran.
+  std::map<Spot, std::vector<size_t>> Emitters;
+};
+
+/// Instruments the project and traces its tests, the failing ones first. At the
+/// deadline it returns what it has.
+Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
+                               Progress &Status);
+
+/// The units whose code ran, sorted.
+std::vector<size_t> unitsOf(const Trace &Ran);
+
+} // namespace repair

@@ -1,0 +1,180 @@
+#include "localize/Plan.h"
+#include "localize/Words.h"
+#include "support/Files.h"
+#include "llvm/ADT/SetOperations.h"
+#include <numeric>
+
+namespace repair {
+namespace {
+
+constexpr size_t MaxFailingTraces = 48;
+/// Passing tests that get a process each, and processes for all the others.
+constexpr size_t MaxLoneTraces = 128, MaxSharedTraces = 128;
+/// Programs that are linked again only for their passing tests.
+constexpr size_t MaxExtraPrograms = 24;
+/// Units that are compiled again only for the failing tests in them.
+constexpr size_t MaxTestUnits = 6;
+
+/// At most `Count` of the values, evenly spread.
+std::vector<TestId> spreadSample(ArrayRef<TestId> All, size_t Count) {
+  std::vector<TestId> Some;
+  Count = std::min(Count, All.size());
+  Some.reserve(Count);
+  for (size_t I = 0; I < Count; ++I)
+    Some.push_back(All[I * All.size() / Count]);
+  return Some;
+}
+
+class Planner {
+public:
+  Planner(const LocalizeInput &In, const FileTable &Files)
+      : In(In), Proj(In.Space.project()), Tests(In.Tests.tests()),
+        Files(Files) {}
+
+  TracePlan plan() {
+    for (TestId Id : spreadSample(In.Before.Failing, MaxFailingTraces))
+      addFailing(Id);
+    Plan.Units.assign(Units.begin(), Units.end());
+    addPassing();
+    if (!AllPrograms)
+      Plan.Programs.assign(Programs.begin(), Programs.end());
+    return std::move(Plan);
+  }
+
+private:
+  bool isTestUnit(size_t Index) const {
+    auto Name = relativePath(Proj.Root, Proj.Units[Index].File);
+    return Name && In.Roles.roleOf(*Name) == Role::Test;
+  }
+
+  bool readsEditable(size_t Index) const {
+    return llvm::any_of(Proj.Units[Index].Reads, [&](const std::string &File) {
+      return In.Roles.editable(File);
+    });
+  }
+
+  /// The test units that hold a failing test: by what its framework says, else
+  /// by what it printed, else all of them.
+  std::vector<size_t> holdersOf(TestId Id, ArrayRef<size_t> TestUnits) const {
+    std::vector<std::string> Clues = {Tests[Id].Where.File};
+    for (const Mention &M : mentionsIn(In.Before.Results[Id].Output, Files))
+      if (!Files.Editable[M.At.File] &&
+          !llvm::is_contained(Clues, Files.Names[M.At.File]))
+        Clues.push_back(Files.Names[M.At.File]);
+    std::vector<size_t> Best = TestUnits.vec();
+    for (const std::string &Clue : Clues) {
+      std::vector<size_t> Readers;
+      for (size_t Index : TestUnits)
+        if (llvm::is_contained(Proj.Units[Index].Reads, Clue))
+          Readers.push_back(Index);
+      if (!Readers.empty() && Readers.size() < Best.size())
+        Best = std::move(Readers);
+    }
+    return Best;
+  }
+
+  void addFailing(TestId Id) {
+    std::vector<size_t> Library, TestUnits;
+    for (size_t Index : unitsRunBy(Tests[Id], Proj))
+      if (readsEditable(Index))
+        (isTestUnit(Index) ? TestUnits : Library).push_back(Index);
+    std::vector<size_t> Holders = holdersOf(Id, TestUnits);
+    if (TestUnitCount < MaxTestUnits)
+      for (size_t Index : Holders)
+        TestUnitCount += Units.insert(Index).second;
+    Units.insert(Library.begin(), Library.end());
+    Programs.insert(Tests[Id].Programs.begin(), Tests[Id].Programs.end());
+    AllPrograms |= Tests[Id].Programs.empty();
+    Plan.Failing.push_back(Id);
+  }
+
+  /// Tests like the failing ones tell most: they run much the same code.
+  std::vector<TestId> passingByLikeness() const {
+    Words Failing;
+    std::set<std::string> FailingFiles;
+    for (TestId Id : Plan.Failing) {
+      Failing.merge(wordsOf(Tests[Id].Name));
+      FailingFiles.insert(Tests[Id].Where.File);
+    }
+    std::vector<double> Likeness(Tests.size());
+    for (TestId Id : In.Before.Passing) {
+      Words Own = wordsOf(Tests[Id].Name);
+      Likeness[Id] =
+          FailingFiles.contains(Tests[Id].Where.File) +
+          llvm::set_is_subset(Tests[Id].Programs, Programs) +
+          2.0 * llvm::set_intersection(Own, Failing).size() / (Own.size() + 1);
+    }
+    std::vector<TestId> Order = In.Before.Passing;
+    llvm::stable_sort(
+        Order, [&](TestId A, TestId B) { return Likeness[A] > Likeness[B]; });
+    return Order;
+  }
+
+  /// Whether a test runs instrumented code, at a cost in links that is allowed.
+  bool admit(const Test &Case, size_t MaxPrograms) {
+    if (llvm::set_is_subset(Case.Programs, Programs))
+      return true;
+    if (!AllPrograms && Programs.size() >= MaxPrograms)
+      return false;
+    if (llvm::none_of(unitsRunBy(Case, Proj),
+                      [&](size_t Index) { return Units.contains(Index); }))
+      return false;
+    Programs.insert(Case.Programs.begin(), Case.Programs.end());
+    return true;
+  }
+
+  void addPassing() {
+    size_t MaxPrograms = Programs.size() + MaxExtraPrograms;
+    std::vector<TestId> Rest;
+    for (TestId Id : passingByLikeness()) {
+      if (!admit(Tests[Id], MaxPrograms))
+        continue;
+      AllPrograms |= Tests[Id].Programs.empty();
+      if (Plan.Passing.size() < MaxLoneTraces)
+        Plan.Passing.push_back({Id});
+      else
+        Rest.push_back(Id);
+    }
+    llvm::sort(Rest);
+    size_t Share = Rest.size() / (MaxSharedTraces - MaxExtraPrograms) + 1;
+    for (const std::vector<TestId> &Group : In.Tests.groups(Rest))
+      for (size_t I = 0; I < Group.size(); I += Share)
+        Plan.Passing.push_back(ArrayRef(Group).slice(I).take_front(Share));
+    if (Plan.Passing.size() > MaxLoneTraces + MaxSharedTraces)
+      Plan.Passing.resize(MaxLoneTraces + MaxSharedTraces);
+  }
+
+  const LocalizeInput &In;
+  const Project &Proj;
+  ArrayRef<Test> Tests;
+  const FileTable &Files;
+  TracePlan Plan;
+  std::set<size_t> Units, Programs;
+  size_t TestUnitCount = 0;
+  bool AllPrograms = false;
+};
+
+} // namespace
+
+std::vector<size_t> unitsRunBy(const Test &Case, const Project &Proj) {
+  std::vector<size_t> Units, Programs = Case.Programs;
+  for (size_t I = 0; I < Programs.size(); ++I) {
+    const Program &Linked = Proj.Programs[Programs[I]];
+    llvm::append_range(Units, Linked.Units);
+    for (size_t Library : Linked.Libraries)
+      if (!llvm::is_contained(Programs, Library))
+        Programs.push_back(Library);
+  }
+  if (Units.empty()) {
+    Units.resize(Proj.Units.size());
+    std::iota(Units.begin(), Units.end(), 0);
+  }
+  sortUnique(Units);
+  return Units;
+}
+
+TracePlan planTraces(const LocalizeInput &In, const FileTable &Files) {
+  return Planner(In, Files).plan();
+}
+
+} // namespace repair

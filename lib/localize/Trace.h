@@ -1,0 +1,84 @@
+// What one run of instrumented code did, in terms of source lines.
+#pragma once
+
+#include "testing/Scope.h"
+
+namespace repair {
+
+/// A line of a file in a `FileTable`.
+struct Spot {
+  unsigned File = 0, Line = 0;
+  auto operator<=>(const Spot &) const = default;
+};
+
+/// The sources that are traced: the editable ones and the tests.
+struct FileTable {
+  /// Sorted paths from the project root.
+  std::vector<std::string> Names;
+  std::vector<bool> Editable;
+
+  static FileTable of(const Project &Proj, const Scope &Roles);
+  std::optional<unsigned> find(StringRef Name) const;
+  /// The one file that a path from another root may mean: the longest name that
+  /// ends the path, else the only name that the path ends.
+  std::optional<unsigned> guess(StringRef Path) const;
+};
+
+/// That a line ran, or that a branch on it went a certain way.
+struct Fact {
+  Spot At;
+  /// Zero for the line itself.
+  uint32_t Way = 0;
+  auto operator<=>(const Fact &) const = default;
+};
+
+/// Sorted, without repeats.
+using Facts = std::vector<Fact>;
+
+/// Control passing into a basic block.
+struct Step {
+  /// The branch that led there, if any, and then the block's lines in order.
+  std::vector<Fact> Shows;
+  /// It is the start of a function.
+  bool Enters = false;
+  /// How often it ran, and the clock when it last did.
+  uint64_t Count = 0, Last = 0;
+  /// The units that may have emitted it.
+  std::vector<size_t> Units;
+};
+
+struct Trace {
+  /// A point in `Log`, and how much output there was by then.
+  struct Mark {
+    size_t Position = 0, Printed = 0;
+    bool NewProcess = false;
+  };
+  /// A process that crashed or was stopped, with its stack from the inside out.
+  struct Stop {
+    size_t Position = 0;
+    std::vector<Spot> Stack;
+  };
+
+  std::vector<Step> Steps;
+  /// How many blocks ran, in how many processes.
+  uint64_t Clock = 0, Processes = 0;
+  /// More ran, or would have, than `Steps` shows.
+  bool Cut = false;
+
+  // The rest is kept for failing tests only.
+  /// Indices of steps as they ran, each at most once between two marks.
+  std::vector<unsigned> Log;
+  std::vector<Mark> Marks;
+  std::vector<Stop> Stops;
+  /// Stdout and stderr together.
+  std::string Output;
+
+  Facts facts() const;
+};
+
+template <class T> void sortUnique(std::vector<T> &Values) {
+  std::ranges::sort(Values);
+  Values.erase(std::unique(Values.begin(), Values.end()), Values.end());
+}
+
+} // namespace repair

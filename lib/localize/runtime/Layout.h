@@ -1,0 +1,75 @@
+// The file that instrumented programs share with us. All processes of one test
+// map the same file, so whatever ends them, it holds all that they ran.
+#pragma once
+
+#include <stdint.h>
+
+#define TRACE_VARIABLE "CLANG_REPAIR_TRACE"
+
+enum {
+  TraceMaxPath = 1024,
+  TraceMaxModules = 256,
+  TraceMaxStops = 8,
+  TraceMaxFrames = 64,
+  TraceMaxMarks = 1 << 18,
+  TraceMaxSlots = 1 << 19,
+  TraceMaxLog = 1 << 23,
+};
+
+/// A block, and the block that ran before it at the same depth of the stack.
+/// Addresses are as the module's file gives them.
+struct TraceSlot {
+  uint32_t Module, From, To;
+  /// The next slot of its bucket, and the last epoch in which it was logged.
+  uint32_t Next, Epoch;
+  uint32_t Padding;
+  /// How often it ran, and the clock when it last did.
+  uint64_t Count, Last;
+};
+
+/// The start of an epoch. Each slot is logged once in an epoch.
+struct TraceMark {
+  uint32_t Position, Printed, NewProcess;
+};
+
+struct TraceFrame {
+  uint32_t Module, Address;
+};
+
+/// A process that crashed or was stopped, with its stack from the inside out.
+struct TraceStop {
+  uint32_t Position, Depth;
+  struct TraceFrame Frames[TraceMaxFrames];
+};
+
+struct TraceModule {
+  /// The address of the function that each block calls.
+  uint32_t Callback;
+  char Path[TraceMaxPath];
+};
+
+/// What we ask of the programs. The clock counts the blocks that have run.
+struct TraceRequest {
+  /// Stop when the clock gets here, or after this many blocks of which none was
+  /// new. Zero means never.
+  uint64_t ClockLimit, StallLimit;
+  /// The file that takes the test's output. If one is named, the order of
+  /// events and the stacks are kept too.
+  char OutputPath[TraceMaxPath];
+};
+
+struct TraceFile {
+  struct TraceRequest Request;
+  uint64_t Clock, NextPoll, EpochStart;
+  uint32_t Epoch, LastProcess, Processes;
+  /// Something ran, or would have, that is not recorded.
+  uint32_t Cut;
+  /// These may pass the sizes of their arrays. Slot 0 is not used.
+  uint32_t ModuleCount, StopCount, SlotCount, LogCount;
+  struct TraceModule Modules[TraceMaxModules];
+  struct TraceStop Stops[TraceMaxStops];
+  struct TraceMark Marks[TraceMaxMarks];
+  uint32_t Buckets[TraceMaxSlots];
+  struct TraceSlot Slots[TraceMaxSlots];
+  uint32_t Log[TraceMaxLog];
+};

@@ -1,0 +1,248 @@
+// Linked into each instrumented program and library, where
+// -fsanitize-coverage=trace-pc makes every basic block call it.
+//
+// It makes system calls directly, since the program may have its own `open` or
+// `close`, and it never allocates.
+
+#define _GNU_SOURCE
+#include "Layout.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#define SLOW __attribute__((noinline, cold))
+#define CLAIM(Counter) __atomic_fetch_add(&(Counter), 1, __ATOMIC_RELAXED)
+
+__attribute__((visibility("hidden"))) void __sanitizer_cov_trace_pc(void);
+
+static struct TraceFile *Trace;
+static uintptr_t Base;
+static uint32_t Module;
+static long Output = -1;
+static uint64_t LastNews;
+/// The latest block at each depth of the stack.
+static uint32_t Previous[4096];
+
+struct Owner {
+  uintptr_t Address, Base;
+  const char *Path;
+};
+
+static int findOwner(struct dl_phdr_info *Info, size_t Size, void *Data) {
+  struct Owner *Found = Data;
+  (void)Size;
+  for (int I = 0; I < Info->dlpi_phnum; ++I) {
+    const ElfW(Phdr) *Segment = &Info->dlpi_phdr[I];
+    uintptr_t Offset = Found->Address - Info->dlpi_addr - Segment->p_vaddr;
+    if (Segment->p_type == PT_LOAD && Offset < Segment->p_memsz) {
+      Found->Base = Info->dlpi_addr;
+      Found->Path = Info->dlpi_name;
+      return 1;
+    }
+  }
+  return 0;
+}
+
+/// The module that holds an address, and where it is loaded.
+static uint32_t moduleOf(uintptr_t Address, uintptr_t *Loaded) {
+  struct Owner Found = {Address, 0, NULL};
+  char Path[TraceMaxPath] = "", Link[40] = "/proc/self/exe";
+  if (!dl_iterate_phdr(findOwner, &Found))
+    return TraceMaxModules;
+  *Loaded = Found.Base;
+  long File = -1;
+  if (Found.Path && *Found.Path) {
+    File = syscall(SYS_openat, AT_FDCWD, Found.Path, O_PATH | O_CLOEXEC);
+    snprintf(Link, sizeof Link, "/proc/self/fd/%ld", File);
+  }
+  syscall(SYS_readlinkat, AT_FDCWD, Link, Path, sizeof Path - 1);
+  if (File >= 0)
+    syscall(SYS_close, File);
+
+  for (uint32_t I = 0; I < Trace->ModuleCount && I < TraceMaxModules; ++I)
+    if (!strcmp(Trace->Modules[I].Path, Path))
+      return I;
+  uint32_t New = CLAIM(Trace->ModuleCount);
+  if (New < TraceMaxModules)
+    memcpy(Trace->Modules[New].Path, Path, sizeof Path);
+  return New;
+}
+
+static _Unwind_Reason_Code addFrame(struct _Unwind_Context *Frame, void *Data) {
+  struct TraceStop *Stop = Data;
+  int Exact = 0;
+  uintptr_t Loaded = 0, Address = _Unwind_GetIPInfo(Frame, &Exact);
+  Address -= !Exact;
+  if (Stop->Depth >= TraceMaxFrames)
+    return _URC_END_OF_STACK;
+  Stop->Frames[Stop->Depth].Module = moduleOf(Address, &Loaded);
+  Stop->Frames[Stop->Depth++].Address = Address - Loaded;
+  return _URC_NO_REASON;
+}
+
+static void recordStop(void) {
+  uint32_t Index = CLAIM(Trace->StopCount);
+  if (Index >= TraceMaxStops)
+    return;
+  Trace->Stops[Index].Position = Trace->LogCount;
+  _Unwind_Backtrace(addFrame, &Trace->Stops[Index]);
+}
+
+static void onFatalSignal(int Signal) {
+  recordStop();
+  syscall(SYS_tkill, syscall(SYS_gettid), Signal);
+}
+
+/// Called again and again, because test frameworks set handlers of their own.
+static void catchFatalSignals(void) {
+  static const int Fatal[] = {SIGSEGV, SIGBUS,  SIGFPE,
+                              SIGILL,  SIGABRT, SIGTRAP};
+  struct sigaction Action;
+  if (sigaction(SIGSEGV, NULL, &Action) || Action.sa_handler == onFatalSignal)
+    return;
+  memset(&Action, 0, sizeof Action);
+  Action.sa_handler = onFatalSignal;
+  Action.sa_flags = SA_ONSTACK | SA_RESETHAND;
+  for (size_t I = 0; I < sizeof Fatal / sizeof *Fatal; ++I)
+    sigaction(Fatal[I], &Action, NULL);
+}
+
+/// Starts an epoch if something new ran or was printed. Epochs lengthen as the
+/// log fills, so that it lasts to the end.
+static void markEpoch(int News, int NewProcess) {
+  uint32_t Epoch = Trace->Epoch, Fill = Trace->LogCount >> 18;
+  uint64_t Shortest = Fill < 4 ? 0 : (uint64_t)4 << (Fill < 32 ? Fill : 32);
+  if (Output < 0 || Epoch >= TraceMaxMarks)
+    return;
+  if (!NewProcess && Trace->Clock - Trace->EpochStart < Shortest)
+    return;
+  uint32_t Printed = syscall(SYS_lseek, Output, 0L, SEEK_END);
+  if (!News && Epoch && Printed == Trace->Marks[Epoch - 1].Printed)
+    return;
+  struct TraceMark Mark = {Trace->LogCount, Printed, NewProcess};
+  Trace->Marks[Epoch] = Mark;
+  Trace->EpochStart = Trace->Clock;
+  Trace->Epoch = Epoch + 1;
+  catchFatalSignals();
+}
+
+static void watchOutputAndCrashes(void) {
+  static char SignalStack[1 << 16];
+  stack_t Stack = {.ss_sp = SignalStack, .ss_size = sizeof SignalStack};
+  long File = syscall(SYS_openat, AT_FDCWD, Trace->Request.OutputPath, 0);
+  // Out of the way of the numbers that the program expects to get.
+  Output = fcntl(File, F_DUPFD_CLOEXEC, 200);
+  syscall(SYS_close, File);
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  sigaltstack(&Stack, NULL);
+}
+
+static void mapTrace(const char *Path) {
+  long File = syscall(SYS_openat, AT_FDCWD, Path, O_RDWR);
+  void *Mapped =
+      mmap(NULL, sizeof *Trace, PROT_READ | PROT_WRITE, MAP_SHARED, File, 0);
+  syscall(SYS_close, File);
+  if (Mapped == MAP_FAILED)
+    return;
+  Trace = Mapped;
+  uintptr_t Callback = (uintptr_t)__sanitizer_cov_trace_pc;
+  Module = moduleOf(Callback, &Base);
+  if (Module < TraceMaxModules)
+    Trace->Modules[Module].Callback = Callback - Base;
+  else
+    Trace->Cut = 1;
+  LastNews = Trace->Clock;
+  if (*Trace->Request.OutputPath)
+    watchOutputAndCrashes();
+  uint32_t Process = syscall(SYS_getpid);
+  if (Trace->LastProcess != Process) {
+    Trace->LastProcess = Process;
+    CLAIM(Trace->Processes);
+    markEpoch(1, 1);
+  }
+}
+
+static SLOW int attach(void) {
+  static int Tried;
+  if (Tried || __atomic_exchange_n(&Tried, 1, __ATOMIC_ACQ_REL))
+    return 0;
+  int Saved = errno;
+  const char *Path = getenv(TRACE_VARIABLE);
+  if (Path)
+    mapTrace(Path);
+  errno = Saved;
+  return Trace != NULL;
+}
+
+static SLOW uint32_t addSlot(uint32_t *Bucket, uint32_t From, uint32_t To) {
+  if (Trace->SlotCount >= TraceMaxSlots - 1) {
+    Trace->Cut = 1;
+    return 0;
+  }
+  uint32_t Index = (CLAIM(Trace->SlotCount) + 1) % TraceMaxSlots;
+  struct TraceSlot Slot = {.Module = Module, .From = From, .To = To};
+  Slot.Next = *Bucket;
+  Trace->Slots[Index] = Slot;
+  while (!__atomic_compare_exchange_n(Bucket, &Trace->Slots[Index].Next, Index,
+                                      0, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
+  }
+  int Saved = errno;
+  LastNews = Trace->Clock;
+  markEpoch(1, 0);
+  errno = Saved;
+  return Index;
+}
+
+static SLOW void checkLimitsAndOutput(void) {
+  const struct TraceRequest *Asked = &Trace->Request;
+  uint64_t Now = Trace->Clock;
+  Trace->NextPoll = Now + 128 + Now / 4096;
+  if ((Asked->ClockLimit && Now > Asked->ClockLimit) ||
+      (Asked->StallLimit && Now > LastNews + Asked->StallLimit)) {
+    Trace->Cut = 1;
+    recordStop();
+    syscall(SYS_exit_group, 125);
+  }
+  int Saved = errno;
+  markEpoch(0, 0);
+  errno = Saved;
+}
+
+void __sanitizer_cov_trace_pc(void) {
+  if (!Trace && !attach())
+    return;
+  struct TraceFile *T = Trace;
+  uint32_t To = (uintptr_t)__builtin_return_address(0) - Base;
+  uint32_t *Latest = &Previous[(uintptr_t)__builtin_frame_address(0) / 16 %
+                               (sizeof Previous / sizeof *Previous)];
+  uint32_t From = *Latest;
+  *Latest = To;
+
+  // Blocks that are close share a page of buckets, so few pages are touched.
+  uint32_t *Bucket =
+      &T->Buckets[(To / 4 + (From * 2654435761U >> 24)) % TraceMaxSlots];
+  uint32_t Index = __atomic_load_n(Bucket, __ATOMIC_ACQUIRE) % TraceMaxSlots;
+  while (Index && (T->Slots[Index].To != To || T->Slots[Index].From != From ||
+                   T->Slots[Index].Module != Module))
+    Index = T->Slots[Index].Next % TraceMaxSlots;
+  if (!Index)
+    Index = addSlot(Bucket, From, To);
+
+  struct TraceSlot *Slot = &T->Slots[Index];
+  ++Slot->Count;
+  Slot->Last = ++T->Clock;
+  if (Slot->Last >= T->NextPoll)
+    checkLimitsAndOutput();
+  if (Slot->Epoch != T->Epoch && T->LogCount < TraceMaxLog) {
+    Slot->Epoch = T->Epoch;
+    T->Log[CLAIM(T->LogCount) % TraceMaxLog] = Index;
+  }
+}
