@@ -120,7 +120,10 @@ static Error setKey(const OptionTable &Table, const YAML::Node &Key,
 }
 
 static Expected<std::vector<YAML::Node>> loadDocuments(StringRef Path) {
-  const std::string Text = TRY(readFile(Path, /*MaxBytes=*/1U << 20));
+  std::string Text = TRY(readFile(Path, /*MaxBytes=*/1U << 20));
+  // YAML lets a line end at a lone CR, but yaml-cpp does not.
+  if (!StringRef(Text).contains('\n'))
+    std::replace(Text.begin(), Text.end(), '\r', '\n');
   try {
     return YAML::LoadAll(Text);
   } catch (const YAML::Exception &Problem) {

@@ -1,0 +1,1 @@
+repair_test(config USES repair-config repair-tool NEEDS clang-repair)
