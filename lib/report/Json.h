@@ -14,13 +14,25 @@ struct StoredReport {
   std::string RootInRepository;
   /// `hashOf` each file that a fix touches, as it was tested.
   std::map<std::string, std::string> Hashes;
+  /// Each fix as a unified diff. In a report that another tool wrote, a fix may
+  /// have only this and no edits.
+  std::vector<std::string> Diffs;
 };
+
+inline constexpr int ReportVersion = 1;
+
+/// The counts under "stats", by key.
+inline constexpr std::pair<StringRef, size_t Stats::*> StatsKeys[] = {
+    {"candidates", &Stats::Candidates}, {"did_not_build", &Stats::DidNotBuild},
+    {"undecided", &Stats::Undecided},   {"partial", &Stats::Partial},
+    {"passed", &Stats::Passed},         {"untried", &Stats::Untried},
+    {"rebuilt", &Stats::Rebuilt},       {"lines", &Stats::Lines}};
 
 /// Valid UTF-8, from which the exact bytes of each edit can be read back.
 Expected<std::string> reportJson(const Report &Result,
                                  const SourceFiles &Sources);
 
-/// Refuses a path that is absolute or has a `..` part.
+/// Refuses an edit to a path that is absolute or has a `..` part.
 Expected<StoredReport> readReport(StringRef Path);
 /// The same, from text. Errors call it `Name`.
 Expected<StoredReport> parseReport(StringRef Text, StringRef Name);

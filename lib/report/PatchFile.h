@@ -2,8 +2,18 @@
 #pragma once
 
 #include "core/Report.h"
+#include <functional>
 
 namespace repair {
+
+/// A fix that was made for other text than the sources now have.
+struct StaleFix {
+  /// Without its edits.
+  Fix Found;
+  /// What it would have changed; may be empty.
+  std::string Diff;
+  std::string Why;
+};
 
 struct PatchFile {
   enum Format { Diff, Yaml, Json };
@@ -14,17 +24,32 @@ struct PatchFile {
   std::vector<Fix> Fixes;
   /// The fixes are rival repairs, best first. Otherwise they are independent.
   bool Alternatives = false;
-  /// For each fix that cannot be used, why: it is stale, say, or it edits a
-  /// file outside the root.
+  std::vector<StaleFix> Stale;
+  /// For each other fix that cannot be used, why: it edits a file outside the
+  /// root, say.
   std::vector<std::string> Refused;
+  /// For a report, how many tests passed before any fix.
+  size_t PassingTests = 0;
+};
+
+struct PatchFileOptions {
+  /// Make a fix of each hunk of a diff.
+  bool SplitHunks = false;
+  /// If set, it alone says which files exist, and adds each that does to the
+  /// sources. Otherwise the disk is asked.
+  std::function<bool(StringRef File)> Supply;
 };
 
 /// Tells the format from the content. Every edit that it returns lies within a
-/// file under the root of `Sources`. `SplitHunks` makes a fix of each hunk.
+/// file under the root of `Sources`. A report's fix is matched by its context
+/// where the file has changed since, with a note to say so.
 Expected<PatchFile> readPatchFile(StringRef Path, const SourceFiles &Sources,
-                                  bool SplitHunks = false);
+                                  const PatchFileOptions &How = {});
 
-/// The file's fixes. Fails if any is refused.
+/// The edits that a unified diff makes. Fails unless all of it applies.
+Expected<Patch> patchFromDiff(StringRef Diff, const SourceFiles &Sources);
+
+/// The file's fixes. Fails if any is stale or refused.
 Expected<std::vector<Fix>> readFixes(StringRef Path,
                                      const SourceFiles &Sources);
 

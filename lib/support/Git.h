@@ -18,6 +18,8 @@ public:
 
   /// False also where git is not installed.
   bool isRepository() const;
+  /// The full name of the commit.
+  Expected<std::string> resolve(StringRef Revision) const;
   Expected<std::string> fileAt(StringRef Revision, StringRef Path) const;
   /// How each tracked file in the work tree differs from `Revision`.
   Expected<std::map<std::string, std::vector<LineChange>>>
@@ -27,5 +29,8 @@ private:
   std::string Folder;
   Environment Env;
 };
+
+/// The nearest folder at or above `Folder` that has a `.git`. Needs no git.
+std::optional<std::string> workTreeOf(StringRef Folder);
 
 } // namespace repair

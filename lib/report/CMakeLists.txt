@@ -1,0 +1,1 @@
+repair_library(report USES repair-core)

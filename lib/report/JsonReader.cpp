@@ -1,0 +1,253 @@
+#include "report/Json.h"
+
+#include "report/Input.h"
+#include "report/Wording.h"
+#include "support/Files.h"
+#include "support/Git.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+namespace {
+
+/// Reads the fields of one object. A missing field keeps its default, an
+/// unknown one is ignored, and the first of a wrong type is told in `Fault`.
+class ReportFields {
+public:
+  ReportFields(const llvm::json::Object &Object, std::string Path,
+               std::string &Fault)
+      : Object(Object), Path(std::move(Path)), Fault(Fault) {}
+
+  template <class T> void get(StringRef Key, T &Value) const {
+    llvm::json::Path::Root Unused;
+    if (const llvm::json::Value *Found = find(Key))
+      require(fromJSON(*Found, Value, Unused), Key, "has the wrong type");
+  }
+
+  void get(StringRef Key, unsigned &Value) const {
+    uint64_t Wide = Value;
+    get(Key, Wide);
+    require(Wide <= INT32_MAX, Key, "is too large");
+    Value = Wide;
+  }
+
+  template <class Enum>
+  void word(StringRef Key, Enum &Value, ArrayRef<StringRef> Words) const {
+    std::string Word = Words[static_cast<int>(Value)].str();
+    get(Key, Word);
+    const size_t Index = llvm::find(Words, Word) - Words.begin();
+    if (require(Index < Words.size(), Key,
+                "must be one of " + llvm::join(Words, ", ")))
+      Value = static_cast<Enum>(Index);
+  }
+
+  void bytes(StringRef Key, std::string &Value) const {
+    get(Key, Value);
+    const std::string Exact = Key.str() + "_base64";
+    std::vector<char> Decoded;
+    if (const std::optional<StringRef> Encoded = Object.getString(Exact))
+      if (require(!errorToBool(llvm::decodeBase64(*Encoded, Decoded)), Exact,
+                  "is not base64"))
+        Value.assign(Decoded.begin(), Decoded.end());
+  }
+
+  void place(Location &Where) const {
+    bytes("file", Where.File);
+    get("line", Where.Line);
+    get("column", Where.Column);
+  }
+
+  template <class Reader> void object(StringRef Key, Reader Read) const {
+    if (const llvm::json::Value *Found = find(Key))
+      visit(*Found, Key, Read);
+  }
+
+  template <class Reader> void objects(StringRef Key, Reader Read) const {
+    const llvm::json::Value *Found = find(Key);
+    if (Found && require(Found->getAsArray(), Key, "must be an array"))
+      for (const auto &[Index, Item] : llvm::enumerate(*Found->getAsArray()))
+        visit(Item, format("{0}[{1}]", Key, Index), Read);
+  }
+
+  bool require(bool Holds, StringRef Key, StringRef Complaint) const {
+    if (!Holds && Fault.empty())
+      Fault = format("'{0}{1}' {2}", Path, Key, Complaint);
+    return Holds;
+  }
+
+private:
+  const llvm::json::Value *find(StringRef Key) const {
+    const llvm::json::Value *Found = Object.get(Key);
+    return Found && !Found->getAsNull() ? Found : nullptr;
+  }
+
+  template <class Reader>
+  void visit(const llvm::json::Value &Value, StringRef Key, Reader Read) const {
+    if (require(Value.getAsObject(), Key, "must be an object"))
+      Read(ReportFields(*Value.getAsObject(), Path + Key.str() + '.', Fault));
+  }
+
+  const llvm::json::Object &Object;
+  std::string Path;
+  std::string &Fault;
+};
+
+bool staysUnderRoot(StringRef File) {
+  return !File.starts_with("/") && !File.contains('\0') &&
+         !llvm::is_contained(llvm::split(File, '/'), "..");
+}
+
+void readStoredFix(const ReportFields &In, Fix &Found) {
+  In.get("complete", Found.Complete);
+  In.get("validated", Found.Validated);
+  In.word("confidence", Found.Sure, ConfidenceWords);
+  In.word("severity", Found.Level, SeverityWords);
+  In.get("reason", Found.Reason);
+  In.get("check", Found.Check);
+  In.get("patterns", Found.Patterns);
+  In.get("message", Found.Message);
+  In.get("mends", Found.Mends);
+  In.get("notes", Found.Notes);
+  In.get("score", Found.Score);
+  In.place(Found.Where);
+  std::vector<Edit> Edits;
+  In.objects("edits", [&](const ReportFields &Item) {
+    Edit &Next = Edits.emplace_back();
+    Item.bytes("file", Next.File);
+    Item.require(!Next.File.empty() && staysUnderRoot(Next.File), "file",
+                 "must be a path within the project");
+    Item.get("offset", Next.Offset);
+    Item.get("length", Next.Length);
+    Item.bytes("text", Next.Text);
+  });
+  std::optional<Patch> Change = makePatch(std::move(Edits));
+  if (In.require(Change.has_value(), "edits", "overlap"))
+    Found.Change = std::move(*Change);
+}
+
+void readStoredReport(const ReportFields &In, StoredReport &Stored) {
+  Report &Result = Stored.Summary;
+  In.word("status", Result.Result, StatusWords);
+  In.object("tests", [&](const ReportFields &Tests) {
+    Tests.get("total", Result.TotalTests);
+    Tests.get("passing", Result.PassingTests);
+    Tests.get("failing", Result.Failing);
+    Tests.get("flaky", Result.Flaky);
+  });
+  In.get("timed_out", Result.TimedOut);
+  In.objects("fixes", [&](const ReportFields &Item) {
+    readStoredFix(Item, Result.Fixes.emplace_back());
+    Item.bytes("diff", Stored.Diffs.emplace_back());
+  });
+  In.objects("suspects", [&](const ReportFields &Item) {
+    Suspect &Next = Result.Suspects.emplace_back();
+    Item.place(Next.Where);
+    Item.get("score", Next.Score);
+    Item.get("reasons", Next.Reasons);
+  });
+  In.get("skipped", Result.Skipped);
+  In.object("stats", [&](const ReportFields &Counts) {
+    for (const auto &[Key, Member] : StatsKeys)
+      Counts.get(Key, Result.Counts.*Member);
+    Counts.get("seconds", Result.Counts.Seconds);
+    Counts.get("validation_seconds", Result.Counts.ValidationSeconds);
+    Counts.get("by_pattern", Result.Counts.ByPattern);
+  });
+  In.get("shard", Result.Shard);
+  In.get("shards", Result.Shards);
+  In.bytes("root", Stored.Root);
+  In.bytes("root_in_repository", Stored.RootInRepository);
+  In.require(staysUnderRoot(Stored.RootInRepository), "root_in_repository",
+             "must be a path within the repository");
+  In.objects("files", [&](const ReportFields &Item) {
+    std::string File;
+    Item.bytes("file", File);
+    Item.get("sha256", Stored.Hashes[File]);
+  });
+}
+
+bool holdsFilesOf(const StoredReport &Stored, StringRef Folder) {
+  return llvm::all_of(Stored.Hashes, [&](const auto &Entry) {
+    return llvm::sys::fs::exists(joinPath(Folder, Entry.first));
+  });
+}
+
+std::optional<std::string> rootAtOrAbove(const StoredReport &Stored,
+                                         StringRef Folder) {
+  for (; !Folder.empty(); Folder = llvm::sys::path::parent_path(Folder)) {
+    // A build folder may hold copies of sources. Inside the recorded root, only
+    // a work tree of its own is another copy of the project.
+    const bool Inside =
+        !Stored.Root.empty() &&
+        !relativePath(Stored.Root, Folder).value_or("").empty() &&
+        workTreeOf(Folder) == workTreeOf(Stored.Root) &&
+        holdsFilesOf(Stored, Stored.Root);
+    if (!Inside && holdsFilesOf(Stored, Folder))
+      return Folder.str();
+    if (std::string Below = joinPath(Folder, Stored.RootInRepository);
+        workTreeOf(Folder) == Folder && holdsFilesOf(Stored, Below))
+      return Below;
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+Expected<StoredReport> parseReport(StringRef Text, StringRef Name) {
+  Expected<llvm::json::Value> Json = parseJsonText(Text);
+  if (!Json)
+    return fail("'{0}' is not a report, which --report writes as JSON: {1}",
+                Name, toString(Json.takeError()));
+  const llvm::json::Object *Top = Json->getAsObject();
+  const int64_t Version = Top ? Top->getInteger("version").value_or(0) : 0;
+  if (Version < 1)
+    return fail("'{0}' is not a report: it has no 'version'; write one with "
+                "--report",
+                Name);
+  if (Version > ReportVersion)
+    return fail("'{0}' is a report of version {1}, and this program reads "
+                "version {2}; upgrade clang-repair",
+                Name, Version, ReportVersion);
+  StoredReport Stored;
+  std::string Fault;
+  readStoredReport(ReportFields(*Top, "", Fault), Stored);
+  if (!Fault.empty())
+    return fail("'{0}' is a damaged report: {1}", Name, Fault);
+  return Stored;
+}
+
+Expected<StoredReport> readReport(StringRef Path) {
+  return parseReport(TRY(readInput(Path)), Path);
+}
+
+std::string findRoot(const StoredReport &Stored, StringRef ReportPath,
+                     StringRef Directory) {
+  const std::string Here = canonicalPath("/", Directory);
+  const std::string Report = canonicalPath(Here, ReportPath);
+  if (!Stored.Hashes.empty())
+    for (StringRef Start :
+         {StringRef(Here), llvm::sys::path::parent_path(Report)})
+      if (std::optional<std::string> Root = rootAtOrAbove(Stored, Start))
+        return *Root;
+  return llvm::sys::fs::is_directory(Stored.Root)
+             ? canonicalPath("/", Stored.Root)
+             : Here;
+}
+
+Error checkFresh(const StoredReport &Stored, const Patch &Change,
+                 const SourceFiles &Sources) {
+  for (ArrayRef<Edit> Edits : editsByFile(Change)) {
+    const std::string &File = Edits.front().File;
+    const auto Tested = Stored.Hashes.find(File);
+    if (Tested == Stored.Hashes.end() ||
+        Tested->second != hashOf(TRY(Sources.get(File))->Text))
+      return fail("'{0}' has changed since the fix was tested; run "
+                  "clang-repair again",
+                  joinPath(Sources.root(), File));
+  }
+  return Error::success();
+}
+
+} // namespace repair

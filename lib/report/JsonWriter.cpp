@@ -1,0 +1,161 @@
+#include "report/Json.h"
+
+#include "report/Wording.h"
+#include "support/Files.h"
+#include "support/Git.h"
+#include "llvm/Support/Base64.h"
+#include "llvm/Support/JSON.h"
+#include <charconv>
+#include <cmath>
+
+namespace repair {
+namespace {
+
+/// Streams the keys in the order that a person would read them.
+class ReportWriter {
+public:
+  explicit ReportWriter(llvm::raw_ostream &Out) : Json(Out, /*IndentSize=*/2) {}
+
+  /// `Diffs` has one entry for each fix.
+  void report(const StoredReport &Stored) {
+    const Report &Result = Stored.Summary;
+    Json.object([&] {
+      Json.attribute("version", ReportVersion);
+      Json.attribute("tool", "clang-repair " REPAIR_VERSION);
+      Json.attribute("status", wordFor(Result.Result));
+      Json.attributeObject("tests", [&] { tests(Result); });
+      Json.attribute("timed_out", Result.TimedOut);
+      objects("fixes", llvm::enumerate(Result.Fixes), [&](const auto &Entry) {
+        Json.attribute("rank", Entry.index() + 1);
+        fix(Entry.value(), Stored.Diffs[Entry.index()]);
+      });
+      objects("suspects", Result.Suspects, [&](const Suspect &Next) {
+        place(Next.Where);
+        number("score", Next.Score);
+        strings("reasons", Next.Reasons);
+      });
+      strings("skipped", Result.Skipped);
+      Json.attributeObject("stats", [&] { stats(Result.Counts); });
+      Json.attribute("shard", Result.Shard);
+      Json.attribute("shards", Result.Shards);
+      bytes("root", Stored.Root);
+      bytes("root_in_repository", Stored.RootInRepository);
+      objects("files", Stored.Hashes, [&](const auto &Entry) {
+        bytes("file", Entry.first);
+        Json.attribute("sha256", Entry.second);
+      });
+    });
+  }
+
+private:
+  void tests(const Report &Result) {
+    Json.attribute("total", Result.TotalTests);
+    Json.attribute("passing", Result.PassingTests);
+    strings("failing", Result.Failing);
+    strings("flaky", Result.Flaky);
+  }
+
+  void fix(const Fix &Found, StringRef Diff) {
+    Json.attribute("complete", Found.Complete);
+    Json.attribute("validated", Found.Validated);
+    Json.attribute("confidence", wordFor(Found.Sure));
+    Json.attribute("reason", asUtf8(Found.Reason));
+    if (!Found.Check.empty())
+      Json.attribute("check", asUtf8(Found.Check));
+    if (Found.Check.empty() || !Found.Patterns.empty())
+      strings("patterns", Found.Patterns);
+    Json.attribute("severity", wordFor(Found.Level));
+    Json.attribute("message", asUtf8(Found.Message));
+    place(Found.Where);
+    strings("mends", Found.Mends);
+    strings("notes", Found.Notes);
+    number("score", Found.Score);
+    bytes("diff", Diff);
+    objects("edits", Found.Change, [&](const Edit &Next) {
+      bytes("file", Next.File);
+      Json.attribute("offset", Next.Offset);
+      Json.attribute("length", Next.Length);
+      bytes("text", Next.Text);
+    });
+  }
+
+  void stats(const Stats &Counts) {
+    for (const auto &[Key, Member] : StatsKeys)
+      Json.attribute(Key, Counts.*Member);
+    number("seconds", std::round(Counts.Seconds * 1e3) / 1e3);
+    number("validation_seconds",
+           std::round(Counts.ValidationSeconds * 1e3) / 1e3);
+    Json.attributeObject("by_pattern", [&] {
+      for (const auto &[Name, Count] : Counts.ByPattern)
+        Json.attribute(asUtf8(Name), Count);
+    });
+  }
+
+  void place(const Location &Where) {
+    bytes("file", Where.File);
+    Json.attribute("line", Where.Line);
+    Json.attribute("column", Where.Column);
+  }
+
+  /// The fewest digits that read back as the same value.
+  void number(StringRef Key, double Value) {
+    char Digits[32];
+    const char *End = std::to_chars(Digits, std::end(Digits),
+                                    std::isfinite(Value) ? Value : 0.0)
+                          .ptr;
+    Json.attributeBegin(Key);
+    Json.rawValue(StringRef(Digits, End - Digits));
+    Json.attributeEnd();
+  }
+
+  /// What is not UTF-8 is written twice: to read, and exactly.
+  void bytes(StringRef Key, StringRef Bytes) {
+    Json.attribute(Key, asUtf8(Bytes));
+    if (!llvm::json::isUTF8(Bytes))
+      Json.attribute(Key.str() + "_base64", llvm::encodeBase64(Bytes));
+  }
+
+  void strings(StringRef Key, ArrayRef<std::string> Values) {
+    Json.attributeArray(Key, [&] {
+      for (const std::string &Value : Values)
+        Json.value(asUtf8(Value));
+    });
+  }
+
+  template <class Range, class Writer>
+  void objects(StringRef Key, Range &&Values, Writer Write) {
+    Json.attributeArray(Key, [&] {
+      for (const auto &Value : Values)
+        Json.object([&] { Write(Value); });
+    });
+  }
+
+  llvm::json::OStream Json;
+};
+
+} // namespace
+
+Expected<std::string> reportJson(const Report &Result,
+                                 const SourceFiles &Sources) {
+  StoredReport Stored{.Summary = Result, .Root = Sources.root()};
+  if (const std::optional<std::string> Top = workTreeOf(Stored.Root))
+    Stored.RootInRepository = relativePath(*Top, Stored.Root).value_or("");
+  for (const Fix &Found : Result.Fixes) {
+    Stored.Diffs.push_back(TRY(diffOf(Found.Change, Sources)));
+    for (const Edit &Next : Found.Change)
+      if (!Stored.Hashes.contains(Next.File))
+        Stored.Hashes[Next.File] = hashOf(TRY(Sources.get(Next.File))->Text);
+    // An editor withdraws a finding without a fix-it, too, when its file
+    // changes.
+    if (const std::string &File = Found.Where.File;
+        Found.Change.empty() && !Stored.Hashes.contains(File))
+      if (auto Source = llvm::expectedToOptional(Sources.get(File)))
+        Stored.Hashes[File] = hashOf((*Source)->Text);
+  }
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  ReportWriter(Out).report(Stored);
+  return Text + '\n';
+}
+
+} // namespace repair

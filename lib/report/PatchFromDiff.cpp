@@ -1,0 +1,205 @@
+#include "report/PatchReader.h"
+
+#include "support/DiffParser.h"
+#include "support/Files.h"
+#include "support/Git.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace repair {
+namespace {
+
+/// The file that a diff's header means. Tools differ in what they put before
+/// it, and git starts from the top of the repository.
+Expected<std::string> fileOfDiff(const PatchReader &Reader,
+                                 const FileDiff &File, StringRef Base) {
+  constexpr StringRef Verbs[] = {"", "creates", "deletes", "renames",
+                                 "changes the binary file"};
+  if (File.Does != FileDiff::Edits)
+    return fail("it {0} '{1}', and only edits to existing text files are "
+                "supported",
+                Verbs[File.Does],
+                File.Does == FileDiff::Creates ? File.NewPath : File.OldPath);
+  std::vector<std::string> Guesses;
+  const std::optional<std::string> Top = workTreeOf(Reader.Sources.root());
+  for (StringRef Path : {StringRef(File.NewPath), StringRef(File.OldPath)}) {
+    if (llvm::is_contained(llvm::split(Path, '/'), ".."))
+      return fail("'{0}' lies outside the project", Path);
+    const StringRef Stripped = Path.split('/').second;
+    if (Path.starts_with("/") || Stripped.empty())
+      Guesses.push_back(joinPath(Base, Path));
+    else if (File.OldPath == File.NewPath)
+      llvm::append_values(Guesses, joinPath(Base, Path),
+                          joinPath(Base, Stripped));
+    else
+      llvm::append_values(Guesses, joinPath(Base, Stripped),
+                          joinPath(Base, Path));
+    if (const std::string FromTop = joinPath(Top.value_or("/"), Stripped);
+        Top && relativePath(Reader.Sources.root(), FromTop))
+      Guesses.push_back(FromTop);
+  }
+  for (const std::string &Guess : Guesses)
+    if (auto Found = llvm::expectedToOptional(Reader.locate(Guess)))
+      return *Found;
+  return Reader.locate(Guesses.front());
+}
+
+/// The line at which the hunk's old text stands, nearest to `Guess`.
+std::optional<unsigned> lineOfHunk(const Hunk &Part, const SourceFile &Source,
+                                   int64_t Guess) {
+  std::string Old;
+  for (const DiffLine &Line : Part.Body)
+    if (Line.Kind != '+')
+      Old += Line.Text;
+  const int64_t Last = int64_t{Source.Index.count()} + 1 - Part.Range.OldCount;
+  auto Matches = [&](int64_t Line) {
+    return Line >= 1 && Line <= Last &&
+           StringRef(Source.Text)
+                   .slice(Source.Index.startOf(Line),
+                          Source.Index.startOf(Line + Part.Range.OldCount)) ==
+               Old;
+  };
+  if (Matches(Guess))
+    return Guess;
+  // Without context, the same lines elsewhere may well be other code.
+  if (llvm::none_of(Part.Body, [](const DiffLine &L) { return L.Kind == ' '; }))
+    return std::nullopt;
+  Guess = std::clamp<int64_t>(Guess, 0, std::max<int64_t>(Last, 0));
+  for (int64_t Distance = 0; Distance <= Last; ++Distance)
+    for (const int64_t Line : {Guess + Distance, Guess - Distance})
+      if (Matches(Line))
+        return Line;
+  return std::nullopt;
+}
+
+/// Leaves out the words that both sides begin and end with.
+Edit narrowedEdit(Edit Whole, StringRef Text) {
+  StringRef Old = Text.substr(Whole.Offset, Whole.Length), New = Whole.Text;
+  auto Joined = [](StringRef Side, size_t At) {
+    auto Word = [](char C) {
+      return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C);
+    };
+    auto Sign = [](char C) { return StringRef("<>=!&|+-").contains(C); };
+    return At > 0 && At < Side.size() &&
+           ((Word(Side[At - 1]) && Word(Side[At])) ||
+            (Sign(Side[At - 1]) && Sign(Side[At])) || Side[At - 1] == '\r');
+  };
+  size_t Head = std::ranges::mismatch(Old, New).in1 - Old.begin();
+  while (Joined(Old, Head) || Joined(New, Head))
+    --Head;
+  Old = Old.drop_front(Head);
+  New = New.drop_front(Head);
+  size_t Tail = 0;
+  while (Tail < std::min(Old.size(), New.size()) &&
+         Old[Old.size() - Tail - 1] == New[New.size() - Tail - 1])
+    ++Tail;
+  while (Joined(Old, Old.size() - Tail) || Joined(New, New.size() - Tail))
+    --Tail;
+  return {Whole.File, static_cast<unsigned>(Whole.Offset + Head),
+          static_cast<unsigned>(Old.size() - Tail), New.drop_back(Tail).str()};
+}
+
+std::vector<Edit> editsOfHunk(const Hunk &Part, StringRef File, StringRef Text,
+                              unsigned Offset) {
+  std::vector<Edit> Edits;
+  bool InChange = false;
+  for (const auto &[Kind, Line] : Part.Body) {
+    if (Kind != ' ' && !InChange)
+      Edits.push_back({File.str(), Offset});
+    InChange = Kind != ' ';
+    if (Kind == '+')
+      Edits.back().Text += Line;
+    else
+      Offset += Line.size();
+    if (Kind == '-')
+      Edits.back().Length += Line.size();
+  }
+  for (Edit &Next : Edits)
+    Next = narrowedEdit(Next, Text);
+  return Edits;
+}
+
+/// `Drift` carries how far the file's last hunk lay from its stated line.
+Expected<std::vector<Edit>> placeHunk(const Hunk &Part, StringRef File,
+                                      const SourceFiles &Sources,
+                                      int64_t &Drift) {
+  const SourceFile *Source = TRY(Sources.get(File));
+  const std::optional<unsigned> Line =
+      lineOfHunk(Part, *Source, Part.Range.OldStart + Drift);
+  if (!Line)
+    return llvm::make_error<StaleHunk>(
+        format("'{0}' does not have the text that the hunk at line {1} expects",
+               File, Part.Range.OldStart));
+  Drift = int64_t{*Line} - Part.Range.OldStart;
+  return editsOfHunk(Part, File, Source->Text, Source->Index.startOf(*Line));
+}
+
+Error addEachHunk(PatchReader &Reader, const FileDiff &Changed,
+                  const Fix &Found) {
+  const std::string File = TRY(fileOfDiff(Reader, Changed, ""));
+  int64_t Drift = 0;
+  for (const Hunk &Part : Changed.Hunks) {
+    Expected<std::vector<Edit>> Edits =
+        placeHunk(Part, File, Reader.Sources, Drift);
+    if (Edits)
+      Reader.add(Found, std::move(*Edits));
+    else
+      Reader.Result.Stale.push_back(
+          {Found, unifiedDiff(File, Part), toString(Edits.takeError())});
+  }
+  return Error::success();
+}
+
+/// What `git clang-format --diff` prints in place of an empty diff.
+bool saysNothingChanged(StringRef Text) {
+  return Text.trim().empty() ||
+         Text.starts_with("no modified files to format") ||
+         Text.starts_with("clang-format did not modify any files");
+}
+
+} // namespace
+
+Expected<Patch> PatchReader::wholeDiff(StringRef Text, StringRef Base) const {
+  const std::vector<FileDiff> Files = TRY(parseUnifiedDiff(Text));
+  if (Files.empty())
+    return fail("it holds no unified diff");
+  // Every path is checked before any hunk can be found stale.
+  std::vector<std::string> Names;
+  Names.reserve(Files.size());
+  for (const FileDiff &Changed : Files)
+    Names.push_back(TRY(fileOfDiff(*this, Changed, Base)));
+  std::vector<Edit> Edits;
+  for (const auto &[Changed, File] : llvm::zip(Files, Names)) {
+    int64_t Drift = 0;
+    for (const Hunk &Part : Changed.Hunks)
+      llvm::append_range(Edits, TRY(placeHunk(Part, File, Sources, Drift)));
+  }
+  if (std::optional<Patch> Change = makePatch(std::move(Edits)))
+    return std::move(*Change);
+  return fail("two of its hunks change the same lines; make it one diff");
+}
+
+Error PatchReader::readDiff(StringRef Text, StringRef Name) {
+  const std::vector<FileDiff> Files = TRY(parseUnifiedDiff(Text));
+  if (Files.empty())
+    return saysNothingChanged(Text)
+               ? Error::success()
+               : fail("it is not a unified diff, fixes YAML or a report");
+  const Fix Found{.Message = Name == "-" ? "the change from stdin"
+                                         : format("the change in {0}", Name)};
+  if (How.SplitHunks) {
+    for (const FileDiff &Changed : Files)
+      if (Error Why = addEachHunk(*this, Changed, Found))
+        refuse(Found, std::move(Why));
+    return Error::success();
+  }
+  Expected<Patch> Change = wholeDiff(Text);
+  if (Change)
+    add(Found, std::move(*Change));
+  else if (Change.errorIsA<StaleHunk>())
+    Result.Stale.push_back({Found, Text.str(), toString(Change.takeError())});
+  else
+    refuse(Found, Change.takeError());
+  return Error::success();
+}
+
+} // namespace repair

@@ -1,0 +1,291 @@
+#include "report/Terminal.h"
+
+#include "report/Outputs.h"
+#include "report/Wording.h"
+#include "support/Diff.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Unicode.h"
+
+namespace repair {
+namespace {
+
+namespace ansi {
+constexpr StringRef Bold = "1", Red = "31", Green = "32", Cyan = "36";
+constexpr StringRef BySeverity[] = {"1;36", "1;35", "1;31"};
+} // namespace ansi
+
+constexpr size_t SuspectsWithoutFix = 5, SuspectsInLocalize = 20;
+constexpr size_t NamesInList = 10;
+
+size_t screenWidth(StringRef Text) {
+  const int Width = llvm::sys::unicode::columnWidthUTF8(Text);
+  return Width < 0 ? Text.size() : Width;
+}
+
+/// Source text as it is shown, with tabs expanded so that carets line up.
+std::string screenText(StringRef Bytes) {
+  constexpr size_t TabStop = 8;
+  std::string Text;
+  for (const char Byte : asPrintable(Bytes))
+    if (Byte == '\t')
+      Text.append(TabStop - screenWidth(Text) % TabStop, ' ');
+    else
+      Text += Byte;
+  return Text;
+}
+
+/// Whether a caret and the new text say all, as with a compiler's fix-it.
+bool fitsUnderCaret(const Fix &Found, const SourceFile &Source) {
+  if (Found.Change.size() != 1)
+    return false;
+  const Edit &Only = Found.Change.front();
+  return Source.Index.lineOf(Only.Offset) == Found.Where.Line &&
+         Source.Index.lineOf(Only.end()) == Found.Where.Line &&
+         !StringRef(Only.Text).trim().empty() &&
+         !StringRef(Only.Text).contains('\n');
+}
+
+} // namespace
+
+TerminalView::TerminalView(const SourceFiles &Sources, const Options &Opts,
+                           llvm::raw_ostream &Out)
+    : Sources(Sources), Opts(Opts), Out(Out),
+      Colour(Out.has_colors() && !Opts.Env.contains("NO_COLOR")) {}
+
+void TerminalView::repairs(const Report &Result) {
+  for (const auto &[Index, Found] : llvm::enumerate(Result.Fixes)) {
+    fix(Found, Result.PassingTests);
+    if (Index > 0)
+      diagnostic(Found.Where, Severity::Note,
+                 format("this is fix {0} of {1}, an alternative to the first",
+                        Index + 1, Result.Fixes.size()));
+    Out << '\n';
+  }
+  line(outcomeOf(Result), ansi::Bold);
+  if (Result.Result != Status::Passing && chosenFixes(Result).empty())
+    whatWasTried(Result);
+  caveats(Result);
+  nextStep(Result);
+}
+
+void TerminalView::findings(const Report &Result) {
+  for (const Fix &Found : Result.Fixes)
+    fix(Found, 0);
+  const size_t Fixable = llvm::count_if(
+      Result.Fixes, [](const Fix &Found) { return !Found.Change.empty(); });
+  line(Result.Fixes.empty()
+           ? "no findings"
+           : format("{0}, {1} with a fix",
+                    counted(Result.Fixes.size(), "finding"), Fixable),
+       ansi::Bold);
+  if (const size_t Clashing = Fixable - chosenFixes(Result).size())
+    line(counted(Clashing, "fix overlaps", "fixes overlap") +
+         " another; apply the rest and run again");
+  caveats(Result);
+}
+
+void TerminalView::suspects(const Report &Result) {
+  const ArrayRef<Suspect> All = Result.Suspects;
+  const size_t Limit = Opts.Verbose ? All.size() : SuspectsInLocalize;
+  suspectList(All.take_front(Limit));
+  if (All.size() > Limit)
+    line(format("and {0} more; --verbose or --report lists them all",
+                All.size() - Limit));
+  if (Result.Failing.empty() && All.empty())
+    line(outcomeOf(Result), ansi::Bold);
+  else if (All.empty())
+    line("found no suspicious statement in the code that may be edited");
+  if (!Result.Failing.empty())
+    line("failing: " + listed(Result.Failing, NamesInList));
+  caveats(Result);
+}
+
+void TerminalView::candidates(ArrayRef<Candidate> Untried) {
+  for (const Candidate &Next : Untried) {
+    diagnostic(
+        Next.Where, Severity::Note,
+        format("{0} [{1}]", Next.Message, ruleOf({.Patterns = Next.Patterns})));
+    Expected<std::string> Diff = diffOf(Next.Change, Sources);
+    if (!Diff) {
+      warn(toString(Diff.takeError()));
+      continue;
+    }
+    // A diff that is piped on keeps its bytes, so that it can be applied.
+    if (!Out.is_displayed()) {
+      Out << *Diff;
+      continue;
+    }
+    for (StringRef Line : linesWithEnds(*Diff))
+      line(Line.rtrim("\r\n"), Line.starts_with("+")   ? ansi::Green
+                               : Line.starts_with("-") ? ansi::Red
+                               : Line.starts_with("@") ? ansi::Cyan
+                                                       : "");
+  }
+  line(counted(Untried.size(), "candidate") + "; none was run", ansi::Bold);
+}
+
+void TerminalView::warn(StringRef Text) {
+  Out << styled("warning: ", ansi::BySeverity[1]);
+  line(Text);
+}
+
+void TerminalView::fix(const Fix &Found, size_t Others) {
+  const std::string Rule = ruleOf(Found);
+  diagnostic(Found.Where, Found.Level,
+             Rule.empty() ? Found.Message
+                          : format("{0} [{1}]", Found.Message, Rule));
+  const SourceFile *Source = source(Found.Where.File);
+  if (Source && Found.Change.empty())
+    caret(*Source, offsetIn(*Source, Found.Where), 0, "");
+  else if (Source && Found.Change[0].File == Found.Where.File &&
+           fitsUnderCaret(Found, *Source))
+    caret(*Source, Found.Change[0].Offset, Found.Change[0].Length,
+          Found.Change[0].Text);
+  else
+    change(Found);
+  for (const std::string &Said : evidenceFor(Found, Others))
+    diagnostic(Found.Where, Severity::Note, Said);
+}
+
+void TerminalView::change(const Fix &Found) {
+  Expected<FileTexts> Texts = applyPatch(Found.Change, Sources);
+  if (!Texts) {
+    warn(toString(Texts.takeError()));
+    return;
+  }
+  for (const auto &[File, Patched] : *Texts) {
+    if (Texts->size() > 1 || File != Found.Where.File)
+      gutterLine(0, "in " + asPrintable(shownPath(File)), ansi::Bold);
+    const std::vector<Hunk> Hunks = diffHunks(source(File)->Text, Patched, 1);
+    for (const Hunk &Part : Hunks) {
+      if (&Part != &Hunks.front())
+        gutterLine(0, "...");
+      unsigned Number = Part.Range.OldStart;
+      for (const auto &[Kind, Text] : Part.Body)
+        gutterLine(
+            Kind == '+' ? 0 : Number++,
+            format("{0} {1}", Kind, screenText(StringRef(Text).rtrim("\r\n"))),
+            Kind == '+'   ? ansi::Green
+            : Kind == '-' ? ansi::Red
+                          : "");
+    }
+  }
+}
+
+void TerminalView::caret(const SourceFile &Source, size_t Offset, size_t Length,
+                         StringRef Replacement) {
+  const unsigned Number = Source.Index.lineOf(Offset);
+  const StringRef Text = Source.Index.text(Number);
+  const size_t Column = Source.Index.columnOf(Offset) - 1;
+  const size_t From = screenWidth(screenText(Text.take_front(Column)));
+  const size_t To = screenWidth(screenText(Text.take_front(Column + Length)));
+  const std::string Indent(From, ' ');
+  gutterLine(Number, screenText(Text));
+  gutterLine(0, Indent + '^' + std::string(To > From ? To - From - 1 : 0, '~'),
+             ansi::Green);
+  if (!Replacement.empty())
+    gutterLine(0, Indent + screenText(Replacement), ansi::Green);
+}
+
+void TerminalView::suspectList(ArrayRef<Suspect> Places) {
+  for (const auto &[Where, Score, Reasons] : Places) {
+    diagnostic(Where, Severity::Note,
+               format("suspicion {0:F2}{1}{2}", Score,
+                      Reasons.empty() ? "" : ": ", llvm::join(Reasons, "; ")));
+    if (const SourceFile *Source = source(Where.File))
+      gutterLine(Where.Line, screenText(Source->Index.text(Where.Line)));
+  }
+}
+
+void TerminalView::whatWasTried(const Report &Result) {
+  line("failing: " + listed(Result.Failing, NamesInList));
+  if (!Result.Suspects.empty()) {
+    line("looked first at:");
+    suspectList(ArrayRef(Result.Suspects).take_front(SuspectsWithoutFix));
+  }
+  const Stats &Counts = Result.Counts;
+  line(format("tried {0} on {1}: {2} did not build, {3} ran too long to judge, "
+              "{4} mended only some tests",
+              counted(Counts.Candidates, "candidate"),
+              counted(Counts.Lines, "line"), Counts.DidNotBuild,
+              Counts.Undecided, Counts.Partial));
+  std::vector<std::string> Patterns;
+  for (const auto &[Name, Count] : busiestPatterns(Counts))
+    Patterns.push_back(format("{0} ({1})", Name, Count));
+  if (!Patterns.empty())
+    line("patterns: " + listed(Patterns, NamesInList));
+  if (Counts.Untried)
+    line("not tried: " + counted(Counts.Untried, "candidate"));
+}
+
+void TerminalView::caveats(const Report &Result) {
+  if (!Result.Flaky.empty())
+    line("flaky, so not counted: " + llvm::join(Result.Flaky, ", "));
+  const ArrayRef<std::string> Skipped = Result.Skipped;
+  const size_t Limit = Opts.Verbose ? Skipped.size() : 2 * NamesInList;
+  for (const std::string &Why : Skipped.take_front(Limit))
+    line("skipped: " + Why);
+  if (Skipped.size() > Limit)
+    line(format("skipped: {0} more, which --verbose lists",
+                Skipped.size() - Limit));
+  if (Result.TimedOut)
+    line("the time limit cut the run short; raise --time-limit to go further");
+}
+
+void TerminalView::nextStep(const Report &Result) {
+  if (Result.Result == Status::Passing)
+    return;
+  if (chosenFixes(Result).empty())
+    line("if you know where the fault is, name it with --at=FILE:LINE or "
+         "--since=REV");
+  else if (Opts.ApplyFix)
+    return;
+  else if (Opts.ReportFile.empty() || Opts.ReportFile == "-")
+    line("to apply the best fix, run again with --fix");
+  else
+    line("to apply the best fix: clang-repair apply " +
+         relativePath(Opts.Directory, Opts.ReportFile)
+             .value_or(Opts.ReportFile));
+}
+
+void TerminalView::diagnostic(const Location &Where, Severity Level,
+                              StringRef Text) {
+  unsigned Column = std::max(Where.Column, 1U);
+  if (const SourceFile *Source = Where.Column ? nullptr : source(Where.File))
+    Column = Source->Index.columnOf(offsetIn(*Source, Where));
+  Out << styled(format("{0}:{1}:{2}: ", asPrintable(shownPath(Where.File)),
+                       Where.Line, Column),
+                ansi::Bold)
+      << styled(format("{0}: ", wordFor(Level)),
+                ansi::BySeverity[static_cast<int>(Level)]);
+  line(Text, Level == Severity::Note ? "" : ansi::Bold);
+}
+
+void TerminalView::gutterLine(unsigned Line, StringRef Text, StringRef Style) {
+  Out << format("{0,5} | ", Line ? std::to_string(Line) : "")
+      << styled(Text, Style) << '\n';
+}
+
+void TerminalView::line(StringRef Text, StringRef Style) {
+  Out << styled(asPrintable(Text), Style) << '\n';
+}
+
+std::string TerminalView::styled(StringRef Text, StringRef Style) const {
+  if (!Colour || Style.empty())
+    return Text.str();
+  return format("\033[{0}m{1}\033[0m", Style, Text);
+}
+
+std::string TerminalView::shownPath(StringRef File) const {
+  if (Opts.Directory.empty())
+    return File.str();
+  const std::string Path = joinPath(Sources.root(), File);
+  return relativePath(canonicalPath("/", Opts.Directory), Path).value_or(Path);
+}
+
+const SourceFile *TerminalView::source(StringRef File) const {
+  return llvm::expectedToOptional(Sources.get(File)).value_or(nullptr);
+}
+
+} // namespace repair

@@ -1,0 +1,47 @@
+// The terminal view, in the compiler's format.
+#pragma once
+
+#include "config/Options.h"
+#include "core/Candidate.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace repair {
+
+class TerminalView {
+public:
+  /// Paths are printed so that they open from `Opts.Directory`, or from the
+  /// root if there is none.
+  TerminalView(const SourceFiles &Sources, const Options &Opts,
+               llvm::raw_ostream &Out);
+
+  void repairs(const Report &Result);
+  void findings(const Report &Result);
+  void suspects(const Report &Result);
+  void candidates(ArrayRef<Candidate> Untried);
+  /// A warning that has no place in the sources.
+  void warn(StringRef Text);
+
+private:
+  void fix(const Fix &Found, size_t Others);
+  void change(const Fix &Found);
+  void caret(const SourceFile &Source, size_t Offset, size_t Length,
+             StringRef Replacement);
+  void suspectList(ArrayRef<Suspect> Places);
+  void whatWasTried(const Report &Result);
+  void caveats(const Report &Result);
+  void nextStep(const Report &Result);
+
+  void diagnostic(const Location &Where, Severity Level, StringRef Text);
+  void gutterLine(unsigned Line, StringRef Text, StringRef Style = "");
+  void line(StringRef Text, StringRef Style = "");
+  std::string styled(StringRef Text, StringRef Style) const;
+  std::string shownPath(StringRef File) const;
+  const SourceFile *source(StringRef File) const;
+
+  const SourceFiles &Sources;
+  const Options &Opts;
+  llvm::raw_ostream &Out;
+  bool Colour;
+};
+
+} // namespace repair

@@ -1,0 +1,179 @@
+#include "report/Wording.h"
+
+#include "support/Diff.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
+namespace repair {
+
+/// Passes each character through `Map`, which returns the one to write.
+template <class Mapper>
+static std::string mapCharacters(StringRef Bytes, Mapper Map) {
+  std::string Text;
+  for (const llvm::UTF8 *At = Bytes.bytes_begin(); At != Bytes.bytes_end();) {
+    const llvm::UTF8 *Start = At;
+    llvm::UTF32 Point = 0;
+    if (llvm::convertUTF8Sequence(&At, Bytes.bytes_end(), &Point,
+                                  llvm::strictConversion) !=
+        llvm::conversionOK) {
+      Point = *Start;
+      At = Start + 1;
+    }
+    char Encoded[UNI_MAX_UTF8_BYTES_PER_CODE_POINT];
+    char *End = Encoded;
+    llvm::ConvertCodePointToUTF8(Map(Point), End);
+    Text.append(Encoded, End);
+  }
+  return Text;
+}
+
+std::string asUtf8(StringRef Bytes) {
+  return mapCharacters(Bytes, [](llvm::UTF32 Point) { return Point; });
+}
+
+std::string asPrintable(StringRef Bytes) {
+  Bytes.consume_front("\xEF\xBB\xBF");
+  return mapCharacters(Bytes, [](llvm::UTF32 Point) -> llvm::UTF32 {
+    constexpr llvm::UTF32 ControlPictures = 0x2400, Replacement = 0xFFFD;
+    if (Point < ' ' && Point != '\t')
+      return ControlPictures + Point;
+    const bool Control = Point >= 0x7F && Point < 0xA0;
+    const bool Reorders = (Point >= 0x2028 && Point <= 0x202E) ||
+                          (Point >= 0x2066 && Point <= 0x2069);
+    return Control || Reorders ? Replacement : Point;
+  });
+}
+
+std::string percentEncoded(StringRef Bytes, StringRef Keep) {
+  std::string Text;
+  for (const char Byte : Bytes)
+    if (llvm::isAlnum(Byte) || StringRef("-._~").contains(Byte) ||
+        Keep.contains(Byte))
+      Text += Byte;
+    else
+      Text += "%" + llvm::toHex(StringRef(&Byte, 1));
+  return Text;
+}
+
+std::string counted(size_t Count, StringRef One, StringRef Many) {
+  if (Count == 1)
+    return format("1 {0}", One);
+  return format("{0} {1}", Count, Many.empty() ? One.str() + "s" : Many.str());
+}
+
+std::string listed(ArrayRef<std::string> Names, size_t Limit) {
+  if (Names.size() <= 1)
+    return llvm::join(Names, "");
+  if (Names.size() <= Limit + 1)
+    return llvm::join(Names.drop_back(), ", ") + " and " + Names.back();
+  return format("{0} and {1} more", llvm::join(Names.take_front(Limit), ", "),
+                Names.size() - Limit);
+}
+
+std::string ruleOf(const Fix &Found) {
+  if (!Found.Check.empty() || Found.Patterns.empty())
+    return Found.Check;
+  return "repair-" + llvm::join(Found.Patterns, ",repair-");
+}
+
+static std::string testEvidence(const Fix &Found, size_t Others) {
+  if (!Found.Validated)
+    return "not validated: no tests were run on this fix";
+  if (Found.Mends.empty())
+    return "validated: the fix builds and breaks no test";
+  std::string Text = "mends " + listed(Found.Mends);
+  if (!Found.Complete && Found.Check.empty())
+    return "partial fix: " + Text +
+           " and breaks no test, but others still fail";
+  if (Others == 1)
+    return Text + "; the other test still passes";
+  if (Others > 1)
+    Text += format("; the other {0} tests still pass", Others);
+  return Text;
+}
+
+std::vector<std::string> evidenceFor(const Fix &Found, size_t Others) {
+  std::vector<std::string> Said;
+  if (!Found.Change.empty() || !Found.Mends.empty())
+    Said.push_back(testEvidence(Found, Others));
+  if (Found.Check.empty() && Found.Validated)
+    Said.push_back(format("{0} confidence{1}{2}", wordFor(Found.Sure),
+                          Found.Reason.empty() ? "" : ": ", Found.Reason));
+  else if (!Found.Reason.empty())
+    Said.push_back(Found.Reason);
+  llvm::append_range(Said, Found.Notes);
+  return Said;
+}
+
+std::string outcomeOf(const Report &Result) {
+  if (Result.Failing.empty() && Result.Result == Status::Passing) {
+    const size_t Steady =
+        Result.TotalTests - std::min(Result.TotalTests, Result.Flaky.size());
+    const size_t Passed = Result.PassingTests ? Result.PassingTests : Steady;
+    return counted(Passed, "test passes", "tests pass") + "; nothing to repair";
+  }
+  const std::string Failing =
+      format("{0} of {1} {2}", Result.Failing.size(),
+             counted(Result.TotalTests, "test"),
+             Result.Failing.size() == 1 ? "fails" : "fail");
+  const size_t Complete = llvm::count_if(
+      Result.Fixes, [](const Fix &Found) { return Found.Complete; });
+  if (Complete)
+    return Failing + "; found " + counted(Complete, "fix", "fixes");
+  if (!Result.Fixes.empty())
+    return Failing + "; found no complete fix, only " +
+           counted(Result.Fixes.size(), "partial one");
+  return Failing + "; found no fix";
+}
+
+std::vector<std::pair<std::string, size_t>>
+busiestPatterns(const Stats &Counts) {
+  std::vector<std::pair<std::string, size_t>> Rows(Counts.ByPattern.begin(),
+                                                   Counts.ByPattern.end());
+  llvm::stable_sort(
+      Rows, [](const auto &A, const auto &B) { return A.second > B.second; });
+  return Rows;
+}
+
+bool holdsFindings(const Report &Result) {
+  return !Result.Fixes.empty() &&
+         llvm::none_of(Result.Fixes,
+                       [](const Fix &Found) { return Found.Check.empty(); });
+}
+
+Expected<std::string> diffOf(const Patch &Change, const SourceFiles &Sources,
+                             unsigned Context) {
+  std::string Text;
+  for (const auto &[File, Patched] : TRY(applyPatch(Change, Sources)))
+    Text += unifiedDiff(File, TRY(Sources.get(File))->Text, Patched, Context);
+  return Text;
+}
+
+Expected<std::string> fingerprintOf(const Fix &Found,
+                                    const SourceFiles &Sources,
+                                    std::map<std::string, unsigned> &Seen) {
+  std::string Identity = ruleOf(Found);
+  for (const auto &[File, Patched] : TRY(applyPatch(Found.Change, Sources))) {
+    Identity += '\n' + File;
+    for (const Hunk &Part : diffHunks(TRY(Sources.get(File))->Text, Patched, 0))
+      for (const DiffLine &Line : Part.Body)
+        Identity += format("\n{0}{1}", Line.Kind, StringRef(Line.Text).trim());
+  }
+  if (Found.Change.empty()) {
+    Identity += format("\n{0}\n{1}\n", Found.Where.File, Found.Message);
+    if (auto Source = llvm::expectedToOptional(Sources.get(Found.Where.File)))
+      Identity += (*Source)->Index.text(Found.Where.Line).trim();
+  }
+  const std::string Hash = hashOf(Identity).substr(0, 16);
+  return format("{0}:{1}", Hash, ++Seen[Hash]);
+}
+
+size_t offsetIn(const SourceFile &Source, const Location &Where) {
+  const StringRef Line = Source.Index.text(Where.Line);
+  const size_t Skipped =
+      Where.Column ? Where.Column - 1 : Line.size() - Line.ltrim().size();
+  return Source.Index.startOf(Where.Line) + std::min(Skipped, Line.size());
+}
+
+} // namespace repair

@@ -1,0 +1,63 @@
+// The words and names that all outputs share, so that they say the same.
+#pragma once
+
+#include "core/Report.h"
+
+namespace repair {
+
+inline constexpr StringRef ConfidenceWords[] = {"low", "medium", "high"};
+inline constexpr StringRef SeverityWords[] = {"note", "warning", "error"};
+inline constexpr StringRef StatusWords[] = {"passing", "fixed", "partial",
+                                            "unfixed"};
+
+inline StringRef wordFor(Confidence Sure) {
+  return ConfidenceWords[static_cast<int>(Sure)];
+}
+inline StringRef wordFor(Severity Level) {
+  return SeverityWords[static_cast<int>(Level)];
+}
+inline StringRef wordFor(Status Result) {
+  return StatusWords[static_cast<int>(Result)];
+}
+
+/// Valid UTF-8: a byte that belongs to no character is read as Latin-1.
+std::string asUtf8(StringRef Bytes);
+/// The same, with a stand-in for each character that could move a cursor, end
+/// the line or reorder it. Tabs stay.
+std::string asPrintable(StringRef Bytes);
+/// For a URL's path: all but letters, digits, "-._~" and `Keep` become %XX.
+std::string percentEncoded(StringRef Bytes, StringRef Keep = "/");
+
+/// "1 test", "2 tests".
+std::string counted(size_t Count, StringRef One, StringRef Many = "");
+/// "a, b and c", or "a, b, c and 7 more".
+std::string listed(ArrayRef<std::string> Names, size_t Limit = 3);
+
+/// The check, or "repair-" and each pattern, joined by commas.
+std::string ruleOf(const Fix &Found);
+/// What the tests say of the fix and how sure we are, a line each. `Others` is
+/// how many tests passed before it, if that is known.
+std::vector<std::string> evidenceFor(const Fix &Found, size_t Others = 0);
+/// The run in one sentence, without a full stop.
+std::string outcomeOf(const Report &Result);
+/// Candidates by pattern, most first.
+std::vector<std::pair<std::string, size_t>>
+busiestPatterns(const Stats &Counts);
+/// Whether the fixes are independent lint findings, not rival repairs.
+bool holdsFindings(const Report &Result);
+
+/// The patch as a unified diff from the root.
+Expected<std::string> diffOf(const Patch &Change, const SourceFiles &Sources,
+                             unsigned Context = 3);
+
+/// Names a fix by its rule and text, so that the name outlasts edits elsewhere
+/// in the file. `Seen` numbers fixes that read the same.
+Expected<std::string> fingerprintOf(const Fix &Found,
+                                    const SourceFiles &Sources,
+                                    std::map<std::string, unsigned> &Seen);
+
+/// The offset of a place, kept within its line. For a whole line, that of its
+/// first word.
+size_t offsetIn(const SourceFile &Source, const Location &Where);
+
+} // namespace repair
