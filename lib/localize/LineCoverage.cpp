@@ -17,8 +17,7 @@ public:
                ArrayRef<Test> Tests)
       : Seen(Seen), Proj(Proj), Tests(Tests), RunOf(Tests.size()) {
     for (const FailingRun &Run : Seen.Failing)
-      Failing.push_back(
-          {{Run.Id}, Run.Ran.facts(), unitsOf(Run.Ran), Run.Ran.Cut});
+      Failing.push_back(Footprint::of(Run.Ran, {Run.Id}));
     for (const Footprint &Run :
          llvm::concat<const Footprint>(Failing, Seen.Passing))
       for (TestId Id : Run.Tests)

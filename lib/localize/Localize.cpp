@@ -1,47 +1,84 @@
 #include "localize/Localize.h"
 #include "localize/LineCoverage.h"
-#include <cmath>
+#include "localize/Scoring.h"
+#include "support/Git.h"
 
 namespace repair {
 namespace {
 
+/// Work in progress is less surely to blame than a change that the user names.
+constexpr double Uncommitted = 0.3;
+/// Against a changed line: the lines beside a deletion, and beside a change.
+constexpr double BesideDeletion = 0.5, BesideChange = 0.05;
+
+std::map<Spot, double> changedLines(const LocalizeInput &In,
+                                    const FileTable &Files, Progress &Status) {
+  std::map<Spot, double> Changed;
+  bool Named = !In.Opts.Since.empty();
+  auto Changes = Git(In.Space.project().Root, In.Space.environment())
+                     .changesSince(Named ? In.Opts.Since : "HEAD");
+  if (!Changes) {
+    std::string Why = toString(Changes.takeError());
+    if (Named)
+      Status.note(format("--since is left out of the ranking: {0}", Why));
+    return Changed;
+  }
+  for (const auto &[Name, Hunks] : *Changes) {
+    std::optional<unsigned> File = Files.find(Name);
+    for (const LineChange &Hunk : File ? ArrayRef(Hunks) : std::nullopt) {
+      unsigned End = Hunk.NewStart + Hunk.NewCount;
+      double Beside =
+          Hunk.NewCount < Hunk.OldCount ? BesideDeletion : BesideChange;
+      for (unsigned Line = Hunk.NewStart - 1; Line <= End; ++Line) {
+        double Weight = Line >= Hunk.NewStart && Line < End ? 1 : Beside;
+        double &Known = Changed[{*File, Line}];
+        Known = std::max(Known, Named ? Weight : Weight * Uncommitted);
+      }
+    }
+  }
+  return Changed;
+}
+
 class TracedEvidence : public Evidence {
 public:
-  TracedEvidence(const LocalizeInput &In, Observations Observed)
-      : Sources(In.Sources), Seen(std::move(Observed)),
+  TracedEvidence(const LocalizeInput &In, Observations Observed,
+                 Progress &Status)
+      : Seen(std::move(Observed)), Code(Seen.Files, In.Sources),
+        Changed(changedLines(In, Seen.Files, Status)),
         Covered(makeCoverage(Seen, In.Space.project(), In.Tests.tests())) {}
 
   const Coverage &coverage() const override { return *Covered; }
 
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing,
-                                ArrayRef<Location>) const override {
-    std::map<Spot, unsigned> Failed;
-    for (const FailingRun &Run : Seen.Failing)
-      if (llvm::is_contained(Failing, Run.Id))
-        for (const Fact &F : Run.Ran.facts())
-          if (!F.Way && Seen.Files.Editable[F.At.File])
-            ++Failed[F.At];
-    std::vector<Suspect> Found;
-    for (auto [At, Count] : Failed) {
-      const std::string &Name = Seen.Files.Names[At.File];
-      auto File = llvm::expectedToOptional(Sources.get(Name));
-      if (!File || At.Line > (*File)->Index.count() ||
-          (*File)->Index.text(At.Line).trim(" \t{};").empty())
-        continue;
-      double Passed = 0;
-      for (const Footprint &Run : Seen.Passing)
-        Passed += llvm::binary_search(Run.Seen, Fact{At});
-      Found.push_back({{Name, At.Line},
-                       Count / std::sqrt(Failing.size() * (Count + Passed)),
-                       {"failing tests run it"}});
-    }
-    std::ranges::stable_sort(Found, std::greater(), &Suspect::Score);
-    return Found;
+                                ArrayRef<Location> Findings) const override {
+    SignalInput In{.Code = Code,
+                   .Failing = runsOf(Failing),
+                   .Passing = Seen.Passing,
+                   .Changed = Changed};
+    for (const Location &Found : Findings)
+      if (std::optional<unsigned> File = Seen.Files.find(Found.File))
+        In.Flagged.push_back({*File, Found.Line});
+    return rankSuspects(gatherSignals(In), In);
   }
 
 private:
-  const SourceFiles &Sources;
+  /// Of very many failing tests only some are traced. If none of these is, the
+  /// others stand in for them.
+  std::vector<const FailingRun *> runsOf(ArrayRef<TestId> Failing) const {
+    std::vector<const FailingRun *> Asked, All;
+    for (const FailingRun &Run : Seen.Failing) {
+      if (Run.Ran.Steps.empty())
+        continue;
+      All.push_back(&Run);
+      if (llvm::is_contained(Failing, Run.Id))
+        Asked.push_back(&Run);
+    }
+    return Asked.empty() ? All : Asked;
+  }
+
   Observations Seen;
+  Outlines Code;
+  std::map<Spot, double> Changed;
   std::unique_ptr<Coverage> Covered;
 };
 
@@ -50,7 +87,8 @@ private:
 Expected<std::unique_ptr<Evidence>> Evidence::collect(const LocalizeInput &In,
                                                       const Deadline &Until,
                                                       Progress &Status) {
-  return std::make_unique<TracedEvidence>(In, TRY(observe(In, Until, Status)));
+  return std::make_unique<TracedEvidence>(In, TRY(observe(In, Until, Status)),
+                                          Status);
 }
 
 } // namespace repair

@@ -64,8 +64,7 @@ public:
       std::vector<Trace> Traces = TRY(recordAll(Wave, Until));
       for (auto [Request, Ran] : llvm::zip(Wave, Traces)) {
         Work += Ran.Clock + Ran.Processes * BlocksForProcess;
-        Seen.Passing.push_back(
-            {Request.Group, Ran.facts(), unitsOf(Ran), Ran.Cut});
+        Seen.Passing.push_back(Footprint::of(Ran, Request.Group));
       }
     }
     return Error::success();
@@ -121,12 +120,22 @@ private:
 
 } // namespace
 
-std::vector<size_t> unitsOf(const Trace &Ran) {
-  std::vector<size_t> Units;
-  for (const Step &S : Ran.Steps)
-    llvm::append_range(Units, S.Units);
-  sortUnique(Units);
-  return Units;
+Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
+  Footprint Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
+  bool Shared = Result.Tests.size() > 1;
+  std::map<Fact, uint64_t> Times;
+  for (const Step &S : Ran.Steps) {
+    llvm::append_range(Result.Units, S.Units);
+    for (const Fact &Shown : S.Shows)
+      Times[Shown] = std::max(Times[Shown], Shared ? S.Count : S.Processes);
+  }
+  sortUnique(Result.Units);
+  uint64_t Most = std::max<uint64_t>(Result.Tests.size(), Ran.Processes);
+  for (auto [Shown, Count] : Times) {
+    Result.Seen.push_back(Shown);
+    Result.Times.push_back(std::clamp<uint64_t>(Count, 1, Most));
+  }
+  return Result;
 }
 
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,

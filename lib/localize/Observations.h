@@ -20,8 +20,12 @@ struct FailingRun {
 
 /// What the tests of one process ran, in no order.
 struct Footprint {
+  static Footprint of(const Trace &Ran, std::vector<TestId> Tests);
+
   std::vector<TestId> Tests;
   Facts Seen;
+  /// For each fact, about how many of the tests or their processes showed it.
+  std::vector<unsigned> Times;
   /// The units whose code it ran, sorted.
   std::vector<size_t> Units;
   bool Cut = false;
@@ -41,8 +45,5 @@ struct Observations {
 /// deadline it returns what it has.
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status);
-
-/// The units whose code ran, sorted.
-std::vector<size_t> unitsOf(const Trace &Ran);
 
 } // namespace repair

@@ -74,7 +74,10 @@ Step decodeStep(const TraceSlot &Slot, CodeMap &Map) {
   if (To.Lines.empty())
     return {};
   const CodeBlock &From = Map.blockAt(Slot.From);
-  Step Result{.Count = Slot.Count, .Last = Slot.Last, .Units = To.Units};
+  Step Result{.Count = Slot.Count,
+              .Last = Slot.Last,
+              .Processes = Slot.Epochs,
+              .Units = To.Units};
   Result.Enters = !From.Switches && !llvm::is_contained(From.Next, Slot.To);
   if (!Result.Enters && From.Decision.At.Line &&
       (From.Switches || From.Next.size() > 1))

@@ -39,12 +39,4 @@ std::optional<unsigned> FileTable::guess(StringRef Path) const {
   return Only;
 }
 
-Facts Trace::facts() const {
-  Facts All;
-  for (const Step &S : Steps)
-    llvm::append_range(All, S.Shows);
-  sortUnique(All);
-  return All;
-}
-
 } // namespace repair

@@ -43,6 +43,8 @@ struct Step {
   bool Enters = false;
   /// How often it ran, and the clock when it last did.
   uint64_t Count = 0, Last = 0;
+  /// For a passing test, in how many processes.
+  unsigned Processes = 0;
   /// The units that may have emitted it.
   std::vector<size_t> Units;
 };
@@ -72,8 +74,6 @@ struct Trace {
   std::vector<Stop> Stops;
   /// Stdout and stderr together.
   std::string Output;
-
-  Facts facts() const;
 };
 
 template <class T> void sortUnique(std::vector<T> &Values) {

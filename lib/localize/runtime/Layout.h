@@ -20,9 +20,10 @@ enum {
 /// Addresses are as the module's file gives them.
 struct TraceSlot {
   uint32_t Module, From, To;
-  /// The next slot of its bucket, and the last epoch in which it was logged.
-  uint32_t Next, Epoch;
-  uint32_t Padding;
+  /// The next slot of its bucket.
+  uint32_t Next;
+  /// The last epoch in which it ran, and in how many it has.
+  uint32_t Epoch, Epochs;
   /// How often it ran, and the clock when it last did.
   uint64_t Count, Last;
 };
@@ -54,7 +55,7 @@ struct TraceRequest {
   /// new. Zero means never.
   uint64_t ClockLimit, StallLimit;
   /// The file that takes the test's output. If one is named, the order of
-  /// events and the stacks are kept too.
+  /// events and the stacks are kept too. If not, each process is one epoch.
   char OutputPath[TraceMaxPath];
 };
 

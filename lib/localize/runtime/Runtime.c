@@ -166,6 +166,8 @@ static void mapTrace(const char *Path) {
   if (Trace->LastProcess != Process) {
     Trace->LastProcess = Process;
     CLAIM(Trace->Processes);
+    if (Output < 0)
+      CLAIM(Trace->Epoch);
     markEpoch(1, 1);
   }
 }
@@ -241,8 +243,10 @@ void __sanitizer_cov_trace_pc(void) {
   Slot->Last = ++T->Clock;
   if (Slot->Last >= T->NextPoll)
     checkLimitsAndOutput();
-  if (Slot->Epoch != T->Epoch && T->LogCount < TraceMaxLog) {
-    Slot->Epoch = T->Epoch;
+  if (Slot->Epoch == T->Epoch)
+    return;
+  Slot->Epoch = T->Epoch;
+  ++Slot->Epochs;
+  if (Output >= 0 && T->LogCount < TraceMaxLog)
     T->Log[CLAIM(T->LogCount) % TraceMaxLog] = Index;
-  }
 }

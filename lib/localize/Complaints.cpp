@@ -1,0 +1,72 @@
+#include "localize/Complaints.h"
+#include "localize/Words.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+namespace repair {
+namespace {
+
+constexpr size_t MaxLineLength = 400, LinesInComplaint = 8;
+
+/// Matches any of the choices as whole words, in any case.
+llvm::Regex wholeWords(const char *Choices) {
+  return {format("(^|[^[:alnum:]_/])({0})($|[^[:alnum:]_/])", Choices),
+          llvm::Regex::IgnoreCase};
+}
+
+/// From sure to doubtful. The first that an output uses is its way to complain.
+constexpr const char *ComplaintWords[] = {
+    "fail|failed|failure|not ok",
+    "error:|assertion|mismatch|wrong|expected|differs?",
+};
+
+std::vector<StringRef> linesOf(StringRef Output) {
+  std::vector<StringRef> All;
+  for (StringRef Line : llvm::split(Output, '\n'))
+    All.push_back(Line.take_front(MaxLineLength));
+  return All;
+}
+
+Spot checkIn(StringRef Text, const FileTable &Files) {
+  for (const Mention &Named : mentionsIn(Text, Files))
+    if (!Files.Editable[Named.At.File])
+      return Named.At;
+  return {};
+}
+
+} // namespace
+
+std::vector<Complaint> complaintsIn(StringRef Output, const FileTable &Files) {
+  llvm::Regex Passes = wholeWords("pass|passed|ok|run");
+  llvm::Regex NotOk("^ *not ok");
+  llvm::Regex Total = wholeWords("[0-9]+ ([a-z]+ )?fail[a-z]*|fail[a-z]*[:=]? "
+                                 "*[0-9]+ *($|[,;])|status: [a-z]+");
+  std::vector<StringRef> Lines = linesOf(Output);
+  auto Passed = [&](StringRef Line) {
+    return Passes.match(Line) && !NotOk.match(Line);
+  };
+
+  std::vector<Complaint> Found;
+  for (const char *Choices : ComplaintWords) {
+    llvm::Regex Complains = wholeWords(Choices);
+    for (auto [Index, Line] : llvm::enumerate(Lines)) {
+      if (!Complains.match(Line) || Passed(Line) || Total.match(Line))
+        continue;
+      StringRef Last = Line;
+      for (StringRef Next :
+           ArrayRef(Lines).slice(Index + 1).take_front(LinesInComplaint)) {
+        if (Passed(Next) || Total.match(Next))
+          break;
+        Last = Next;
+      }
+      StringRef Text(Line.data(), Last.end() - Line.begin());
+      Found.push_back(
+          {size_t(Line.data() - Output.data()), Text, checkIn(Text, Files)});
+    }
+    if (!Found.empty())
+      break;
+  }
+  return Found;
+}
+
+} // namespace repair

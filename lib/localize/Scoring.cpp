@@ -1,0 +1,155 @@
+#include "localize/Scoring.h"
+#include <cmath>
+
+namespace repair {
+namespace {
+
+/// A signal at full strength multiplies the likelihood by one more than `Gain`.
+struct Factor {
+  double Signals::*Signal;
+  double Gain;
+  /// From this strength on, the reader is told.
+  double Noted;
+  const char *Reason;
+};
+
+constexpr Factor Factors[] = {
+    {&Signals::Changed, 50, 0.25, "it changed recently"},
+    {&Signals::Stack, 30, 0.2, "it is on the stack of the crash"},
+    {&Signals::Loop, 30, 0.5, "it is in the loop that does not end"},
+    {&Signals::Flagged, 5, 1, "a static check flags it"},
+    {&Signals::Flow, 4, 0.3, "it feeds the failure"},
+    {&Signals::Names, 4, 0.45, "it shares names with the failing test"},
+    {&Signals::Recent, 2, 0.6, "it ran just before the failure"},
+};
+
+/// How often such a line holds a fault, against a statement.
+double shareOf(Construct::Kind Is) {
+  switch (Is) {
+  case Construct::Condition:
+  case Construct::Loop:
+    return 1.5;
+  case Construct::Statement:
+    return 1;
+  case Construct::Label:
+  case Construct::Function:
+  case Construct::Declaration:
+    return 0.2;
+  }
+  return 1;
+}
+
+double spectrumOf(const Signals &Line) {
+  return std::max(Line.Spectrum, Line.Branch);
+}
+
+std::vector<std::string> reasonsFor(const Signals &Line) {
+  std::vector<std::string> Reasons;
+  for (const Factor &Each : Factors)
+    if (Line.*Each.Signal >= Each.Noted)
+      Reasons.emplace_back(Each.Reason);
+  if (Line.Spectrum >= 1)
+    Reasons.emplace_back("it runs only where the tests fail");
+  else if (Line.Branch >= 1)
+    Reasons.emplace_back("it branches this way only where the tests fail");
+  else if (spectrumOf(Line) >= 0.5)
+    Reasons.emplace_back("few passing tests run it this way");
+  else if (Line.Neighbour >= 0.5)
+    Reasons.emplace_back("it is next to code that few passing tests run");
+  if (Reasons.empty())
+    Reasons.emplace_back("a failing test runs it");
+  return Reasons;
+}
+
+/// A declaration with a value is this likely against its likeliest reader; one
+/// without can only have the wrong type.
+constexpr double ReadValue = 0.5, ReadType = 0.05;
+
+bool hasValue(const Construct &Declared) {
+  return llvm::any_of(ArrayRef(Declared.Tokens).drop_front(), [](auto &Token) {
+    return Token.Is == Lexeme::String || Token.Is == Lexeme::Constant ||
+           Token.Text == "=";
+  });
+}
+
+using Ranking = std::map<Spot, Suspect>;
+
+/// The likeliest suspect that uses each name.
+std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
+                                               const Outlines &Code) {
+  std::map<StringRef, const Suspect *> Readers;
+  for (const auto &[Line, Own] : Lines)
+    for (Site Here : Code.at(Line))
+      for (const Lexeme &Token : Code[Here].Tokens) {
+        if (Token.Is != Lexeme::Name || Token.Line != Line.Line ||
+            llvm::is_contained(Code[Here].Declares, Token.Text))
+          continue;
+        const Suspect *&Best = Readers[Token.Text];
+        if (!Best || Own.Score > Best->Score)
+          Best = &Own;
+      }
+  return Readers;
+}
+
+void addDeclaration(Ranking &Into, unsigned File, const Construct &Declared,
+                    const Suspect &Reader, const SignalInput &In) {
+  std::vector<unsigned> Lines = Declared.lines();
+  for (unsigned Line : Lines) {
+    Suspect Found{{In.Code.files().Names[File], Line},
+                  Reader.Score * (hasValue(Declared) ? ReadValue : ReadType) /
+                      std::sqrt(Lines.size())};
+    if (auto It = In.Changed.find({File, Line}); It != In.Changed.end()) {
+      Found.Score *= 1 + Factors[0].Gain * It->second;
+      Found.Reasons.emplace_back(Factors[0].Reason);
+    }
+    Found.Reasons.push_back(format("the failing code reads it at {0}:{1}",
+                                   Reader.Where.File, Reader.Where.Line));
+    if (Found.Score > Into[{File, Line}].Score)
+      Into[{File, Line}] = std::move(Found);
+  }
+}
+
+Ranking withDeclarations(const Ranking &Lines, const SignalInput &In) {
+  std::map<StringRef, const Suspect *> Readers = readersOf(Lines, In.Code);
+  Ranking All = Lines;
+  for (auto [File, Editable] : llvm::enumerate(In.Code.files().Editable))
+    for (const Construct &Each : In.Code.of(File).constructs())
+      if (Editable && Each.Is == Construct::Declaration)
+        for (StringRef Name : Each.Declares)
+          if (auto Reader = Readers.find(Name); Reader != Readers.end())
+            addDeclaration(All, File, Each, *Reader->second, In);
+  return All;
+}
+
+} // namespace
+
+double likelihood(const Signals &Line) {
+  double Spectrum =
+      0.6 * spectrumOf(Line) + 0.25 * Line.Neighbour + 0.15 * Line.Function;
+  double Score = Spectrum * Spectrum * shareOf(Line.Is) / std::sqrt(Line.Lines);
+  for (const Factor &Each : Factors)
+    Score *= 1 + Each.Gain * Line.*Each.Signal;
+  return Score;
+}
+
+std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
+                                  const SignalInput &In) {
+  Ranking All;
+  for (const auto &[Line, Own] : Lines)
+    All[Line] = {{In.Code.files().Names[Line.File], Line.Line},
+                 likelihood(Own),
+                 reasonsFor(Own)};
+  // Twice, for a table that a macro reads.
+  All = withDeclarations(withDeclarations(All, In), In);
+
+  std::vector<Suspect> Ranked;
+  for (auto &Entry : All)
+    if (Entry.second.Score > 0)
+      Ranked.push_back(std::move(Entry.second));
+  std::ranges::stable_sort(Ranked, std::greater(), &Suspect::Score);
+  for (Suspect &Each : llvm::reverse(Ranked))
+    Each.Score /= Ranked.front().Score;
+  return Ranked;
+}
+
+} // namespace repair

@@ -1,0 +1,273 @@
+#include "localize/Signals.h"
+#include "localize/DataFlow.h"
+#include "localize/Words.h"
+#include <cmath>
+
+namespace repair {
+namespace {
+
+/// A line is half as recent when this many others have run since.
+constexpr double RecentLines = 10;
+/// Each frame of a stack counts this much of the one inside it, and the rest of
+/// a frame's function this much of its line.
+constexpr double OuterFrame = 0.5, BesideFrame = 0.15;
+/// A block of a hang is hot if it has run this often, and lately.
+constexpr uint64_t HotCount = 1000;
+constexpr double CalledByLoop = 0.2;
+
+void raiseTo(double &Value, double Least) { Value = std::max(Value, Least); }
+
+std::string textOf(const Construct &Each) {
+  std::string Text;
+  for (const Lexeme &Token : Each.Tokens)
+    (Text += Token.Text) += ' ';
+  return Text;
+}
+
+class Gatherer {
+public:
+  explicit Gatherer(const SignalInput &In) : In(In), Code(In.Code) {
+    for (const FailingRun *Run : In.Failing) {
+      Timeline Story = timelineOf(*Run, Code);
+      for (auto [Shown, Count] : Story.Passed)
+        Passed[Shown] += Count;
+      for (Failure &Failed : Story.Failures)
+        Failures.emplace_back(Run, std::move(Failed));
+    }
+  }
+
+  std::map<Spot, Signals> gather() {
+    addSpectrum();
+    addLinesWithoutCode();
+    addNeighbours();
+    for (const auto &[Run, Failed] : Failures) {
+      add(&Signals::Recent, recency(Failed));
+      add(&Signals::Flow, byLine(sliceBack(Failed, Code)));
+      add(&Signals::Names, sharedNames(*Run, Failed));
+      if (Run->Hangs)
+        add(&Signals::Loop, hotLoop(Run->Ran, Failed));
+      else
+        add(&Signals::Stack, stackLines(Failed));
+    }
+    for (auto &[Line, Own] : Result) {
+      auto Change = In.Changed.find(Line);
+      Own.Changed = Change == In.Changed.end() ? 0 : Change->second;
+      Own.Flagged = llvm::is_contained(In.Flagged, Line);
+    }
+    return std::move(Result);
+  }
+
+private:
+  using Weights = std::map<Spot, double>;
+
+  /// Averages a signal over the failures.
+  void add(double Signals::*Signal, const Weights &Values) {
+    for (auto [Line, Value] : Values)
+      if (auto It = Result.find(Line); It != Result.end())
+        It->second.*Signal += Value / Failures.size();
+  }
+
+  Weights byLine(const std::map<Site, double> &Values) const {
+    Weights Spread;
+    for (auto [Here, Value] : Values)
+      for (unsigned Line : Code[Here].lines())
+        raiseTo(Spread[{Here.File, Line}], Value);
+    return Spread;
+  }
+
+  /// Gives a construct's lines at least this spectrum.
+  void suspect(Site Here, double Spectrum) {
+    const Construct &Each = Code[Here];
+    std::vector<unsigned> Lines = Each.lines();
+    for (unsigned Line : Lines) {
+      auto [It, New] = Result.try_emplace({Here.File, Line});
+      raiseTo(It->second.Spectrum, Spectrum);
+      if (New || Each.Is < It->second.Is) {
+        It->second.Is = Each.Is;
+        It->second.Lines = Lines.size();
+      }
+    }
+    raiseTo(Best[Here], Spectrum);
+  }
+
+  void addSpectrum() {
+    std::map<Fact, double> Failed;
+    for (const auto &Entry : Failures)
+      for (auto [Shown, Weight] : Entry.second.Involved)
+        if (Code.files().Editable[Shown.At.File])
+          Failed[Shown] += Weight;
+    for (const Footprint &Run : In.Passing)
+      for (auto [Shown, Times] : llvm::zip(Run.Seen, Run.Times))
+        Passed[Shown] += Times;
+
+    for (auto [Shown, Count] : Failed) {
+      double Ochiai = Count / std::sqrt(Failures.size() *
+                                        (std::max(Count, 1.0) + Passed[Shown]));
+      for (Site Here : Code.at(Shown.At)) {
+        suspect(Here, Shown.Way ? 0 : Ochiai / 2);
+        raiseTo(Best[Here], Ochiai);
+      }
+      if (auto It = Result.find(Shown.At); It != Result.end())
+        raiseTo(Shown.Way ? It->second.Branch : It->second.Spectrum, Ochiai);
+    }
+  }
+
+  /// Control passes through signatures, labels and plain declarations on its
+  /// way to what follows, and reaches a `break` from what comes before.
+  void addLinesWithoutCode() {
+    std::map<Site, double> Ran = Best;
+    for (auto [Here, Spectrum] : Ran) {
+      const Construct &Each = Code[Here];
+      Site Earlier = Here;
+      while (Code[Earlier].Before) {
+        bool AtLabel = Code[Earlier].Is == Construct::Label;
+        Earlier.Index = *Code[Earlier].Before;
+        if (Ran.contains(Earlier) ||
+            (AtLabel && Code[Earlier].Is != Construct::Label))
+          break;
+        suspect(Earlier, Spectrum / 2);
+      }
+      if (Each.Within && !Ran.contains({Here.File, *Each.Within}))
+        suspect({Here.File, *Each.Within}, Spectrum / 2);
+      Site Later{Here.File, Here.Index + 1};
+      if (Later.Index < Code.of(Here.File).constructs().size() &&
+          Code[Later].Before == Here.Index && Code[Later].Tokens.size() == 1 &&
+          !Ran.contains(Later))
+        suspect(Later, Spectrum / 2);
+    }
+  }
+
+  void addNeighbours() {
+    std::map<Site, double> Near, Functions;
+    for (auto [Here, Value] : Best) {
+      const Construct &Each = Code[Here];
+      if (Each.Within)
+        raiseTo(Functions[{Here.File, *Each.Within}], Value);
+      if (Each.Parent)
+        raiseTo(Near[{Here.File, *Each.Parent}], Value);
+      Site Earlier{Here.File,
+                   Each.Before.value_or(Each.Parent.value_or(Here.Index))};
+      if (auto It = Best.find(Earlier); It != Best.end() && Earlier != Here) {
+        raiseTo(Near[Earlier], Value);
+        raiseTo(Near[Here], It->second);
+      }
+    }
+    Weights NearLines = byLine(Near);
+    for (auto &[Line, Own] : Result) {
+      Own.Neighbour = NearLines[Line];
+      std::optional<Site> Function = Code.functionAt(Line);
+      Own.Function = Function ? Functions[*Function] : Own.Spectrum;
+    }
+  }
+
+  Weights recency(const Failure &Failed) const {
+    std::map<Site, double> Values;
+    for (auto [Line, Age] : Failed.Age)
+      for (Site Here : Code.at(Line))
+        raiseTo(Values[Here], RecentLines / (RecentLines + Age));
+    return byLine(Values);
+  }
+
+  /// The editable frames of the crash, and the places that the message names,
+  /// as an assertion or a sanitizer does.
+  Weights stackLines(const Failure &Failed) const {
+    std::vector<Spot> Named;
+    for (const Mention &M : mentionsIn(Failed.Message, Code.files()))
+      Named.push_back(M.At);
+    std::map<Site, double> Frames, Functions;
+    for (ArrayRef<Spot> Stack : {ArrayRef(Failed.Stack), ArrayRef(Named)}) {
+      double Weight = 1;
+      for (Spot Frame : Stack) {
+        if (!Code.files().Editable[Frame.File])
+          continue;
+        for (Site Here : Code.at(Frame))
+          raiseTo(Frames[Here], Weight);
+        if (std::optional<Site> Function = Code.functionAt(Frame))
+          raiseTo(Functions[*Function], Weight * BesideFrame);
+        Weight *= OuterFrame;
+      }
+    }
+    Weights Values = byLine(Frames);
+    for (const auto &Entry : Result)
+      if (std::optional<Site> Function = Code.functionAt(Entry.first))
+        raiseTo(Values[Entry.first], Functions[*Function]);
+    return Values;
+  }
+
+  /// The loop is in the outermost function on the stack that has hot lines.
+  Weights hotLoop(const Trace &Ran, const Failure &Failed) const {
+    std::map<Site, double> Hot;
+    std::set<std::optional<Site>> HotFunctions;
+    for (const Step &S : Ran.Steps)
+      if (S.Count >= HotCount && S.Last >= Ran.Clock - Ran.Clock / 16)
+        for (const Fact &Shown : S.Shows)
+          for (Site Here : Code.at(Shown.At)) {
+            Hot[Here] = CalledByLoop;
+            HotFunctions.insert(Code.functionAt(Shown.At));
+          }
+    std::optional<Site> Looping;
+    for (Spot Frame : Failed.Stack)
+      if (Code.files().Editable[Frame.File] &&
+          HotFunctions.contains(Code.functionAt(Frame)))
+        Looping = Code.functionAt(Frame);
+    for (auto &[Here, Value] : Hot)
+      if (Looping && Here.File == Looping->File &&
+          Code[Here].Within == Looping->Index)
+        Value = 1;
+    return byLine(Hot);
+  }
+
+  Words wordsOfFailure(const FailingRun &Run, const Failure &Failed) const {
+    std::string Text = Run.Name + " " + Failed.Message;
+    for (Site Here : Code.at(Failed.Check))
+      Text += " " + textOf(Code[Here]);
+    if (std::optional<Site> Case = Code.functionAt(Failed.Check))
+      Text += " " + textOf(Code[*Case]);
+    return wordsOf(Text);
+  }
+
+  /// A word counts for more the fewer suspect functions use it.
+  Weights sharedNames(const FailingRun &Run, const Failure &Failed) const {
+    Words Said = wordsOfFailure(Run, Failed);
+    std::map<Site, Words> Shared;
+    std::map<std::string, std::set<std::optional<Site>>> Users;
+    for (const auto &Entry : Best) {
+      Site Here = Entry.first;
+      std::string Text = textOf(Code[Here]);
+      std::optional<Site> Function;
+      if (Code[Here].Within) {
+        Function = Site{Here.File, *Code[Here].Within};
+        Text += Code[*Function].Declares.front();
+      }
+      for (const std::string &Word : wordsOf(Text))
+        if (Said.contains(Word)) {
+          Shared[Here].insert(Word);
+          Users[Word].insert(Function);
+        }
+    }
+    std::map<Site, double> Values;
+    for (const auto &[Here, Common] : Shared) {
+      double Sum = 0;
+      for (const std::string &Word : Common)
+        Sum += 1 / std::sqrt(Users[Word].size());
+      Values[Here] = Sum / (Sum + 1);
+    }
+    return byLine(Values);
+  }
+
+  const SignalInput &In;
+  const Outlines &Code;
+  std::vector<std::pair<const FailingRun *, Failure>> Failures;
+  std::map<Fact, double> Passed;
+  /// The best measure of each suspect construct's lines and branches.
+  std::map<Site, double> Best;
+  std::map<Spot, Signals> Result;
+};
+
+} // namespace
+
+std::map<Spot, Signals> gatherSignals(const SignalInput &In) {
+  return Gatherer(In).gather();
+}
+
+} // namespace repair
