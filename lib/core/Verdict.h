@@ -36,6 +36,9 @@ struct Verdict {
   /// is not known.
   uint64_t Behaviour = 0;
 
+  /// It was judged by a build of its own.
+  bool Rebuilt = false;
+
   bool survives() const { return Result >= Partial; }
 };
 

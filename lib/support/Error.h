@@ -13,10 +13,12 @@ using llvm::Error;
 using llvm::Expected;
 using llvm::StringRef;
 
-/// `llvm::formatv` as a string.
-template <class... Ts> std::string format(const char *Format, Ts &&...Values) {
-  return llvm::formatv(Format, std::forward<Ts>(Values)...).str();
-}
+/// `llvm::formatv` as a string. It is an object so that an argument of an LLVM
+/// type cannot bring in `llvm::format`.
+inline constexpr auto format = // NOLINT(readability-identifier-naming)
+    []<class... Ts>(const char *Format, Ts &&...Values) {
+      return llvm::formatv(Format, std::forward<Ts>(Values)...).str();
+    };
 
 /// An error for the user to read: it names the cause and, where there is one,
 /// the next step.

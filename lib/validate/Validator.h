@@ -9,18 +9,30 @@ namespace repair {
 
 /// What a patch has to do.
 struct Goal {
-  /// The tests that fail now. A patch that does not mend the first fails
-  /// without running the rest, unless `EveryTest` is set.
+  /// The tests that fail now. The first runs first and alone, so a verdict
+  /// always says whether it was mended.
   std::vector<TestId> Failing;
   /// The tests that have to go on passing.
   std::vector<TestId> Passing;
-  /// Run every test, so that a verdict's lists are whole.
+  /// Run every test, so that a verdict's lists are whole. Otherwise a patch
+  /// may fail at its first failing test, though it is `Partial`.
   bool EveryTest = false;
   /// Give each test its full time, so that no verdict is `Undecided`.
   bool Patient = false;
+  /// Short of that, how many times the usual budget a test gets.
+  unsigned Budget = 1;
   /// How many patches the fast validator may give a build of their own.
   size_t MaxRebuilds = SIZE_MAX;
 };
+
+/// The result that a verdict's whole lists amount to.
+inline Verdict::Kind resultOf(const Verdict &Lists, const Goal &Aim) {
+  if (!Lists.Breaks.empty())
+    return Verdict::Fails;
+  if (Lists.Mends.size() == Aim.Failing.size())
+    return Verdict::Passes;
+  return Lists.Mends.empty() ? Verdict::Fails : Verdict::Partial;
+}
 
 class Validator {
 public:

@@ -1,0 +1,1 @@
+repair_library(rank USES repair-core)

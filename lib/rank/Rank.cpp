@@ -1,0 +1,59 @@
+#include "rank/Rank.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace repair {
+
+double weightOf(const Attempt &Survivor) {
+  const Smells &Smell = Survivor.What.Smell;
+  return Survivor.promise() * (Smell.Deletes ? 0.5 : 1) *
+         (Smell.DropsExit ? 0.3 : 1) * (Smell.Constant ? 0.2 : 1) *
+         (Smell.TestLiteral ? 0.3 : 1);
+}
+
+std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors) {
+  std::vector<Attempt *> Sorted = Survivors;
+  llvm::sort(Sorted, [](const Attempt *A, const Attempt *B) {
+    const double First = weightOf(*A), Second = weightOf(*B);
+    return First != Second ? First > Second : A->What.Change < B->What.Change;
+  });
+  std::vector<Rivals> Ranked;
+  std::map<uint64_t, size_t> ByBehaviour;
+  for (Attempt *Each : Sorted) {
+    const uint64_t Behaviour = Each->Out.Behaviour;
+    if (!Behaviour || !ByBehaviour.contains(Behaviour)) {
+      ByBehaviour[Behaviour] = Ranked.size();
+      Ranked.emplace_back();
+    }
+    Rivals &Group = Ranked[ByBehaviour[Behaviour]];
+    Group.Members.push_back(Each);
+    Group.Weight += weightOf(*Each);
+  }
+  return Ranked;
+}
+
+Certainty certaintyOf(ArrayRef<Rivals> Ranked, size_t Index) {
+  // The weight of the right fix being one that we did not try.
+  constexpr double Elsewhere = 1e-4;
+  const Rivals &Group = Ranked[Index];
+  double Total = Elsewhere;
+  size_t Others = 0;
+  for (const Rivals &Each : Ranked) {
+    Total += Each.Weight;
+    Others += &Each == &Group ? 0 : Each.Members.size();
+  }
+  const double Share = Group.Weight / Total;
+  const Confidence Level = Share >= 0.85  ? Confidence::High
+                           : Share >= 0.5 ? Confidence::Medium
+                                          : Confidence::Low;
+  const size_t Alike = Group.Members.size() - 1;
+  if (Others > 0)
+    return {Level, format("{0} other passing edit{1} may behave differently",
+                          Others, Others == 1 ? "" : "s")};
+  if (Alike > 0)
+    return {Level,
+            format("the {0} other passing edits behave the same", Alike)};
+  return {Level, "no other edit passes"};
+}
+
+} // namespace repair

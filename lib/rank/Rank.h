@@ -1,0 +1,49 @@
+// Which of the patches that pass is the right one, and how sure that is.
+#pragma once
+
+#include "core/Candidate.h"
+#include "core/Report.h"
+#include "core/Verdict.h"
+
+namespace repair {
+
+/// A candidate, and all that the search has learnt of it.
+struct Attempt {
+  Candidate What;
+  /// The chance that the fault is on its line.
+  double Suspicion = 0;
+  /// Against the whole suite.
+  Verdict Out;
+  /// `Out` comes from a plain build and every test.
+  bool Confirmed = false;
+  /// For the reader of the fix, a line each.
+  std::vector<std::string> Notes;
+
+  /// The chance that it is the fix, before any test has run.
+  double promise() const { return Suspicion * What.Prior; }
+};
+
+/// How likely a survivor is to be the fix, relative to others. It is at most
+/// `promise()`, which lets the search stop early.
+double weightOf(const Attempt &Survivor);
+
+/// Survivors that behave alike in every test, the likeliest first.
+struct Rivals {
+  std::vector<Attempt *> Members;
+  double Weight = 0;
+
+  Attempt &best() const { return *Members.front(); }
+};
+
+/// The likeliest first, in an order that never varies.
+std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors);
+
+struct Certainty {
+  Confidence Level;
+  std::string Reason;
+};
+
+/// How sure we are that `Ranked[Index]` is the fix.
+Certainty certaintyOf(ArrayRef<Rivals> Ranked, size_t Index);
+
+} // namespace repair

@@ -1,0 +1,229 @@
+#include "validate/Loom.h"
+
+#include "support/Files.h"
+#include "support/Parallel.h"
+#include "validate/Blame.h"
+#include "validate/RuntimeImage.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace repair::woven {
+
+struct Loom::Job {
+  ArrayRef<TestId> ForTests;
+  unsigned Jobs;
+  const Deadline &Until;
+  /// How many more builds may fail for no cause that we can read. Without a
+  /// bound, a fault in every site would be bisected to the end.
+  int Mysteries = 8;
+  std::vector<WovenBuild> Done;
+};
+
+static std::vector<const Placement *> placementsOf(const Entries &Members) {
+  std::vector<const Placement *> Placed;
+  for (const Entry *Each : Members)
+    Placed.push_back(&Each->Placed);
+  return Placed;
+}
+
+const Outline *Loom::outlineFor(const std::string &File) {
+  std::unique_lock Guard(Lock);
+  auto Found = Outlines.find(File);
+  if (Found == Outlines.end()) {
+    Guard.unlock();
+    std::optional<Outline> Made;
+    if (auto Parsed = Syntax.parse(File))
+      Made = outlineOf(**Parsed);
+    else
+      Bed.Status.detail(toString(Parsed.takeError()));
+    Guard.lock();
+    Found = Outlines.try_emplace(File, std::move(Made)).first;
+  }
+  return Found->second ? &*Found->second : nullptr;
+}
+
+Expected<bool> Loom::place(Entry &Each) {
+  Each.Placed = {};
+  bool Switchable = true;
+  for (ArrayRef<Edit> Edits : editsByFile(*Each.Change)) {
+    const Outline *Places = outlineFor(Edits.front().File);
+    const SourceFile *File = TRY(Bed.Sources.get(Edits.front().File));
+    std::shared_lock Guard(BannedLock);
+    Switchable = Switchable && Places &&
+                 placeEdits(Edits, *File, *Places, Banned, Each.Placed);
+  }
+  if (!Switchable || Each.Placed.Arms.empty())
+    Each.Out.Result = Verdict::NeedsBuild;
+  return Each.Out.Result == Verdict::Untried;
+}
+
+static void dropSettled(Entries &Members) {
+  llvm::erase_if(Members, [](const Entry *Each) {
+    return Each->Out.Result != Verdict::Untried;
+  });
+}
+
+Expected<Entries> Loom::place(Entries All, const Deadline &Until) {
+  std::set<std::string> Names;
+  for (const Entry *Each : All)
+    for (const Edit &Part : *Each->Change)
+      Names.insert(Part.File);
+  const std::vector<std::string> Files(Names.begin(), Names.end());
+  TRY(parallelFor(Files.size(), Bed.Jobs, [&](size_t Index, unsigned) {
+    if (!Until.expired())
+      outlineFor(Files[Index]);
+    return Error::success();
+  }));
+  if (Until.expired())
+    return Entries();
+  TRY(parallelFor(All.size(), Bed.Jobs, [&](size_t Index, unsigned) {
+    return place(*All[Index]).takeError();
+  }));
+  dropSettled(All);
+  return All;
+}
+
+Expected<std::string> Loom::runtimePath() {
+  std::scoped_lock Guard(Lock);
+  if (Runtime.empty()) {
+    const std::string Path = joinPath(Bed.Space.scratchDir(), "switches.so");
+    // Another validator's programs may have it mapped.
+    if (!llvm::sys::fs::exists(Path))
+      TRY(writeFile(Path, switchRuntimeImage()));
+    Runtime = Path;
+  }
+  return Runtime;
+}
+
+/// A header's code is in many units, of which the tests may need few.
+BuildRequest Loom::requestFor(const Weave &Woven, ArrayRef<TestId> ForTests,
+                              bool &ServesAllTests) const {
+  constexpr size_t FewPrograms = 4;
+  const Project &Proj = Bed.Space.project();
+  BuildRequest Request{
+      .Files = Woven.Files,
+      .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
+      .LinkFlags = {"-ldl"},
+      .Quick = true};
+  if (LimitsErrors)
+    Request.CompileFlags.emplace_back("-ferror-limit=0");
+
+  std::set<size_t> Needed, Reading;
+  std::map<StringRef, std::vector<size_t>> Readers;
+  for (const std::string &File : llvm::make_first_range(Woven.Files))
+    Readers[File] = Proj.unitsReading(File);
+  for (const Site &Where : Woven.Sites) {
+    const std::vector<size_t> &All = Readers[Where.File];
+    const auto Few = Covered && All.size() > 1
+                         ? Covered->unitsFor(Where.File, Where.Line, ForTests)
+                         : std::nullopt;
+    Reading.insert(All.begin(), All.end());
+    Needed.insert(Few ? Few->begin() : All.begin(),
+                  Few ? Few->end() : All.end());
+  }
+  if (!Needed.empty() && Needed != Reading)
+    Request.Units.emplace(Needed.begin(), Needed.end());
+  if (Request.Units || Proj.Programs.size() > FewPrograms)
+    Request.Programs = Bed.programsOf(ForTests);
+  ServesAllTests = !Request.Units &&
+                   (Request.Programs.empty() ||
+                    Request.Programs == Bed.programsOf(Bed.Before.Passing));
+  return Request;
+}
+
+/// Settles the entries that the compiler refuses, and moves those at a refused
+/// site to a wider one. Returns nothing if the messages blame nothing.
+Expected<std::optional<Entries>> Loom::dropRefused(const WovenBuild &Tried,
+                                                   StringRef Diagnostics) {
+  const Blame Found = assignBlame(Diagnostics, Tried.Woven,
+                                  placementsOf(Tried.Members), Bed.Sources);
+  if (Found.empty())
+    return std::nullopt;
+  for (const auto &[Index, Complaint] : Found.Patches)
+    Tried.Members[Index]->Out = {.Result = Verdict::DoesNotBuild,
+                                 .Diagnostics = Complaint};
+  return TRY(avoid(Found.Sites, Tried.Members));
+}
+
+Expected<Entries> Loom::avoid(const std::set<Site> &Sites, Entries Members) {
+  for (const Site &Where : Sites) {
+    Bed.Status.detail(
+        format("no switch can stand at {0}:{1}", Where.File, Where.Line));
+    std::scoped_lock Guard(BannedLock);
+    Banned.insert(Where);
+  }
+  dropSettled(Members);
+  for (Entry *Each : Members)
+    if (llvm::any_of(Each->Placed.Arms, [&](const Arm &Made) {
+          return Sites.contains(Made.Where);
+        }))
+      TRY(place(*Each));
+  dropSettled(Members);
+  return Members;
+}
+
+/// Halves the entries, by site while there are several.
+Error Loom::bisect(Entries Members, Job &Task) {
+  if (--Task.Mysteries < 0 || Members.size() == 1) {
+    for (Entry *Each : Members)
+      Each->Out.Result = Verdict::NeedsBuild;
+    return Error::success();
+  }
+  llvm::stable_sort(Members, [](const Entry *A, const Entry *B) {
+    return A->site() < B->site();
+  });
+  auto Middle = Members.begin() + Members.size() / 2;
+  if (Members.front()->site() != Members.back()->site()) {
+    const auto Same = std::ranges::equal_range(
+        Members, (*Middle)->site(), std::less<>(),
+        [](const Entry *Each) -> const Site & { return Each->site(); });
+    Middle = Same.begin() == Members.begin() ? Same.end() : Same.begin();
+  }
+  TRY(build({Members.begin(), Middle}, Task));
+  return build({Middle, Members.end()}, Task);
+}
+
+Error Loom::build(Entries Members, Job &Task) {
+  const std::string Library = TRY(runtimePath());
+  while (!Members.empty() && !Task.Until.expired()) {
+    const Stopwatch Clock;
+    WovenBuild Made{Members,
+                    TRY(weave(placementsOf(Members), Bed.Sources, Library))};
+    BuildRequest Request =
+        requestFor(Made.Woven, Task.ForTests, Made.ServesAllTests);
+    Request.Jobs = Task.Jobs;
+    const BuildResult Result = TRY(Bed.Space.build(Request, Task.Until));
+    Bed.Status.detail(format("woven build of {0} candidates at {1} sites {2} "
+                             "in {3:f1} s",
+                             Members.size(), Made.Woven.Sites.size(),
+                             Result.Built ? "succeeded" : "failed",
+                             Clock.elapsed().count()));
+    if (Result.Built) {
+      Made.Built = Result.Built;
+      Made.Woven.Files.clear();
+      Task.Done.push_back(std::move(Made));
+      break;
+    }
+    if (Task.Until.expired())
+      break;
+    if (StringRef(Result.Diagnostics).contains("-ferror-limit="))
+      LimitsErrors = true;
+    std::optional<Entries> Rest = TRY(dropRefused(Made, Result.Diagnostics));
+    if (!Rest) {
+      Bed.Status.detail(StringRef(Result.Diagnostics).take_front(2000));
+      return bisect(std::move(Members), Task);
+    }
+    Members = std::move(*Rest);
+  }
+  return Error::success();
+}
+
+Expected<std::vector<WovenBuild>> Loom::build(Entries Members,
+                                              ArrayRef<TestId> ForTests,
+                                              unsigned Jobs,
+                                              const Deadline &Until) {
+  Job Task{ForTests, Jobs, Until};
+  TRY(build(std::move(Members), Task));
+  return std::move(Task.Done);
+}
+
+} // namespace repair::woven

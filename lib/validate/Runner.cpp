@@ -1,0 +1,209 @@
+#include "validate/Runner.h"
+
+#include "support/Files.h"
+#include "llvm/ADT/ScopeExit.h"
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace repair::woven {
+
+using namespace switches;
+
+/// A woven function's frame holds the temporaries of all its arms.
+static constexpr uint64_t WovenStackBytes = 64U << 20;
+
+static Error systemFailure(StringRef Action) {
+  return fail("cannot {0}: {1}", Action, llvm::errnoAsErrorCode().message());
+}
+
+Expected<std::unique_ptr<Station>>
+Station::open(Workspace &Space, std::shared_ptr<const Build> Built) {
+  auto Made = std::make_unique<Station>();
+  Made->Box = TRY(Space.sandbox(std::move(Built)));
+  Made->BoardPath = joinPath(Made->Box->exchangeDir(), "switches");
+  // Written out in full, so that a full disk is an error here and not a fault
+  // in the mapping later.
+  TRY(writeFile(Made->BoardPath, std::string(sizeof(switches::Board), '\0')));
+  const int File = ::open(Made->BoardPath.c_str(), O_RDWR | O_CLOEXEC);
+  void *Mapped = mmap(nullptr, sizeof(switches::Board), PROT_READ | PROT_WRITE,
+                      MAP_SHARED, File, 0);
+  close(File);
+  if (Mapped == MAP_FAILED)
+    return systemFailure("map '" + Made->BoardPath + "'");
+  Made->Board = static_cast<switches::Board *>(Mapped);
+  return Made;
+}
+
+Station::~Station() {
+  if (Board)
+    munmap(Board, sizeof *Board);
+}
+
+/// A test that may be frozen at a site.
+class Runner::Server {
+public:
+  enum Event { Replied, HungUp, Silent };
+
+  ~Server() {
+    Program.reset();
+    for (int Descriptor : {Socket, Out, Err})
+      close(Descriptor);
+  }
+
+  Error start(Sandbox &Box, Command What) {
+    int Ends[2];
+    Out = memfd_create("stdout", MFD_CLOEXEC);
+    Err = memfd_create("stderr", MFD_CLOEXEC);
+    if (Out < 0 || Err < 0 ||
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, Ends) != 0)
+      return systemFailure("start a fork server");
+    Socket = Ends[0];
+    const auto CloseTheirs = llvm::make_scope_exit([&] { close(Ends[1]); });
+    What.Descriptors = {{1, Out}, {2, Err}, {ServerSocket, Ends[1]}};
+    Limit = What.Limit;
+    // The limit is for each fork, not for the server.
+    What.Limit.Wall = {};
+    TRY(Box.reset());
+    Program = TRY(Box.start(What));
+    return Error::success();
+  }
+
+  Deadline allowance(const Deadline &Until) const {
+    return Limit.Wall > Seconds::zero() ? Until.within(Limit.Wall) : Until;
+  }
+
+  Event await(const Deadline &Until) {
+    pollfd Wanted{Socket, POLLIN, 0};
+    while (poll(&Wanted, 1, 50) <= 0)
+      if (Until.expired())
+        return Silent;
+    return recv(Socket, &Last, sizeof Last, 0) == sizeof Last ? Replied
+                                                              : HungUp;
+  }
+
+  ProcessResult fork(const Deadline &Until) {
+    send(Socket, "", 1, MSG_NOSIGNAL);
+    const Event Heard = await(allowance(Until));
+    Healthy = Heard == Replied && !Last.Littered;
+    if (Heard == Silent)
+      return finish({.End = Ending::Cancelled}, Until);
+    if (Heard == HungUp)
+      return finish({.End = Ending::Signalled, .Code = SIGKILL}, Until);
+    const int Status = Last.WaitStatus;
+    return finish(WIFEXITED(Status)
+                      ? ProcessResult{Ending::Exited, WEXITSTATUS(Status)}
+                      : ProcessResult{Ending::Signalled, WTERMSIG(Status)},
+                  Until);
+  }
+
+  /// Adds the output, and tells our own time limit from the caller's.
+  ProcessResult finish(ProcessResult Ran, const Deadline &Until) const {
+    if (Ran.End == Ending::Cancelled && !Until.expired())
+      Ran.End = Ending::TimedOut;
+    if (!capture(Out, Ran.Out) || !capture(Err, Ran.Err))
+      Ran.End = Ending::TooMuchOutput;
+    return Ran;
+  }
+
+  std::unique_ptr<Process> Program;
+  Limits Limit;
+  /// The sandbox's fingerprint when it froze.
+  uint64_t Files = 0;
+  bool Healthy = true;
+
+private:
+  bool capture(int File, std::string &Text) const {
+    struct stat Status = {};
+    fstat(File, &Status);
+    const auto Size = static_cast<uint64_t>(Status.st_size);
+    if (Limit.OutputBytes && Size > Limit.OutputBytes)
+      return false;
+    Text.resize(Size);
+    Text.resize(std::max<ssize_t>(pread(File, Text.data(), Size, 0), 0));
+    return true;
+  }
+
+  int Socket = -1, Out = -1, Err = -1;
+  Reply Last{};
+};
+
+Runner::Runner(Station &At, const Suite &Tests, std::vector<TestId> Group,
+               ArrayRef<unsigned> Watched)
+    : At(At), Tests(Tests), Group(std::move(Group)), Watched(Watched),
+      CanFork(Tests.tests()[this->Group.front()].Direct) {}
+
+Runner::~Runner() = default;
+
+/// The last run was a wrong program with the board in its memory, so all that
+/// this one reads is written anew.
+void Runner::post(const Trial &What) {
+  Board &Shared = *At.Board;
+  std::ranges::fill(Shared.Watched, false);
+  for (unsigned Site : Watched) {
+    Shared.Watched[Site] = true;
+    Shared.Arm[Site] = 0;
+  }
+  for (Switch On : What.On)
+    Shared.Arm[On.Site] = On.Arm;
+  for (auto [Index, Arm] : llvm::enumerate(What.Followers))
+    Shared.Followers[Index] = {Arm, Follower::Together};
+  const auto Ticks =
+      What.Budget.Cpu / std::chrono::microseconds(TickMicroseconds);
+  Shared.Serve = false;
+  Shared.Now = {.StepLimit = What.Budget.Steps,
+                .TickLimit = static_cast<uint64_t>(Ticks) + 1,
+                .HoleSite = What.On.empty() ? MaxSites : What.On.front().Site,
+                .FollowerCount = static_cast<uint32_t>(What.Followers.size()),
+                .InHole = Idle};
+}
+
+void Runner::prepare(Command &What) const {
+  What.Env[BoardVariable] = At.BoardPath;
+  What.Limit.StackBytes = WovenStackBytes;
+}
+
+Expected<TestResult> Runner::runForked(const Deadline &Until) {
+  if (!Live) {
+    Command What = Tests.command(Group);
+    prepare(What);
+    At.Board->Serve = true;
+    auto Fresh = std::make_unique<Server>();
+    TRY(Fresh->start(*At.Box, std::move(What)));
+    const Deadline Allowed = Fresh->allowance(Until);
+    if (Fresh->await(Allowed) != Server::Replied) {
+      // It declined or never got there, and ran on as this trial.
+      CanFork = false;
+      return Tests.judge(Group,
+                         Fresh->finish(Fresh->Program->wait(Allowed), Until));
+    }
+    Fresh->Files = At.Box->fingerprint();
+    Live = std::move(Fresh);
+  }
+  At.Board->Now.MemoryLimitKiB = Live->Limit.MemoryBytes >> 10;
+  const ProcessResult Ran = Live->fork(Until);
+  if (!Live->Healthy || Live->Files != At.Box->fingerprint())
+    Live.reset();
+  return Tests.judge(Group, Ran);
+}
+
+Expected<TrialResult> Runner::run(const Trial &What, const Deadline &Until) {
+  post(What);
+  TrialResult Result;
+  Result.Test = TRY(CanFork ? runForked(Until)
+                            : Tests.run(*At.Box, Group, Until,
+                                        [&](Command &C) { prepare(C); }));
+  Result.Seen = At.Board->Now;
+  // A test that is expected to fail would pass by our stopping it.
+  if (Result.Seen.Stopped != Stop::None && Result.Test.passed())
+    Result.Test.Result = Outcome::Failed;
+  for (size_t Index = 0; Index < What.Followers.size(); ++Index)
+    Result.Parted.push_back(At.Board->Followers[Index].Parted);
+  return Result;
+}
+
+} // namespace repair::woven

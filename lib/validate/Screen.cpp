@@ -1,0 +1,204 @@
+#include "validate/Screen.h"
+
+#include "llvm/ADT/StableHashing.h"
+
+namespace repair::woven {
+
+using namespace std::chrono_literals;
+
+void Killers::record(TestId Id) {
+  std::scoped_lock Guard(Lock);
+  ++Kills[Id];
+}
+
+std::vector<TestId> Killers::best(ArrayRef<TestId> Among) const {
+  constexpr size_t Few = 3;
+  std::scoped_lock Guard(Lock);
+  std::vector<TestId> Best;
+  for (TestId Id : llvm::make_first_range(Kills))
+    if (llvm::binary_search(Among, Id))
+      Best.push_back(Id);
+  llvm::stable_sort(
+      Best, [&](TestId A, TestId B) { return Kills.at(A) > Kills.at(B); });
+  Best.resize(std::min(Best.size(), Few));
+  return Best;
+}
+
+Screen::Screen(const Testbed &Bed, const Goal &Aim, const Deadline &Until,
+               Station &At, const Weave &Woven, std::vector<size_t> Members,
+               std::function<Verdict &(size_t)> VerdictOf)
+    : Bed(Bed), Aim(Aim), Until(Until), At(At), Woven(Woven),
+      Open(std::move(Members)), VerdictOf(std::move(VerdictOf)) {
+  std::set<unsigned> Sites;
+  for (size_t Member : Open)
+    for (Switch On : Woven.Patches[Member].Switches)
+      Sites.insert(On.Site);
+  Watched.assign(Sites.begin(), Sites.end());
+}
+
+/// Hangs are a few candidates in a hundred, and would take nearly all the time
+/// under a test's own limit. So a run gets a small multiple of what the
+/// original needs.
+RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
+                            const TrialResult &Control) const {
+  if (Aim.Patient)
+    return {};
+  RunBudget Budget{20'000, 12ms};
+  if (!Control.overBudget()) {
+    Budget.Steps += 20 * Control.Seen.Steps;
+    Budget.Cpu += 3 * Control.Seen.Ticks *
+                  std::chrono::microseconds(switches::TickMicroseconds);
+  }
+  // The original stopped at the first test of a failing group.
+  if (WasFailing && Group.size() > 1) {
+    Budget.Steps *= Group.size();
+    Budget.Cpu += 4 * Bed.baselineCost(Group);
+  }
+  // Few get past the first test, so they can have more.
+  const bool IsFirst = WasFailing && Group.front() == Aim.Failing.front();
+  const unsigned Scale = Aim.Budget * (IsFirst || Aim.EveryTest ? 1 : 4);
+  return {Budget.Steps * Scale, Budget.Cpu * Scale};
+}
+
+/// Where the original, woven, never reaches the sites or does not do what the
+/// baseline did, running the patches would tell nothing.
+Screen::Observations Screen::withoutRunning(const TrialResult &Control,
+                                            bool WasFailing) {
+  const bool InConstexpr = llvm::any_of(
+      Watched, [&](unsigned Site) { return Woven.Sites[Site].InConstexpr; });
+  if (WasFailing && (Control.Test.passed() || InConstexpr)) {
+    if (Control.Test.passed())
+      Bed.Status.detail(format("the woven '{0}' does not fail as the baseline "
+                               "does; its candidates need builds of their own",
+                               Woven.Sites[Watched.front()].File));
+    for (size_t Member : std::exchange(Open, {}))
+      VerdictOf(Member).Result = Verdict::NeedsBuild;
+  }
+  Observations Seen;
+  for (size_t Member : Open)
+    Seen[Member] = {WasFailing ? Observation::Failed : Observation::Passed};
+  return Seen;
+}
+
+Expected<Screen::Observations> Screen::run(const std::vector<TestId> &Group,
+                                           bool WasFailing,
+                                           StopTest StopAfter) {
+  if (Open.empty() || Until.expired())
+    return Observations();
+  Runner Tests(At, Bed.Tests, Group, Watched);
+  RunBudget ControlBudget{.Cpu = 20ms + 20 * Bed.baselineCost(Group)};
+  if (Bed.Before.Results[Group.front()].Result > Outcome::Crashed)
+    ControlBudget.Steps = 200'000;
+  const TrialResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
+  if (Control.Test.Result == Outcome::Cancelled)
+    return Observations();
+  if (Control.Seen.Steps == 0 || Control.Test.passed() == WasFailing)
+    return withoutRunning(Control, WasFailing);
+  return observe(
+      Woven.Patches, Open, budgetFor(Group, WasFailing, Control),
+      [&](const Trial &What) { return Tests.run(What, Until); }, StopAfter);
+}
+
+/// Enters what was seen in the verdicts, and closes those that it settles.
+void Screen::note(const Observations &Seen, ArrayRef<TestId> Group,
+                  bool WasFailing) {
+  for (const auto &[Member, Saw] : Seen) {
+    Verdict &Out = VerdictOf(Member);
+    if (Saw.Result == Observation::Passed) {
+      if (WasFailing)
+        llvm::append_range(Out.Mends, Group);
+      continue;
+    }
+    if (!WasFailing)
+      Out.Breaks.push_back(Saw.Culprit.value_or(Group.front()));
+    if (!Aim.EveryTest)
+      Out.Result = Saw.Result == Observation::OverBudget ? Verdict::Undecided
+                                                         : Verdict::Fails;
+  }
+  llvm::erase_if(Open, [&](size_t Member) {
+    return VerdictOf(Member).Result != Verdict::Untried;
+  });
+}
+
+void Screen::fingerprint(const Observations &Seen) {
+  for (const auto &[Member, Saw] : Seen)
+    if (const uint64_t Family = Woven.Patches[Member].Family;
+        Family && Saw.Trace)
+      VerdictOf(Member).Behaviour = llvm::stable_hash_combine(
+          Family, VerdictOf(Member).Behaviour, Saw.Trace);
+}
+
+/// Cheapest first.
+std::vector<std::vector<TestId>> Screen::groupsOf(ArrayRef<TestId> Ids) const {
+  std::vector<std::vector<TestId>> Groups;
+  if (Aim.EveryTest)
+    for (TestId Id : Ids)
+      Groups.push_back({Id});
+  else if (!Ids.empty())
+    Groups = Bed.Tests.groups(Ids);
+  std::ranges::stable_sort(Groups, {}, [&](const std::vector<TestId> &Group) {
+    return Bed.baselineCost(Group);
+  });
+  return Groups;
+}
+
+Expected<std::vector<size_t>> Screen::mendFailing() && {
+  if (Aim.Failing.empty())
+    return Open;
+  auto Groups = groupsOf(ArrayRef(Aim.Failing).drop_front());
+  Groups.insert(Groups.begin(), {Aim.Failing.front()});
+  for (const std::vector<TestId> &Group : Groups) {
+    const Observations Seen = TRY(run(Group, /*WasFailing=*/true));
+    fingerprint(Seen);
+    note(Seen, Group, /*WasFailing=*/true);
+    llvm::erase_if(Open, [&](size_t Member) { return !Seen.contains(Member); });
+  }
+  return Open;
+}
+
+/// A group is slow next to one case, so a case that catches one patch is tried
+/// on the others before the group runs again.
+Error Screen::runPassingGroup(const std::vector<TestId> &Group,
+                              Killers &Record) {
+  constexpr size_t WorthADetour = 4;
+  std::vector<size_t> Through;
+  std::set<TestId> Tried;
+  while (!Open.empty() && !Until.expired()) {
+    std::optional<TestId> Killer;
+    const Observations Seen =
+        TRY(run(Group, /*WasFailing=*/false, [&](const Observation &Saw) {
+          if (Saw.Result == Observation::Passed)
+            return false;
+          const TestId Culprit = Saw.Culprit.value_or(Group.front());
+          Record.record(Culprit);
+          if (Group.size() > 1 && Open.size() >= WorthADetour &&
+              Tried.insert(Culprit).second)
+            Killer = Culprit;
+          return Killer.has_value();
+        }));
+    fingerprint(Seen);
+    note(Seen, Group, /*WasFailing=*/false);
+    llvm::copy_if(Open, std::back_inserter(Through),
+                  [&](size_t Member) { return Seen.contains(Member); });
+    llvm::erase_if(Open, [&](size_t Member) { return Seen.contains(Member); });
+    if (!Killer)
+      break;
+    note(TRY(run({*Killer}, false)), *Killer, false);
+  }
+  Open = std::move(Through);
+  return Error::success();
+}
+
+Error Screen::keepPassing(ArrayRef<TestId> Passing, Killers &Record) && {
+  const auto Groups = groupsOf(Passing);
+  if (!Aim.EveryTest && Groups.size() < Passing.size())
+    for (TestId Killer : Record.best(Passing))
+      note(TRY(run({Killer}, false)), Killer, false);
+  for (const std::vector<TestId> &Group : Groups)
+    TRY(runPassingGroup(Group, Record));
+  for (size_t Member : Open)
+    VerdictOf(Member).Result = resultOf(VerdictOf(Member), Aim);
+  return Error::success();
+}
+
+} // namespace repair::woven

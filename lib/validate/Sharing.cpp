@@ -1,0 +1,89 @@
+#include "validate/Sharing.h"
+
+#include <deque>
+
+namespace repair::woven {
+namespace {
+
+/// Patches that have not been told apart. The first leads.
+using Class = std::vector<size_t>;
+using Classes = std::deque<Class>;
+
+Classes splitByFamily(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members) {
+  Classes Split;
+  std::map<uint64_t, size_t> Open;
+  for (size_t Member : Members) {
+    const uint64_t Family = Patches[Member].Family;
+    const auto Found = Open.find(Family);
+    if (Family && Found != Open.end() &&
+        Split[Found->second].size() <= switches::MaxFollowers) {
+      Split[Found->second].push_back(Member);
+      continue;
+    }
+    Open[Family] = Split.size();
+    Split.push_back({Member});
+  }
+  return Split;
+}
+
+Observation observationOf(const TrialResult &Ran) {
+  return {Ran.overBudget()    ? Observation::OverBudget
+          : Ran.Test.passed() ? Observation::Passed
+                              : Observation::Failed,
+          Ran.Test.Culprit, Ran.Seen.Trace};
+}
+
+/// Records what one run settles, and queues the rest of its class.
+void settle(const Class &Members, const TrialResult &Ran, Classes &Queue,
+            std::map<size_t, Observation> &Out) {
+  using switches::Follower;
+  const switches::Run &Seen = Ran.Seen;
+  // The run ended, or went astray, in this follower's expression.
+  const bool Spoiled =
+      Seen.InHole >= 0 && static_cast<size_t>(Seen.InHole) < Ran.Parted.size();
+  const bool KeptUp = Seen.InHole == switches::Idle && !Seen.Abandoned;
+
+  std::map<uint64_t, Class> Parted;
+  if (Spoiled)
+    Parted[Follower::Together] = {Members.front()};
+  else
+    Out[Members.front()] = observationOf(Ran);
+  for (auto [Index, How] : llvm::enumerate(Ran.Parted)) {
+    const size_t Member = Members[Index + 1];
+    if (How == Follower::Trapped)
+      Out[Member] = {};
+    else if (Spoiled ? static_cast<size_t>(Seen.InHole) == Index
+                     : How == Follower::Together && Seen.Abandoned)
+      Queue.push_back({Member});
+    else if (How == Follower::Together && KeptUp)
+      Out[Member] = observationOf(Ran);
+    else
+      Parted[How].push_back(Member);
+  }
+  llvm::append_range(Queue, llvm::make_second_range(Parted));
+}
+
+} // namespace
+
+Expected<std::map<size_t, Observation>>
+observe(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members,
+        const RunBudget &Budget, RunTrial Run,
+        llvm::function_ref<bool(const Observation &)> StopAfter) {
+  std::map<size_t, Observation> Out;
+  for (Classes Queue = splitByFamily(Patches, Members); !Queue.empty();) {
+    const Class Next = std::move(Queue.front());
+    Queue.pop_front();
+    Trial What{Patches[Next.front()].Switches, {}, Budget};
+    for (size_t Member : llvm::drop_begin(Next))
+      What.Followers.push_back(Patches[Member].Switches.front().Arm);
+    const TrialResult Ran = TRY(Run(What));
+    if (Ran.Test.Result == Outcome::Cancelled)
+      break;
+    settle(Next, Ran, Queue, Out);
+    if (StopAfter && Out.contains(Next.front()) && StopAfter(Out[Next.front()]))
+      break;
+  }
+  return Out;
+}
+
+} // namespace repair::woven

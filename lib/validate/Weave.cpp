@@ -1,0 +1,312 @@
+#include "validate/Weave.h"
+
+#include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+namespace repair::woven {
+namespace {
+
+/// Marker N owns the line numbers from `FirstMarkedLine + N * MarkerLines`.
+constexpr uint64_t FirstMarkedLine = 10'000'000, MarkerLines = 1000;
+
+/// Valid as C89 and as C++98. It includes nothing, since it stands ahead of the
+/// file's feature-test macros, and needs nothing linked.
+constexpr const char *Prelude = R"(#ifndef CLANG_REPAIR_WOVEN
+#define CLANG_REPAIR_WOVEN
+struct __cr_calls {{
+  int (*reach)(int); int (*arm)(int); void (*open)(int);
+  int (*next)(int, const void *, int); int (*guard)(void *); void *buffer;
+};
+extern void *__cr_dlopen(const char *, int) __asm__("dlopen");
+extern void *__cr_dlsym(void *, const char *) __asm__("dlsym");
+static __inline__ struct __cr_calls *__cr(void) {{
+  static struct __cr_calls *calls;
+  if (!calls)
+    calls = (struct __cr_calls *)__cr_dlsym(__cr_dlopen("{0}", 2),
+                                            "ClangRepairSwitches");
+  return calls;
+}
+#endif
+#line 1
+)";
+
+StringRef beforeHole(const Arm &Each) {
+  return StringRef(Each.Text).take_front(Each.Hole->Begin);
+}
+StringRef afterHole(const Arm &Each) {
+  return StringRef(Each.Text).substr(Each.Hole->End);
+}
+
+uint64_t familyOf(const Arm &Each) {
+  if (!Each.Hole)
+    return 0;
+  const Site &Where = Each.Where;
+  return llvm::xxh3_64bits(llvm::join_items(
+      '\0', Where.File, std::to_string(Where.Span.Begin),
+      std::to_string(Where.Span.End), beforeHole(Each), afterHole(Each)));
+}
+
+/// A site's distinct arms, those of one family together. Arm N is at N - 1.
+struct SiteArms {
+  unsigned Number = 0;
+  std::vector<std::pair<uint64_t, const Arm *>> Arms;
+  llvm::StringMap<unsigned> ByText;
+
+  const Arm &at(unsigned Which) const { return *Arms[Which - 1].second; }
+};
+
+/// Writes one file.
+class FileWeaver {
+public:
+  using SiteList = std::vector<std::pair<const Site *, const SiteArms *>>;
+
+  FileWeaver(const SourceFile &File, SiteList Sites, std::vector<Marker> &Marks)
+      : File(File), Sites(std::move(Sites)), Marks(Marks) {
+    // A gap stands ahead of what starts at its offset.
+    llvm::sort(this->Sites, [](const auto &A, const auto &B) {
+      auto Key = [](const Site &S) {
+        return std::tuple(S.Span.Begin, S.Kind != Site::Gap, ~S.Span.End,
+                          S.Kind);
+      };
+      return Key(*A.first) < Key(*B.first);
+    });
+  }
+
+  std::string write(const std::set<Edit> &Includes, StringRef Runtime) && {
+    std::string Escaped;
+    llvm::raw_string_ostream(Escaped).write_escaped(Runtime);
+    Out = format(Prelude, Escaped);
+    unsigned From = StringRef(File.Text).starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    for (const Edit &Include : Includes) {
+      if (Include.Offset < From ||
+          (!Sites.empty() && Include.Offset > Sites.front().first->Span.Begin))
+        continue;
+      Out += ByteSpan{From, Include.Offset}.in(File.Text);
+      Out += "\n" + Include.Text;
+      resume(From = Include.Offset);
+    }
+    writeOriginal({From, static_cast<unsigned>(File.Text.size())}, true);
+    return std::move(Out);
+  }
+
+private:
+  using WriteLeaf = llvm::function_ref<void(size_t)>;
+
+  void resume(unsigned Offset) {
+    Out += "\n#line " + std::to_string(File.Index.lineOf(Offset)) + "\n";
+  }
+
+  void mark(unsigned FirstArm, unsigned LastArm, const SiteArms &Of) {
+    Out += "\n#line " +
+           std::to_string(FirstMarkedLine + Marks.size() * MarkerLines) + "\n";
+    Marks.push_back({Of.Number, FirstArm, LastArm});
+  }
+
+  /// The original text, with the sites inside it woven.
+  void writeOriginal(ByteSpan Span, bool HoldsFinalGap) {
+    while (Next < Sites.size()) {
+      const auto [Where, Arms] = Sites[Next];
+      if (Where->Span.Begin >= Span.End + (HoldsFinalGap ? 1 : 0))
+        break;
+      ++Next;
+      Out += ByteSpan{Span.Begin, Where->Span.Begin}.in(File.Text);
+      writeSite(*Where, *Arms);
+      resume(Span.Begin = Where->Span.End);
+    }
+    Out += Span.in(File.Text);
+  }
+
+  void writeSite(const Site &Where, const SiteArms &Arms) {
+    const Slot *Shape = Where.Shape;
+    const bool Returns = Shape && Shape->Kind == Slot::Initializer;
+    mark(0, 0, Arms);
+    Out += !Shape    ? "{"
+           : Returns ? "[&]() -> " + Shape->Type + " {"
+                     : "({ " + Shape->Type + " __cr_r = 0;";
+    Out +=
+        format(" if ({0}!__cr()->reach({1})) {{ ",
+               Where.InConstexpr ? "__builtin_is_constant_evaluated() || " : "",
+               Arms.Number);
+    Out += opening(Where);
+    if (Where.Kind != Site::Gap) {
+      resume(Where.Span.Begin);
+      writeOriginal(Where.Span, Where.Kind == Site::Rest);
+    }
+    mark(0, 0, Arms);
+    Out += closing(Where);
+    Out += format(" } else {{ int __cr_a = __cr()->arm({0}); if (!__cr_a) ",
+                  Arms.Number);
+    writeArm(Where, Where.Span.in(File.Text), [] {}, "");
+    writeArms(Where, Arms);
+    mark(0, 0, Arms);
+    Out += !Shape ? "} }" : Returns ? "} }()" : "} __cr_r; })";
+  }
+
+  static StringRef opening(const Site &Where) {
+    if (!Where.Shape)
+      return "";
+    return Where.Shape->Kind == Slot::Initializer ? "return (" : "__cr_r = (";
+  }
+
+  static StringRef closing(const Site &Where) {
+    if (!Where.Shape)
+      return "";
+    return Where.Shape->Kind == Slot::Condition ? ") ? 1 : 0;" : ");";
+  }
+
+  /// A block with the text `Before`, what `Middle` writes, and `After`.
+  void writeArm(const Site &Where, StringRef Before,
+                llvm::function_ref<void()> Middle, StringRef After) {
+    Out += "{ ";
+    if (!Where.Shape)
+      for (StringRef Part : {Before, After})
+        for (StringRef Label : Snippet(Part).labels())
+          Out += "__label__ " + Label.str() + "; ";
+    Out += opening(Where);
+    Out += "\n";
+    Out += Before;
+    Middle();
+    Out += After;
+    Out += "\n";
+    Out += closing(Where);
+    Out += "}";
+  }
+
+  /// Chooses among leaves by bisection; leaf N takes the values from
+  /// `Starts[N]`. A `switch` would capture `break`, and in a template an error
+  /// under `if` would hide one under its `else`.
+  void writeChoice(StringRef Variable, ArrayRef<unsigned> Starts, size_t First,
+                   size_t Last, WriteLeaf Leaf) {
+    if (Last - First == 1)
+      return Leaf(First);
+    const size_t Middle = (First + Last) / 2;
+    const std::string Bound = std::to_string(Starts[Middle]);
+    Out += ("{ if (" + Variable + " < " + Bound + ") ").str();
+    writeChoice(Variable, Starts, First, Middle, Leaf);
+    Out += (" if (" + Variable + " >= " + Bound + ") ").str();
+    writeChoice(Variable, Starts, Middle, Last, Leaf);
+    Out += " }";
+  }
+
+  void writeArms(const Site &Where, const SiteArms &Arms) {
+    std::vector<unsigned> Starts;
+    for (auto [Index, Each] : llvm::enumerate(Arms.Arms))
+      if (Index == 0 || !Each.first || Each.first != Arms.Arms[Index - 1].first)
+        Starts.push_back(Index + 1);
+    const size_t Count = Starts.size();
+    Starts.push_back(Arms.Arms.size() + 1);
+    writeChoice("__cr_a", Starts, 0, Count, [&](size_t Index) {
+      const unsigned First = Starts[Index], Last = Starts[Index + 1] - 1;
+      const Arm &Model = Arms.at(First);
+      mark(First, Last, Arms);
+      if (!Model.Hole)
+        return writeArm(Where, Model.Text, [] {}, "");
+      writeArm(
+          Where, beforeHole(Model), [&] { writeHole(Arms, First, Last); },
+          afterHole(Model));
+    });
+  }
+
+  /// Evaluates the leader, then each follower that the runtime names. If one
+  /// traps, the runtime jumps back to the guard.
+  void writeHole(const SiteArms &Arms, unsigned First, unsigned Last) {
+    const Arm &Model = Arms.at(First);
+    const Slot *Value = Model.HoleIsValue ? Model.Where.Shape : nullptr;
+    Out += format("({{ {0} __cr_v = 0, __cr_h = 0; int __cr_k = __cr_a; "
+                  "__cr()->open({1}); do {{ ",
+                  Value ? Value->Type : "int", Arms.Number);
+    const auto Numbers = llvm::to_vector(llvm::seq_inclusive(First, Last));
+    writeChoice("__cr_k", Numbers, 0, Numbers.size(), [&](size_t Index) {
+      const Arm &Each = Arms.at(Numbers[Index]);
+      mark(Numbers[Index], Numbers[Index], Arms);
+      Out += "__cr_v = (";
+      Out += Each.Hole->in(Each.Text);
+      Out += Value ? "\n);" : "\n) ? 1 : 0;";
+    });
+    mark(First, Last, Arms);
+    Out += format(" if (__cr_k == __cr_a) {{ __cr_h = __cr_v; "
+                  "__cr()->guard(__cr()->buffer); } } while ((__cr_k = "
+                  "__cr()->next({0}, &__cr_v, sizeof __cr_v))); __cr_h; })",
+                  Arms.Number);
+  }
+
+  const SourceFile &File;
+  SiteList Sites;
+  std::vector<Marker> &Marks;
+  size_t Next = 0;
+  std::string Out;
+};
+
+std::map<Site, SiteArms> collectArms(ArrayRef<const Placement *> Patches) {
+  std::map<Site, SiteArms> BySite;
+  for (const Placement *Each : Patches)
+    for (const Arm &Made : Each->Arms) {
+      SiteArms &Arms = BySite[Made.Where];
+      if (Arms.ByText.try_emplace(Made.Text).second)
+        Arms.Arms.emplace_back(familyOf(Made), &Made);
+    }
+  unsigned Number = 0;
+  for (SiteArms &Arms : llvm::make_second_range(BySite)) {
+    Arms.Number = Number++;
+    llvm::stable_sort(Arms.Arms, llvm::less_first());
+    for (auto [Index, Each] : llvm::enumerate(Arms.Arms))
+      Arms.ByText[Each.second->Text] = Index + 1;
+  }
+  return BySite;
+}
+
+WovenPatch switchesFor(const Placement &Placed,
+                       const std::map<Site, SiteArms> &BySite) {
+  WovenPatch Made;
+  std::string Others;
+  for (const Arm &Each : Placed.Arms) {
+    const SiteArms &Arms = BySite.at(Each.Where);
+    const unsigned Number = Arms.ByText.at(Each.Text);
+    const uint64_t Family = Arms.Arms[Number - 1].first;
+    Made.Switches.push_back({Arms.Number, Number});
+    if (Family && !Made.Family) {
+      Made.Family = Family;
+      std::swap(Made.Switches.front(), Made.Switches.back());
+    } else {
+      Others += format("{0}:{1}:{2};", Each.Where.File, Each.Where.Span.Begin,
+                       Each.Text);
+    }
+  }
+  if (Made.Family)
+    Made.Family ^= llvm::xxh3_64bits(Others);
+  return Made;
+}
+
+} // namespace
+
+const Marker *Weave::markerAt(uint64_t Line) const {
+  const uint64_t Index = (Line - FirstMarkedLine) / MarkerLines;
+  return Line >= FirstMarkedLine && Index < Markers.size() ? &Markers[Index]
+                                                           : nullptr;
+}
+
+Expected<Weave> weave(ArrayRef<const Placement *> Patches,
+                      const SourceFiles &Sources, StringRef Runtime) {
+  Weave Made;
+  const std::map<Site, SiteArms> BySite = collectArms(Patches);
+  std::map<std::string, FileWeaver::SiteList> ByFile;
+  for (const auto &[Where, Arms] : BySite) {
+    Made.Sites.push_back(Where);
+    ByFile[Where.File].emplace_back(&Where, &Arms);
+  }
+  std::map<std::string, std::set<Edit>> Includes;
+  for (const Placement *Each : Patches) {
+    Made.Patches.push_back(switchesFor(*Each, BySite));
+    for (const Edit &Include : Each->Includes)
+      Includes[Include.File].insert(Include);
+  }
+  for (auto &[Name, Sites] : ByFile) {
+    const SourceFile *File = TRY(Sources.get(Name));
+    Made.Files[Name] = FileWeaver(*File, std::move(Sites), Made.Markers)
+                           .write(Includes[Name], Runtime);
+  }
+  return Made;
+}
+
+} // namespace repair::woven

@@ -1,0 +1,46 @@
+// Writing many patches into the sources at once, each behind a switch.
+#pragma once
+
+#include "validate/Placement.h"
+
+namespace repair::woven {
+
+/// An arm of a site, by their numbers in the woven program.
+struct Switch {
+  unsigned Site = 0, Arm = 0;
+  auto operator<=>(const Switch &) const = default;
+};
+
+struct WovenPatch {
+  /// What to turn on. The one with a hole comes first.
+  std::vector<Switch> Switches;
+  /// Patches that differ only in their hole have the same family, also between
+  /// weaves. It is 0 where there is no hole.
+  uint64_t Family = 0;
+};
+
+/// Whose text a stretch of woven lines is.
+struct Marker {
+  unsigned Site = 0;
+  /// The arms from `FirstArm` to `LastArm`. Zeros stand for the switch itself
+  /// and for a copy of the original: an error there means that the site cannot
+  /// be woven.
+  unsigned FirstArm = 0, LastArm = 0;
+};
+
+struct Weave {
+  FileTexts Files;
+  std::vector<Site> Sites;
+  /// In the order given.
+  std::vector<WovenPatch> Patches;
+  std::vector<Marker> Markers;
+
+  /// The marker that a line number in a compiler's message belongs to.
+  const Marker *markerAt(uint64_t Line) const;
+};
+
+/// `Runtime` is the path of the library that the woven code loads.
+Expected<Weave> weave(ArrayRef<const Placement *> Patches,
+                      const SourceFiles &Sources, StringRef Runtime);
+
+} // namespace repair::woven
