@@ -1,0 +1,1 @@
+repair_library(search AST USES repair-generate repair-rank repair-validate)

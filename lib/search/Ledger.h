@@ -1,0 +1,51 @@
+// Every candidate that a search has made, and its verdict.
+#pragma once
+
+#include "rank/Rank.h"
+#include "support/Progress.h"
+#include "validate/Validator.h"
+#include <deque>
+
+namespace repair {
+
+using Attempts = std::vector<Attempt *>;
+
+class Ledger {
+public:
+  /// `Screening` may be `Plain`. `Whole` is the goal of a complete fix.
+  Ledger(Validator &Screening, Validator &Plain, Goal Whole, Progress &Status)
+      : Screening(Screening), Plain(Plain), Whole(std::move(Whole)),
+        Status(Status) {}
+
+  const Goal &whole() const { return Whole; }
+
+  /// A patch has one attempt, which keeps its most promising description.
+  Attempt &enter(Candidate What, double Suspicion);
+
+  /// Judges the attempts against the whole goal or a part of it, and records
+  /// what that means for the whole. An attempt that meets a goal with fewer
+  /// failing tests is `Partial`; one that meets a goal with fewer passing tests
+  /// keeps its result, as it has yet to meet the others.
+  Error screen(const Attempts &Which, const Goal &Aim, const Deadline &Until);
+
+  /// Builds each from its text and runs every test. Only then may it be
+  /// reported.
+  Error confirm(const Attempts &Which, const Deadline &Until);
+
+  /// The attempts with a result, the most promising first.
+  Attempts with(Verdict::Kind Result);
+  Stats stats() const;
+
+private:
+  Expected<std::vector<Verdict>> judge(Validator &By, const Attempts &Which,
+                                       const Goal &Aim, const Deadline &Until);
+
+  Validator &Screening, &Plain;
+  Goal Whole;
+  Progress &Status;
+  std::deque<Attempt> All;
+  std::map<Patch, Attempt *> ByPatch;
+  Seconds Spent{0};
+};
+
+} // namespace repair

@@ -1,0 +1,178 @@
+#include "search/ProjectSpace.h"
+
+#include "support/Files.h"
+#include "support/Parallel.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace repair {
+
+/// What the first few failing tests expect, print and say in their source.
+static std::string failureTextOf(const Session &Open) {
+  constexpr size_t Tests = 4, OutputBytes = 4096, SourceLines = 30;
+  std::string Text;
+  for (TestId Id : ArrayRef(Open.Before.Failing).take_front(Tests)) {
+    Text += StringRef(Open.Before.Results[Id].Output).take_back(OutputBytes);
+    Text += '\n';
+    const Location &Where = Open.Tests->tests()[Id].Where;
+    if (Where.File.empty())
+      continue;
+    if (auto File = llvm::expectedToOptional(Open.Sources->get(Where.File))) {
+      const Lines &Index = (*File)->Index;
+      const StringRef Body =
+          StringRef((*File)->Text)
+              .slice(Index.startOf(Where.Line),
+                     Index.startOf(Where.Line + SourceLines));
+      Text += Body.take_front(Body.find("\n}"));
+      Text += '\n';
+    }
+  }
+  return Text;
+}
+
+Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
+  const std::string &Root = Open.Sources->root();
+  std::string Path = canonicalPath(Open.Opts.Directory, Typed.File);
+  if (!llvm::sys::fs::exists(Path))
+    Path = canonicalPath(Root, Typed.File);
+  const std::optional<std::string> File = relativePath(Root, Path);
+  if (!File || !llvm::sys::fs::exists(Path))
+    return fail("--at: '{0}' is not a file of the project in '{1}'", Typed.File,
+                Root);
+  if (Open.Space->project().unitsReading(*File).empty())
+    return fail("--at: no entry of the compilation database reads '{0}'",
+                *File);
+  if (!Open.Roles->editable(*File))
+    return fail("--at: '{0}' is not code under test that may be edited; if it "
+                "is, list it under 'Sources' in .clang-repair",
+                *File);
+  const unsigned Count = TRY(Open.Sources->get(*File))->Index.count();
+  if (Typed.Line > Count)
+    return fail("--at: '{0}' has {1} lines, so no line {2}", *File, Count,
+                Typed.Line);
+  return Location{*File, Typed.Line};
+}
+
+Expected<std::unique_ptr<ProjectSpace>>
+ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
+                     const Deadline &Until) {
+  auto Made = std::make_unique<ProjectSpace>(Open);
+  Made->Request = {std::move(Patterns), failureTextOf(Open),
+                   [&Open](StringRef File) {
+                     return Open.Roles->roleOf(File) <= Role::Excluded;
+                   }};
+  for (const Location &Typed : Open.Opts.At)
+    Made->Named.push_back({TRY(Made->resolve(Typed)), 1, {"named by --at"}});
+  if (Open.Opts.At.empty() && !Open.Before.Failing.empty())
+    Made->Seen = TRY(
+        Evidence::collect({*Open.Space, *Open.Tests, Open.Before, *Open.Roles,
+                           *Open.Sources, *Open.Syntax, Open.Opts},
+                          Until, Open.Status));
+  return Made;
+}
+
+std::vector<Suspect> ProjectSpace::suspects(ArrayRef<TestId> Failing) const {
+  return Seen ? Seen->suspects(Failing) : Named;
+}
+
+std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File) {
+  {
+    std::scoped_lock Guard(Lock);
+    if (Unparsed.contains(File))
+      return nullptr;
+  }
+  auto Parsed = Open.Syntax->parse(File);
+  if (Parsed)
+    return *Parsed;
+  std::scoped_lock Guard(Lock);
+  Unparsed[File.str()] = toString(Parsed.takeError());
+  return nullptr;
+}
+
+std::vector<std::vector<Candidate>>
+ProjectSpace::candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) {
+  std::map<StringRef, std::vector<size_t>> ByFile;
+  for (auto [Index, Where] : llvm::enumerate(Lines))
+    ByFile[Where.File].push_back(Index);
+  const auto Files = llvm::to_vector(ByFile);
+  std::vector<std::vector<Candidate>> Made(Lines.size());
+  cantFail(
+      parallelFor(Files.size(), Open.Opts.Jobs, [&](size_t Next, unsigned) {
+        const auto Parsed =
+            Until.expired() ? nullptr : parse(Files[Next].first);
+        for (size_t Index : Files[Next].second) {
+          if (!Parsed || Until.expired())
+            break;
+          Generated Here = generate(*Parsed, Lines[Index].Line, Request);
+          llvm::erase_if(Here.Candidates,
+                         [&](const Candidate &Each) { return !mayEdit(Each); });
+          Made[Index] = std::move(Here.Candidates);
+          std::scoped_lock Guard(Lock);
+          if (Visited.insert(Lines[Index]).second)
+            for (const auto &[Reason, Count] : Here.Skipped)
+              Uneditable[Reason] += Count;
+        }
+        return Error::success();
+      }));
+  return Made;
+}
+
+std::optional<std::vector<TestId>>
+ProjectSpace::testsAt(const Location &Line) const {
+  return Seen ? Seen->coverage().testsAt(Line.File, Line.Line) : std::nullopt;
+}
+
+const NoLint &ProjectSpace::commentsOf(StringRef File,
+                                       const SourceFile &Source) const {
+  std::scoped_lock Guard(Lock);
+  const auto Found = Comments.find(File);
+  return Found != Comments.end()
+             ? Found->second
+             : Comments.try_emplace(File.str(), Source.Text).first->second;
+}
+
+bool ProjectSpace::mayEdit(const Candidate &What) const {
+  return llvm::all_of(What.Change, [&](const Edit &Part) {
+    if (!Open.Roles->editable(Part.File))
+      return false;
+    const auto File = llvm::expectedToOptional(Open.Sources->get(Part.File));
+    if (!File)
+      return false;
+    const NoLint &Forbids = commentsOf(Part.File, **File);
+    const Lines &Index = (*File)->Index;
+    // Whole lines put in front of a line leave that line as it is.
+    if (Part.Length == 0 && Index.columnOf(Part.Offset) == 1 &&
+        StringRef(Part.Text).ends_with("\n") &&
+        !Forbids.covers(Index.lineOf(Part.Offset) - 1))
+      return true;
+    const unsigned Last = Index.lineOf(Part.end() - (Part.Length ? 1 : 0));
+    for (unsigned Line = Index.lineOf(Part.Offset); Line <= Last; ++Line)
+      if (llvm::all_of(What.Patterns, [&](StringRef Pattern) {
+            return Forbids.covers(Line, Pattern);
+          }))
+        return false;
+    return true;
+  });
+}
+
+unsigned ProjectSpace::rebuildCost(const Patch &Change) const {
+  constexpr unsigned CxxCost = 8;
+  const Project &Proj = Open.Space->project();
+  unsigned Cost = 0;
+  for (ArrayRef<Edit> Edits : editsByFile(Change))
+    for (size_t Index : Proj.unitsReading(Edits.front().File))
+      Cost += Proj.Units[Index].IsCxx ? CxxCost : 1;
+  return std::max(Cost, 1U);
+}
+
+std::vector<std::string> ProjectSpace::skipped() const {
+  std::scoped_lock Guard(Lock);
+  std::vector<std::string> Notes;
+  for (const std::string &Why : llvm::make_second_range(Unparsed))
+    Notes.push_back(Why);
+  for (const auto &[Reason, Count] : Uneditable)
+    Notes.push_back(
+        format("{0} place{1}: {2}", Count, Count == 1 ? "" : "s", Reason));
+  return Notes;
+}
+
+} // namespace repair

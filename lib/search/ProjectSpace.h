@@ -1,0 +1,54 @@
+// The search space of a real project.
+#pragma once
+
+#include "generate/Generator.h"
+#include "localize/Localize.h"
+#include "search/SearchSpace.h"
+#include "search/Session.h"
+#include "syntax/NoLint.h"
+
+namespace repair {
+
+class ProjectSpace : public SearchSpace {
+public:
+  /// Measures coverage, unless `--at` names the lines.
+  static Expected<std::unique_ptr<ProjectSpace>>
+  create(Session &Open, std::vector<std::string> Patterns,
+         const Deadline &Until);
+  explicit ProjectSpace(Session &Open) : Open(Open) {}
+
+  std::vector<Suspect> suspects(ArrayRef<TestId> Failing) const override;
+  std::vector<std::vector<Candidate>>
+  candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) override;
+  std::optional<std::vector<TestId>>
+  testsAt(const Location &Line) const override;
+  std::shared_ptr<const ParsedFile> parse(StringRef File) override;
+  const SourceFiles &sources() const override { return *Open.Sources; }
+  bool mayEdit(const Candidate &What) const override;
+  unsigned rebuildCost(const Patch &Change) const override;
+
+  /// Null under `--at`.
+  const Coverage *coverage() const {
+    return Seen ? &Seen->coverage() : nullptr;
+  }
+  /// What was passed over so far and why, a line each.
+  std::vector<std::string> skipped() const;
+  size_t linesVisited() const { return Visited.size(); }
+
+private:
+  Expected<Location> resolve(const Location &Typed) const;
+  const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
+
+  Session &Open;
+  std::unique_ptr<Evidence> Seen;
+  std::vector<Suspect> Named;
+  GenerateRequest Request;
+
+  mutable std::mutex Lock;
+  mutable std::map<std::string, NoLint, std::less<>> Comments;
+  std::map<std::string, std::string, std::less<>> Unparsed;
+  std::map<std::string, size_t> Uneditable;
+  std::set<Location> Visited;
+};
+
+} // namespace repair

@@ -1,0 +1,143 @@
+#include "search/Repair.h"
+
+#include "search/Confirm.h"
+#include "search/ProjectSpace.h"
+#include "search/SingleEdits.h"
+
+namespace repair {
+
+/// How many suspects a repair's report lists.
+static constexpr size_t ReportedSuspects = 100;
+
+static RepairResult resultOfTests(const Session &Open) {
+  const Baseline &Before = Open.Before;
+  return {{.Result = Before.Failing.empty() ? Status::Passing : Status::Unfixed,
+           .TotalTests = Before.Failing.size() + Before.Passing.size() +
+                         Before.Flaky.size(),
+           .PassingTests = Before.Passing.size(),
+           .Failing = Open.namesOf(Before.Failing),
+           .Flaky = Open.namesOf(Before.Flaky),
+           .Shard = Open.Opts.Shard,
+           .Shards = Open.Opts.Shards},
+          Open.Sources};
+}
+
+/// The time to keep back for confirming: a build of what the best suspects are
+/// in, and a run of the suite.
+static Seconds confirmationTime(const Session &Open, const SearchSpace &Space,
+                                ArrayRef<Suspect> Suspects) {
+  constexpr Seconds PerCompile(0.5), Slack(1);
+  unsigned Cost = 0;
+  for (const Suspect &Each : Suspects.take_front(30))
+    Cost = std::max(Cost, Space.rebuildCost({{Each.Where.File}}));
+  Seconds Suite{0};
+  for (TestId Id : Open.Before.Passing)
+    Suite += Open.Before.Results[Id].Wall;
+  return Slack + 2 * Suite + PerCompile * Cost / Open.Opts.Jobs;
+}
+
+static Fix fixOf(const Session &Open, ArrayRef<Rivals> Ranked, size_t Index) {
+  const Attempt &Best = Ranked[Index].best();
+  const bool Complete = Best.Out.Result == Verdict::Passes;
+  const Certainty Sure = certaintyOf(Ranked, Index);
+  return {.Change = Best.What.Change,
+          .Where = Best.What.Where,
+          .Message = Best.What.Message,
+          .Patterns = Best.What.Patterns,
+          .Complete = Complete,
+          .Validated = true,
+          .Sure =
+              Complete ? Sure.Level : std::min(Sure.Level, Confidence::Medium),
+          .Reason = Sure.Reason,
+          .Notes = Best.Notes,
+          .Mends = Open.namesOf(Best.Out.Mends),
+          .Score = weightOf(Best)};
+}
+
+/// The best complete fixes, or failing that the best partial ones.
+static Error chooseFixes(const Session &Open, Ledger &Book,
+                         const Deadline &Until, Report &Out) {
+  const Options &Opts = Open.Opts;
+  size_t Withheld = 0;
+  for (Verdict::Kind Result :
+       {Verdict::Passes, Verdict::Partial, Verdict::Passes}) {
+    // Confirming a partial fix can show that it is complete.
+    if (Result == Verdict::Partial && !Out.Fixes.empty())
+      break;
+    const auto Ranked = TRY(confirmBest(Book, Result, Opts.MaxFixes, Until));
+    std::vector<Fix> Fixes;
+    for (size_t Index = 0;
+         Index < Ranked.size() && Fixes.size() < Opts.MaxFixes; ++Index)
+      if (Ranked[Index].best().Confirmed)
+        Fixes.push_back(fixOf(Open, Ranked, Index));
+    const size_t Confirmed = Fixes.size();
+    llvm::erase_if(
+        Fixes, [&](const Fix &Each) { return Each.Sure < Opts.MinConfidence; });
+    Withheld = std::max(Withheld, Confirmed - Fixes.size());
+    if (!Fixes.empty())
+      Out.Fixes = std::move(Fixes);
+  }
+  if (!Out.Fixes.empty())
+    Out.Result = Out.Fixes.front().Complete ? Status::Fixed : Status::Partial;
+  else if (Withheld)
+    Out.Skipped.push_back(
+        format("{0} confirmed fixes below --min-confidence", Withheld));
+  return Error::success();
+}
+
+Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
+                                 Progress &Status) {
+  const Stopwatch Clock;
+  const Deadline Until = Cancel.within(Opts.TimeLimit);
+  std::vector<std::string> Patterns = TRY(selectPatterns(Opts.Patterns));
+  const auto Open = TRY(Session::open(Opts, Until, Status));
+  RepairResult Result = resultOfTests(*Open);
+  Report &Out = Result.Summary;
+
+  if (!Out.Failing.empty() || (Opts.DryRun && !Opts.At.empty())) {
+    const auto Space = TRY(ProjectSpace::create(*Open, Patterns, Until));
+    Out.Suspects = Space->suspects(Open->Before.Failing);
+    Out.Suspects.resize(std::min(Out.Suspects.size(), ReportedSuspects));
+
+    const auto Plain = Open->plainValidator();
+    const auto Fast = Open->fastValidator(Space->coverage());
+    Ledger Book(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain, *Plain,
+                Open->wholeSuite(), Status);
+    const Seconds Reserve = std::min(
+        confirmationTime(*Open, *Space, Out.Suspects), Until.remaining() / 3);
+    SearchContext Context{
+        Opts, *Space, Book, Status, Until.within(Until.remaining() - Reserve),
+        Until};
+    if (Opts.DryRun) {
+      for (Attempt *Each : SingleEdits(Context, Book.whole()).everyCandidate())
+        Result.Untried.push_back(Each->What);
+    } else {
+      TRY(search(Context));
+      Out.TimedOut = Context.Until.expired();
+      TRY(chooseFixes(*Open, Book, Until, Out));
+      TRY(Open->Sources->checkUnchanged());
+      TRY(Open->Space->checkUnchanged());
+    }
+    llvm::append_range(Out.Skipped, Space->skipped());
+    Out.TimedOut |= Until.expired();
+    Out.Counts = Book.stats();
+    Out.Counts.Lines = Space->linesVisited();
+  }
+  Out.Counts.Seconds = Clock.elapsed().count();
+  return Result;
+}
+
+Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
+                                   Progress &Status) {
+  const Stopwatch Clock;
+  const Deadline Until = Cancel.within(Opts.TimeLimit);
+  const auto Open = TRY(Session::open(Opts, Until, Status));
+  RepairResult Result = resultOfTests(*Open);
+  const auto Space = TRY(ProjectSpace::create(*Open, {}, Until));
+  Result.Summary.Suspects = Space->suspects(Open->Before.Failing);
+  Result.Summary.TimedOut = Until.expired();
+  Result.Summary.Counts.Seconds = Clock.elapsed().count();
+  return Result;
+}
+
+} // namespace repair

@@ -1,0 +1,58 @@
+// The search over single edits, the most promising first.
+#pragma once
+
+#include "search/Strategy.h"
+#include <set>
+
+namespace repair {
+
+/// Works in rounds of fixed sizes and decides only between them, so that the
+/// number of workers cannot change what it finds.
+class SingleEdits {
+public:
+  /// `Aim` may have only some of the failing tests. Survivors are then partial,
+  /// and candidates that failed another goal are tried again.
+  SingleEdits(SearchContext &Context, Goal Aim);
+
+  /// Makes the next round try this, whatever its promise.
+  void seed(Candidate What, double Suspicion);
+
+  /// Runs a round, and confirms the best survivor. False once there is no need
+  /// or no time for another.
+  Expected<bool> nextRound();
+
+  /// A survivor has been confirmed.
+  bool hasFix() const { return Best > 0; }
+  /// Every candidate for the suspects, the most promising first.
+  Attempts everyCandidate();
+
+private:
+  void widen(size_t Lines);
+  bool isInShard(const Candidate &What) const;
+  bool couldLead(double Promise) const;
+  bool hasLinesLeft() const;
+  Attempts takeFromPool(size_t Count);
+  Error retryUndecided(size_t Count);
+  Error rebuildUnwoven(unsigned Credit);
+  Error confirmLeader();
+
+  SearchContext &Context;
+  Goal Aim;
+  Verdict::Kind Wanted;
+  /// With scores that add up to 1.
+  std::vector<Suspect> Suspects;
+  size_t Widened = 0;
+  unsigned Round = 0;
+
+  std::set<const Attempt *> Known;
+  Attempts Seeds, Pool, Undecided, Unwoven;
+  /// How often an attempt has been retried with a larger budget.
+  std::map<const Attempt *, unsigned> Retries;
+  /// Lines where some candidate mended a test.
+  std::set<std::pair<std::string, unsigned>> Responsive;
+  unsigned RebuildCredit = 0;
+  /// The weight of the best confirmed survivor.
+  double Best = 0;
+};
+
+} // namespace repair
