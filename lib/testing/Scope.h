@@ -27,6 +27,8 @@ public:
 
 private:
   std::map<std::string, Role, std::less<>> Roles;
+  /// `Sources` and the paths that the user named, from the project root.
+  std::vector<std::string> Globs, Paths;
 };
 
 } // namespace repair

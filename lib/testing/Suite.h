@@ -6,6 +6,15 @@
 
 namespace repair {
 
+/// What a program is to a test that starts it.
+enum class Subject {
+  /// It makes the checks.
+  Checker,
+  /// It is what is checked, by its output.
+  Checked,
+  Unknown,
+};
+
 struct Test {
   /// As its framework names the case, else as CTest or Meson names it. Unique.
   std::string Name;
@@ -17,6 +26,10 @@ struct Test {
   /// fixture or lock, so `Suite::command` and `Suite::judge` do all that
   /// `Suite::run` does.
   bool Direct = false;
+  /// The program that its command starts, if that is one of the project's.
+  std::optional<size_t> Starts;
+  /// What that program is to the test.
+  Subject Started = Subject::Unknown;
 };
 
 enum class Outcome {
@@ -63,7 +76,8 @@ public:
   virtual ~Suite() = default;
 
   /// Runs the tests on the baseline, repeats the failing ones to find the
-  /// flaky, and derives each test's limits. Call it once, first.
+  /// flaky, and derives each test's limits. Call it once, first. It may
+  /// change `tests`: a program that cannot tell its cases apart becomes one.
   virtual Expected<Baseline> measure(const Deadline &Until,
                                      Progress &Status) = 0;
 

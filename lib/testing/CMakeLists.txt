@@ -1,0 +1,1 @@
+repair_library(testing USES repair-project)

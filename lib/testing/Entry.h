@@ -1,0 +1,153 @@
+// One test as CTest, Meson or the user gives it, and the cases in it.
+#pragma once
+
+#include "testing/CMakeRegex.h"
+#include "testing/Framework.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace repair {
+
+/// How a process's status and output become an outcome.
+struct Rules {
+  std::vector<CMakeRegex> PassIf, FailIf, SkipIf;
+  std::optional<int> SkipCode;
+  /// A status that fails even a test that is meant to fail.
+  std::optional<int> ErrorCode;
+  bool WillFail = false;
+  /// Its stdout follows the Test Anything Protocol.
+  bool Tap = false;
+  /// What stdout must be, without trailing white space. The status is ignored.
+  std::optional<std::string> Stdout;
+  /// Words of its summary. Without them it stopped short, whatever its status.
+  std::string Closing;
+};
+
+struct Case {
+  /// The framework's name for it; empty for a whole entry.
+  std::string Id;
+  Location Where;
+  /// How many of the program's cases go by that name. They run as one.
+  unsigned Copies = 1;
+  /// The entry that asks for it, if any does.
+  std::optional<size_t> Origin;
+  /// It is one of the suite's tests.
+  bool Counts = false;
+
+  // What the first runs showed.
+  TestResult Before;
+  /// The time that it gets beyond what its own cost earns it.
+  Seconds Slack{5};
+  bool Flaky = false;
+  /// Its result is taken from `--failed-from`.
+  bool Assumed = false;
+  /// It passes only with a process to itself, which is how the user runs it.
+  bool Solo = false;
+  /// The cases that must run ahead of it, in its process, for it to do what it
+  /// does when the user runs it.
+  std::vector<unsigned> Context;
+
+  bool passes() const { return Counts && !Flaky && Before.passed(); }
+  bool fails() const {
+    return Counts && !Flaky && !Before.passed() &&
+           Before.Result != Outcome::NotRun;
+  }
+  bool hangs() const { return fails() && Before.Result == Outcome::TimedOut; }
+};
+
+struct Entry {
+  std::string Name;
+  /// As it is registered. No arguments if its program is missing.
+  Command Cmd;
+  /// Where else it may have to run, if nothing says where.
+  std::vector<std::string> OtherDirectories;
+  Rules Judged;
+  /// Zero if the project sets none.
+  Seconds Timeout{0};
+  /// How long it took when the user last ran it, if that is known.
+  Seconds Recorded{0};
+  std::vector<std::string> RequiredFiles;
+  /// Why it fails without being run.
+  std::string Unrunnable;
+  bool Disabled = false;
+
+  /// The entries that run ahead of it, in order, and those that must pass.
+  std::vector<size_t> After, Needs;
+  std::vector<std::string> Locks;
+  bool Serial = false;
+  /// Entries of one program may be joined if their texts here are equal. None
+  /// is joined whose text is empty.
+  std::string Properties;
+
+  /// The one that it starts comes first.
+  std::vector<size_t> Programs;
+  std::optional<size_t> Starts;
+  /// The program that it starts may start another.
+  bool Spawns = false;
+  bool UsesUnity = false;
+
+  /// Null if it runs whole, as its only case.
+  const Framework *Dialect = nullptr;
+  Invocation Given;
+  /// In the order in which they run.
+  std::vector<Case> Cases;
+  llvm::StringMap<unsigned> CaseById;
+  /// The user gives each of its cases a process.
+  bool Alone = false;
+
+  // What the first runs showed.
+  /// The time of a process, less that of its cases.
+  Seconds Startup{0};
+  uint64_t OutputBytes = 0, MemoryBytes = 0;
+  bool Writes = false;
+
+  const std::string &nameOf(const Case &One) const {
+    return Dialect ? One.Id : Name;
+  }
+
+  bool isDirect() const {
+    return Starts && !Spawns && After.empty() && Locks.empty() && !Serial &&
+           RequiredFiles.empty() && Unrunnable.empty();
+  }
+
+  Subject subject() const {
+    if (Judged.Stdout)
+      return Subject::Checked;
+    const bool RunsBare =
+        Cmd.Args.size() == 1 && Judged.PassIf.empty() && !Judged.WillFail;
+    return Dialect || UsesUnity || RunsBare ? Subject::Checker
+                                            : Subject::Unknown;
+  }
+
+  void makeWhole(size_t Index, bool Counts) {
+    Dialect = nullptr;
+    Alone = false;
+    CaseById.clear();
+    Cases = {{.Origin = Index, .Counts = Counts}};
+  }
+
+  void alsoRuns(const Entry &Earlier) {
+    if (Earlier.Programs.empty())
+      Programs.clear();
+    for (const size_t Index : Earlier.Programs)
+      if (!Programs.empty() && !llvm::is_contained(Programs, Index))
+        Programs.push_back(Index);
+  }
+
+  /// The indices of the cases for which `Wanted` holds.
+  template <class Fn> std::vector<unsigned> casesWhere(Fn Wanted) const {
+    std::vector<unsigned> Found;
+    for (unsigned I = 0; I < Cases.size(); ++I)
+      if (std::invoke(Wanted, Cases[I]))
+        Found.push_back(I);
+    return Found;
+  }
+};
+
+/// Cases of one entry, to run in one process if all goes well.
+struct Batch {
+  size_t Of;
+  std::vector<unsigned> Cases;
+};
+
+} // namespace repair

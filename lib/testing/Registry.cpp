@@ -1,0 +1,116 @@
+#include "testing/Registry.h"
+
+#include "support/Files.h"
+#include "testing/Executables.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+
+/// Until a program is built, `gtest_discover_tests` and its kin register
+/// `TARGET_NOT_BUILT` in place of its cases. This runs the program instead.
+static void replacePlaceholders(const Survey &In, Entries &All) {
+  for (Entry &One : All) {
+    const auto [Target, Tail] = StringRef(One.Name).rsplit("_NOT_BUILT");
+    if (!One.Cmd.Args.empty() || Target == One.Name)
+      continue;
+    const std::string Objects = "/CMakeFiles/" + Target.str() + ".dir/";
+    for (const Program &Each : In.Proj.Programs)
+      if (!Each.IsLibrary &&
+          (llvm::sys::path::filename(Each.Path) == Target ||
+           llvm::any_of(Each.Units, [&](size_t Index) {
+             return StringRef(In.Proj.Units[Index].Object).contains(Objects);
+           })))
+        One.Cmd.Args = {Each.Path};
+    if (!One.Cmd.Args.empty()) {
+      One.Name = Target.str();
+      One.Unrunnable.clear();
+    }
+  }
+}
+
+static void addEntries(const Survey &In, Entries &All, Entries More) {
+  for (Entry &One : More) {
+    In.Built.findPrograms(One);
+    All.push_back(std::move(One));
+  }
+}
+
+/// An entry also runs the programs of those that run ahead of it.
+static void inheritPrograms(Entries &All) {
+  for (Entry &One : All)
+    for (const size_t Earlier : One.After)
+      One.alsoRuns(All[Earlier]);
+}
+
+/// Empty for an option that was not given.
+static Expected<std::optional<llvm::Regex>> testRegex(StringRef Option,
+                                                      StringRef Pattern) {
+  if (Pattern.empty())
+    return std::nullopt;
+  llvm::Regex Compiled(Pattern);
+  if (std::string Why; !Compiled.isValid(Why))
+    return fail("{0}='{1}' is no regular expression: {2}", Option, Pattern, Why);
+  return std::move(Compiled);
+}
+
+static size_t countTests(const Entries &All) {
+  size_t Count = 0;
+  for (const Entry &One : All)
+    Count += One.casesWhere(&Case::Counts).size();
+  return Count;
+}
+
+/// A case answers to its own name and to its entry's.
+static Error selectTests(const Options &Opts, Entries &All) {
+  const auto Include = TRY(testRegex("--tests", Opts.Tests));
+  const auto Exclude = TRY(testRegex("--exclude-tests", Opts.ExcludeTests));
+  const size_t Found = countTests(All);
+  for (Entry &One : All)
+    for (Case &Each : One.Cases) {
+      const auto Matches = [&](const llvm::Regex &Pattern) {
+        return (!Each.Id.empty() && Pattern.match(Each.Id)) ||
+               Pattern.match(All[*Each.Origin].Name);
+      };
+      Each.Counts = Each.Counts && (!Include || Matches(*Include)) &&
+                    !(Exclude && Matches(*Exclude));
+    }
+  if (countTests(All) == 0)
+    return fail("--tests and --exclude-tests leave none of the {0} tests; they "
+                "are regular expressions on a test's name",
+                Found);
+  return Error::success();
+}
+
+static Error noTests(const Project &Proj) {
+  if (Proj.System == BuildSystem::LoneFiles)
+    return fail("there are no tests; give them with --cases=DIR or "
+                "--test-cmd=CMD");
+  return fail("found no tests in '{0}'; configure the project with its tests "
+              "enabled, or give them with --test-cmd=CMD or --cases=DIR",
+              Proj.BuildDir);
+}
+
+Expected<Entries> findEntries(const Survey &In) {
+  // Registered tests come first: they refer to each other by index.
+  Entries Registered = TRY(In.Proj.System == BuildSystem::Meson
+                               ? mesonEntries(In)
+                               : ctestEntries(In));
+  replacePlaceholders(In, Registered);
+  Entries All;
+  addEntries(In, All, std::move(Registered));
+  inheritPrograms(All);
+  addEntries(In, All, commandEntries(In));
+  addEntries(In, All, TRY(inputOutputEntries(In)));
+  addEntries(In, All, postBuildEntries(In, All));
+  if (All.empty())
+    addEntries(In, All, TRY(guessedEntries(In)));
+
+  TRY(splitIntoCases(In, All));
+  if (countTests(All) == 0)
+    return noTests(In.Proj);
+  TRY(selectTests(In.Opts, All));
+  return All;
+}
+
+} // namespace repair

@@ -1,0 +1,235 @@
+#include "testing/Scope.h"
+
+#include "support/Files.h"
+#include "testing/Naming.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Path.h"
+#include <set>
+
+namespace repair {
+
+static bool isUnderAny(ArrayRef<std::string> Folders, StringRef File) {
+  return llvm::any_of(Folders, [&](StringRef Folder) {
+    return Folder.empty() || relativePath("/" + Folder.str(), "/" + File.str());
+  });
+}
+
+/// A glob takes a file by its path or by one of its folders. One that starts
+/// with `-` leaves files out, and the last that matches decides.
+static bool matchesSources(ArrayRef<std::string> Globs, StringRef File) {
+  bool Taken = false;
+  for (StringRef Glob : Globs) {
+    const bool Takes = !Glob.consume_front("-");
+    Glob.consume_front("./");
+    // `**/` may also stand for no folder at all.
+    const auto [Head, Tail] = Glob.split("**/");
+    for (const std::string &Text : {Glob.rtrim('/').str(), (Head + Tail).str()})
+      if (const auto Pattern =
+              llvm::expectedToStdOptional(llvm::GlobPattern::create(Text)))
+        for (StringRef Path = File; !Path.empty();
+             Path = llvm::sys::path::parent_path(Path))
+          if (Pattern->match(Path) || Text == ".")
+            Taken = Takes;
+  }
+  return Taken;
+}
+
+namespace {
+
+/// Weighs what the build, the tests, the folders and the texts say of each
+/// file. Where they leave doubt it takes a file for a test, since a repair that
+/// edits a test is worse than none.
+class RoleFinder {
+public:
+  RoleFinder(const Project &Proj, const Suite *Tests, const SourceFiles &Sources)
+      : Proj(Proj), Sources(Sources) {
+    for (const auto &[Index, Each] : llvm::enumerate(Proj.Units)) {
+      if (const auto File = relativePath(Proj.Root, Each.File))
+        Readers[*File].insert(Index);
+      for (const std::string &File : Each.Reads)
+        Readers[File].insert(Index);
+    }
+    for (const auto &[File, Units] : Readers)
+      if (!isHeader(File) && definesMain(textOf(File)))
+        for (const size_t Index : Units)
+          MainsOf[Index].push_back(File);
+    if (Tests)
+      for (const Test &One : Tests->tests())
+        markTest(One);
+    for (const Program &Each : Proj.Programs)
+      markProgram(Each);
+  }
+
+  std::map<std::string, Role, std::less<>> roles() const {
+    std::map<std::string, Role, std::less<>> Roles;
+    for (const auto &[File, Units] : Readers)
+      Roles[File] = isForeign(File) ? Role::Foreign
+                    : isTest(File)  ? Role::Test
+                                    : Role::Editable;
+    return Roles;
+  }
+
+private:
+  static bool isHeader(StringRef File) {
+    return llvm::sys::path::extension(File).starts_with_insensitive(".h");
+  }
+
+  StringRef textOf(StringRef File) const {
+    const auto Source = llvm::expectedToStdOptional(Sources.get(File));
+    return Source ? StringRef((*Source)->Text) : "";
+  }
+
+  /// The files that may give a program its `main`.
+  std::vector<std::string> mainsOf(const Program &Linked) const {
+    std::vector<std::string> Files;
+    for (const size_t Index : Linked.Units)
+      if (const auto Found = MainsOf.find(Index); Found != MainsOf.end())
+        llvm::append_range(Files, Found->second);
+    // A library may have a `main` for trying it out, under a macro.
+    if (Files.size() > 1 && llvm::any_of(Files, isNamedAsTest))
+      llvm::erase_if(Files, std::not_fn(isNamedAsTest));
+    return Files;
+  }
+
+  static bool isNamedAsTest(StringRef File) {
+    return inTestFolder(File) || mayBeTestName(llvm::sys::path::filename(File));
+  }
+
+  /// A program that a test starts is the test, unless its output is what is
+  /// judged and it has no checks of its own.
+  void markTest(const Test &One) {
+    if (!One.Where.File.empty())
+      KnownTests.insert(One.Where.File);
+    if (!One.Starts || !Marked.insert({*One.Starts, One.Started}).second)
+      return;
+    const Program &Started = Proj.Programs[*One.Starts];
+    if (One.Started == Subject::Checker)
+      TestPrograms.insert(&Started);
+    for (const std::string &File : mainsOf(Started))
+      if (One.Started == Subject::Checker ||
+          (One.Started == Subject::Unknown && (isNamedAsTest(File) || checksResults(textOf(File)))))
+        KnownTests.insert(File);
+  }
+
+  void markProgram(const Program &Linked) {
+    if (Linked.IsLibrary)
+      return;
+    const std::vector<std::string> Mains = mainsOf(Linked);
+    const bool IsExample = llvm::any_of(Mains, inExampleFolder);
+    const bool IsTest =
+        TestPrograms.contains(&Linked) || Mains.empty() ||
+        isTestName(llvm::sys::path::filename(Linked.Path)) ||
+        llvm::any_of(Mains, [&](const std::string &File) {
+          return KnownTests.contains(File) || inTestFolder(File) ||
+                 isTestName(llvm::sys::path::filename(File)) ||
+                 isFrameworkFile(File) || usesFramework(textOf(File));
+        });
+    std::vector<size_t> Units = Linked.Units;
+    for (const size_t Library : Linked.Libraries)
+      llvm::append_range(Units, Proj.Programs[Library].Units);
+    if (!IsExample || IsTest)
+      OutsideExamples.insert(Units.begin(), Units.end());
+    if (!IsExample && !IsTest)
+      InProduct.insert(Units.begin(), Units.end());
+  }
+
+  bool readBy(const std::string &File, const std::set<size_t> &Units) const {
+    return llvm::any_of(Readers.at(File),
+                        [&](size_t Index) { return Units.contains(Index); });
+  }
+
+  bool isForeign(const std::string &File) const {
+    const std::string Path = joinPath(Proj.Root, File);
+    const bool BuiltApart =
+        !Proj.BuildDir.empty() && !relativePath(Proj.BuildDir, Proj.Root);
+    if (BuiltApart && relativePath(Proj.BuildDir, Path))
+      return true;
+    for (StringRef Folder = llvm::sys::path::parent_path(File); !Folder.empty();
+         Folder = llvm::sys::path::parent_path(Folder))
+      if (llvm::sys::fs::exists(joinPath(Proj.Root, Folder) + "/.git"))
+        return true;
+    return inVendorFolder(File) || isGenerated(textOf(File)) ||
+           (isFrameworkFile(File) && !readBy(File, InProduct)) ||
+           // In a build among the sources, CMake makes `x.h` of `x.h.in`.
+           (!BuiltApart && llvm::sys::fs::exists(Path + ".in"));
+  }
+
+  bool isTest(const std::string &File) const {
+    const StringRef Text = textOf(File);
+    if (KnownTests.contains(File) || usesFramework(Text))
+      return true;
+    if (readBy(File, InProduct))
+      return false;
+    if (inTestFolder(File) ||
+        (inExampleFolder(File) && !Proj.Programs.empty() &&
+         !readBy(File, OutsideExamples) && !isHeader(File)))
+      return true;
+    // `hit_test.c` may be about hits.
+    const StringRef Name = llvm::sys::path::filename(File);
+    const bool Checks = checksResults(Text) || definesMain(Text);
+    if (isTestName(Name))
+      return Checks || Name.starts_with_insensitive("test");
+    return mayBeTestName(Name) && Checks && onlyTestsRead(File);
+  }
+
+  bool onlyTestsRead(const std::string &File) const {
+    return llvm::all_of(Readers.at(File), [&](size_t Index) {
+      const std::string Main =
+          relativePath(Proj.Root, Proj.Units[Index].File).value_or("");
+      return Main == File ? MainsOf.contains(Index)
+                          : KnownTests.contains(Main) || isNamedAsTest(Main);
+    });
+  }
+
+  const Project &Proj;
+  const SourceFiles &Sources;
+  /// The units that read each file, and the files of each unit with a `main`.
+  std::map<std::string, std::set<size_t>> Readers;
+  std::map<size_t, std::vector<std::string>> MainsOf;
+  std::set<std::string> KnownTests;
+  std::set<std::pair<size_t, Subject>> Marked;
+  std::set<const Program *> TestPrograms;
+  /// The units in programs that are no example, and that are no test either.
+  std::set<size_t> OutsideExamples, InProduct;
+};
+
+} // namespace
+
+Scope::Scope(const Project &Proj, const Suite *Tests, const SourceFiles &Sources,
+             const Options &Opts)
+    : Roles(RoleFinder(Proj, Tests, Sources).roles()), Globs(Opts.Sources) {
+  for (const std::string &Given : Opts.Paths) {
+    const std::string Path = canonicalPath(Opts.Directory, Given);
+    Paths.push_back(relativePath(Path, Proj.Root)
+                        ? ""
+                        : relativePath(Proj.Root, Path).value_or(Path));
+  }
+  // Whatever a lone file is called, it is what the user wants mended.
+  if (Proj.System == BuildSystem::LoneFiles && Proj.Units.size() == 1 &&
+      llvm::none_of(Roles, [&](const auto &Known) {
+        return roleOf(Known.first) == Role::Editable;
+      }))
+    if (const auto File = relativePath(Proj.Root, Proj.Units.front().File))
+      Roles[*File] = Role::Editable;
+}
+
+Role Scope::roleOf(StringRef File) const {
+  if (llvm::sys::path::is_absolute(File) || File.starts_with("../"))
+    return Role::Foreign;
+  const auto Known = Roles.find(File);
+  Role Found = Known != Roles.end()                           ? Known->second
+               : inVendorFolder(File) || isFrameworkFile(File) ? Role::Foreign
+               : inTestFolder(File)                            ? Role::Test
+                                                               : Role::Editable;
+  if (!Globs.empty() && matchesSources(Globs, File))
+    Found = Role::Editable;
+  else if (!Globs.empty() && Found == Role::Editable)
+    Found = Role::Foreign;
+  if (Found == Role::Editable && !Paths.empty() && !isUnderAny(Paths, File))
+    return Role::Excluded;
+  return Found;
+}
+
+} // namespace repair
