@@ -5,7 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 class BoostTest : public Framework {
@@ -42,9 +42,9 @@ public:
 
   // Only the graph says where a case is written. Each line is a node, whose
   // colour says whether it is enabled; braces nest.
-  std::optional<std::vector<ListedCase>>
-  readList(const ProcessResult &Ran, const Invocation &Given,
-           StringRef) const override {
+  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
+                                                  const Invocation &Given,
+                                                  StringRef) const override {
     // The list ignores a filter.
     if (!Ran.succeeded() || !Given.Filter.empty() ||
         !StringRef(Ran.Err).contains("digraph G"))
@@ -116,12 +116,12 @@ public:
   }
 
 private:
-  static constexpr StringRef Opaque[] = {"--random", "--list_content",
-                                         "--list_labels", "--help", "--version"};
+  static constexpr StringRef Opaque[] = {
+      "--random", "--list_content", "--list_labels", "--help", "--version"};
   static constexpr StringRef Cosmetic[] = {
-      "--log_level",    "--log_format",      "--log_sink",
-      "--logger",       "--report_level",    "--report_format",
-      "--report_sink",  "--output_format",   "--color_output",
+      "--log_level",     "--log_format",     "--log_sink",
+      "--logger",        "--report_level",   "--report_format",
+      "--report_sink",   "--output_format",  "--color_output",
       "--show_progress", "--no_color_output"};
 
   /// What follows `--` is the program's own.
@@ -153,15 +153,16 @@ private:
     StringRef Time = Line.split("testing time: ").second;
     uint64_t Count = 0;
     Time.consumeInteger(10, Count);
-    Report.Wall = std::chrono::microseconds(Time == "ms" ? Count * 1000 : Count);
+    Report.Wall =
+        std::chrono::microseconds(Time == "ms" ? Count * 1000 : Count);
 
     // The log shows expected failures as errors; the closing report knows.
-    const bool Passed =
-        !Report.Output.contains("error: in \"") ||
-        StringRef(Ran.Err).contains("Test case \"" + Report.Id +
-                                    "\" has passed");
-    const bool Crashed = Report.Output.contains("\": memory access violation") ||
-                         Report.Output.contains("\": signal: ");
+    const bool Passed = !Report.Output.contains("error: in \"") ||
+                        StringRef(Ran.Err).contains("Test case \"" + Report.Id +
+                                                    "\" has passed");
+    const bool Crashed =
+        Report.Output.contains("\": memory access violation") ||
+        Report.Output.contains("\": signal: ");
     Report.Result = Crashed  ? Outcome::Crashed
                     : Passed ? Outcome::Passed
                              : Outcome::Failed;
@@ -175,4 +176,4 @@ const Framework &boostTest() {
   return Instance;
 }
 
-} // namespace repair
+} // namespace repair::suite

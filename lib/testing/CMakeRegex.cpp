@@ -1,6 +1,6 @@
 #include "testing/CMakeRegex.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// Moves the rest of a bracket expression from `Pattern` to `Posix`.
 static void translateBracket(StringRef &Pattern, std::string &Posix) {
@@ -42,4 +42,4 @@ static std::string asPosix(StringRef Pattern) {
 CMakeRegex::CMakeRegex(StringRef Pattern)
     : Compiled(std::make_shared<llvm::Regex>(asPosix(Pattern))) {}
 
-} // namespace repair
+} // namespace repair::suite

@@ -5,7 +5,7 @@
 #include "llvm/Support/Regex.h"
 #include <memory>
 
-namespace repair {
+namespace repair::suite {
 
 /// `^` and `$` are the ends of the whole text, `.` matches a newline, braces
 /// are plain, and a backslash makes any character plain. As in CTest, a pattern
@@ -20,4 +20,4 @@ private:
   std::shared_ptr<const llvm::Regex> Compiled;
 };
 
-} // namespace repair
+} // namespace repair::suite

@@ -10,7 +10,7 @@
 #include "llvm/Support/Path.h"
 #include <set>
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 /// A test's properties in `ctest --show-only=json-v1`.
@@ -183,9 +183,9 @@ static void findTestFolders(const std::string &Folder, unsigned Depth,
 
 /// The CTest of the CMake that made the build, if it is still there.
 static std::string ctestProgram(StringRef BuildDir) {
-  const std::string Cache =
-      llvm::expectedToStdOptional(readFile(joinPath(BuildDir, "CMakeCache.txt")))
-          .value_or("");
+  const std::string Cache = llvm::expectedToStdOptional(
+                                readFile(joinPath(BuildDir, "CMakeCache.txt")))
+                                .value_or("");
   const StringRef Path = StringRef(Cache)
                              .split("\nCMAKE_CTEST_COMMAND:INTERNAL=")
                              .second.split('\n')
@@ -207,8 +207,8 @@ static Expected<llvm::json::Value> askCTest(const Survey &In,
     return fail("time ran out while listing the tests; raise --time-limit");
   // Discovery scripts may print ahead of the list.
   const StringRef Out = Ran.Out;
-  auto Json = llvm::expectedToStdOptional(
-      llvm::json::parse(Out.substr(Out.starts_with("{") ? 0 : Out.find("\n{"))));
+  auto Json = llvm::expectedToStdOptional(llvm::json::parse(
+      Out.substr(Out.starts_with("{") ? 0 : Out.find("\n{"))));
   if (!Ran.succeeded() || !Json || !Json->getAsObject())
     return fail("CTest cannot list the tests in '{0}'; make 'ctest -N' work "
                 "there:\n{1}",
@@ -238,4 +238,4 @@ Expected<Entries> ctestEntries(const Survey &In) {
   return All;
 }
 
-} // namespace repair
+} // namespace repair::suite

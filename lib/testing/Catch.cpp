@@ -6,7 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 class Catch : public Framework {
@@ -57,9 +57,9 @@ public:
     llvm::append_range(What.Args, ByVersion[Version - 1]);
   }
 
-  std::optional<std::vector<ListedCase>>
-  readList(const ProcessResult &Ran, const Invocation &,
-           StringRef) const override {
+  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
+                                                  const Invocation &,
+                                                  StringRef) const override {
     if (Ran.End != Ending::Exited)
       return std::nullopt;
     return Version == 3 ? readXmlList(Ran.Out) : readNames(Ran);
@@ -95,9 +95,8 @@ public:
     if (Version == 1 && Ran.End != Ending::Exited && !Said.Reports.empty() &&
         !Said.Reports.back().Result)
       Said.Reports.pop_back();
-    Said.Finished =
-        StringRef(Ran.Out).contains(Version == 3 ? "</Catch2TestRun>"
-                                                 : "</Group>");
+    Said.Finished = StringRef(Ran.Out).contains(
+        Version == 3 ? "</Catch2TestRun>" : "</Group>");
     Said.CleanStatus =
         Ran.Code == 0 || (Version == 3 && Ran.Code == AllSkipped &&
                           llvm::all_of(Said.Reports, [](const CaseReport &R) {
@@ -219,4 +218,4 @@ const Framework &catchFramework(unsigned Version) {
   return Versions[Version - 1];
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -2,7 +2,7 @@
 
 #include "testing/Measure.h"
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 class DependencyFinder {
@@ -64,8 +64,10 @@ private:
 
     // The first run had the cases apart or together; this does the other.
     const bool Many = Passing.size() > MostCasesApart;
-    const Cases Changed = TRY(differing(interleave(
-        {Index, Passing}, Of.Alone ? 1 : Many ? SharedProcesses : SIZE_MAX)));
+    const Cases Changed =
+        TRY(differing(interleave({Index, Passing}, Of.Alone ? 1
+                                                   : Many   ? SharedProcesses
+                                                            : SIZE_MAX)));
     if (Of.Alone) {
       for (const unsigned Which : Changed)
         All[Index].Cases[Which].Solo = true;
@@ -169,4 +171,4 @@ Expected<std::vector<size_t>> findDependencies(Entries &All, const Runner &Run,
   return DependencyFinder(All, Run, Workers, Until).run();
 }
 
-} // namespace repair
+} // namespace repair::suite

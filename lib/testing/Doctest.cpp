@@ -7,7 +7,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 class Doctest : public Framework {
@@ -40,9 +40,9 @@ public:
     What.Args.emplace_back("--dt-list-test-cases");
   }
 
-  std::optional<std::vector<ListedCase>>
-  readList(const ProcessResult &Ran, const Invocation &,
-           StringRef) const override {
+  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
+                                                  const Invocation &,
+                                                  StringRef) const override {
     if (!Ran.succeeded() || !StringRef(Ran.Out).contains(" unskipped=\""))
       return std::nullopt;
     std::vector<ListedCase> Cases;
@@ -82,11 +82,11 @@ public:
 
 private:
   static constexpr StringRef Opaque[] = {
-      "f",  "first",  "l",  "last", "ob", "order-by", "aa",      "abort-after",
-      "nr", "no-run", "h", "help", "v",  "version",  "ltc",     "list-test-cases"};
-  static constexpr StringRef Cosmetic[] = {
-      "r", "reporters", "o", "out",   "s", "success",
-      "d", "duration",  "q", "quiet", "m", "minimal"};
+      "f",  "first",  "l", "last", "ob", "order-by", "aa",  "abort-after",
+      "nr", "no-run", "h", "help", "v",  "version",  "ltc", "list-test-cases"};
+  static constexpr StringRef Cosmetic[] = {"r", "reporters", "o", "out",
+                                           "s", "success",   "d", "duration",
+                                           "q", "quiet",     "m", "minimal"};
 
   /// The name that a filter spells out, or "" if it is a pattern.
   static std::string plainName(StringRef Filter) {
@@ -134,4 +134,4 @@ const Framework &doctestFramework() {
   return Instance;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -6,7 +6,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// How a process's status and output become an outcome.
 struct Rules {
@@ -150,4 +150,4 @@ struct Batch {
   std::vector<unsigned> Cases;
 };
 
-} // namespace repair
+} // namespace repair::suite

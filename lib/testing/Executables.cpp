@@ -8,7 +8,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// The named sections of an ELF file, joined.
 static std::string sectionsOf(const llvm::object::ObjectFile &File,
@@ -148,4 +148,4 @@ void Executables::findPrograms(Entry &Of) {
               }) > 1;
 }
 
-} // namespace repair
+} // namespace repair::suite

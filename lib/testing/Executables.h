@@ -3,7 +3,7 @@
 
 #include "testing/Entry.h"
 
-namespace repair {
+namespace repair::suite {
 
 struct Executable {
   /// It is machine code.
@@ -39,4 +39,4 @@ private:
   std::map<std::string, Executable> Seen;
 };
 
-} // namespace repair
+} // namespace repair::suite

@@ -2,7 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 
-namespace repair {
+namespace repair::suite {
 
 const Framework *frameworkOf(StringRef Strings) {
   // GoogleTest is last, since the others' users borrow GoogleMock.
@@ -16,8 +16,9 @@ const Framework *frameworkOf(StringRef Strings) {
 
 void dropFrameworkVariables(Environment &Env) {
   static constexpr StringRef Prefixes[] = {
-      "GTEST_",           "BOOST_TEST_",         "TESTBRIDGE_",    "TEST_SHARD_",
-      "TEST_TOTAL_SHARDS", "TEST_PREMATURE_EXIT", "XML_OUTPUT_FILE"};
+      "GTEST_",         "BOOST_TEST_",       "TESTBRIDGE_",
+      "TEST_SHARD_",    "TEST_TOTAL_SHARDS", "TEST_PREMATURE_EXIT",
+      "XML_OUTPUT_FILE"};
   std::erase_if(Env, [](const auto &Variable) {
     return llvm::any_of(Prefixes, [&](StringRef Prefix) {
       return StringRef(Variable.first).starts_with(Prefix);
@@ -25,4 +26,4 @@ void dropFrameworkVariables(Environment &Env) {
   });
 }
 
-} // namespace repair
+} // namespace repair::suite

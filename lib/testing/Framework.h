@@ -3,7 +3,7 @@
 
 #include "testing/Suite.h"
 
-namespace repair {
+namespace repair::suite {
 
 using Arguments = std::vector<std::string>;
 
@@ -90,4 +90,4 @@ const Framework *frameworkOf(StringRef Strings);
 /// asked to.
 void dropFrameworkVariables(Environment &Env);
 
-} // namespace repair
+} // namespace repair::suite

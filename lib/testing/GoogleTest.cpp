@@ -8,7 +8,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/JSON.h"
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 class GoogleTest : public Framework {
@@ -183,4 +183,4 @@ const Framework &googleTest() {
   return Instance;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -13,7 +13,7 @@
 #include "llvm/Support/Path.h"
 #include <set>
 
-namespace repair {
+namespace repair::suite {
 
 static Expected<std::string> programForCases(const Survey &In) {
   std::vector<StringRef> Paths;
@@ -103,4 +103,4 @@ Expected<Entries> inputOutputEntries(const Survey &In) {
   return All;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -3,7 +3,7 @@
 #include "support/Files.h"
 #include "testing/Xml.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// The names that a `testcase` element may go by here. Catch2 adds sections
 /// after a slash; Meson puts the project and suite in front.
@@ -55,7 +55,8 @@ Error assumeFromReport(StringRef Path, Entries &All) {
       if (!Each.Counts)
         continue;
       const bool ByCase = Reported.contains(Each.Id);
-      const auto Found = Reported.find(ByCase ? Each.Id : All[*Each.Origin].Name);
+      const auto Found =
+          Reported.find(ByCase ? Each.Id : All[*Each.Origin].Name);
       Matched |= Found != Reported.end();
       if (Found == Reported.end() || !Found->second.passed())
         continue;
@@ -71,4 +72,4 @@ Error assumeFromReport(StringRef Path, Entries &All) {
   return Error::success();
 }
 
-} // namespace repair
+} // namespace repair::suite

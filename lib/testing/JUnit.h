@@ -3,10 +3,10 @@
 
 #include "testing/Registry.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// Marks as `Assumed`, with their results, the cases that the report shows to
 /// pass. All others are still to run.
 Error assumeFromReport(StringRef Path, Entries &All);
 
-} // namespace repair
+} // namespace repair::suite

@@ -3,7 +3,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace repair {
+namespace repair::suite {
 
 std::string withoutTrailingSpace(StringRef Text) {
   std::string Trimmed;
@@ -20,10 +20,11 @@ std::string outputOf(StringRef Out, StringRef Err) {
   constexpr size_t Kept = 32 << 10;
   std::string Text;
   for (const StringRef Stream : {Out, Err})
-    Text += Stream.size() <= 2 * Kept
-                ? Stream.str()
-                : (Stream.take_front(Kept) + "\n[...]\n" + Stream.take_back(Kept))
-                      .str();
+    Text +=
+        Stream.size() <= 2 * Kept
+            ? Stream.str()
+            : (Stream.take_front(Kept) + "\n[...]\n" + Stream.take_back(Kept))
+                  .str();
   return Text;
 }
 
@@ -172,8 +173,8 @@ Reading readCases(const Entry &Of, ArrayRef<unsigned> Wanted,
     if (isFailure(Result) && !Seen.FirstFailure)
       Seen.FirstFailure = Result;
     const auto Known = Of.CaseById.find(Report.Id);
-    const auto Place =
-        Known == Of.CaseById.end() ? PlaceOf.end() : PlaceOf.find(Known->second);
+    const auto Place = Known == Of.CaseById.end() ? PlaceOf.end()
+                                                  : PlaceOf.find(Known->second);
     if (Place == PlaceOf.end())
       continue;
     addReport(Seen.Cases[Place->second], Report, Result, Ran);
@@ -217,4 +218,4 @@ TestResult judgeCases(const Entry &Of, ArrayRef<unsigned> Wanted,
   return Made;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -3,7 +3,7 @@
 
 #include "testing/Entry.h"
 
-namespace repair {
+namespace repair::suite {
 
 inline constexpr StringRef ByteOrderMark = "\xEF\xBB\xBF";
 
@@ -41,4 +41,4 @@ std::string outputOf(StringRef Out, StringRef Err);
 /// this output of one, or "".
 std::string closingWords(StringRef Out, bool Passed);
 
-} // namespace repair
+} // namespace repair::suite

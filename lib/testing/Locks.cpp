@@ -1,6 +1,6 @@
 #include "testing/Locks.h"
 
-namespace repair {
+namespace repair::suite {
 
 bool TestLocks::acquire(const Claim &Wanted, const Deadline &Until) {
   // A serial test goes ahead of the others, or it would wait for ever.
@@ -34,4 +34,4 @@ void TestLocks::release(const Claim &Had) {
   Freed.notify_all();
 }
 
-} // namespace repair
+} // namespace repair::suite

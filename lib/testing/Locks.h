@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-namespace repair {
+namespace repair::suite {
 
 class TestLocks {
 public:
@@ -29,4 +29,4 @@ private:
   bool RunningAlone = false;
 };
 
-} // namespace repair
+} // namespace repair::suite

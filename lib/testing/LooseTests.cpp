@@ -11,7 +11,7 @@
 #include "llvm/Support/Path.h"
 #include <set>
 
-namespace repair {
+namespace repair::suite {
 
 /// `[cd DIR &&] PROGRAM ARGS...` as a command, if it needs no shell and starts
 /// a file of the project. That lets a test program be split into its cases.
@@ -41,11 +41,12 @@ static std::optional<Command> withoutShell(const Survey &In, StringRef Script) {
 Entries commandEntries(const Survey &In) {
   Entries All;
   for (const std::string &Script : In.Opts.TestCmds)
-    All.push_back({.Name = Script,
-                   .Cmd = withoutShell(In, Script).value_or(
-                       Command{.Args = {"/bin/sh", "-c", Script},
-                               .Directory = In.Proj.Root,
-                               .Env = In.Env})});
+    All.push_back(
+        {.Name = Script,
+         .Cmd = withoutShell(In, Script)
+                    .value_or(Command{.Args = {"/bin/sh", "-c", Script},
+                                      .Directory = In.Proj.Root,
+                                      .Env = In.Env})});
   return All;
 }
 
@@ -143,4 +144,4 @@ Expected<Entries> guessedEntries(const Survey &In) {
   return All;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -2,7 +2,7 @@
 
 #include "testing/JUnit.h"
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 class Measurement {
@@ -78,8 +78,8 @@ private:
     const bool GoesByStatus = Judged.PassIf.empty() && !Judged.WillFail &&
                               !Judged.Stdout && !Judged.Tap;
     if (GoesByStatus && !Of.Dialect)
-      Judged.Closing = Of.UsesUnity && Of.Cases[0].fails() ? " Failures "
-                                                           : Result.Closing;
+      Judged.Closing =
+          Of.UsesUnity && Of.Cases[0].fails() ? " Failures " : Result.Closing;
     return Error::success();
   }
 
@@ -107,7 +107,8 @@ private:
     if (!batchesWhere(All, &Case::fails).empty() ||
         batchesWhere(All, &Case::Assumed).empty())
       return Error::success();
-    Status.note("the tests that failed in the report pass here, so all are run");
+    Status.note(
+        "the tests that failed in the report pass here, so all are run");
     return runFirst(batchesWhere(All, &Case::Counts));
   }
 
@@ -152,9 +153,9 @@ private:
         if (One.Assumed)
           One.Slack = Seconds(60);
         else if (One.fails())
-          One.Slack = Seconds(IsSmall ? 10 : 30) / (One.hangs() ? 2 : 1) +
-                      stretched(std::max(Slowest, IsSmall ? Seconds(0)
-                                                          : Of.Recorded));
+          One.Slack =
+              Seconds(IsSmall ? 10 : 30) / (One.hangs() ? 2 : 1) +
+              stretched(std::max(Slowest, IsSmall ? Seconds(0) : Of.Recorded));
       }
   }
 
@@ -232,4 +233,4 @@ Error measureEntries(Entries &All, const Runner &Run, Crew &Workers,
   return Measurement(All, Run, Workers, Opts, Until, Status).run();
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -3,7 +3,7 @@
 
 #include "testing/Runner.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// Fills in what the first runs show of each entry and case. `Run` runs `All`.
 /// An entry whose cases cannot be told apart is made whole.
@@ -29,4 +29,4 @@ std::vector<Batch> batchesWhere(const Entries &All, Fn Wanted) {
   return Work;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -7,7 +7,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// Meson does not export `should_fail`, so this reads it from Meson's own data,
 /// with a stand-in for every class: no code that the file names is run. It
@@ -68,7 +68,8 @@ static Entry mesonEntry(const Survey &In, const llvm::json::Object &Listed) {
       .Judged = {.SkipCode = Skipped,
                  .ErrorCode = HardError,
                  .Tap = Listed.getString("protocol") == "tap"},
-      .Timeout = Seconds(std::max(0.0, Listed.getNumber("timeout").value_or(0))),
+      .Timeout =
+          Seconds(std::max(0.0, Listed.getNumber("timeout").value_or(0))),
       .Serial = Listed.getBoolean("is_parallel") == false};
   llvm::json::Path::Root Ignored;
   if (const llvm::json::Value *Args = Listed.get("cmd"))
@@ -97,4 +98,4 @@ Expected<Entries> mesonEntries(const Survey &In) {
   return All;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -3,7 +3,7 @@
 
 #include "support/Error.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// `tests`, `unit_tests`, `ParserTest`, `xmltest`; not `latest`. An extension
 /// is ignored.
@@ -29,4 +29,4 @@ bool checksResults(StringRef Text);
 /// Its first lines say that a program wrote it.
 bool isGenerated(StringRef Text);
 
-} // namespace repair
+} // namespace repair::suite

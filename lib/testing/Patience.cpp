@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace repair {
+namespace repair::suite {
 
 /// CPU time without progress. An only test has nothing to be compared with, and
 /// a run on one input is expected to be short.
@@ -68,7 +68,8 @@ Seconds Patience::cpuAllowed(const Entry &Of) const {
                                            : SpinAllowed;
   // It follows the time limit, but not below what a loaded test may take.
   const double Scale = Opts.TimeLimit / Options().TimeLimit;
-  const Seconds Full = Usual * std::clamp(4 * Scale, 1.0 / 3, std::max(1.0, Scale));
+  const Seconds Full =
+      Usual * std::clamp(4 * Scale, 1.0 / 3, std::max(1.0, Scale));
   // Once a program has hung, it is likelier to hang again than to be slow.
   const auto Hung = Hangs.find(Of.Cmd.Args.front());
   const double Doubt = std::pow(3.0, Hung == Hangs.end() ? 0 : Hung->second);
@@ -124,4 +125,4 @@ bool Patience::stalled(Watch &Seen, Seconds Cpu, StringRef Out) {
   return true;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -4,7 +4,7 @@
 #include "testing/Entry.h"
 #include <mutex>
 
-namespace repair {
+namespace repair::suite {
 
 /// Watches the first run. A test hangs if it shows no progress for far longer
 /// than any other test took, counting CPU time so that load does not matter.
@@ -43,4 +43,4 @@ private:
 /// The error for a suite that needs about `Needed`.
 Error suiteTooLong(Seconds Needed, const Options &Opts);
 
-} // namespace repair
+} // namespace repair::suite

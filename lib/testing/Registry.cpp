@@ -5,7 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// Until a program is built, `gtest_discover_tests` and its kin register
 /// `TARGET_NOT_BUILT` in place of its cases. This runs the program instead.
@@ -50,7 +50,8 @@ static Expected<std::optional<llvm::Regex>> testRegex(StringRef Option,
     return std::nullopt;
   llvm::Regex Compiled(Pattern);
   if (std::string Why; !Compiled.isValid(Why))
-    return fail("{0}='{1}' is no regular expression: {2}", Option, Pattern, Why);
+    return fail("{0}='{1}' is no regular expression: {2}", Option, Pattern,
+                Why);
   return std::move(Compiled);
 }
 
@@ -93,9 +94,9 @@ static Error noTests(const Project &Proj) {
 
 Expected<Entries> findEntries(const Survey &In) {
   // Registered tests come first: they refer to each other by index.
-  Entries Registered = TRY(In.Proj.System == BuildSystem::Meson
-                               ? mesonEntries(In)
-                               : ctestEntries(In));
+  Entries Registered =
+      TRY(In.Proj.System == BuildSystem::Meson ? mesonEntries(In)
+                                               : ctestEntries(In));
   replacePlaceholders(In, Registered);
   Entries All;
   addEntries(In, All, std::move(Registered));
@@ -113,4 +114,4 @@ Expected<Entries> findEntries(const Survey &In) {
   return All;
 }
 
-} // namespace repair
+} // namespace repair::suite

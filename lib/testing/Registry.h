@@ -3,7 +3,7 @@
 
 #include "testing/Entry.h"
 
-namespace repair {
+namespace repair::suite {
 
 class Executables;
 
@@ -47,4 +47,4 @@ Expected<Entries> findEntries(const Survey &In);
 /// Gives each entry its cases, joining those that run one case each.
 Error splitIntoCases(const Survey &In, Entries &All);
 
-} // namespace repair
+} // namespace repair::suite

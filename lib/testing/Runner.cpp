@@ -5,7 +5,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include <unistd.h>
 
-namespace repair {
+namespace repair::suite {
 
 Expected<Sandbox *> Crew::sandbox(unsigned Worker) {
   if (!Boxes[Worker])
@@ -72,8 +72,8 @@ Limits Runner::limits(const Entry &Of, ArrayRef<unsigned> Cases) const {
         Made.OutputBytes,
         4 * Of.OutputBytes + ((AllPass || Of.Judged.Stdout ? 2 : 16) << 20));
   if (Of.OutputBytes && AllPass)
-    Made.MemoryBytes = std::min<uint64_t>(Made.MemoryBytes,
-                                          4 * Of.MemoryBytes + (1ULL << 30));
+    Made.MemoryBytes =
+        std::min<uint64_t>(Made.MemoryBytes, 4 * Of.MemoryBytes + (1ULL << 30));
   if (Opts.MemoryLimitMiB)
     Made.MemoryBytes = uint64_t{Opts.MemoryLimitMiB} << 20;
   return Made;
@@ -126,9 +126,8 @@ static Expected<ProcessResult> runOrFail(Sandbox &Box, const Command &What,
   std::string Why = toString(Started.takeError());
   // If nothing starts, the machine is at fault.
   TRY(Box.run({.Args = {"/bin/sh", "-c", ":"}, .Directory = "/"}, Until));
-  return ProcessResult{.End = Ending::Signalled,
-                       .Code = CannotStart,
-                       .Err = std::move(Why)};
+  return ProcessResult{
+      .End = Ending::Signalled, .Code = CannotStart, .Err = std::move(Why)};
 }
 
 Expected<std::optional<TestResult>> Runner::setUp(Sandbox &Box, const Entry &Of,
@@ -152,11 +151,11 @@ Expected<std::optional<TestResult>> Runner::setUp(Sandbox &Box, const Entry &Of,
     }
   }
   for (const std::string &File : Of.RequiredFiles) {
-    const ProcessResult Ran = TRY(runOrFail(
-        Box,
-        {.Args = {"/bin/sh", "-c", "test -e \"$0\"", File},
-         .Directory = Of.Cmd.Directory},
-        Until));
+    const ProcessResult Ran =
+        TRY(runOrFail(Box,
+                      {.Args = {"/bin/sh", "-c", "test -e \"$0\"", File},
+                       .Directory = Of.Cmd.Directory},
+                      Until));
     if (!Ran.succeeded() && Ran.End != Ending::Cancelled)
       return TestResult{.Result = Outcome::Failed,
                         .Output = format("It requires '{0}'.\n", File)};
@@ -199,4 +198,4 @@ Expected<TestResult> Runner::run(Sandbox &Box, const Batch &Work,
   return Made.Prevented ? *Made.Prevented : judge(Work, Made.Ran);
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -5,7 +5,7 @@
 #include "testing/Patience.h"
 #include "testing/Registry.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// The result of each case of a batch.
 struct BatchResult {
@@ -112,4 +112,4 @@ std::vector<Batch> interleave(const Batch &Work, size_t Count);
 /// `SharedProcesses`.
 inline constexpr size_t MostCasesApart = 64, SharedProcesses = 16;
 
-} // namespace repair
+} // namespace repair::suite

@@ -10,6 +10,8 @@
 
 namespace repair {
 
+using namespace suite;
+
 static bool isUnderAny(ArrayRef<std::string> Folders, StringRef File) {
   return llvm::any_of(Folders, [&](StringRef Folder) {
     return Folder.empty() || relativePath("/" + Folder.str(), "/" + File.str());
@@ -43,7 +45,8 @@ namespace {
 /// edits a test is worse than none.
 class RoleFinder {
 public:
-  RoleFinder(const Project &Proj, const Suite *Tests, const SourceFiles &Sources)
+  RoleFinder(const Project &Proj, const Suite *Tests,
+             const SourceFiles &Sources)
       : Proj(Proj), Sources(Sources) {
     for (const auto &[Index, Each] : llvm::enumerate(Proj.Units)) {
       if (const auto File = relativePath(Proj.Root, Each.File))
@@ -109,7 +112,8 @@ private:
       TestPrograms.insert(&Started);
     for (const std::string &File : mainsOf(Started))
       if (One.Started == Subject::Checker ||
-          (One.Started == Subject::Unknown && (isNamedAsTest(File) || checksResults(textOf(File)))))
+          (One.Started == Subject::Unknown &&
+           (isNamedAsTest(File) || checksResults(textOf(File)))))
         KnownTests.insert(File);
   }
 
@@ -197,8 +201,8 @@ private:
 
 } // namespace
 
-Scope::Scope(const Project &Proj, const Suite *Tests, const SourceFiles &Sources,
-             const Options &Opts)
+Scope::Scope(const Project &Proj, const Suite *Tests,
+             const SourceFiles &Sources, const Options &Opts)
     : Roles(RoleFinder(Proj, Tests, Sources).roles()), Globs(Opts.Sources) {
   for (const std::string &Given : Opts.Paths) {
     const std::string Path = canonicalPath(Opts.Directory, Given);
@@ -219,7 +223,7 @@ Role Scope::roleOf(StringRef File) const {
   if (llvm::sys::path::is_absolute(File) || File.starts_with("../"))
     return Role::Foreign;
   const auto Known = Roles.find(File);
-  Role Found = Known != Roles.end()                           ? Known->second
+  Role Found = Known != Roles.end()                            ? Known->second
                : inVendorFolder(File) || isFrameworkFile(File) ? Role::Foreign
                : inTestFolder(File)                            ? Role::Test
                                                                : Role::Editable;

@@ -8,7 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
-namespace repair {
+namespace repair::suite {
 namespace {
 
 class Splitter {
@@ -22,7 +22,8 @@ public:
     One.UsesUnity = Facts.UsesUnity;
     if (!Facts.Dialect || !canSplit(One, *Facts.Dialect))
       return Error::success();
-    const auto Given = Facts.Dialect->parse(ArrayRef(One.Cmd.Args).drop_front());
+    const auto Given =
+        Facts.Dialect->parse(ArrayRef(One.Cmd.Args).drop_front());
     if (!Given)
       return Error::success();
     if (!Given->OnlyCase.empty() && !One.Properties.empty() &&
@@ -49,9 +50,9 @@ private:
   Expected<bool> join(size_t Index, const Executable &Facts,
                       const Invocation &Given) {
     Entry &One = All[Index];
-    const std::string Key = llvm::join_items('\0', One.Cmd.Args.front(),
-                                             llvm::join(Given.Kept, "\n"),
-                                             One.Properties);
+    const std::string Key =
+        llvm::join_items('\0', One.Cmd.Args.front(),
+                         llvm::join(Given.Kept, "\n"), One.Properties);
     const auto [Place, IsNew] = Listed.try_emplace(Key);
     Listing &Shared = Place->second;
     if (IsNew) {
@@ -167,4 +168,4 @@ Error splitIntoCases(const Survey &In, Entries &All) {
   return Error::success();
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -5,6 +5,9 @@
 #include "llvm/ADT/StringSet.h"
 
 namespace repair {
+
+using namespace suite;
+
 namespace {
 
 /// Numbers the cases of entries as tests.
@@ -110,7 +113,7 @@ private:
                          .Where = One.Where,
                          .Direct = Of.isDirect(),
                          .Starts = Of.Starts,
- .Started = Of.subject()});
+                         .Started = Of.subject()});
         Places.push_back({Index, Which});
       }
   }

@@ -5,7 +5,7 @@
 #include "support/Parallel.h"
 #include "testing/Judge.h"
 
-namespace repair {
+namespace repair::suite {
 
 /// One batch on its way to its results.
 class Runner::Sweep {
@@ -73,7 +73,8 @@ private:
                             .Wall = Ran.Wall / Left.size(),
                             .Cpu = Ran.Cpu / Left.size()};
     const bool Mute = Seen.Reported == 0 && Ran.succeeded();
-    Halvings -= Ran.End == Ending::Exited || Ran.End == Ending::Signalled ? 1 : 6;
+    Halvings -=
+        Ran.End == Ending::Exited || Ran.End == Ending::Signalled ? 1 : 6;
     if (Left.size() == 1 || Mute || Halvings < 0 ||
         Ran.End == Ending::Cancelled) {
       Made.Vague |= Mute || (Left.size() > 1 && Halvings < 0);
@@ -262,4 +263,4 @@ Runner::sweepAsUser(Crew &Workers, ArrayRef<Batch> Work,
   return Results;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -5,7 +5,7 @@
 #include "llvm/Support/ConvertUTF.h"
 #include <cmath>
 
-namespace repair {
+namespace repair::suite {
 
 /// What `&Name;` stands for, or "" if that is no entity.
 static std::string entityText(StringRef Name) {
@@ -104,4 +104,4 @@ double xmlNumber(StringRef Element, StringRef Key) {
              : 0;
 }
 
-} // namespace repair
+} // namespace repair::suite

@@ -5,7 +5,7 @@
 #include "support/Error.h"
 #include <vector>
 
-namespace repair {
+namespace repair::suite {
 
 /// `Text` from the first start tag called `Name` on, or nothing. Comments and
 /// CDATA sections hold no tags.
@@ -23,4 +23,4 @@ std::string xmlText(StringRef Element);
 /// An attribute that holds a number, or 0.
 double xmlNumber(StringRef Element, StringRef Key);
 
-} // namespace repair
+} // namespace repair::suite
