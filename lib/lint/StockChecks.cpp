@@ -1,0 +1,166 @@
+#include "lint/StockChecks.h"
+
+#include "config/Option.h"
+#include "lint/Checks.h"
+#include "lint/Finding.h"
+#include "support/Files.h"
+#include "clang/Format/Format.h"
+#include "clang/Tooling/DiagnosticsYaml.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+
+namespace repair {
+
+static Expected<ProcessResult> runClangTidy(std::vector<std::string> Args,
+                                            const Options &Opts,
+                                            const Deadline &Until) {
+  constexpr StringRef Program = REPAIR_LLVM_BINARY_DIR "/clang-tidy";
+  if (!llvm::sys::fs::can_execute(Program))
+    return fail("checks other than repair-* need '{0}'; install clang-tidy-19",
+                Program);
+  Args.insert(Args.begin(), Program.str());
+  return runProcess(
+      {.Args = std::move(Args), .Directory = Opts.Directory, .Env = Opts.Env},
+      Until);
+}
+
+static Expected<std::vector<std::string>> stockCheckNames(const Options &Opts) {
+  const ProcessResult Listed =
+      TRY(runClangTidy({"--list-checks", "--config={Checks: '*'}"}, Opts, {}));
+  if (!Listed.succeeded())
+    return fail("clang-tidy cannot list its checks: {0}", Listed.Err);
+  std::vector<std::string> Names;
+  for (StringRef Line : llvm::split(Listed.Out, '\n'))
+    if (Line.starts_with(" "))
+      Names.push_back(Line.trim().str());
+  return Names;
+}
+
+Expected<ChosenChecks> chooseChecks(const Options &Opts) {
+  llvm::SmallVector<StringRef> Added;
+  llvm::SplitString(Opts.Lint.Checks, Added, ", \t\r\n");
+  llvm::erase_if(Added, [](StringRef Glob) { return Glob.starts_with("-"); });
+
+  std::vector<std::string> Known = builtInChecks();
+  Known.emplace_back(FormatCheck);
+  if (llvm::any_of(Added, [](StringRef Glob) {
+        return !Glob.starts_with("repair-") && Glob != FormatCheck;
+      }))
+    llvm::append_range(Known, TRY(stockCheckNames(Opts)));
+  for (StringRef Glob : Added) {
+    if (llvm::any_of(Known, [&](StringRef Name) {
+          return isChosen(Name, "-*," + Glob.str());
+        }))
+      continue;
+    if (std::string Nearest = nearestSpelling(Glob, Known); !Nearest.empty())
+      return fail("no check matches '{0}'; did you mean '{1}'?", Glob, Nearest);
+    return fail(
+        "no check matches '{0}'; \"--list-checks --checks='*'\" lists them all",
+        Glob);
+  }
+
+  ChosenChecks Chosen;
+  for (const std::string &Name : Known) {
+    if (!isChosen(Name, Opts.Lint.Checks))
+      continue;
+    Chosen.Names.push_back(Name);
+    Chosen.Format |= Name == FormatCheck;
+    Chosen.Stock |= Name != FormatCheck && !Name.starts_with("repair-");
+  }
+  llvm::sort(Chosen.Names);
+  return Chosen;
+}
+
+static Expected<std::vector<clang::tooling::Diagnostic>>
+stockDiagnostics(const Unit &Entry, const Options &Opts,
+                 const Deadline &Until) {
+  llvm::SmallString<128> Folder;
+  if (std::error_code Code =
+          llvm::sys::fs::createUniqueDirectory("clang-repair-lint", Folder))
+    return fail("cannot make a temporary folder: {0}", Code.message());
+  const auto Remove = llvm::make_scope_exit(
+      [&] { std::ignore = llvm::sys::fs::remove_directories(Folder); });
+
+  llvm::json::Value Database =
+      llvm::json::Array{llvm::json::Object{{"directory", Entry.Directory},
+                                           {"file", Entry.File},
+                                           {"arguments", Entry.ClangArgs}}};
+  TRY(writeFile(joinPath(Folder, "compile_commands.json"),
+                repair::format("{0}", Database)));
+  const std::string Fixes = joinPath(Folder, "fixes.yaml");
+  const ProcessResult Ran = TRY(runClangTidy(
+      {"-p", std::string(Folder), "--quiet", "--checks=-*," + Opts.Lint.Checks,
+       "--header-filter=.*", "--warnings-as-errors=-*",
+       "--export-fixes=" + Fixes, Entry.File},
+      Opts, Until));
+  if (!Ran.succeeded())
+    return fail("clang-tidy fails on '{0}':\n{1}", Entry.File,
+                StringRef(Ran.Err + Ran.Out).take_front(2000).trim());
+
+  clang::tooling::TranslationUnitDiagnostics Parsed;
+  if (!llvm::sys::fs::exists(Fixes))
+    return Parsed.Diagnostics;
+  const std::string Yaml = TRY(readFile(Fixes));
+  llvm::yaml::Input Reader(Yaml);
+  Reader >> Parsed;
+  if (Reader.error())
+    return fail("cannot read what clang-tidy found in '{0}'", Entry.File);
+  return Parsed.Diagnostics;
+}
+
+Expected<std::vector<Fix>> stockFindings(const Unit &Entry,
+                                         const SourceFiles &Sources,
+                                         const Options &Opts,
+                                         const Deadline &Until) {
+  auto Find = [&](StringRef Path) -> NamedLines {
+    const std::string Full = canonicalPath(Entry.Directory, Path);
+    const std::optional<std::string> Name = relativePath(Sources.root(), Full);
+    const SourceFile *Source =
+        Name ? llvm::expectedToOptional(Sources.get(*Name)).value_or(nullptr)
+             : nullptr;
+    // Offsets into the file on disk mean nothing in an editor's buffer.
+    if (!Source || llvm::expectedToOptional(readFile(Full)) != Source->Text)
+      return {};
+    return {*Name, &Source->Index};
+  };
+  std::vector<Fix> Findings;
+  for (const clang::tooling::Diagnostic &Said :
+       TRY(stockDiagnostics(Entry, Opts, Until)))
+    if (std::optional<Fix> Finding = findingFrom(Said, Find))
+      Findings.push_back(std::move(*Finding));
+  return Findings;
+}
+
+Expected<std::vector<Fix>> formatFindings(StringRef File,
+                                          const SourceFiles &Sources) {
+  const SourceFile &Source = *TRY(Sources.get(File));
+  const std::string Path = joinPath(Sources.root(), File);
+  auto Style = clang::format::getStyle("file", Path, "LLVM", Source.Text);
+  if (!Style)
+    return fail("cannot use the .clang-format for '{0}': {1}", File,
+                toString(Style.takeError()));
+
+  std::vector<Fix> Findings;
+  unsigned LastLine = 0;
+  for (const clang::tooling::Replacement &Each : clang::format::reformat(
+           *Style, Source.Text, clang::tooling::Range(0, Source.Text.size()),
+           Path)) {
+    const Edit Next{File.str(), Each.getOffset(), Each.getLength(),
+                    Each.getReplacementText().str()};
+    if (Source.Text.substr(Next.Offset, Next.Length) == Next.Text)
+      continue;
+    // Indentation is white space that starts on the line before.
+    const unsigned Line = Source.Index.lineOf(Next.end());
+    if (Findings.empty() || Line > LastLine + 1)
+      Findings.push_back(
+          {.Where = {Next.File, Line, Source.Index.columnOf(Next.end())},
+           .Message = "code should be clang-formatted",
+           .Check = FormatCheck.str()});
+    Findings.back().Change.push_back(Next);
+    LastLine = Line;
+  }
+  return Findings;
+}
+
+} // namespace repair
