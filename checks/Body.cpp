@@ -35,9 +35,10 @@ ArrayRef<const Stmt *> Body::nodes(const Stmt *Within) const {
 
 const Stmt *Body::user(const Stmt *S) const {
   const Expr *Written = as<Expr>(S);
+  // An implicit conversion call hides its `MemberExpr` as well.
   do
     S = parent(S);
-  while (Written && as<Expr>(S) == Written);
+  while (Written && (as<Expr>(S) == Written || as<Expr>(parent(S)) == Written));
   return S;
 }
 

@@ -80,10 +80,13 @@ FixItHint Editor::remove(const Stmt *S) const {
     return {};
   StringRef Start = around(Range.getBegin()).first;
   StringRef Rest = around(Range.getEnd()).second.split('\n').first;
+  // The line break before it goes, since Clang would widen a removal that ends
+  // at the next line's indentation.
+  int Lead = newLine(Range.getBegin()).size();
   if (Start.trim().empty() && Rest.trim().empty())
     Range = CharSourceRange::getCharRange(
-        Range.getBegin().getLocWithOffset(-static_cast<int>(Start.size())),
-        Range.getEnd().getLocWithOffset(Rest.size() + 1));
+        Range.getBegin().getLocWithOffset(-Lead),
+        Range.getEnd().getLocWithOffset(Rest.rtrim('\r').size()));
   return FixItHint::CreateRemoval(Range);
 }
 

@@ -1,0 +1,1 @@
+repair_test(checks USES repair-lint NEEDS ClangRepairTidyModule)
