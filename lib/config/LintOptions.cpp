@@ -19,6 +19,8 @@ OptionTable lintOptions(LintOptions &Opts) {
                 ForLint | ForRepair, "List the chosen checks."}),
       {"warnings-as-errors", allOrNone(Opts.WarningsAsErrors), ForLint,
        "Exit with 1 if there are findings."},
+      {"validate-fixes", takes::toggle(Opts.ValidateFixes), ForLint,
+       "Build and test each fix-it, and withhold one that fails."},
   };
 }
 

@@ -9,6 +9,7 @@ struct LintOptions {
   /// Globs, applied after "repair-*".
   std::string Checks;
   bool ListChecks = false, WarningsAsErrors = false;
+  bool ValidateFixes = true;
 };
 
 } // namespace repair

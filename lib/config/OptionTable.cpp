@@ -130,7 +130,7 @@ static OptionTable searchOptions(Options &Opts) {
       flagOnly({"dry-run", toggle(Opts.DryRun), ForRepair,
                 "List the candidates, as diffs, and run none."}),
       {"since", text(Opts.Since, "REV"),
-       ForSearching | ForLocalize | ForSuggest,
+       ForSearching | ForLocalize | ForLint | ForSuggest,
        "The revision that the change under suspicion, or review, starts from."},
       {"search", choice(Opts.Strategy, {"auto", "patterns", "genprog", "gi"}),
        ForSearching,

@@ -41,6 +41,11 @@ std::optional<Fix> findingFrom(const clang::tooling::Diagnostic &Said,
   return Finding;
 }
 
+void withholdFixIt(Fix &Finding, StringRef Why) {
+  Finding.Change.clear();
+  Finding.Notes.push_back("fix-it withheld: " + Why.str());
+}
+
 void sortFindings(std::vector<Fix> &Findings) {
   auto Key = [](const Fix &Each) {
     return std::tie(Each.Where, Each.Check, Each.Message);

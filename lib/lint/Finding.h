@@ -22,6 +22,9 @@ using FindLines = llvm::function_ref<NamedLines(StringRef Path)>;
 std::optional<Fix> findingFrom(const clang::tooling::Diagnostic &Said,
                                FindLines Find);
 
+/// Takes the fix-it off, and notes why.
+void withholdFixIt(Fix &Finding, StringRef Why);
+
 /// Sorts by place, and keeps one of those that several units gave.
 void sortFindings(std::vector<Fix> &Findings);
 

@@ -1,13 +1,9 @@
 #include "lint/Vetting.h"
 
+#include "lint/Finding.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {
-
-void withholdFixIt(Fix &Finding, StringRef Why) {
-  Finding.Change.clear();
-  Finding.Notes.push_back("fix-it withheld: " + Why.str());
-}
 
 namespace {
 

@@ -20,6 +20,4 @@ struct Referee {
 Error vetFixIts(std::vector<Fix> &Findings, const Referee &Tests,
                 const Deadline &Until, Progress &Status);
 
-void withholdFixIt(Fix &Finding, StringRef Why);
-
 } // namespace repair

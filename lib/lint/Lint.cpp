@@ -1,0 +1,193 @@
+#include "lint/Lint.h"
+
+#include "lint/Checks.h"
+#include "lint/Finding.h"
+#include "lint/Selection.h"
+#include "lint/StockChecks.h"
+#include "support/Files.h"
+#include "support/Parallel.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+namespace {
+
+class Linter {
+public:
+  Linter(const Project &Given, const SourceFiles &Sources,
+         const Parser::MakeFileSystem &Files, const Options &Opts,
+         const Deadline &Until, Progress &Status)
+      : Proj(Given), Sources(Sources), Files(Files), Opts(Opts), Until(Until),
+        Status(Status), Results(Given.Units.size()) {}
+
+  Expected<LintResult> run() {
+    Checks = TRY(chooseChecks(Opts));
+    if (Checks.Names.empty())
+      return fail("--checks='{0}' leaves no check to run", Opts.Lint.Checks);
+    const Selection Chosen = TRY(Selection::create(Proj, Opts));
+    Unread = Chosen.files();
+
+    const Scope Roles(Proj, nullptr, Sources, Opts);
+    std::vector<size_t> Needed, Others;
+    for (size_t Index = 0; Index < Proj.Units.size(); ++Index) {
+      // Tests are parsed too: they may be all that reads a header.
+      const std::string File = nameOf(Index);
+      const bool Own =
+          Chosen.narrow()
+              ? Unread.contains(File) && Chosen.wants(File, Roles.roleOf(File))
+              : Roles.roleOf(File) != Role::Foreign;
+      (Own ? Needed : Others).push_back(Index);
+      Unread.erase(File);
+    }
+    Status.phase("checking", Needed.size());
+    TRY(lintUnits(Needed));
+    // A unity build's units are generated, and the sources are their includes.
+    if (Needed.empty() && !Chosen.narrow())
+      TRY(lintUnits(Others));
+    TRY(seekReaders(std::move(Others)));
+    return gather(Chosen, Needed);
+  }
+
+private:
+  std::string nameOf(size_t Index) const {
+    return relativePath(Proj.Root, Proj.Units[Index].File)
+        .value_or(Proj.Units[Index].File);
+  }
+
+  Error lintUnit(size_t Index) {
+    // A parser of its own keeps to this unit's flags, and frees its AST.
+    const Project Alone{.Root = Proj.Root, .Units = {Proj.Units[Index]}};
+    const auto Parsed =
+        TRY(Parser::create(Alone, Sources, Files)->parse(nameOf(Index)));
+    UnitFindings Own = findingsInUnit(*Parsed, Opts.Lint.Checks);
+    LintResult &Result = Results[Index];
+    Result.Findings = std::move(Own.Findings);
+    Proj.Units[Index].Reads = std::move(Own.Reads);
+    if (!Parsed->errors().empty())
+      Result.Skipped.push_back(repair::format(
+          "the parts of '{0}' that Clang cannot parse: {1}", nameOf(Index),
+          StringRef(Parsed->errors()).split('\n').first));
+    if (Checks.Stock)
+      llvm::append_range(
+          Result.Findings,
+          TRY(stockFindings(Proj.Units[Index], Sources, Opts, Until)));
+    return Error::success();
+  }
+
+  Error lintUnits(ArrayRef<size_t> Indices) {
+    TRY(parallelFor(
+        Indices.size(), Opts.Jobs, [&](size_t Next, unsigned) -> Error {
+          if (Until.expired())
+            return fail("the time ran out before all files were checked; raise "
+                        "--time-limit, or name fewer files");
+          if (Error Failed = lintUnit(Indices[Next]))
+            Results[Indices[Next]].Failures.push_back(
+                toString(std::move(Failed)));
+          Status.advance(1);
+          return Error::success();
+        }));
+    for (size_t Index : Indices)
+      for (const std::string &File : Proj.Units[Index].Reads)
+        Unread.erase(File);
+    return Error::success();
+  }
+
+  /// Parses further units until each header that was asked for has been read,
+  /// starting with those that name one. Rounds are fixed, whatever `-j` is.
+  Error seekReaders(std::vector<size_t> Units) {
+    constexpr size_t Round = 2;
+    std::erase_if(
+        Unread, [&](StringRef File) { return isUnlistedSource(File, Units); });
+    while (!Unread.empty() && !Units.empty()) {
+      std::ranges::stable_partition(Units, [&](size_t Index) {
+        return llvm::any_of(Unread,
+                            [&](StringRef File) { return names(Index, File); });
+      });
+      const size_t Count = std::min(Round, Units.size());
+      TRY(lintUnits(ArrayRef(Units).take_front(Count)));
+      Units.erase(Units.begin(), Units.begin() + Count);
+    }
+    return Error::success();
+  }
+
+  bool names(size_t Index, StringRef File) const {
+    const auto Source = llvm::expectedToOptional(Sources.get(nameOf(Index)));
+    return Source &&
+           StringRef((*Source)->Text).contains(llvm::sys::path::filename(File));
+  }
+
+  /// A source file that is not built is not worth parsing every unit for.
+  bool isUnlistedSource(StringRef File, ArrayRef<size_t> Units) {
+    if (!llvm::sys::path::extension(File).starts_with_insensitive(".c") ||
+        llvm::any_of(Units, [&](size_t Index) { return names(Index, File); }))
+      return false;
+    Unlisted.push_back(File.str());
+    return true;
+  }
+
+  Expected<LintResult> gather(const Selection &Chosen,
+                              ArrayRef<size_t> Needed) const {
+    LintResult All;
+    std::set<std::string> Read;
+    for (size_t Index = 0; Index < Results.size(); ++Index) {
+      llvm::append_range(All.Findings, Results[Index].Findings);
+      llvm::append_range(All.Skipped, Results[Index].Skipped);
+      if (!Chosen.narrow() || !Unread.empty() ||
+          llvm::is_contained(Needed, Index))
+        llvm::append_range(All.Failures, Results[Index].Failures);
+      Read.insert(Proj.Units[Index].Reads.begin(),
+                  Proj.Units[Index].Reads.end());
+    }
+    const Scope Roles(Proj, nullptr, Sources, Opts);
+    auto Wanted = [&](const std::string &File) {
+      return Chosen.wants(File, Roles.roleOf(File));
+    };
+    for (const std::string &File : Read)
+      if (Checks.Format && Wanted(File))
+        llvm::append_range(All.Findings, TRY(formatFindings(File, Sources)));
+    for (const std::string &File :
+         llvm::concat<const std::string>(Unlisted, Unread))
+      All.Skipped.push_back(
+          repair::format("'{0}', which the build does not read", File));
+
+    std::erase_if(All.Findings, [&](const Fix &Each) {
+      return !Wanted(Each.Where.File) || !Chosen.touchesChange(Each, Sources);
+    });
+    for (Fix &Each : All.Findings) {
+      Each.Level =
+          Opts.Lint.WarningsAsErrors ? Severity::Error : Severity::Warning;
+      if (llvm::any_of(Each.Change, [&](const Edit &Part) {
+            return Part.File != Each.Where.File &&
+                   Roles.roleOf(Part.File) == Role::Foreign;
+          }))
+        withholdFixIt(Each, "it edits generated or vendored code");
+    }
+    sortFindings(All.Findings);
+    return All;
+  }
+
+  /// A copy, in which parsing fills in what each unit reads.
+  Project Proj;
+  const SourceFiles &Sources;
+  const Parser::MakeFileSystem &Files;
+  const Options &Opts;
+  const Deadline &Until;
+  Progress &Status;
+  ChosenChecks Checks;
+  /// By unit.
+  std::vector<LintResult> Results;
+  /// Files that were asked for, and that no unit has read so far.
+  std::set<std::string> Unread;
+  std::vector<std::string> Unlisted;
+};
+
+} // namespace
+
+Expected<LintResult> lintProject(const Project &Proj,
+                                 const SourceFiles &Sources,
+                                 const Parser::MakeFileSystem &Files,
+                                 const Options &Opts, const Deadline &Until,
+                                 Progress &Status) {
+  return Linter(Proj, Sources, Files, Opts, Until, Status).run();
+}
+
+} // namespace repair

@@ -1,0 +1,25 @@
+// Running the chosen checks over a project.
+#pragma once
+
+#include "support/Progress.h"
+#include "syntax/Parser.h"
+
+namespace repair {
+
+struct LintResult {
+  /// In order of place. No fix-it is validated yet.
+  std::vector<Fix> Findings;
+  /// Why each unit that had to be checked could not be.
+  std::vector<std::string> Failures;
+  /// What else was passed over, a line each.
+  std::vector<std::string> Skipped;
+};
+
+/// Reads, and neither builds nor writes. An empty `Files` means the real disk.
+Expected<LintResult> lintProject(const Project &Proj,
+                                 const SourceFiles &Sources,
+                                 const Parser::MakeFileSystem &Files,
+                                 const Options &Opts, const Deadline &Until,
+                                 Progress &Status);
+
+} // namespace repair

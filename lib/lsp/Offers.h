@@ -1,0 +1,55 @@
+// The fixes that an editor is shown, for as long as they fit its buffers.
+#pragma once
+
+#include "core/Report.h"
+#include "lsp/Text.h"
+#include "lsp/Wire.h"
+
+namespace repair::lsp {
+
+/// Fixes, and the bytes that they were made for.
+struct Offer {
+  Report Summary;
+  std::shared_ptr<const SourceFiles> Sources;
+};
+
+struct Buffer {
+  /// As the editor spells it.
+  std::string Uri;
+  std::string Text;
+  std::optional<int64_t> Version;
+};
+
+/// Files are named by their canonical paths.
+class Offers {
+public:
+  std::map<std::string, Buffer> Buffers;
+  /// Lint findings, by open file.
+  std::map<std::string, Offer> Findings;
+  /// The latest repair, by project root.
+  std::map<std::string, Offer> Repairs;
+  /// The editor takes `documentChanges`, and so can refuse a stale edit.
+  bool VersionedEdits = false;
+
+  /// By file; a file with none is left out.
+  std::map<std::string, json::Array> diagnostics() const;
+  /// The quick-fixes whose diagnostic or edits are on these lines, best first.
+  json::Array actions(const std::string &Path, unsigned FirstLine,
+                      unsigned LastLine) const;
+  std::string uriOf(const std::string &Path) const;
+
+private:
+  struct Shown {
+    const Fix &Found;
+    const Offer &From;
+    /// Absolute.
+    std::string Path;
+  };
+
+  std::vector<Shown> shown() const;
+  bool fits(const Offer &From, const std::string &File) const;
+  static json::Object diagnosticOf(const Shown &Each);
+  json::Object editOf(const Shown &Each) const;
+};
+
+} // namespace repair::lsp

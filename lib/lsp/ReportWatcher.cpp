@@ -1,0 +1,25 @@
+#include "lsp/ReportWatcher.h"
+
+#include "report/Json.h"
+
+namespace repair::lsp {
+
+std::optional<Offer> ReportWatcher::poll() {
+  llvm::sys::fs::file_status Status;
+  if (llvm::sys::fs::status(Path, Status))
+    return std::nullopt;
+  const std::pair Now(Status.getUniqueID(), Status.getLastModificationTime());
+  if (std::exchange(Seen, Now) == Now)
+    return std::nullopt;
+  std::optional<StoredReport> Stored =
+      llvm::expectedToOptional(readReport(Path));
+  if (!Stored)
+    return std::nullopt;
+  Offer Found{Stored->Summary, std::make_shared<SourceFiles>(Stored->Root)};
+  std::erase_if(Found.Summary.Fixes, [&](const Fix &Each) {
+    return llvm::errorToBool(checkFresh(*Stored, Each.Change, *Found.Sources));
+  });
+  return Found;
+}
+
+} // namespace repair::lsp
