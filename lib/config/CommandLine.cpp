@@ -31,6 +31,8 @@ constexpr ProgramInfo RepairProgram{
     "Exit status: 0 the tests pass, or done; 1 a complete fix is offered;\n"
     "2 it could not run; 3 no complete fix was found.\n"};
 
+const ProgramInfo &repairProgram() { return RepairProgram; }
+
 unsigned availableCores() {
   const unsigned Cores = llvm::hardware_concurrency().compute_thread_count();
   const std::string Limit =

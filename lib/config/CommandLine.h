@@ -1,6 +1,7 @@
 // From clang-repair's arguments, and `.clang-repair`, to its options.
 #pragma once
 
+#include "config/Commands.h"
 #include "config/Options.h"
 
 namespace repair {
@@ -17,6 +18,9 @@ struct Request {
 /// `Words` is without the program's name. `Directory` is absolute.
 Expected<Request> parseCommandLine(ArrayRef<std::string> Words,
                                    std::string Directory, Environment Env);
+
+/// The subcommands, for the manual and the shell completion.
+const ProgramInfo &repairProgram();
 
 /// The cores that this process may use, a container's quota included.
 unsigned availableCores();

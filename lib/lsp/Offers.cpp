@@ -63,7 +63,10 @@ json::Object Offers::diagnosticOf(const Shown &Each) {
       Rest.take_while([](char C) { return llvm::isAlnum(C) || C == '_'; })
           .size();
   if (Length == 0)
-    Length = Rest.take_while(llvm::isPunct).size();
+    Length = Rest.take_while([](char C) {
+                   return StringRef("!%&*+-/<=>^|~").contains(C);
+                 })
+                 .size();
 
   std::vector<std::string> Said =
       evidenceFor(Each.Found, Each.From.Summary.PassingTests);

@@ -1,0 +1,33 @@
+# What `cmake --install` puts where, and the Debian package that `cpack` makes of it.
+
+include(GNUInstallDirs)
+
+foreach(program clang-repair clang-repair-bench)
+  if(TARGET ${program})
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+    install(TARGETS ${program})
+  endif()
+endforeach()
+install(TARGETS ClangRepairTidyModule LIBRARY DESTINATION lib)
+install(FILES ${PROJECT_BINARY_DIR}/share/clang-repair.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/share/clang-repair.bash RENAME clang-repair
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY editors DESTINATION ${CMAKE_INSTALL_DATADIR}/clang-repair
+        PATTERN node_modules EXCLUDE)
+install(DIRECTORY docs TYPE DOC PATTERN build EXCLUDE)
+install(FILES README.md TYPE DOC OPTIONAL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The clang-repair developers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Runs a project's tests, tries small edits where the failing ones point, and\n\
+confirms those that pass with a real build. It also has static checks with\n\
+fix-its, a clang-tidy plugin and a language server.")
+# dpkg-shlibdeps adds the libraries; these are the programs and runtimes that a run uses.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-19, clang-tidy-19, g++, git, libclang-rt-19-dev, lld-19")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, make, ninja-build")
+include(CPack)
