@@ -15,6 +15,8 @@ struct Rules {
   /// A status that fails even a test that is meant to fail.
   std::optional<int> ErrorCode;
   bool WillFail = false;
+  /// A signal is one of the ways in which it is meant to fail.
+  bool MayCrash = false;
   /// Its stdout follows the Test Anything Protocol.
   bool Tap = false;
   /// What stdout must be, without trailing white space. The status is ignored.

@@ -30,18 +30,18 @@ std::string outputOf(StringRef Out, StringRef Err) {
 
 std::string closingWords(StringRef Out, bool Passed) {
   const StringRef Line = Out.rtrim().substr(Out.rtrim().rfind('\n') + 1);
-  // A run that fails may tally passes too; one that passes may not tally
-  // failures, or print anything.
-  if (!Passed && !Line.contains_insensitive("fail"))
-    return "";
-  for (const StringRef Word : {"pass", "success", "ok", "done", "tests"}) {
-    const size_t At = Line.find_insensitive(Word);
-    const bool StartsWord =
-        At == 0 || (At != StringRef::npos && !llvm::isAlpha(Line[At - 1]));
-    if (StartsWord &&
-        (Passed || (Word == "pass" && llvm::any_of(Line, llvm::isDigit))))
+  // Of a run that fails, only a tally of passes says what one that passes
+  // prints.
+  static const llvm::Regex Tally(
+      "[0-9] pass(ed|es)?[,;] .*fail|pass(ed|es)?:? [0-9].*fail|"
+      "fail.*[,;] +[0-9]+ pass",
+      llvm::Regex::IgnoreCase);
+  if (!Passed)
+    return Tally.match(Line) ? "pass" : "";
+  for (const StringRef Word : {"pass", "success", "ok", "done", "tests"})
+    if (const size_t At = Line.find_insensitive(Word);
+        At == 0 || (At != StringRef::npos && !llvm::isAlpha(Line[At - 1])))
       return Word.str();
-  }
   return "";
 }
 
@@ -93,6 +93,8 @@ static Outcome judgeTap(StringRef Out) {
 }
 
 static Outcome applyRules(const Rules &Judged, const ProcessResult &Ran) {
+  if (Ran.End == Ending::Signalled && Judged.MayCrash)
+    return Outcome::Passed;
   if (Ran.End != Ending::Exited)
     return outcomeOf(Ran.End);
   if (Judged.Stdout) {

@@ -38,7 +38,7 @@ static void readShouldFail(const Survey &In, Entries &All) {
                    "all are expected to pass");
   else
     for (auto [One, Digit] : llvm::zip(All, Digits))
-      One.Judged.WillFail = Digit == '1';
+      One.Judged.WillFail = One.Judged.MayCrash = Digit == '1';
 }
 
 static Environment mesonEnvironment(Environment Env,

@@ -1,0 +1,1 @@
+repair_test(testing USES repair-testing)
