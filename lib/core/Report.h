@@ -38,6 +38,10 @@ struct Fix {
   std::vector<std::string> Mends;
   /// What it was ranked by; higher is better.
   double Score = 0;
+  /// How many other passing edits behave as it does, and their scores with its
+  /// own. With `Stats::SurvivorScores`, these give its confidence.
+  size_t Alike = 0;
+  double Support = 0;
 };
 
 enum class Status { Passing, Fixed, Partial, Unfixed };
@@ -53,6 +57,8 @@ struct Stats {
   size_t Rebuilt = 0;
   /// Lines for which candidates were made.
   size_t Lines = 0;
+  /// The scores of all the candidates that passed.
+  double SurvivorScores = 0;
   double Seconds = 0;
   /// The part of `Seconds` spent on judging candidates.
   double ValidationSeconds = 0;

@@ -32,28 +32,31 @@ std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors) {
   return Ranked;
 }
 
-Certainty certaintyOf(ArrayRef<Rivals> Ranked, size_t Index) {
+void assessConfidence(Fix &Found, const Stats &Counts) {
+  if (!Found.Complete) {
+    Found.Sure = Confidence::Low;
+    Found.Reason = "some tests still fail";
+    return;
+  }
   // The weight of the right fix being one that we did not try.
   constexpr double Elsewhere = 1e-4;
-  const Rivals &Group = Ranked[Index];
-  double Total = Elsewhere;
-  size_t Others = 0;
-  for (const Rivals &Each : Ranked) {
-    Total += Each.Weight;
-    Others += &Each == &Group ? 0 : Each.Members.size();
-  }
-  const double Share = Group.Weight / Total;
-  const Confidence Level = Share >= 0.85  ? Confidence::High
-                           : Share >= 0.5 ? Confidence::Medium
-                                          : Confidence::Low;
-  const size_t Alike = Group.Members.size() - 1;
-  if (Others > 0)
-    return {Level, format("{0} other passing edit{1} may behave differently",
-                          Others, Others == 1 ? "" : "s")};
-  if (Alike > 0)
-    return {Level,
-            format("the {0} other passing edits behave the same", Alike)};
-  return {Level, "no other edit passes"};
+  const double Share = Found.Support / (Counts.SurvivorScores + Elsewhere);
+  Found.Sure = Share >= 0.85  ? Confidence::High
+               : Share >= 0.5 ? Confidence::Medium
+                              : Confidence::Low;
+  const size_t Others =
+      Counts.Passed - std::min(Counts.Passed, Found.Alike + 1);
+  if (Others > 0 && Found.Sure == Confidence::High)
+    Found.Reason = "the other passing edits are far less likely";
+  else if (Others > 0)
+    Found.Reason = format("{0} other passing edit{1} may behave differently",
+                          Others, Others == 1 ? "" : "s");
+  else if (Found.Alike > 1)
+    Found.Reason =
+        format("the {0} other passing edits behave the same", Found.Alike);
+  else
+    Found.Reason = Found.Alike ? "the other passing edit behaves the same"
+                               : "no other edit passes";
 }
 
 } // namespace repair

@@ -38,12 +38,7 @@ struct Rivals {
 /// The likeliest first, in an order that never varies.
 std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors);
 
-struct Certainty {
-  Confidence Level;
-  std::string Reason;
-};
-
-/// How sure we are that `Ranked[Index]` is the fix.
-Certainty certaintyOf(ArrayRef<Rivals> Ranked, size_t Index);
+/// Sets a fix's confidence and reason, from its support among the survivors.
+void assessConfidence(Fix &Found, const Stats &Counts);
 
 } // namespace repair

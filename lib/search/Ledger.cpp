@@ -95,6 +95,7 @@ Stats Ledger::stats() const {
     Counts.Undecided += Result == Verdict::Undecided;
     Counts.Partial += Result == Verdict::Partial;
     Counts.Passed += Result == Verdict::Passes;
+    Counts.SurvivorScores += Result == Verdict::Passes ? weightOf(Each) : 0;
     Counts.Rebuilt += Each.Out.Rebuilt;
     if (!Each.What.Patterns.empty())
       ++Counts.ByPattern[Each.What.Patterns.front()];

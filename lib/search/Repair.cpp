@@ -1,5 +1,6 @@
 #include "search/Repair.h"
 
+#include "search/Conclude.h"
 #include "search/Confirm.h"
 #include "search/ProjectSpace.h"
 #include "search/SingleEdits.h"
@@ -36,53 +37,36 @@ static Seconds confirmationTime(const Session &Open, const SearchSpace &Space,
   return Slack + 2 * Suite + PerCompile * Cost / Open.Opts.Jobs;
 }
 
-static Fix fixOf(const Session &Open, ArrayRef<Rivals> Ranked, size_t Index) {
-  const Attempt &Best = Ranked[Index].best();
-  const bool Complete = Best.Out.Result == Verdict::Passes;
-  const Certainty Sure = certaintyOf(Ranked, Index);
+static Fix fixOf(const Session &Open, const Rivals &Group) {
+  const Attempt &Best = Group.best();
   return {.Change = Best.What.Change,
           .Where = Best.What.Where,
           .Message = Best.What.Message,
           .Patterns = Best.What.Patterns,
-          .Complete = Complete,
+          .Complete = Best.Out.Result == Verdict::Passes,
           .Validated = true,
-          .Sure =
-              Complete ? Sure.Level : std::min(Sure.Level, Confidence::Medium),
-          .Reason = Sure.Reason,
           .Notes = Best.Notes,
           .Mends = Open.namesOf(Best.Out.Mends),
-          .Score = weightOf(Best)};
+          .Score = weightOf(Best),
+          .Alike = Group.Members.size() - 1,
+          .Support = Group.Weight};
 }
 
-/// The best complete fixes, or failing that the best partial ones.
-static Error chooseFixes(const Session &Open, Ledger &Book,
-                         const Deadline &Until, Report &Out) {
-  const Options &Opts = Open.Opts;
-  size_t Withheld = 0;
-  for (Verdict::Kind Result :
-       {Verdict::Passes, Verdict::Partial, Verdict::Passes}) {
-    // Confirming a partial fix can show that it is complete.
-    if (Result == Verdict::Partial && !Out.Fixes.empty())
-      break;
-    const auto Ranked = TRY(confirmBest(Book, Result, Opts.MaxFixes, Until));
-    std::vector<Fix> Fixes;
-    for (size_t Index = 0;
-         Index < Ranked.size() && Fixes.size() < Opts.MaxFixes; ++Index)
-      if (Ranked[Index].best().Confirmed)
-        Fixes.push_back(fixOf(Open, Ranked, Index));
-    const size_t Confirmed = Fixes.size();
-    llvm::erase_if(
-        Fixes, [&](const Fix &Each) { return Each.Sure < Opts.MinConfidence; });
-    Withheld = std::max(Withheld, Confirmed - Fixes.size());
-    if (!Fixes.empty())
-      Out.Fixes = std::move(Fixes);
+/// Confirms the best complete fixes, or failing that the best partial ones.
+static Expected<std::vector<Fix>>
+confirmedFixes(const Session &Open, Ledger &Book, const Deadline &Until) {
+  const size_t Count = Open.Opts.MaxFixes;
+  auto Ranked = TRY(confirmBest(Book, Verdict::Passes, Count, Until));
+  if (Ranked.empty()) {
+    Ranked = TRY(confirmBest(Book, Verdict::Partial, Count, Until));
+    // Running every test can show that a partial fix is complete.
+    llvm::append_range(Ranked, rankSurvivors(Book.with(Verdict::Passes)));
   }
-  if (!Out.Fixes.empty())
-    Out.Result = Out.Fixes.front().Complete ? Status::Fixed : Status::Partial;
-  else if (Withheld)
-    Out.Skipped.push_back(
-        format("{0} confirmed fixes below --min-confidence", Withheld));
-  return Error::success();
+  std::vector<Fix> Fixes;
+  for (const Rivals &Group : Ranked)
+    if (Group.best().Confirmed)
+      Fixes.push_back(fixOf(Open, Group));
+  return Fixes;
 }
 
 Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
@@ -114,7 +98,7 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
     } else {
       TRY(search(Context));
       Out.TimedOut = Context.Until.expired();
-      TRY(chooseFixes(*Open, Book, Until, Out));
+      Out.Fixes = TRY(confirmedFixes(*Open, Book, Until));
       TRY(Open->Sources->checkUnchanged());
       TRY(Open->Space->checkUnchanged());
     }
@@ -122,6 +106,7 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
     Out.TimedOut |= Until.expired();
     Out.Counts = Book.stats();
     Out.Counts.Lines = Space->linesVisited();
+    concludeReport(Out, Opts);
   }
   Out.Counts.Seconds = Clock.elapsed().count();
   return Result;

@@ -1,6 +1,7 @@
 // How long work tells the user what it is doing.
 #pragma once
 
+#include "support/Deadline.h"
 #include "support/Error.h"
 
 namespace repair {
@@ -18,6 +19,10 @@ public:
   virtual void note(StringRef /*Text*/) {}
   /// Something to show under `--verbose`.
   virtual void detail(StringRef /*Text*/) {}
+  /// The calling thread has just finished a piece of work that took a while.
+  virtual void timed(StringRef Work, Seconds Took) {
+    detail(format("{0} ({1:f2} s)", Work, Took.count()));
+  }
 };
 
 } // namespace repair

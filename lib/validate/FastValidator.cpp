@@ -183,8 +183,9 @@ private:
                       return Step(Tasks[Index], *At);
                     }));
     if (!Tasks.empty())
-      Bed.Status.detail(format("screened {0} groups of candidates in {1:f1} s",
-                               Tasks.size(), Clock.elapsed().count()));
+      Bed.Status.timed(
+          format("screened {0} groups of candidates", Tasks.size()),
+          Clock.elapsed());
     return Error::success();
   }
 

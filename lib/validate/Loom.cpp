@@ -192,11 +192,10 @@ Error Loom::build(Entries Members, Job &Task) {
         requestFor(Made.Woven, Task.ForTests, Made.ServesAllTests);
     Request.Jobs = Task.Jobs;
     const BuildResult Result = TRY(Bed.Space.build(Request, Task.Until));
-    Bed.Status.detail(format("woven build of {0} candidates at {1} sites {2} "
-                             "in {3:f1} s",
-                             Members.size(), Made.Woven.Sites.size(),
-                             Result.Built ? "succeeded" : "failed",
-                             Clock.elapsed().count()));
+    Bed.Status.timed(format("{0} {1} candidates at {2} sites",
+                            Result.Built ? "built" : "pruned", Members.size(),
+                            Made.Woven.Sites.size()),
+                     Clock.elapsed());
     if (Result.Built) {
       Made.Built = Result.Built;
       Made.Woven.Files.clear();

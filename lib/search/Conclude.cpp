@@ -1,0 +1,94 @@
+#include "search/Conclude.h"
+
+#include "rank/Rank.h"
+#include "llvm/ADT/StringExtras.h"
+#include <set>
+
+namespace repair {
+
+void concludeReport(Report &Out, const Options &Opts) {
+  std::vector<Fix> &Fixes = Out.Fixes;
+  llvm::sort(Fixes, [](const Fix &A, const Fix &B) {
+    return std::forward_as_tuple(B.Mends.size(), B.Score, A.Change) <
+           std::forward_as_tuple(A.Mends.size(), A.Score, B.Change);
+  });
+  const bool HasComplete = !Fixes.empty() && Fixes.front().Complete;
+  std::set<Patch> Seen;
+  llvm::erase_if(Fixes, [&](const Fix &Each) {
+    return Each.Complete != HasComplete || !Seen.insert(Each.Change).second;
+  });
+  Fixes.resize(std::min<size_t>(Fixes.size(), Opts.MaxFixes));
+  for (Fix &Each : Fixes)
+    assessConfidence(Each, Out.Counts);
+
+  const size_t Withheld = std::erase_if(
+      Fixes, [&](const Fix &Each) { return Each.Sure < Opts.MinConfidence; });
+  if (Withheld > 0)
+    Out.Skipped.push_back(format("{0} confirmed fix{1} below --min-confidence",
+                                 Withheld, Withheld == 1 ? "" : "es"));
+  Out.Result = Out.Failing.empty() ? Status::Passing
+               : Fixes.empty()     ? Status::Unfixed
+               : HasComplete       ? Status::Fixed
+                                   : Status::Partial;
+}
+
+static Error checkShards(ArrayRef<Report> Parts) {
+  const Report &First = Parts.front();
+  std::set<unsigned> Seen;
+  for (const Report &Part : Parts) {
+    if (Part.Shards != First.Shards)
+      return fail("the reports are from different searches: one has {0} shards "
+                  "and another {1}",
+                  First.Shards, Part.Shards);
+    if (Part.Failing != First.Failing)
+      return fail(
+          "shards {0} and {1} saw different tests fail; run both on the "
+          "same sources and tests",
+          First.Shard, Part.Shard);
+    if (!Seen.insert(Part.Shard).second)
+      return fail("shard {0}/{1} is given twice", Part.Shard, Part.Shards);
+  }
+  constexpr size_t NamedAtMost = 20;
+  std::vector<std::string> Lost;
+  for (unsigned Shard = 1; Shard <= First.Shards && Lost.size() < NamedAtMost;
+       ++Shard)
+    if (!Seen.contains(Shard))
+      Lost.push_back(format("--shard={0}/{1}", Shard, First.Shards));
+  if (!Lost.empty())
+    return fail("{0} of {1} reports are missing; run again with {2}",
+                First.Shards - Seen.size(), First.Shards,
+                llvm::join(Lost, ", with "));
+  return Error::success();
+}
+
+static void addStats(Stats &Sum, const Stats &Part) {
+  for (auto Count :
+       {&Stats::Candidates, &Stats::DidNotBuild, &Stats::Undecided,
+        &Stats::Partial, &Stats::Passed, &Stats::Untried, &Stats::Rebuilt})
+    Sum.*Count += Part.*Count;
+  Sum.SurvivorScores += Part.SurvivorScores;
+  Sum.ValidationSeconds += Part.ValidationSeconds;
+  Sum.Lines = std::max(Sum.Lines, Part.Lines);
+  Sum.Seconds = std::max(Sum.Seconds, Part.Seconds);
+  for (const auto &[Pattern, Count] : Part.ByPattern)
+    Sum.ByPattern[Pattern] += Count;
+}
+
+Expected<Report> mergeShards(std::vector<Report> Parts, const Options &Opts) {
+  std::ranges::stable_sort(Parts, {}, &Report::Shard);
+  TRY(checkShards(Parts));
+  Report Whole = Parts.front();
+  for (const Report &Part : llvm::drop_begin(Parts)) {
+    llvm::append_range(Whole.Fixes, Part.Fixes);
+    for (const std::string &Note : Part.Skipped)
+      if (!llvm::is_contained(Whole.Skipped, Note))
+        Whole.Skipped.push_back(Note);
+    Whole.TimedOut |= Part.TimedOut;
+    addStats(Whole.Counts, Part.Counts);
+  }
+  Whole.Shard = Whole.Shards = 1;
+  concludeReport(Whole, Opts);
+  return Whole;
+}
+
+} // namespace repair

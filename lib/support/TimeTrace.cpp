@@ -1,0 +1,44 @@
+#include "support/TimeTrace.h"
+
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Threading.h"
+
+namespace repair {
+
+void TimeTrace::phase(StringRef Name, size_t Total) {
+  Next.phase(Name, Total);
+  std::scoped_lock Guard(Lock);
+  Current.End = Clock.elapsed();
+  if (!Current.Name.empty())
+    Events.push_back(Current);
+  Current = {Name.str(), Current.End, Current.End};
+}
+
+void TimeTrace::timed(StringRef Work, Seconds Took) {
+  Next.timed(Work, Took);
+  std::scoped_lock Guard(Lock);
+  const Seconds Now = Clock.elapsed();
+  Events.push_back({Work.str(), Now - Took, Now, llvm::get_threadid()});
+}
+
+std::string TimeTrace::json() const {
+  auto Microseconds = [](Seconds Span) {
+    return static_cast<int64_t>(Span.count() * 1e6);
+  };
+  std::scoped_lock Guard(Lock);
+  llvm::json::Array Spans;
+  for (const Event &Each : Events)
+    Spans.push_back(
+        llvm::json::Object{{"name", llvm::json::isUTF8(Each.Name)
+                                        ? Each.Name
+                                        : llvm::json::fixUTF8(Each.Name)},
+                           {"ph", "X"},
+                           {"pid", 1},
+                           {"tid", Each.Thread},
+                           {"ts", Microseconds(Each.Start)},
+                           {"dur", Microseconds(Each.End - Each.Start)}});
+  return format("{0}\n", llvm::json::Value(llvm::json::Object{
+                             {"traceEvents", std::move(Spans)}}));
+}
+
+} // namespace repair

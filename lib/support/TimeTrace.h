@@ -1,0 +1,40 @@
+// Recording where a run's time goes, in Chrome's trace format.
+#pragma once
+
+#include "support/Progress.h"
+#include <mutex>
+#include <vector>
+
+namespace repair {
+
+/// Passes everything on to `Next`, and keeps each phase and timed piece of
+/// work.
+class TimeTrace : public Progress {
+public:
+  explicit TimeTrace(Progress &Next) : Next(Next) {}
+
+  void phase(StringRef Name, size_t Total) override;
+  void advance(size_t Count) override { Next.advance(Count); }
+  void note(StringRef Text) override { Next.note(Text); }
+  void detail(StringRef Text) override { Next.detail(Text); }
+  void timed(StringRef Work, Seconds Took) override;
+
+  /// What has ended so far.
+  std::string json() const;
+
+private:
+  struct Event {
+    std::string Name;
+    Seconds Start, End;
+    /// 0 for a phase.
+    uint64_t Thread = 0;
+  };
+
+  Progress &Next;
+  Stopwatch Clock;
+  mutable std::mutex Lock;
+  Event Current{};
+  std::vector<Event> Events;
+};
+
+} // namespace repair
