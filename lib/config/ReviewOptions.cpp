@@ -3,17 +3,35 @@
 namespace repair {
 
 OptionTable reviewOptions(ReviewOptions &Opts) {
+  using namespace takes;
   return {
       {"to",
-       takes::choice(Opts.To,
-                     {"stdout", "github", "gitlab", "annotations", "rdjson"}),
+       choice(Opts.To, {"stdout", "github", "gitlab", "annotations", "rdjson",
+                        "codequality"}),
        ForSuggest, "Where the suggestions go."},
-      {"max-suggestions", takes::number(Opts.MaxSuggestions), ForSuggest,
-       "How many fixes become suggestions; the rest go in the review's body."},
-      {"context", takes::number(Opts.Context), ForSuggest,
+      {"max-suggestions", number(Opts.MaxSuggestions), ForSuggest,
+       "How many suggestions go inline; other fixes go in the review's body."},
+      {"context", number(Opts.Context), ForSuggest,
        "How many lines from the change a suggestion may be."},
-      {"split-hunks", takes::toggle(Opts.SplitHunks), ForSuggest,
+      {"split-hunks", toggle(Opts.SplitHunks), ForSuggest,
        "Take each hunk of a diff as a fix of its own."},
+      {"bulk-formatting", toggle(Opts.BulkFormatting), ForSuggest,
+       "Give all fixes of white space as one diff, and none inline."},
+      {"tools", globs(Opts.Tools), ForSuggest,
+       "Which fixes to suggest, by tool or check; '-' drops."},
+      {"min-severity", choice(Opts.MinSeverity, {"note", "warning", "error"}),
+       ForSuggest, "How severe a finding must be."},
+      {"tool-name", text(Opts.ToolName, "NAME"), ForSuggest,
+       "The tool to credit, instead of what the input suggests."},
+      {"reproduce", text(Opts.Reproduce, "CMD"), ForSuggest,
+       "The command that gives the same fixes locally."},
+      {"link", text(Opts.Link, "URL"), ForSuggest,
+       "Where to read more. Without it: the CI run."},
+      {"category", text(Opts.Category, "NAME"), ForSuggest,
+       "Retire only earlier suggestions of this name. Without it: those from "
+       "the same kind of file."},
+      flagOnly({"pull-request", number(Opts.PullRequest, 1), ForSuggest,
+                "The pull or merge request, where CI does not name it."}),
   };
 }
 

@@ -25,6 +25,10 @@ Expected<std::string> PatchReader::locate(StringRef Path) const {
   if (const std::optional<std::string> File = relativePath(Root, Real)) {
     if (Usable(*File))
       return *File;
+    if (auto Below =
+            relativePath(Root, canonicalPath(joinPath(Root, How.Folder), Path));
+        Below && Usable(*Below))
+      return *Below;
     return fail("the project has no source file '{0}'", Path);
   }
   // A tool that ran in a container or on another machine saw another root.
@@ -52,7 +56,7 @@ void PatchReader::add(Fix Found, std::vector<Edit> Edits) {
     return;
   }
   if (Error Why = applyPatch(*Change, Sources).takeError()) {
-    Result.Stale.push_back({std::move(Found), "", toString(std::move(Why))});
+    addStale(std::move(Found), "", std::move(Why));
     return;
   }
   Found.Change = std::move(*Change);
@@ -60,6 +64,11 @@ void PatchReader::add(Fix Found, std::vector<Edit> Edits) {
     Found.Where =
         cantFail(locationOf(Found.Change[0].File, Found.Change[0].Offset));
   Result.Fixes.push_back(std::move(Found));
+}
+
+void PatchReader::addStale(Fix Found, std::string Diff, Error Why) {
+  Result.Stale.push_back({std::move(Found), std::move(Diff),
+                          toString(std::move(Why)), Result.Fixes.size()});
 }
 
 void PatchReader::refuse(const Fix &Found, Error Why) {
@@ -115,7 +124,7 @@ static Error addReportedFix(PatchReader &Reader, const StoredReport &Stored,
     if (!Moved && !Moved.errorIsA<StaleHunk>())
       return Moved.takeError();
     if (!Moved) {
-      Reader.Result.Stale.push_back({Found, Diff, toString(Moved.takeError())});
+      Reader.addStale(Found, Diff, Moved.takeError());
       return Error::success();
     }
     Change = std::move(*Moved);
@@ -151,7 +160,12 @@ static PatchFile::Format formatOfPatch(StringRef Text) {
 
 Expected<PatchFile> readPatchFile(StringRef Path, const SourceFiles &Sources,
                                   const PatchFileOptions &How) {
-  const std::string Text = TRY(readInput(Path));
+  return parsePatchFile(TRY(readInput(Path)), Path, Sources, How);
+}
+
+Expected<PatchFile> parsePatchFile(StringRef Text, StringRef Path,
+                                   const SourceFiles &Sources,
+                                   const PatchFileOptions &How) {
   PatchReader Reader{Sources, How};
   const PatchFile::Format Kind = formatOfPatch(Text);
   if (Kind == PatchFile::Json)

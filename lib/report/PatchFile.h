@@ -13,6 +13,8 @@ struct StaleFix {
   /// What it would have changed; may be empty.
   std::string Diff;
   std::string Why;
+  /// How many usable fixes come before it in the file.
+  size_t Position = 0;
 };
 
 struct PatchFile {
@@ -35,6 +37,8 @@ struct PatchFile {
 struct PatchFileOptions {
   /// Make a fix of each hunk of a diff.
   bool SplitHunks = false;
+  /// Where under the root to look for a relative path that the root lacks.
+  std::string Folder;
   /// If set, it alone says which files exist, and adds each that does to the
   /// sources. Otherwise the disk is asked.
   std::function<bool(StringRef File)> Supply;
@@ -45,6 +49,11 @@ struct PatchFileOptions {
 /// where the file has changed since, with a note to say so.
 Expected<PatchFile> readPatchFile(StringRef Path, const SourceFiles &Sources,
                                   const PatchFileOptions &How = {});
+
+/// The same, from the text of the file at `Path`.
+Expected<PatchFile> parsePatchFile(StringRef Text, StringRef Path,
+                                   const SourceFiles &Sources,
+                                   const PatchFileOptions &How);
 
 /// The edits that a unified diff makes. Fails unless all of it applies.
 Expected<Patch> patchFromDiff(StringRef Diff, const SourceFiles &Sources);

@@ -143,8 +143,7 @@ Error addEachHunk(PatchReader &Reader, const FileDiff &Changed,
     if (Edits)
       Reader.add(Found, std::move(*Edits));
     else
-      Reader.Result.Stale.push_back(
-          {Found, unifiedDiff(File, Part), toString(Edits.takeError())});
+      Reader.addStale(Found, unifiedDiff(File, Part), Edits.takeError());
   }
   return Error::success();
 }
@@ -196,7 +195,7 @@ Error PatchReader::readDiff(StringRef Text, StringRef Name) {
   if (Change)
     add(Found, std::move(*Change));
   else if (Change.errorIsA<StaleHunk>())
-    Result.Stale.push_back({Found, Text.str(), toString(Change.takeError())});
+    addStale(Found, Text.str(), Change.takeError());
   else
     refuse(Found, Change.takeError());
   return Error::success();

@@ -32,6 +32,7 @@ struct PatchReader {
   Expected<Location> locationOf(StringRef File, size_t Offset) const;
   /// Takes a fix with these edits, unless they overlap or lie outside the text.
   void add(Fix Found, std::vector<Edit> Edits);
+  void addStale(Fix Found, std::string Diff, Error Why);
   void refuse(const Fix &Found, Error Why);
 };
 

@@ -1,0 +1,197 @@
+#include "review/Api.h"
+
+#include "report/Input.h"
+#include "llvm/ADT/StringExtras.h"
+#include <thread>
+
+namespace repair {
+namespace {
+
+constexpr unsigned MostAttempts = 4, MostPages = 200;
+constexpr Seconds LongestWait{300};
+
+/// How long the host asks us to wait; nothing if this is no rate limit.
+std::optional<Seconds> rateLimitWait(const HttpResponse &Answer,
+                                     unsigned Attempt) {
+  if (Answer.Status != 403 && Answer.Status != 429)
+    return std::nullopt;
+  int64_t Number = 0;
+  if (!Answer.header("retry-after").getAsInteger(10, Number))
+    return Seconds(Number);
+  for (const std::string Prefix : {"x-ratelimit-", "ratelimit-"})
+    if (Answer.header(Prefix + "remaining") == "0" &&
+        !Answer.header(Prefix + "reset").getAsInteger(10, Number))
+      return std::max(Seconds(Number) - Seconds(std::time(nullptr)),
+                      Seconds(1));
+  if (Answer.Status == 429 ||
+      StringRef(Answer.Body).contains_insensitive("rate limit"))
+    return Seconds(60 << Attempt);
+  return std::nullopt;
+}
+
+Error sleepFor(Seconds Span, const Deadline &Until) {
+  for (const Deadline End = Until.within(Span); !End.expired();)
+    std::this_thread::sleep_for(std::min(End.remaining(), Seconds(0.1)));
+  return Until.expired() ? fail("stopped") : Error::success();
+}
+
+} // namespace
+
+StringRef variable(const Environment &Env, const std::string &Name) {
+  const auto Found = Env.find(Name);
+  return Found == Env.end() ? StringRef() : Found->second;
+}
+
+const llvm::json::Value &valueAt(const llvm::json::Value &Json,
+                                 StringRef Path) {
+  static const llvm::json::Value Nothing = nullptr;
+  const llvm::json::Value *At = &Json;
+  for (StringRef Key : llvm::split(Path, '.'))
+    if (At = At->getAsObject() ? At->getAsObject()->get(Key) : nullptr; !At)
+      return Nothing;
+  return *At;
+}
+
+std::string textAt(const llvm::json::Value &Json, StringRef Path) {
+  const llvm::json::Value &Found = valueAt(Json, Path);
+  if (const std::optional<int64_t> Number = Found.getAsInteger())
+    return std::to_string(*Number);
+  return Found.getAsString().value_or("").str();
+}
+
+Expected<Api> Api::open(Settings Using, const Environment &Env,
+                        const Deadline &Until, Progress &Status) {
+  const StringRef Url = variable(Env, Using.UrlVariable).rtrim('/');
+  if (!Url.starts_with("https://") && !Url.starts_with("http://"))
+    return fail("set {0} to the URL of {1}'s API; its CI does so itself",
+                Using.UrlVariable, Using.Host);
+  const StringRef Token = variable(Env, Using.TokenVariable).trim();
+  if (Token.empty() || !llvm::all_of(Token, llvm::isPrint))
+    return fail("set {0} to a token with {1}", Using.TokenVariable,
+                Using.Needs);
+  Using.Headers.push_back(Using.TokenHeader + Token.str());
+  Api Opened(std::move(Using), Until, Status);
+  Opened.BaseUrl = Url;
+  Opened.CaFile = variable(Env, "SSL_CERT_FILE");
+  return Opened;
+}
+
+HttpRequest Api::request(StringRef Method, StringRef Path,
+                         StringRef Accept) const {
+  HttpRequest Request{Method.str(), BaseUrl + Path.str(), Using.Headers};
+  Request.Headers.push_back("Accept: " + Accept.str());
+  return Request;
+}
+
+Expected<HttpResponse> Api::persist(const HttpRequest &Request,
+                                    AlreadyDone Done) const {
+  for (unsigned Attempt = 0;; ++Attempt) {
+    HttpResponse Answer = sendHttp(Request, CaFile, Until);
+    const std::optional<Seconds> Limited = rateLimitWait(Answer, Attempt);
+    if (!Limited && Answer.Status != 0 && Answer.Status < 500)
+      return Answer;
+    const Seconds Wait = Limited.value_or(Seconds(1 << Attempt));
+    const bool Last = Attempt + 1 == MostAttempts || Wait > LongestWait;
+    if (!Last) {
+      Status.note(format("{0}: {1}; waiting {2:F0} s", Using.Host,
+                         complaintIn(Answer), Wait.count()));
+      TRY(sleepFor(Wait, Until));
+    }
+    if (!Limited && Done && TRY(Done()))
+      return HttpResponse{.Status = 200};
+    if (Last)
+      return fail("{0} {1} {2} {3}: {4}; try again later", Using.Host,
+                  Limited ? "limits the rate of" : "keeps failing on",
+                  Request.Method, Request.Url, complaintIn(Answer));
+  }
+}
+
+Expected<HttpResponse> Api::send(StringRef Method, StringRef Path,
+                                 const llvm::json::Value &Body,
+                                 AlreadyDone Done) const {
+  HttpRequest Request = request(Method, Path, "application/json");
+  if (!Body.getAsNull()) {
+    Request.Body = repair::format("{0}", Body);
+    Request.Headers.emplace_back("Content-Type: application/json");
+  }
+  return persist(Request, Done);
+}
+
+Error Api::check(const HttpResponse &Answer, StringRef Doing) const {
+  if (Answer.succeeded())
+    return Error::success();
+  const std::string What =
+      format("{0} refused to {1}: {2}", Using.Host, Doing, complaintIn(Answer));
+  if (Answer.Status == 403 || Answer.Status == 404)
+    return llvm::make_error<AccessDenied>(
+        format("{0}; {1} needs {2}", What, Using.TokenVariable, Using.Needs));
+  if (Answer.Status == 401)
+    return fail("{0}; {1} is wrong or has expired, and needs {2}", What,
+                Using.TokenVariable, Using.Needs);
+  if (Answer.Status / 100 == 3)
+    return fail("{0}; no redirect is followed, so check {1} and the "
+                "repository's name",
+                What, Using.UrlVariable);
+  return fail("{0}", What);
+}
+
+Expected<llvm::json::Value> Api::jsonOf(const HttpResponse &Answer,
+                                        StringRef Path) const {
+  TRY(check(Answer, "read " + Path.str()));
+  if (auto Json = llvm::expectedToOptional(parseJsonText(Answer.Body)))
+    return std::move(*Json);
+  return fail("the answer from {0}{1} is not JSON; check {2}", BaseUrl, Path,
+              Using.UrlVariable);
+}
+
+Expected<llvm::json::Value> Api::get(StringRef Path) const {
+  return jsonOf(TRY(send("GET", Path)), Path);
+}
+
+Expected<llvm::json::Array> Api::list(StringRef Path) const {
+  llvm::json::Array All;
+  for (unsigned Page = 1; Page <= MostPages; ++Page) {
+    // The link only tells that there is more: its URL could lead anywhere.
+    const HttpResponse Answer =
+        TRY(send("GET", format("{0}{1}per_page=100&page={2}", Path,
+                               Path.contains('?') ? '&' : '?', Page)));
+    llvm::json::Value Items = TRY(jsonOf(Answer, Path));
+    if (!Items.getAsArray())
+      return fail("the answer from {0}{1} is not a list", BaseUrl, Path);
+    for (llvm::json::Value &Item : *Items.getAsArray())
+      All.push_back(std::move(Item));
+    if (!Answer.header("link").contains("rel=\"next\"") &&
+        Answer.header("x-next-page").empty())
+      return All;
+  }
+  return fail("{0}{1} has more than {2} pages", BaseUrl, Path, MostPages);
+}
+
+Expected<std::optional<std::string>> Api::download(StringRef Path,
+                                                   StringRef Accept) const {
+  HttpResponse Answer = TRY(persist(request("GET", Path, Accept), nullptr));
+  if (Answer.Status == 404)
+    return std::nullopt;
+  if (Answer.Status == 403)
+    return fail("{0} refused to read {1}; {2} also needs to read the "
+                "repository's contents",
+                Using.Host, Path, Using.TokenVariable);
+  TRY(check(Answer, "read " + Path.str()));
+  return std::move(Answer.Body);
+}
+
+std::string Api::complaintIn(const HttpResponse &Answer) {
+  constexpr size_t Longest = 300;
+  if (Answer.Status == 0)
+    return Answer.Body;
+  std::string Words;
+  if (const auto Json = llvm::expectedToOptional(parseJsonText(Answer.Body)))
+    for (StringRef Key : {"message", "error", "errors"})
+      if (const llvm::json::Value &Said = valueAt(*Json, Key);
+          !Said.getAsNull())
+        Words += " " + (Said.getAsString() ? Said.getAsString()->str()
+                                           : repair::format("{0}", Said));
+  return format("{0}{1}", Answer.Status, Words.substr(0, Longest));
+}
+
+} // namespace repair

@@ -1,0 +1,323 @@
+#include "review/Gather.h"
+
+#include "report/PatchFile.h"
+#include "report/Wording.h"
+#include "support/DiffParser.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+
+namespace repair {
+namespace {
+
+/// How far lines `First` to `Last` have moved; nothing if they were touched.
+std::optional<int64_t> shiftOfLines(ArrayRef<LineChange> Changes,
+                                    unsigned First, unsigned Last) {
+  int64_t Shift = 0;
+  for (const LineChange &Next : Changes) {
+    if (Next.OldStart > Last)
+      break;
+    if (Next.OldStart + Next.OldCount > First)
+      return std::nullopt;
+    Shift += int64_t{Next.NewCount} - Next.OldCount;
+  }
+  return Shift;
+}
+
+bool changesOnlyWhiteSpace(const FileTexts &Patched,
+                           const SourceFiles &Sources) {
+  auto Squeezed = [](std::string Text) {
+    std::erase_if(Text, llvm::isSpace);
+    return Text;
+  };
+  return !Patched.empty() && llvm::all_of(Patched, [&](const auto &Entry) {
+    return Squeezed(Entry.second) ==
+           Squeezed(cantFail(Sources.get(Entry.first))->Text);
+  });
+}
+
+/// A diff that did not apply, with nothing but its hunks left in it.
+std::string hunksOnly(StringRef Diff) {
+  std::string Text;
+  if (const auto Files = llvm::expectedToOptional(parseUnifiedDiff(Diff)))
+    for (const FileDiff &File : *Files) {
+      StringRef Path = File.NewPath;
+      Path.consume_front("b/");
+      Text += unifiedDiff(Path, File.Hunks);
+    }
+  return Text;
+}
+
+std::string shellWord(StringRef Word) {
+  if (!Word.starts_with("-") && percentEncoded(Word, "/:+,") == Word)
+    return Word.str();
+  return "'" + llvm::join(llvm::split(Word, '\''), "'\\''") + "'";
+}
+
+std::string clangTidyPage(StringRef Check) {
+  static const llvm::Regex Name(
+      "^(clang-analyzer|abseil|altera|android|boost|bugprone|cert|concurrency|"
+      "cppcoreguidelines|darwin|fuchsia|google|hicpp|linuxkernel|llvm|llvmlibc|"
+      "misc|modernize|mpi|objc|openmp|performance|portability|readability)-"
+      "([A-Za-z0-9.-]+)$");
+  llvm::SmallVector<StringRef> Parts;
+  if (!Name.match(Check, &Parts))
+    return "";
+  return format("https://clang.llvm.org/extra/clang-tidy/checks/{0}/{1}.html",
+                Parts[1], Parts[2]);
+}
+
+/// Says which tool made the fix, and how to have it made again.
+void credit(Proposal &Made, PatchFile::Format Kind, const ReviewOptions &Opts) {
+  const Fix &Found = Made.Found;
+  const std::string File = shellWord(Found.Where.File);
+  const std::string Checks = shellWord("-*," + Found.Check);
+  if (Kind == PatchFile::Diff) {
+    Made.Tool = Made.Formatting ? "formatter" : "diff";
+  } else if (Kind == PatchFile::Json && Found.Check.empty()) {
+    Made.Tool = "clang-repair";
+    Made.Reproduce =
+        format("clang-repair --at={0}:{1}", File, Found.Where.Line);
+  } else if (Kind == PatchFile::Json) {
+    Made.Tool = "clang-repair";
+    Made.Reproduce = format("clang-repair lint --checks={0} {1}", Checks, File);
+  } else if (StringRef(Found.Check).starts_with("repair-")) {
+    Made.Tool = "clang-repair";
+  } else if (Found.Check.empty()) {
+    Made.Tool = "replacements";
+  } else {
+    Made.Tool = "clang-tidy";
+    Made.Reproduce = format("clang-tidy --checks={0} --fix {1}", Checks, File);
+  }
+  Made.Documentation = clangTidyPage(Found.Check);
+  if (!Opts.ToolName.empty())
+    Made.Tool = Opts.ToolName;
+  if (!Opts.Reproduce.empty())
+    Made.Reproduce = Opts.Reproduce;
+}
+
+/// The last glob that matches decides. A list that starts by dropping starts
+/// from everything.
+Expected<bool> toolsAdmit(StringRef Globs, const Proposal &Made) {
+  const std::string Rules = ruleOf(Made.Found);
+  std::vector<StringRef> Names{Made.Tool};
+  llvm::append_range(Names, llvm::split(Rules, ','));
+  Globs = Globs.ltrim(", ");
+  bool Admitted = Globs.empty() || Globs.starts_with("-");
+  for (StringRef Glob : llvm::split(Globs, ',')) {
+    Glob = Glob.trim();
+    const bool Drops = Glob.consume_front("-");
+    Expected<llvm::GlobPattern> Pattern = llvm::GlobPattern::create(Glob);
+    if (!Pattern)
+      return fail("--tools: '{0}': {1}", Glob, toString(Pattern.takeError()));
+    if (!Glob.empty() && llvm::any_of(Names, [&](StringRef Name) {
+          return Pattern->match(Name);
+        }))
+      Admitted = !Drops;
+  }
+  return Admitted;
+}
+
+/// An empty file does not show its format, but must retire what it used to say.
+std::string categoryOfInput(const FixInput &Input, PatchFile::Format Kind,
+                            const ReviewOptions &Opts) {
+  const StringRef Extension = llvm::sys::path::extension(Input.Path);
+  if (StringRef(Input.Text).trim().empty() &&
+      (Extension == ".yaml" || Extension == ".yml"))
+    Kind = PatchFile::Yaml;
+  constexpr StringRef Names[] = {"diff", "yaml", "report"};
+  return hashOf(Opts.Category.empty() ? Names[Kind] : Opts.Category)
+      .substr(0, 6);
+}
+
+class Gatherer {
+public:
+  Gatherer(HeadFiles &Head, const Options &Opts)
+      : Head(Head), Opts(Opts), WorkTree(Head.sources().root()),
+        CheckedOut(Head.isCheckedOut()) {}
+
+  Error add(const FixInput &Input) {
+    const auto [Read, Tested] = TRY(read(Input));
+    const std::string Category = categoryOfInput(Input, Read.Kind, Opts.Review);
+    Result.Categories.insert(Category);
+    llvm::append_range(Result.Refused, Read.Refused);
+
+    std::vector<Proposal> Made;
+    for (const Fix &Found : Read.Fixes)
+      Made.push_back(TRY(propose(Found, *Tested, Read.Kind)));
+    for (const StaleFix &Stale : llvm::reverse(Read.Stale))
+      Made.insert(Made.begin() + Stale.Position, proposeStale(Stale));
+    if (Read.Alternatives && Opts.Rank > 1)
+      TRY(prefer(Made, Input.Path));
+
+    bool Rival = false;
+    for (Proposal &Next : Made) {
+      Next.Id = Category + "-" + Next.Id;
+      credit(Next, Read.Kind, Opts.Review);
+      if (Read.Kind == PatchFile::Json)
+        Next.Evidence = evidenceFor(Next.Found, Read.PassingTests);
+      else
+        Next.Evidence = Next.Found.Notes;
+      if (!TRY(admits(Next, Read.Alternatives))) {
+        ++Result.Filtered;
+        continue;
+      }
+      if (Read.Alternatives && std::exchange(Rival, true))
+        Next.Obstacle = "it is an alternative to another fix; take only one";
+      else if (Read.Alternatives && !Next.Found.Complete)
+        Next.Obstacle = "it does not mend every failing test";
+      if (!repeats(Next))
+        Result.All.push_back(std::move(Next));
+    }
+    return Error::success();
+  }
+
+  Proposals Result;
+
+private:
+  /// The fixes, and the text that their edits refer to. CI may have built a
+  /// merge, applied the fixes in place, or checked out another branch.
+  Expected<std::pair<PatchFile, const SourceFiles *>>
+  read(const FixInput &Input) {
+    PatchFileOptions How{
+        .SplitHunks = Opts.Review.SplitHunks,
+        .Folder =
+            relativePath(WorkTree.root(), canonicalPath("/", Opts.Directory))
+                .value_or(""),
+        .Supply = [&](StringRef File) { return Head.has(File); }};
+    PatchFile AtHead =
+        TRY(parsePatchFile(Input.Text, Input.Path, Head.sources(), How));
+    TRY(Head.check());
+    // Diffs and reports show whether they fit. YAML has bare offsets, into what
+    // its tool saw.
+    const bool Blind = AtHead.Kind == PatchFile::Yaml;
+    if (!CheckedOut || (!Blind && AtHead.Stale.empty()))
+      return std::pair(std::move(AtHead), &Head.sources());
+    How.Supply = [&](StringRef File) {
+      return Head.has(File) &&
+             llvm::sys::fs::is_regular_file(joinPath(WorkTree.root(), File));
+    };
+    PatchFile AtWork =
+        TRY(parsePatchFile(Input.Text, Input.Path, WorkTree, How));
+    if (Blind || AtWork.Fixes.size() > AtHead.Fixes.size())
+      return std::pair(std::move(AtWork), &std::as_const(WorkTree));
+    return std::pair(std::move(AtHead), &Head.sources());
+  }
+
+  Expected<Proposal> propose(const Fix &Found, const SourceFiles &Tested,
+                             PatchFile::Format Kind) {
+    Proposal Made{Found};
+    Made.Formatting =
+        changesOnlyWhiteSpace(TRY(applyPatch(Found.Change, Tested)), Tested) &&
+        Found.Patterns.empty();
+    if (Kind == PatchFile::Diff && Made.Formatting)
+      Made.Found.Message = "this is not formatted as the project asks";
+    Made.Id = TRY(fingerprintOf(Found, Tested, Seen));
+    const std::optional<Patch> Moved =
+        TRY(movePatch(Found.Change, Tested, Head.sources()));
+    Made.Found.Change = Moved.value_or(Patch());
+    Made.Diff = Moved ? TRY(diffOf(*Moved, Head.sources()))
+                      : TRY(diffOf(Found.Change, Tested));
+    if (!Moved)
+      Made.Obstacle = "it was made for other text than the branch has there";
+    else if (Moved->empty())
+      Made.Obstacle = "it has no automatic fix";
+    if (Location &Where = Made.Found.Where; !Where.File.empty())
+      Where.Line +=
+          shiftOfLines(diffLines(TRY(Tested.get(Where.File))->Text,
+                                 TRY(Head.sources().get(Where.File))->Text),
+                       Where.Line, Where.Line)
+              .value_or(0);
+    return Made;
+  }
+
+  static Proposal proposeStale(const StaleFix &Stale) {
+    Proposal Made{Stale.Found};
+    Made.Diff = hunksOnly(Stale.Diff);
+    Made.Id = hashOf(Stale.Found.Message + Made.Diff).substr(0, 16);
+    Made.Obstacle = "it was made for other text than the branch has there";
+    return Made;
+  }
+
+  Error prefer(std::vector<Proposal> &Rivals, StringRef Path) const {
+    if (Opts.Rank > Rivals.size())
+      return fail("'{0}' holds {1}, so there is no --rank={2}", Path,
+                  counted(Rivals.size(), "fix", "fixes"), Opts.Rank);
+    std::rotate(Rivals.begin(), Rivals.begin() + Opts.Rank - 1,
+                Rivals.begin() + Opts.Rank);
+    return Error::success();
+  }
+
+  /// Only repairs have a confidence.
+  Expected<bool> admits(const Proposal &Made, bool Repair) const {
+    return TRY(toolsAdmit(Opts.Review.Tools, Made)) &&
+           Made.Found.Level >= Opts.Review.MinSeverity &&
+           (!Repair || Made.Found.Sure >= Opts.MinConfidence);
+  }
+
+  /// The same fix comes from each unit that includes a header, and from both a
+  /// report and its YAML.
+  bool repeats(const Proposal &Made) {
+    const Fix &Found = Made.Found;
+    return !Taken
+                .emplace(Found.Change,
+                         Found.Change.empty()
+                             ? format("{0}:{1} {2}\n{3}", Found.Where.File,
+                                      Found.Where.Line, Found.Message,
+                                      Made.Diff)
+                             : "")
+                .second;
+  }
+
+  HeadFiles &Head;
+  const Options &Opts;
+  SourceFiles WorkTree;
+  bool CheckedOut;
+  std::map<std::string, unsigned> Seen;
+  std::set<std::pair<Patch, std::string>> Taken;
+};
+
+} // namespace
+
+Expected<std::optional<Patch>> movePatch(const Patch &Change,
+                                         const SourceFiles &Tested,
+                                         const SourceFiles &Head) {
+  Patch Moved;
+  for (ArrayRef<Edit> Edits : editsByFile(Change)) {
+    const SourceFile *From = TRY(Tested.get(Edits.front().File));
+    const SourceFile *To = TRY(Head.get(Edits.front().File));
+    const std::vector<LineChange> Changes = diffLines(From->Text, To->Text);
+    for (Edit Next : Edits) {
+      const unsigned First = From->Index.lineOf(Next.Offset);
+      const std::optional<int64_t> Shift =
+          shiftOfLines(Changes, First - 1, From->Index.lineOf(Next.end()) + 1);
+      if (!Shift)
+        return std::nullopt;
+      Next.Offset +=
+          To->Index.startOf(First + *Shift) - From->Index.startOf(First);
+      Moved.push_back(std::move(Next));
+    }
+  }
+  return Moved;
+}
+
+Expected<Proposals> gatherProposals(ArrayRef<FixInput> Inputs, HeadFiles &Head,
+                                    const Options &Opts) {
+  Gatherer Gathered(Head, Opts);
+  for (const FixInput &Input : Inputs)
+    TRY(Gathered.add(Input));
+  auto Merit = [](const Proposal &Made) {
+    return std::tuple(!Made.Found.Mends.empty(), !Made.Diff.empty(),
+                      !Made.Formatting, Made.Found.Level, Made.Found.Validated);
+  };
+  llvm::stable_sort(Gathered.Result.All,
+                    [&](const Proposal &A, const Proposal &B) {
+                      return Merit(A) > Merit(B);
+                    });
+  return std::move(Gathered.Result);
+}
+
+} // namespace repair

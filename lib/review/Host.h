@@ -1,0 +1,52 @@
+// What `suggest` needs of GitHub and of GitLab.
+#pragma once
+
+#include "review/Api.h"
+#include "review/PullRequest.h"
+#include "review/Review.h"
+
+namespace repair {
+
+/// A comment that an earlier run left.
+struct PostedComment {
+  /// See `markerOf`.
+  std::vector<std::string> Marker;
+  /// The host's names for the comment and for its thread.
+  std::string Id, Thread;
+  bool Inline = false;
+  /// Its lines have changed, so that it can no longer be accepted.
+  bool Outdated = false;
+};
+
+class Host {
+public:
+  virtual ~Host() = default;
+
+  /// The pull request that this CI run is for. Nothing, after a note, if there
+  /// is none, or if a later push has overtaken this run.
+  virtual Expected<std::optional<PullRequest>> find() = 0;
+  /// Ours only: anyone can copy a marker into a comment.
+  virtual Expected<std::vector<PostedComment>> posted() = 0;
+  /// A remark that the host will not take inline moves to the body.
+  virtual Error publish(Review &Whole) = 0;
+  /// Takes the suggestion out of a comment, and leaves the replies to it.
+  virtual Error retire(const PostedComment &Stale, StringRef Head) = 0;
+
+protected:
+  /// Whether a comment is there whose marker begins with these words.
+  Expected<bool> hasPosted(ArrayRef<std::string> Words) {
+    return llvm::any_of(TRY(posted()), [&](const PostedComment &Comment) {
+      return ArrayRef(Comment.Marker).take_front(Words.size()) == Words;
+    });
+  }
+};
+
+/// The event that started a GitHub Actions workflow; null outside one.
+Expected<llvm::json::Value> gitHubEvent(const Environment &Env);
+
+Expected<std::unique_ptr<Host>>
+openGitHub(const Options &Opts, const Deadline &Until, Progress &Status);
+Expected<std::unique_ptr<Host>>
+openGitLab(const Options &Opts, const Deadline &Until, Progress &Status);
+
+} // namespace repair

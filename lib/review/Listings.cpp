@@ -1,0 +1,180 @@
+#include "review/Listings.h"
+
+#include "report/Wording.h"
+#include "review/Markdown.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace repair {
+namespace {
+
+namespace json = llvm::json;
+
+constexpr size_t LargestListedDiff = 4000;
+
+/// The runner's older commands are found anywhere in a line.
+constexpr StringRef OldCommandMark = "##[";
+
+std::string replacedAll(StringRef Text, StringRef From, StringRef To) {
+  return llvm::join(llvm::split(Text, From), To);
+}
+
+std::string workflowEscaped(StringRef Bytes, StringRef Special) {
+  std::string Text;
+  for (const char Byte : Bytes)
+    if (Special.contains(Byte))
+      Text += "%" + llvm::toHex(StringRef(&Byte, 1));
+    else
+      Text += Byte;
+  return Text;
+}
+
+std::string annotationOf(const Remark &Said) {
+  auto Property = [](StringRef Bytes) {
+    return workflowEscaped(inertLogText(Bytes), "%:,");
+  };
+  constexpr StringRef Commands[] = {"notice", "warning", "error"};
+  const Location Where = placeOf(Said);
+  std::string Place;
+  if (!Where.File.empty())
+    Place =
+        format("file={0},line={1},endLine={2},", Property(Where.File),
+               Where.Line, Said.isInline() ? Said.Parts[0].Last : Where.Line);
+  std::vector<std::string> Shown;
+  const std::string Message =
+      plainSummary(Said) + "\n" +
+      (Said.Diff.size() <= LargestListedDiff ? Said.Diff : "");
+  for (StringRef Line : llvm::split(StringRef(Message).rtrim("\n"), '\n'))
+    Shown.push_back(workflowEscaped(inertLogText(Line.rtrim('\r')), "%"));
+  return format("::{0} {1}title={2}::{3}\n",
+                Commands[static_cast<int>(Said.first().Found.Level)], Place,
+                Property(Said.first().Tool), llvm::join(Shown, "%0A"));
+}
+
+json::Object rdjsonDiagnostic(const Remark &Said, const std::string &Message,
+                              StringRef File, const json::Object &Range) {
+  constexpr StringRef Severities[] = {"INFO", "WARNING", "ERROR"};
+  const Proposal &Made = Said.first();
+  json::Object Code{{"value", asUtf8(ruleOf(Made.Found))}};
+  if (!Made.Documentation.empty())
+    Code["url"] = Made.Documentation;
+  return json::Object{
+      {"message", StringRef(Message).rtrim().str()},
+      {"location",
+       json::Object{{"path", asUtf8(File)}, {"range", json::Object(Range)}}},
+      {"severity", Severities[static_cast<int>(Made.Found.Level)]},
+      {"source", json::Object{{"name", asUtf8(Made.Tool)}}},
+      {"code", std::move(Code)}};
+}
+
+/// With no columns a range is whole lines, its end included.
+json::Object rdjsonLines(unsigned First, unsigned Last) {
+  return json::Object{{"start", json::Object{{"line", First}}},
+                      {"end", json::Object{{"line", Last}}}};
+}
+
+} // namespace
+
+json::Value createReviewRequest(const Review &Whole) {
+  json::Array Comments;
+  for (const Remark &Said : Whole.Remarks)
+    for (const auto &[Index, Part] : llvm::enumerate(Said.Parts)) {
+      json::Object Comment{
+          {"path", asUtf8(Part.File)},
+          {"line", Part.Last},
+          {"side", "RIGHT"},
+          {"body", suggestionComment(Whole, Said, Index, "suggestion")}};
+      if (Part.First < Part.Last) {
+        Comment["start_line"] = Part.First;
+        Comment["start_side"] = "RIGHT";
+      }
+      Comments.push_back(std::move(Comment));
+    }
+  return json::Object{{"commit_id", Whole.Head},
+                      {"event", "COMMENT"},
+                      {"body", reviewBody(Whole)},
+                      {"comments", std::move(Comments)}};
+}
+
+std::string workflowAnnotations(const Review &Whole, size_t Limit) {
+  std::string Text;
+  for (const auto &[Index, Said] : llvm::enumerate(Whole.Remarks)) {
+    const Location Where = placeOf(Said);
+    Text += Index < Limit
+                ? annotationOf(Said)
+                : format("also at {0}:{1}: {2}\n", inertLogText(Where.File),
+                         Where.Line, inertLogText(Said.first().Found.Message));
+  }
+  return Text;
+}
+
+std::string jobSummary(Review Whole) {
+  // A step's summary is lost whole at 1 MiB, and others may add to it.
+  constexpr size_t Limit = 900U << 10;
+  for (Remark &Said : Whole.Remarks)
+    if (Said.isInline())
+      Said.setAside("this page cannot hold suggestions");
+  return "\n" + reviewBody(Whole, Limit) + "\n";
+}
+
+json::Value rdjsonResult(const Review &Whole) {
+  json::Array Diagnostics;
+  for (const Remark &Said : Whole.Remarks) {
+    const std::string Summary = markdownSummary(Said);
+    for (const auto &[Index, Part] : llvm::enumerate(Said.Parts)) {
+      const json::Object Range = rdjsonLines(Part.First, Part.Last);
+      json::Object Made = rdjsonDiagnostic(
+          Said, Summary + "\n" + otherParts(Said, Index), Part.File, Range);
+      // reviewdog ends the last line itself.
+      StringRef Text = Part.Text;
+      Text.consume_back("\n");
+      Made["suggestions"] = json::Array{
+          json::Object{{"range", json::Object(Range)}, {"text", Text.str()}}};
+      Diagnostics.push_back(std::move(Made));
+    }
+    if (const Location Where = placeOf(Said); !Said.isInline())
+      Diagnostics.push_back(rdjsonDiagnostic(
+          Said,
+          format("{0}\nNo suggestion, because {1}.\n\n{2}", Summary,
+                 Said.Obstacle,
+                 Said.Diff.empty() ? ""
+                                   : diffBlock(Said.Diff, LargestComment / 2)),
+          Where.File, rdjsonLines(Where.Line, Where.Line)));
+  }
+  return json::Object{{"source", json::Object{{"name", "clang-repair"}}},
+                      {"diagnostics", std::move(Diagnostics)}};
+}
+
+json::Value codeQualityReport(const Review &Whole) {
+  constexpr StringRef Severities[] = {"info", "minor", "major"};
+  json::Array Items;
+  for (const Remark &Said : Whole.Remarks)
+    for (const Proposal *Made : Said.Members) {
+      const Fix &Found = Made->Found;
+      const std::string Rule = ruleOf(Found);
+      Items.push_back(json::Object{
+          {"description", plainSummary({{Made}})},
+          {"check_name", asUtf8(Rule.empty() ? Made->Tool : Rule)},
+          {"fingerprint", hashOf(Made->Id)},
+          {"severity", Found.Mends.empty()
+                           ? Severities[static_cast<int>(Found.Level)]
+                           : "major"},
+          {"location",
+           json::Object{
+               {"path", asUtf8(Found.Where.File)},
+               {"lines",
+                json::Object{{"begin", std::max(Found.Where.Line, 1U)}}}}}});
+    }
+  return Items;
+}
+
+std::string inertLogText(StringRef Bytes) {
+  return replacedAll(asPrintable(Bytes), OldCommandMark, "## [");
+}
+
+std::string inertJson(const json::Value &Json) {
+  return replacedAll(repair::format("{0:2}\n", Json), OldCommandMark,
+                     "##\\u005b");
+}
+
+} // namespace repair

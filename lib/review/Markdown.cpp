@@ -1,0 +1,275 @@
+#include "review/Markdown.h"
+
+#include "report/Wording.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace repair {
+namespace {
+
+constexpr StringRef MarkerOpen = "<!-- clang-repair ", MarkerClose = " -->";
+constexpr StringRef ZeroWidthSpace = "\xE2\x80\x8B";
+constexpr size_t LongestRemarkLine = 300, MostEvidenceLines = 6;
+constexpr size_t MostIdsInMarker = 600, MostPartsListed = 5;
+
+/// One printable line of bounded length.
+std::string shortLine(StringRef Bytes) {
+  std::string Text = asPrintable(Bytes.take_front(2 * LongestRemarkLine));
+  size_t Cut = LongestRemarkLine;
+  if (Text.size() <= Cut)
+    return Text;
+  while ((Text[Cut] & 0xC0) == 0x80)
+    --Cut;
+  return Text.substr(0, Cut) + "...";
+}
+
+/// Escapes only what would take effect, so that the source stays readable. The
+/// result must not begin a line.
+std::string markdownText(StringRef Bytes) {
+  const std::string Line = shortLine(Bytes);
+  std::string Text;
+  for (const auto &[At, Byte] : llvm::enumerate(Line)) {
+    const char Before = At ? Line[At - 1] : ' ', After = Line[At + 1];
+    const bool InWord = llvm::isAlnum(Before) && llvm::isAlnum(After);
+    const bool Paired =
+        StringRef("*~$_").contains(Byte) && StringRef(Line).count(Byte) > 1;
+    if (Byte == '<' &&
+        (llvm::isAlpha(After) || StringRef("/!?").contains(After)))
+      Text += "&lt;";
+    else if (Byte == '&' && (llvm::isAlpha(After) || After == '#'))
+      Text += "&amp;";
+    else if (Byte == '\\' || Byte == '`' || (Byte == '(' && Before == ']') ||
+             (Paired && !(Byte == '_' && InWord)))
+      Text += {'\\', Byte};
+    else
+      Text += Byte;
+    if (Byte == '@' || ((Byte == '#' || Byte == '!') && llvm::isDigit(After)))
+      Text += ZeroWidthSpace;
+  }
+  return Text;
+}
+
+/// More backticks than any run in the text.
+std::string fenceFor(StringRef Text, size_t Least) {
+  size_t Run = 0;
+  for (const char Byte : Text) {
+    Run = Byte == '`' ? Run + 1 : 0;
+    Least = std::max(Least, Run + 1);
+  }
+  return std::string(Least, '`');
+}
+
+std::string codeSpan(StringRef Bytes) {
+  const std::string Text = shortLine(Bytes);
+  return format("{0}{1}{2}{1}{0}", fenceFor(Text, 1),
+                StringRef(Text).contains('`') ? " " : "", Text);
+}
+
+std::string codeBlock(StringRef Tag, StringRef Lines) {
+  return format("{0}{1}\n{2}{3}{0}\n", fenceFor(Lines, 3), Tag, Lines,
+                Lines.empty() || Lines.ends_with("\n") ? "" : "\n");
+}
+
+std::string markdownLink(StringRef Text, StringRef Url) {
+  return format("[{0}]({1})", Text, percentEncoded(Url, "/:?&=#%+,"));
+}
+
+std::string markerLine(ArrayRef<std::string> Words) {
+  return format("\n{0}{1}{2}", MarkerOpen, llvm::join(Words, " "), MarkerClose);
+}
+
+/// Formatting fixes all read the same, so one speaks for them.
+std::vector<const Proposal *> speakersOf(const Remark &Said) {
+  std::vector<const Proposal *> Speakers;
+  for (const Proposal *Member : Said.Members)
+    if (Speakers.empty() || !Member->Formatting || !Speakers.back()->Formatting)
+      Speakers.push_back(Member);
+  return Speakers;
+}
+
+std::string headline(const Proposal &Made) {
+  const std::string Rule = ruleOf(Made.Found);
+  std::string Text = format("**{0}**: {1}", markdownText(Made.Tool),
+                            markdownText(Made.Found.Message));
+  if (!Rule.empty())
+    Text += format(" ({0})",
+                   Made.Documentation.empty()
+                       ? codeSpan(Rule)
+                       : markdownLink(codeSpan(Rule), Made.Documentation));
+  Text += "\n\n";
+  for (const std::string &Line :
+       ArrayRef(Made.Evidence).take_front(MostEvidenceLines))
+    Text += format("- {0}{1}\n",
+                   // Anything but a letter could open a block inside the item.
+                   llvm::isAlpha(Line[0]) ? "" : ZeroWidthSpace,
+                   markdownText(Line));
+  return Made.Evidence.empty() ? Text : Text + "\n";
+}
+
+std::string headlines(const Remark &Said) {
+  std::string Text;
+  for (const Proposal *Speaker : speakersOf(Said))
+    Text += headline(*Speaker);
+  return Text;
+}
+
+std::string footer(const Remark &Said, StringRef Link) {
+  std::vector<std::string> Items;
+  for (const Proposal *Speaker : speakersOf(Said))
+    if (const std::string Item =
+            "To reproduce: " + codeSpan(Speaker->Reproduce);
+        !Speaker->Reproduce.empty() && !llvm::is_contained(Items, Item))
+      Items.push_back(Item);
+  if (!Link.empty())
+    Items.push_back(markdownLink("Details", Link));
+  return Items.empty() ? "" : "\n" + llvm::join(Items, " &middot; ") + "\n";
+}
+
+std::string asideSection(const Remark &Said, size_t DiffLimit) {
+  const Location Where = placeOf(Said);
+  std::string Text = "\n---\n\n" + headlines(Said);
+  if (!Where.File.empty())
+    Text +=
+        format("At {0}. ", codeSpan(format("{0}:{1}", Where.File, Where.Line)));
+  Text += format("Not inline, because {0}.\n", Said.Obstacle);
+  if (!Said.Diff.empty())
+    Text += "\n" + diffBlock(Said.Diff, DiffLimit);
+  return Text + footer(Said, "");
+}
+
+std::string opening(const Review &Whole) {
+  size_t Inline = 0, Aside = 0;
+  for (const Remark &Said : Whole.Remarks)
+    (Said.isInline() ? Inline : Aside) += Said.Members.size();
+  std::vector<std::string> Counts;
+  if (Inline)
+    Counts.push_back(counted(Inline, "fix", "fixes") + " suggested inline");
+  if (Aside)
+    Counts.push_back(counted(Aside, "finding") + " below");
+  if (Whole.Filtered)
+    Counts.push_back(format("{0} left out by the filters", Whole.Filtered));
+  if (Whole.Refused)
+    Counts.push_back(
+        format("{0} that could not be used (the log says why)", Whole.Refused));
+  std::string Text =
+      format("**clang-repair**: {0}.",
+             Counts.empty() ? "nothing to suggest" : listed(Counts));
+  if (!Whole.Link.empty())
+    Text += " " + markdownLink("Details", Whole.Link);
+  return Text + "\n";
+}
+
+} // namespace
+
+std::string otherParts(const Remark &Said, size_t Part) {
+  if (Said.Parts.size() == 1)
+    return "";
+  std::vector<std::string> Places;
+  for (const auto &[Index, Other] : llvm::enumerate(Said.Parts))
+    if (Index != Part)
+      Places.push_back(codeSpan(format("{0}:{1}", Other.File, Other.First)));
+  return format("**Part {0} of {1}.** Apply it together with {2}.\n\n",
+                Part + 1, Said.Parts.size(), listed(Places, MostPartsListed));
+}
+
+std::string suggestionComment(const Review &Whole, const Remark &Said,
+                              size_t Part, StringRef Tag) {
+  std::vector<std::string> Words{
+      format("part:{0}/{1}", Part + 1, Said.Parts.size())};
+  for (const Proposal *Member : Said.Members)
+    Words.push_back(Member->Id);
+  return headlines(Said) + otherParts(Said, Part) +
+         codeBlock(Tag, Said.Parts[Part].Text) + footer(Said, Whole.Link) +
+         markerLine(Words);
+}
+
+std::string reviewBody(const Review &Whole, size_t Limit) {
+  std::vector<const Remark *> Aside;
+  std::vector<std::string> Words{Whole.Batch};
+  for (const Remark &Said : Whole.Remarks) {
+    if (Said.isInline())
+      continue;
+    Aside.push_back(&Said);
+    for (const Proposal *Member : Said.Members)
+      if (Words.size() < MostIdsInMarker)
+        Words.push_back(Member->Id);
+  }
+  constexpr size_t RoomForCount = 200;
+  const std::string Marker = markerLine(Words);
+  const size_t Room = Limit - Marker.size() - RoomForCount;
+  std::string Text = opening(Whole);
+  size_t Shown = 0;
+  for (; Shown < Aside.size(); ++Shown) {
+    // One long diff may not crowd out all that follow.
+    const size_t Share = (Room - std::min(Room, Text.size())) *
+                         (Shown + 1 == Aside.size() ? 9 : 5) / 10;
+    const std::string Section = asideSection(*Aside[Shown], Share);
+    if (Text.size() + Section.size() > Room)
+      break;
+    Text += Section;
+  }
+  if (Shown < Aside.size())
+    Text += format("\n---\n\n{0} more did not fit here; the files that the "
+                   "tools wrote have them all.\n",
+                   Aside.size() - Shown);
+  return Text + Marker;
+}
+
+std::string diffBlock(StringRef Bytes, size_t Limit) {
+  const std::string Diff = asUtf8(Bytes);
+  StringRef Kept = Diff;
+  while (Kept.size() + 2 * fenceFor(Kept, 3).size() > Limit && !Kept.empty()) {
+    Kept = Kept.take_front(std::min(Limit, Kept.size() * 9 / 10));
+    Kept = Kept.take_front(Kept.rfind('\n') + 1);
+  }
+  if (Kept.size() == Diff.size())
+    return codeBlock("diff", Kept);
+  return format(
+      "{0}\nThe diff is cut short by {1}; the file that the tool "
+      "wrote has all of it.\n",
+      codeBlock("diff", Kept),
+      counted(StringRef(Diff).count('\n') - Kept.count('\n'), "line"));
+}
+
+std::string retiredComment(StringRef Head) {
+  return format("**clang-repair**: this suggestion no longer applies as of "
+                "{0}.\n",
+                Head);
+}
+
+std::vector<std::string> markerOf(StringRef Body) {
+  // A suggestion's own lines may imitate a marker, but they never come last.
+  StringRef Line = Body.rtrim().rsplit('\n').second;
+  if (!Line.consume_front(MarkerOpen) || !Line.consume_back(MarkerClose))
+    return {};
+  std::vector<std::string> Words;
+  for (StringRef Word : llvm::split(Line, ' '))
+    Words.push_back(Word.str());
+  return Words;
+}
+
+Location placeOf(const Remark &Said) {
+  if (Said.isInline())
+    return {Said.Parts.front().File, Said.Parts.front().First};
+  return Said.first().Found.Where;
+}
+
+std::string markdownSummary(const Remark &Said) {
+  return headlines(Said) + footer(Said, "");
+}
+
+std::string plainSummary(const Remark &Said) {
+  std::vector<std::string> Sentences;
+  for (const Proposal *Speaker : speakersOf(Said)) {
+    const std::string Rule = ruleOf(Speaker->Found);
+    Sentences.push_back(shortLine(Speaker->Found.Message) +
+                        (Rule.empty() ? "" : " [" + shortLine(Rule) + "]"));
+    for (const std::string &Line :
+         ArrayRef(Speaker->Evidence).take_front(MostEvidenceLines))
+      Sentences.push_back(shortLine(Line));
+    if (!Speaker->Reproduce.empty())
+      Sentences.push_back("to reproduce: " + shortLine(Speaker->Reproduce));
+  }
+  return llvm::join(Sentences, "\n");
+}
+
+} // namespace repair

@@ -1,0 +1,40 @@
+// The text of comments. What a fix says of itself never becomes markup, a
+// mention or a command.
+#pragma once
+
+#include "review/Review.h"
+
+namespace repair {
+
+/// The hosts refuse more than 65,536 characters.
+inline constexpr size_t LargestComment = 65000;
+
+/// The comment for one part of an inline remark. `Tag` opens its block:
+/// "suggestion", or GitLab's form with a range.
+std::string suggestionComment(const Review &Whole, const Remark &Said,
+                              size_t Part, StringRef Tag);
+
+/// Says which parts belong with this one; "" if it is the only part.
+std::string otherParts(const Remark &Said, size_t Part);
+
+/// The review's own text, with each remark that is not inline as a diff. What
+/// does not fit in `Limit` bytes is counted.
+std::string reviewBody(const Review &Whole, size_t Limit = LargestComment);
+
+/// A diff as a block of about `Limit` bytes at most, cut at a line's end.
+std::string diffBlock(StringRef Diff, size_t Limit);
+
+/// What a stale suggestion is replaced with.
+std::string retiredComment(StringRef Head);
+
+/// The words hidden in a comment's last line, by which later runs know it: its
+/// batch or "part:K/N", then the ids of its fixes. None if we did not write it.
+std::vector<std::string> markerOf(StringRef Body);
+
+/// Where a remark is, for a format that has one place for it.
+Location placeOf(const Remark &Said);
+/// The remark without its edits, as Markdown and as plain text.
+std::string markdownSummary(const Remark &Said);
+std::string plainSummary(const Remark &Said);
+
+} // namespace repair

@@ -1,0 +1,16 @@
+// Which fixes become suggestions, and on which lines.
+#pragma once
+
+#include "review/PullRequest.h"
+#include "review/Review.h"
+
+namespace repair {
+
+/// A fix is inline as a whole or not at all, and no two suggestions share a
+/// line. So accepting them all gives exactly the patched files.
+Expected<std::vector<Remark>> placeProposals(ArrayRef<const Proposal *> Best,
+                                             const PullRequest &Request,
+                                             const SourceFiles &Head,
+                                             const ReviewOptions &Opts);
+
+} // namespace repair

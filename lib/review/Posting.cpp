@@ -1,0 +1,57 @@
+#include "review/Posting.h"
+
+#include "review/Gather.h"
+
+namespace repair {
+
+static ArrayRef<std::string> idsIn(const PostedComment &Comment) {
+  return ArrayRef(Comment.Marker).drop_front();
+}
+
+/// The comments of one remark stand or fall together. A run that was cut short
+/// may have left only some of them.
+static bool stillStands(ArrayRef<const PostedComment *> Parts,
+                        const std::set<StringRef> &Proposed) {
+  const PostedComment &First = *Parts.front();
+  size_t Whole = 0;
+  StringRef(First.Marker.front()).split('/').second.getAsInteger(10, Whole);
+  return Parts.size() >= Whole &&
+         llvm::none_of(Parts, std::mem_fn(&PostedComment::Outdated)) &&
+         llvm::all_of(idsIn(First),
+                      [&](StringRef Id) { return Proposed.contains(Id); });
+}
+
+PostingPlan planPosting(const Proposals &Current, StringRef Batch,
+                        ArrayRef<PostedComment> Posted) {
+  std::set<StringRef> Proposed, Shown;
+  for (const Proposal &Made : Current.All)
+    Proposed.insert(Made.Id);
+  std::map<std::vector<std::string>, std::vector<const PostedComment *>>
+      Remarks;
+  bool Repeated = false;
+  for (const PostedComment &Comment : Posted) {
+    Repeated |= Comment.Marker.front() == Batch;
+    if (Comment.Inline)
+      Remarks[idsIn(Comment)].push_back(&Comment);
+    else
+      Shown.insert(idsIn(Comment).begin(), idsIn(Comment).end());
+  }
+
+  PostingPlan Plan;
+  for (const auto &[Ids, Parts] : Remarks) {
+    const bool Ours = llvm::all_of(Ids, [&](StringRef Id) {
+      return Current.Categories.contains(categoryOf(Id).str());
+    });
+    if (!Ours || stillStands(Parts, Proposed))
+      Shown.insert(Ids.begin(), Ids.end());
+    else
+      for (const PostedComment *Part : Parts)
+        Plan.Stale.push_back(*Part);
+  }
+  for (const Proposal &Made : Current.All)
+    if (!Repeated && !Shown.contains(Made.Id))
+      Plan.New.push_back(&Made);
+  return Plan;
+}
+
+} // namespace repair
