@@ -44,6 +44,12 @@ struct Project {
   std::vector<Unit> Units;
   /// Empty where the link steps are not known. Lone files make one program.
   std::vector<Program> Programs;
+  /// The path of compile_commands.json, if there is one.
+  std::string Database;
+  /// The header of each precompiled header. These are not units.
+  std::map<std::string, std::string> Precompiled;
+  /// Names that the build uses for the two trees and that go through links.
+  std::map<std::string, std::string> Aliases;
 
   /// Indices of the units that read a source.
   std::vector<size_t> unitsReading(StringRef File) const;
@@ -51,7 +57,8 @@ struct Project {
 
 /// Finds and reads the compilation database, or takes the lone files in
 /// `Opts.Paths`. It builds and writes nothing, and leaves `Programs` and
-/// `Unit::Reads` for the workspace to fill.
+/// `Unit::Reads` for the workspace to fill, which also drops the units that no
+/// build makes.
 Expected<Project> loadProject(const Options &Opts);
 
 } // namespace repair

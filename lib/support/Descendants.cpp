@@ -2,6 +2,7 @@
 
 #include "support/Descriptor.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringRef.h"
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -60,26 +61,44 @@ static uint64_t anonymousBytes(pid_t Of) {
   return (Fields[1] - std::min(Fields[1], Fields[2])) * getpagesize();
 }
 
-static void addMemoryBelow(pid_t Parent, int Depth, MemoryUse &Use,
-                           uint64_t &Most) {
+static double cpuSeconds(pid_t Of) {
+  std::array<char, 512> Text;
+  snprintf(Text.data(), Text.size(), "/proc/%d/stat", Of);
+  const Descriptor File(open(Text.data(), O_RDONLY));
+  const ssize_t Size = read(File.get(), Text.data(), Text.size());
+  // After the name come eleven fields, then four times.
+  llvm::StringRef Fields =
+      llvm::StringRef(Text.data(), std::max<ssize_t>(Size, 0))
+          .rsplit(") ")
+          .second;
+  double Ticks = 0;
+  for (int Field = 0; Field < 15; ++Field, Fields = Fields.split(' ').second)
+    if (Field >= 11 && !Fields.empty())
+      Ticks += strtoul(Fields.data(), nullptr, 10);
+  return Ticks / sysconf(_SC_CLK_TCK);
+}
+
+static void addUseBelow(pid_t Parent, int Depth, ResourceUse &Use,
+                        uint64_t &Most) {
   // The keeper's stack is small.
   if (Depth > 32)
     return;
   forEachChild(Parent, [&](pid_t Child) {
     const uint64_t Bytes = anonymousBytes(Child);
     Use.Bytes += Bytes;
+    Use.CpuSeconds += cpuSeconds(Child);
     if (Bytes > Most) {
       Most = Bytes;
       Use.Largest = Child;
     }
-    addMemoryBelow(Child, Depth + 1, Use, Most);
+    addUseBelow(Child, Depth + 1, Use, Most);
   });
 }
 
-MemoryUse memoryOfDescendants() {
-  MemoryUse Use;
+ResourceUse useOfDescendants() {
+  ResourceUse Use;
   uint64_t Most = 0;
-  addMemoryBelow(getpid(), 0, Use, Most);
+  addUseBelow(getpid(), 0, Use, Most);
   return Use;
 }
 

@@ -6,13 +6,15 @@
 
 namespace repair {
 
-struct MemoryUse {
+struct ResourceUse {
+  /// With that of the children that they have waited for.
+  double CpuSeconds = 0;
   /// Resident and backed by no file.
   uint64_t Bytes = 0;
   pid_t Largest = 0;
 };
 
-MemoryUse memoryOfDescendants();
+ResourceUse useOfDescendants();
 
 /// Sends SIGKILL to each child. False if none could be found.
 bool killChildren();

@@ -20,7 +20,7 @@
 namespace repair {
 namespace {
 
-constexpr Seconds MemoryCheckPeriod{0.04};
+constexpr Seconds SamplePeriod{0.04};
 
 /// Calls `Work` in a new process, on `Stack`.
 template <size_t Size>
@@ -144,6 +144,19 @@ void becomeProgram(KeeperPlan &Plan) {
   attempt(Plan, "", false);
 }
 
+/// Shows the new PID namespace. Root could change the machine through the rest.
+bool mountProc() {
+  constexpr unsigned long Flags = MS_NOSUID | MS_NODEV | MS_NOEXEC;
+  if (mount("proc", "/proc", "proc", Flags, nullptr) != 0)
+    return false;
+  if (geteuid() == 0)
+    for (const char *Path : {"/proc/sys", "/proc/sysrq-trigger"})
+      if (mount(Path, Path, nullptr, MS_BIND, nullptr) == 0)
+        mount(nullptr, Path, nullptr, MS_BIND | MS_REMOUNT | MS_RDONLY | Flags,
+              nullptr);
+  return true;
+}
+
 class Keeper {
 public:
   explicit Keeper(KeeperPlan &Plan) : Plan(Plan) {}
@@ -170,9 +183,7 @@ private:
       signal(Signal, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (!Plan.Confine.Namespaces.empty() &&
-        !attempt(Plan, "mount /proc",
-                 mount("proc", "/proc", "proc",
-                       MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr) == 0))
+        !attempt(Plan, "mount /proc", mountProc()))
       return false;
     sigset_t Child;
     sigemptyset(&Child);
@@ -225,23 +236,26 @@ private:
     return Ended == 0;
   }
 
+  bool samples() const { return Plan.Limit.MemoryBytes || Plan.SamplesCpu; }
+
   /// Ends only the largest process, so that a server survives its worker.
-  void checkMemory() {
-    const MemoryUse Use = memoryOfDescendants();
+  void sample() {
+    const ResourceUse Use = useOfDescendants();
+    Plan.CpuSoFar = Seconds(Use.CpuSeconds);
     Plan.PeakMemoryBytes = std::max(Plan.PeakMemoryBytes, Use.Bytes);
-    if (Use.Bytes > Plan.Limit.MemoryBytes) {
+    if (Plan.Limit.MemoryBytes && Use.Bytes > Plan.Limit.MemoryBytes) {
       kill(Use.Largest, SIGKILL);
       RanOutOfMemory = true;
     }
-    NextMemoryCheck = Clock.elapsed() + MemoryCheckPeriod;
+    NextSample = Clock.elapsed() + SamplePeriod;
   }
 
   int millisecondsToNextCheck() const {
     Seconds Next = Clock.elapsed() + std::chrono::hours(1);
     if (Plan.Limit.Wall.count() > 0)
       Next = std::min(Next, Plan.Limit.Wall);
-    if (Plan.Limit.MemoryBytes)
-      Next = std::min(Next, NextMemoryCheck);
+    if (samples())
+      Next = std::min(Next, NextSample);
     return std::max(0, int((Next - Clock.elapsed()).count() * 1000) + 1);
   }
 
@@ -264,8 +278,8 @@ private:
         Stopped = Ending::Cancelled;
       else if (Plan.Limit.Wall.count() > 0 && Clock.elapsed() > Plan.Limit.Wall)
         Stopped = Ending::TimedOut;
-      else if (Plan.Limit.MemoryBytes && Clock.elapsed() > NextMemoryCheck)
-        checkMemory();
+      else if (samples() && Clock.elapsed() > NextSample)
+        sample();
     }
   }
 
@@ -309,7 +323,7 @@ private:
   std::optional<int> ProgramStatus;
   std::optional<Ending> Stopped;
   bool RanOutOfMemory = false;
-  Seconds NextMemoryCheck = MemoryCheckPeriod;
+  Seconds NextSample = SamplePeriod;
   std::array<uint64_t, 2> Captured{};
 };
 
@@ -330,8 +344,8 @@ void keepInNamespaces(KeeperPlan &Plan) {
   alignas(16) std::array<char, 128 << 10> Stack;
   auto Keep = [&] { Keeper(Plan).run(); };
   llvm::function_ref<void()> Work = Keep;
-  const pid_t Inner =
-      cloneOnto(Stack, CLONE_NEWPID | CLONE_NEWNS | CLONE_FILES, Work);
+  const pid_t Inner = cloneOnto(
+      Stack, CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWIPC | CLONE_FILES, Work);
   if (attempt(Plan, "make its namespaces", Inner > 0))
     syscall(SYS_wait4, Inner, nullptr, __WALL, nullptr);
 }

@@ -18,6 +18,8 @@ struct KeeperPlan {
   const char *Directory = "";
   Limits Limit;
   Confinement Confine;
+  /// Whether to keep `CpuSoFar` up to date.
+  bool SamplesCpu = false;
   /// Our number and the program's for each of its descriptors.
   std::vector<std::pair<int, int>> Descriptors;
   /// The keeper sends a byte here when the program has started, and one when
@@ -36,6 +38,7 @@ struct KeeperPlan {
   int Code = 9;
   Seconds Wall{0}, Cpu{0};
   uint64_t PeakMemoryBytes = 0;
+  std::atomic<Seconds> CpuSoFar{};
 };
 
 /// Runs a keeper to its end. It borrows the calling thread's stack and

@@ -9,14 +9,18 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <thread>
 
 namespace repair {
 namespace {
 
-std::string readCapture(const Descriptor &File) {
-  std::string Text(std::max<off_t>(0, lseek(File.get(), 0, SEEK_END)), '\0');
-  size_t Done = 0;
+/// Adds to `Text` what the file holds beyond it.
+const std::string &readCapture(const Descriptor &File, std::string &Text) {
+  struct stat Status{};
+  fstat(File.get(), &Status);
+  size_t Done = Text.size();
+  Text.resize(Status.st_size);
   for (ssize_t Size = 1; Done < Text.size() && Size > 0;
        Done += std::max<ssize_t>(Size, 0))
     Size = pread(File.get(), &Text[Done], Text.size() - Done, off_t(Done));
@@ -44,8 +48,8 @@ public:
   }
 
   Error start(const Command &What, const Confinement &Confine) {
-    describe(What);
     Plan.Confine = Confine;
+    describe(What);
     // The keeper gets its own copies of these.
     std::vector<Descriptor> Lent;
     if (!connect(What, Lent))
@@ -68,26 +72,36 @@ public:
   ProcessResult wait(const Deadline &Until) override {
     // Nothing signals the deadline's flag, so look at it now and then.
     pollfd Ended{Line.get(), POLLIN};
+    ProcessResult Result;
+    bool Stalls = false;
     auto Tick = [&] {
-      return int(std::clamp(Until.remaining().count() * 1000 + 1, 0.0, 50.0));
+      return int(std::clamp(Until.remaining().count() * 1000 + 1, 0.0, 100.0));
     };
-    while (!Heard && poll(&Ended, 1, Tick()) <= 0 && !Until.expired())
-      ;
+    while (!Heard && !Stalls && poll(&Ended, 1, Tick()) <= 0 &&
+           !Until.expired())
+      Stalls = Stalled &&
+               Stalled(Plan.CpuSoFar, readCapture(Captures[0], Result.Out));
     shutdown(Line.get(), SHUT_WR);
     if (!std::exchange(Heard, true))
       hear();
-    return {.End = Plan.End,
-            .Code = Plan.Code,
-            .Out = readCapture(Captures[0]),
-            .Err = readCapture(Captures[1]),
-            .Wall = Plan.Wall,
-            .Cpu = Plan.Cpu,
-            .PeakMemoryBytes = Plan.PeakMemoryBytes};
+    Result.End =
+        Stalls && Plan.End == Ending::Cancelled ? Ending::TimedOut : Plan.End;
+    Result.Code = Plan.Code;
+    readCapture(Captures[0], Result.Out);
+    readCapture(Captures[1], Result.Err);
+    Result.Wall = Plan.Wall;
+    Result.Cpu = Plan.Cpu;
+    Result.PeakMemoryBytes = Plan.PeakMemoryBytes;
+    return Result;
   }
 
 private:
   char *keep(std::string Text) {
     return Strings.emplace_back(std::move(Text)).data();
+  }
+
+  char *keepPath(const std::string &Path) {
+    return keep(Plan.Confine.MapPath ? Plan.Confine.MapPath(Path) : Path);
   }
 
   void describe(const Command &What) {
@@ -97,20 +111,22 @@ private:
     for (const auto &[Name, Value] : What.Env)
       Plan.Environment.push_back(keep(Name + "=" + Value));
     if (StringRef(What.Args[0]).contains('/')) {
-      Plan.Paths.push_back(Plan.Args[1]);
+      Plan.Paths.push_back(keepPath(What.Args[0]));
     } else {
       const auto Path = What.Env.find("PATH");
       const StringRef Folders = Path == What.Env.end()
                                     ? "/usr/local/bin:/usr/bin:/bin"
                                     : StringRef(Path->second);
       for (const StringRef Folder : llvm::split(Folders, ':'))
-        Plan.Paths.push_back(
-            keep((Folder.empty() ? "." : Folder.str()) + "/" + What.Args[0]));
+        Plan.Paths.push_back(keepPath((Folder.empty() ? "." : Folder.str()) +
+                                      "/" + What.Args[0]));
     }
     for (auto *List : {&Plan.Args, &Plan.Environment, &Plan.Paths})
       List->push_back(nullptr);
-    Plan.Directory = keep(What.Directory);
+    Plan.Directory = keepPath(What.Directory);
     Plan.Limit = What.Limit;
+    Stalled = What.Stalled;
+    Plan.SamplesCpu = bool(Stalled);
   }
 
   bool connect(const Command &What, std::vector<Descriptor> &Lent) {
@@ -160,6 +176,7 @@ private:
 
   std::list<std::string> Strings;
   KeeperPlan Plan;
+  decltype(Command::Stalled) Stalled;
   Descriptor Line, KeepersLine;
   std::array<Descriptor, 2> Captures;
   std::thread Host;

@@ -3,6 +3,7 @@
 
 #include "support/Deadline.h"
 #include "support/Error.h"
+#include <functional>
 #include <map>
 #include <memory>
 #include <vector>
@@ -40,6 +41,9 @@ struct Command {
   /// Further descriptors, by the child's number. Naming 0, 1 or 2 replaces the
   /// input or the capture.
   std::map<int, int> Descriptors;
+  /// Asked about every 100 ms from `wait`, with the processes' CPU time and the
+  /// stdout so far. True ends it as `TimedOut`.
+  std::function<bool(Seconds Cpu, StringRef Out)> Stalled;
 };
 
 enum class Ending {
@@ -79,6 +83,8 @@ struct Confinement {
   std::vector<int> Namespaces;
   /// A Landlock ruleset.
   int Landlock = -1;
+  /// Gives the path to use for the directory and for the program.
+  std::function<std::string(StringRef)> MapPath;
 };
 
 /// Safe on any thread. A program that cannot be started is an error.

@@ -1,0 +1,48 @@
+// The two ways to build: replaying the build's own steps, and a user's command.
+#pragma once
+
+#include "project/Site.h"
+#include "project/Workspace.h"
+
+namespace repair {
+
+class Builder {
+public:
+  virtual ~Builder() = default;
+
+  /// Builds in a view of the baseline that already holds the request's files.
+  /// Safe on any thread.
+  virtual Expected<ToolResult> rebuild(const BuildRequest &Request,
+                                       const Site &At) const = 0;
+};
+
+/// What opening a builder works on. It adds its layers to `Baseline`, and what
+/// it learns to `Proj`, which must outlive the builder.
+struct Opening {
+  Project &Proj;
+  Layers &Baseline;
+  const Options &Opts;
+  Toolbox &Tools;
+  Isolator &Views;
+  const Deadline &Until;
+  Progress &Status;
+
+  /// Runs `Work` in a view of the baseline, and adds its writes to that.
+  Error advance(llvm::function_ref<Error(const Site &)> Work) const;
+  void setReads(size_t Unit, ArrayRef<std::string> Reads) const;
+  /// Whether a file was written after the object was, whatever its time says.
+  bool isNewer(const std::string &Path, const Stamp &Object) const;
+};
+
+/// Whether we can read the rules of the project's build.
+bool hasKnownSteps(const Project &Proj);
+
+/// Each brings the baseline up to date.
+Expected<std::unique_ptr<Builder>> openStepBuilder(const Opening &Open);
+Expected<std::unique_ptr<Builder>> openCommandBuilder(const Opening &Open);
+
+/// How to compile a unit for a request. `Own` is the build's own command.
+Arguments argumentsFor(const BuildRequest &Request, const Project &Proj,
+                       const Unit &Of, ArrayRef<std::string> Own);
+
+} // namespace repair

@@ -1,0 +1,1 @@
+repair_library(project USES repair-core)

@@ -1,0 +1,79 @@
+#include "project/Isolate.h"
+
+#include "support/Files.h"
+
+namespace repair {
+
+static std::vector<std::string> outermost(std::vector<std::string> Folders) {
+  llvm::sort(Folders);
+  std::vector<std::string> Kept;
+  for (std::string &Folder : Folders)
+    if (!Folder.empty() && !isWithin(Kept, Folder))
+      Kept.push_back(std::move(Folder));
+  return Kept;
+}
+
+std::vector<std::string> treesOf(const Project &Proj) {
+  return outermost({Proj.Root, Proj.BuildDir});
+}
+
+static std::vector<std::string> temporaryFolders(ArrayRef<std::string> Trees,
+                                                 const Environment &Env) {
+  std::vector<std::string> Folders = {"/tmp", "/var/tmp"};
+  for (const char *Name : {"TMPDIR", "HOME"})
+    if (Env.contains(Name) && StringRef(Env.at(Name)).starts_with("/"))
+      Folders.push_back(Env.at(Name));
+  for (std::string &Folder : Folders)
+    Folder = canonicalPath("/", Folder);
+  std::erase_if(Folders, [&](const std::string &Folder) {
+    return Folder == "/" || isWithin(Trees, Folder) ||
+           !stampOf(Folder).value_or(Stamp{}).isFolder();
+  });
+  return outermost(std::move(Folders));
+}
+
+static ViewSettings settingsFor(const Project &Proj, const WorkFolder &Folder,
+                                const Options &Opts) {
+  ViewSettings Settings{.Trees = treesOf(Proj),
+                        .Aliases = Proj.Aliases,
+                        .Folder = Folder.run(),
+                        .AllowNetwork = Opts.AllowNetwork,
+                        .Needed = {Proj.BuildDir},
+                        .Unwanted = {Folder.cache()}};
+  Settings.Temporary = temporaryFolders(Settings.Trees, Opts.Env);
+  for (const Unit &Each : Proj.Units)
+    Settings.Needed.push_back(Each.File);
+  // A lone file may lie anywhere, even in a home folder.
+  if (Proj.System == BuildSystem::LoneFiles)
+    Settings.MostCopied = 500;
+  return Settings;
+}
+
+Expected<std::unique_ptr<Isolator>> isolate(const Project &Proj,
+                                            const WorkFolder &Folder,
+                                            const Options &Opts,
+                                            Progress &Status) {
+  const ViewSettings Settings = settingsFor(Proj, Folder, Opts);
+  std::string Why;
+  if (Opts.Isolate != Isolation::Copy) {
+    Expected<std::unique_ptr<Isolator>> Overlay = isolateByOverlay(Settings);
+    if (Overlay) {
+      Status.detail("isolation by overlay: " + (*Overlay)->protection());
+      return Overlay;
+    }
+    Why = toString(Overlay.takeError());
+    if (StringRef(Why).contains("No space left") &&
+        !StringRef(Why).contains("namespace"))
+      return fail("{0}; free some, or name another disk with --work-dir", Why);
+    if (Opts.Isolate == Isolation::Overlay)
+      return fail("isolation by overlay is not possible here: {0}; use "
+                  "--isolation=copy",
+                  Why);
+    Why = ", since an overlay is not possible (" + Why + ")";
+  }
+  std::unique_ptr<Isolator> Copy = TRY(isolateByCopy(Settings));
+  Status.note("isolation by copy" + Why + ": " + Copy->protection());
+  return Copy;
+}
+
+} // namespace repair

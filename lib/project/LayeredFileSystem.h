@@ -1,0 +1,12 @@
+// Layers, as Clang reads files.
+#pragma once
+
+#include "support/Layers.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+namespace repair {
+
+/// The disk with the layers over it, and a working directory of its own.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> layeredFileSystem(Layers Files);
+
+} // namespace repair

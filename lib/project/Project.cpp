@@ -1,0 +1,161 @@
+#include "project/Layout.h"
+#include "project/Load.h"
+#include "project/Names.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+namespace {
+
+/// The configuration of a unit in a multi-config build, else "".
+StringRef configOf(const Unit &Of) {
+  for (StringRef Arg : Of.Args)
+    if (Arg.consume_front("-DCMAKE_INTDIR="))
+      return Arg.trim('"');
+  return "";
+}
+
+/// Keeps the units of the configuration that was asked for, else of the one
+/// that was built last.
+Error chooseConfig(Project &Proj, const Options &Opts) {
+  std::vector<std::string> Configs;
+  std::string Latest;
+  int64_t LatestTime = 0;
+  for (const Unit &Each : Proj.Units) {
+    const StringRef Config = configOf(Each);
+    if (Config.empty())
+      continue;
+    if (!llvm::is_contained(Configs, Config))
+      Configs.push_back(Config.str());
+    if (const auto Built = stampOf(Each.Object);
+        Built && Built->Modified > LatestTime)
+      std::tie(Latest, LatestTime) = std::pair(Config.str(), Built->Modified);
+  }
+  if (Configs.empty())
+    return Error::success();
+  std::string Wanted = Opts.BuildConfig.empty() ? Latest : Opts.BuildConfig;
+  if (Wanted.empty())
+    Wanted = cmakeVariable(Proj.BuildDir, "CMAKE_DEFAULT_BUILD_TYPE");
+  const auto Found = llvm::find_if(Configs, [&](StringRef Config) {
+    return Wanted.empty() || Config.equals_insensitive(Wanted);
+  });
+  if (Found == Configs.end())
+    return fail("the build has no configuration '{0}'; give --build-config one "
+                "of {1}",
+                Wanted, llvm::join(Configs, ", "));
+  Proj.Config = *Found;
+  std::erase_if(Proj.Units, [&](const Unit &Each) {
+    return !configOf(Each).empty() && configOf(Each) != Proj.Config;
+  });
+  return Error::success();
+}
+
+Expected<Unit> makeUnit(const DatabaseEntry &Entry, const Layers &Files,
+                        Names &Known) {
+  Unit Made;
+  Made.Directory = Known.real(Files, "/", Entry.Directory);
+  Made.File = Known.real(Files, Made.Directory, Entry.File);
+  Made.Args = TRY(
+      expandResponseFiles(withoutLaunchers(Entry.Args), Made.Directory, Files));
+  if (Made.Args.empty())
+    return fail("the compile command for '{0}' is empty", Made.File);
+  std::string Object = valueOfFlag(Made.Args, "-o").str();
+  if (Object.empty())
+    Object = Entry.Output;
+  if (Object.empty())
+    Object = llvm::sys::path::stem(Entry.File).str() + ".o";
+  Made.Object = Known.entry(Files, Made.Directory, Object);
+  return Made;
+}
+
+void addClangArgs(Project &Proj, const Options &Opts) {
+  std::map<std::string, std::string> Compilers;
+  for (Unit &Each : Proj.Units) {
+    auto [Compiler, IsNew] = Compilers.try_emplace(Each.Args[0]);
+    if (IsNew)
+      Compiler->second = findCompiler(Each.Args[0], Each.Directory, Opts.Env);
+    Each.ClangArgs =
+        clangArguments(Each, Compiler->second, Proj.Precompiled, Opts);
+    if (Opts.CompilerFlags)
+      Each.ClangArgs.insert(Each.ClangArgs.end() - 2,
+                            Opts.CompilerFlags->begin(),
+                            Opts.CompilerFlags->end());
+  }
+}
+
+Error makeUnits(Project &Proj, ArrayRef<DatabaseEntry> Entries,
+                const Layers &Files, const Options &Opts) {
+  Names Known;
+  std::set<std::pair<std::string, std::string>> Seen;
+  Proj.Units.clear();
+  for (const DatabaseEntry &Entry : Entries) {
+    Unit Made = TRY(makeUnit(Entry, Files, Known));
+    const Language Kind = languageOf(Entry.File, Made.Args);
+    Made.IsCxx = Kind == Language::Cxx;
+    if (Kind == Language::Header || StringRef(Made.Object).ends_with(".pch"))
+      Proj.Precompiled[Made.Object] = Made.File;
+    else if (Kind != Language::Other &&
+             !llvm::is_contained(Made.Args, "-cc1") &&
+             Seen.emplace(Made.File, Made.Object).second)
+      Proj.Units.push_back(std::move(Made));
+  }
+  if (Proj.Units.empty())
+    return fail("'{0}' lists no C or C++ source; name the build folder of a C "
+                "or C++ project with -p",
+                Proj.Database);
+  TRY(chooseConfig(Proj, Opts));
+  addClangArgs(Proj, Opts);
+  return Error::success();
+}
+
+/// Notes each name that leads through a link into one of the trees.
+void findAliases(Project &Proj, ArrayRef<DatabaseEntry> Entries,
+                 const Options &Opts) {
+  std::set<std::string> Folders;
+  if (const auto Here = Opts.Env.find("PWD"); Here != Opts.Env.end())
+    Folders.insert(Here->second);
+  for (const DatabaseEntry &Entry : Entries)
+    Folders.insert(
+        {Entry.Directory, joinPath(Entry.Directory, Entry.File + "/..")});
+  Names Known;
+  for (const std::string &Folder : Folders)
+    for (StringRef Head = Folder; Head.size() > 1;
+         Head = llvm::sys::path::parent_path(Head))
+      if (std::string Real = Known.real({}, "/", Head);
+          (Real == Proj.Root || Real == Proj.BuildDir) && Real != Head)
+        Proj.Aliases[Head.str()] = std::move(Real);
+}
+
+} // namespace
+
+std::vector<size_t> Project::unitsReading(StringRef File) const {
+  const std::string Path = joinPath(Root, File);
+  std::vector<size_t> Readers;
+  for (size_t Index = 0; Index < Units.size(); ++Index)
+    if (Units[Index].File == Path ||
+        llvm::is_contained(Units[Index].Reads, File))
+      Readers.push_back(Index);
+  return Readers;
+}
+
+Error reloadUnits(Project &Proj, const Layers &Files, const Options &Opts) {
+  return makeUnits(Proj, TRY(readDatabase(Files, Proj.Database)), Files, Opts);
+}
+
+Expected<Project> loadProject(const Options &Opts) {
+  if (namesLoneFiles(Opts))
+    return loadLoneFiles(Opts);
+  Project Proj;
+  Proj.Database = TRY(findDatabase(Opts));
+  const std::string Found = Proj.Database;
+  std::vector<DatabaseEntry> Entries = TRY(readDatabase({}, Found));
+  TRY(locateTrees(Proj, Entries));
+  if (Proj.Database != Found)
+    Entries = TRY(readDatabase({}, Proj.Database));
+  TRY(makeUnits(Proj, Entries, {}, Opts));
+  findAliases(Proj, Entries, Opts);
+  return Proj;
+}
+
+} // namespace repair

@@ -1,0 +1,12 @@
+// Keeping tokens and passwords from the programs that we run.
+#pragma once
+
+#include "support/Process.h"
+
+namespace repair {
+
+/// Without the variables whose name or value is like a secret's, but for those
+/// in `Passed`.
+Environment withoutSecrets(Environment Env, ArrayRef<std::string> Passed);
+
+} // namespace repair

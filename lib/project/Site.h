@@ -1,0 +1,80 @@
+// Running compilers and other build tools in a view.
+#pragma once
+
+#include "project/Flags.h"
+#include "project/Names.h"
+#include "project/ObjectCache.h"
+#include "support/View.h"
+
+namespace repair {
+
+/// What all the builds of a workspace share. Safe on any thread.
+struct Toolbox {
+  Toolbox(std::vector<std::string> Trees, std::string Folder, Environment Env,
+          std::string CacheFolder)
+      : Trees(std::move(Trees)), Folder(std::move(Folder)), Env(std::move(Env)),
+        Cache(std::move(CacheFolder)) {}
+  const std::vector<std::string> Trees;
+  /// The run's own folder.
+  const std::string Folder;
+  const Environment Env;
+  ObjectCache Cache;
+  Names Known;
+};
+
+struct ToolResult {
+  bool Succeeded = true;
+  std::string Said;
+  /// For a compiler: the canonical path of each file that it read.
+  std::vector<std::string> Reads;
+};
+
+struct Compilation {
+  std::string Directory;
+  /// With no output and no dependency file.
+  Arguments Args;
+  /// If empty, it only finds out what the compiler reads.
+  std::string Object;
+  /// What it is known to read, and what it reads without saying so.
+  std::vector<std::string> Known, Hidden;
+};
+
+/// One build under way. Safe on any thread. A tool that fails is a result; an
+/// error is a fault of the machine.
+class Site {
+public:
+  Site(Toolbox &Tools, const View &In, Deadline Until)
+      : Tools(Tools), In(In), Files(In.files()), Until(Until) {}
+
+  /// A command in the build's environment.
+  Command command(const std::string &Directory, Arguments Args) const;
+  Expected<ToolResult> run(const Command &What) const;
+  Expected<ToolResult> run(const std::string &Directory, Arguments Args) const {
+    return run(command(Directory, std::move(Args)));
+  }
+  /// Takes the object from the cache if all that it was made of is unchanged.
+  Expected<ToolResult> compile(const Compilation &What) const;
+  Error makeFoldersFor(ArrayRef<std::string> Paths) const;
+
+  Toolbox &Tools;
+  const View &In;
+  const Layers Files;
+  const Deadline Until;
+
+private:
+  std::string digest(const std::string &Path) const;
+  std::string keyOf(const Compilation &What) const;
+  Expected<std::optional<ToolResult>> reuse(const Compilation &What,
+                                            const std::string &Key) const;
+  void remember(const Compilation &What, const std::string &Key,
+                const ToolResult &Made, int64_t Started) const;
+
+  mutable std::mutex Lock;
+  mutable llvm::StringMap<std::pair<Stamp, std::string>> Digests;
+  mutable std::atomic<unsigned> DepFiles = 0;
+};
+
+/// The error for a project that does not build as it stands.
+Error doesNotBuild(StringRef Said);
+
+} // namespace repair

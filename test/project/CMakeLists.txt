@@ -1,0 +1,1 @@
+repair_test(project USES repair-project)

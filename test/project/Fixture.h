@@ -1,0 +1,77 @@
+// Opening a workspace on a project that a test has written.
+#pragma once
+
+#include "harness/Folder.h"
+#include "project/Workspace.h"
+#include "support/Files.h"
+#include "gmock/gmock.h"
+#include <mutex>
+
+namespace repair::test {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+struct Heard : Progress {
+  void note(StringRef Text) override { add(Notes, Text); }
+  void detail(StringRef Text) override { add(Details, Text); }
+  std::string Notes, Details;
+
+private:
+  void add(std::string &To, StringRef Text) {
+    const std::lock_guard Guard(Lock);
+    To += Text.str() + "\n";
+  }
+  std::mutex Lock;
+};
+
+/// Whether this machine lets us make the namespaces of an overlay.
+bool overlayWorks();
+
+class Projects : public testing::Test {
+protected:
+  Projects();
+
+  void open() { Space = must(Workspace::open(Opts, {}, Status)); }
+  std::string openError() { return errorOf(Workspace::open(Opts, {}, Status)); }
+  /// Runs CMake on the folder, into `build`.
+  void configure(StringRef Flags = "-GNinja") const;
+
+  /// It must build.
+  std::shared_ptr<const Build> build(const BuildRequest &Request) const;
+  /// A shell command at the project's root.
+  Command script(StringRef Text) const;
+  /// All that the command prints.
+  std::string run(Sandbox &Box, StringRef Text) const;
+  std::string run(std::shared_ptr<const Build> Of, StringRef Text) const {
+    return run(*must(Space->sandbox(std::move(Of))), Text);
+  }
+  std::string run(StringRef Text) const { return run(Space->baseline(), Text); }
+  size_t unitOf(StringRef File) const {
+    return Space->project().unitsReading(File).at(0);
+  }
+  size_t programNamed(StringRef Name) const;
+
+  Folder Here;
+  Options Opts;
+  Heard Status;
+  std::unique_ptr<Workspace> Space;
+};
+
+/// Runs each test under both isolations.
+class Isolated : public Projects,
+                 public testing::WithParamInterface<Isolation> {
+protected:
+  void SetUp() override;
+};
+
+#define UNDER_BOTH_ISOLATIONS(Suite)                                           \
+  INSTANTIATE_TEST_SUITE_P(                                                    \
+      , Suite, testing::Values(Isolation::Overlay, Isolation::Copy),           \
+      [](const auto &Each) {                                                   \
+        return Each.param == Isolation::Copy ? "Copy" : "Overlay";             \
+      })
+
+} // namespace repair::test
