@@ -6,7 +6,7 @@
 namespace repair {
 
 Error Opening::advance(llvm::function_ref<Error(const Site &)> Work) const {
-  const std::unique_ptr<View> In = TRY(Views.open(Baseline, /*Rebuilds=*/true));
+  const std::unique_ptr<View> In = TRY(Views.open(Baseline));
   Error Failure = Work(Site(Tools, *In, Until));
   if (Until.expired()) {
     consumeError(std::move(Failure));

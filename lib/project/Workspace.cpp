@@ -183,8 +183,7 @@ private:
     const Builder &Chosen =
         !BySteps || (ByCommand && IsPlain) ? *ByCommand : *BySteps;
     const Layers Patched = Baseline->Files.with(TRY(layerOf(Request.Files)));
-    const std::unique_ptr<View> In =
-        TRY(On->Views->open(Patched, &Chosen == ByCommand.get()));
+    const std::unique_ptr<View> In = TRY(On->Views->open(Patched));
     ToolResult Made = TRY(Chosen.rebuild(Request, Site(*Tools, *In, Until)));
     BuildResult Result{.Diagnostics = std::move(Made.Said)};
     if (Made.Succeeded)

@@ -22,7 +22,7 @@ public:
       : Settings(std::move(Settings)) {}
 
   Error prepare();
-  Expected<std::unique_ptr<View>> open(const Layers &Shown, bool) override;
+  Expected<std::unique_ptr<View>> open(const Layers &Shown) override;
   std::string protection() const override {
     return std::string("tests cannot write outside the workspace or see other "
                        "processes") +
@@ -143,12 +143,11 @@ Error OverlayIsolator::prepare() {
       return fail("'{0}' belongs to another user or group", Tree);
   }
   // Some kernels refuse only at the last step, so take them all once.
-  const std::unique_ptr<View> Trial = TRY(open({}, false));
+  const std::unique_ptr<View> Trial = TRY(open({}));
   return Trial->run({.Args = {"/bin/sh", "-c", ":"}}, {}).takeError();
 }
 
-Expected<std::unique_ptr<View>> OverlayIsolator::open(const Layers &Shown,
-                                                      bool) {
+Expected<std::unique_ptr<View>> OverlayIsolator::open(const Layers &Shown) {
   auto Made = std::make_unique<OverlayView>(*this, Shown);
   TRY(Made->prepare());
   return Made;

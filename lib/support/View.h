@@ -51,9 +51,7 @@ class Isolator {
 public:
   virtual ~Isolator() = default;
 
-  /// With `Rebuilds`, programs may overwrite object files in place.
-  virtual Expected<std::unique_ptr<View>> open(const Layers &Shown,
-                                               bool Rebuilds = false) = 0;
+  virtual Expected<std::unique_ptr<View>> open(const Layers &Shown) = 0;
   /// Which protections hold, as a phrase for the user.
   virtual std::string protection() const = 0;
 };
