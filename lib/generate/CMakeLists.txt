@@ -1,0 +1,1 @@
+repair_library(generate AST USES repair-syntax)
