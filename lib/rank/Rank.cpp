@@ -1,14 +1,18 @@
 #include "rank/Rank.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include <cmath>
 
 namespace repair {
 
 double weightOf(const Attempt &Survivor) {
   const Smells &Smell = Survivor.What.Smell;
+  const Strain &Tried = Survivor.Tried;
   return Survivor.promise() * (Smell.Deletes ? 0.5 : 1) *
          (Smell.DropsExit ? 0.3 : 1) * (Smell.Constant ? 0.2 : 1) *
-         (Smell.TestLiteral ? 0.3 : 1);
+         (Smell.TestLiteral ? 0.3 : 1) * (Tried.Warns ? 0.3 : 1) *
+         (Tried.Misbehaves ? 0.05 : 1) *
+         std::exp(-3.0 * Tried.Changed / std::max(Tried.Inputs, 1U));
 }
 
 std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors) {

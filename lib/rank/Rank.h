@@ -7,6 +7,15 @@
 
 namespace repair {
 
+/// What trying to break a survivor has shown.
+struct Strain {
+  /// Inputs like those of the passing cases, and on how many of them it does
+  /// not do what the original does.
+  unsigned Inputs = 0, Changed = 0;
+  /// The original has no such warning or sanitizer report.
+  bool Warns = false, Misbehaves = false;
+};
+
 /// A candidate, and all that the search has learnt of it.
 struct Attempt {
   Candidate What;
@@ -16,6 +25,7 @@ struct Attempt {
   Verdict Out;
   /// `Out` comes from a plain build and every test.
   bool Confirmed = false;
+  Strain Tried;
   /// For the reader of the fix, a line each.
   std::vector<std::string> Notes;
 

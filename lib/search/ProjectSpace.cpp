@@ -134,6 +134,10 @@ bool ProjectSpace::mayEdit(const Candidate &What) const {
   return llvm::all_of(What.Change, [&](const Edit &Part) {
     if (!Open.Roles->editable(Part.File))
       return false;
+    // A test that prints nothing would seem to pass.
+    for (StringRef Quits : {"xit(0)", "xit(EXIT_SUCCESS)"})
+      if (Open.Opts.Cases.empty() && StringRef(Part.Text).contains(Quits))
+        return false;
     const auto File = llvm::expectedToOptional(Open.Sources->get(Part.File));
     if (!File)
       return false;

@@ -1,5 +1,6 @@
 #include "search/Repair.h"
 
+#include "search/Challenge.h"
 #include "search/Conclude.h"
 #include "search/Confirm.h"
 #include "search/ProjectSpace.h"
@@ -98,6 +99,7 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
     } else {
       TRY(search(Context));
       Out.TimedOut = Context.Until.expired();
+      TRY(challengeSurvivors(*Open, *Space, Book, Until));
       Out.Fixes = TRY(confirmedFixes(*Open, Book, Until));
       TRY(Open->Sources->checkUnchanged());
       TRY(Open->Space->checkUnchanged());

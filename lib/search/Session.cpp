@@ -49,18 +49,17 @@ Session::open(const Options &Opts, const Deadline &Until, Progress &Status) {
   return Made;
 }
 
-static Testbed testbedOf(const Session &From) {
-  return {*From.Space,   *From.Tests, From.Before,
-          *From.Sources, From.Status, From.Opts.Jobs};
+Testbed Session::testbed() const {
+  return {*Space, *Tests, Before, *Sources, Status, Opts.Jobs};
 }
 
 std::unique_ptr<Validator> Session::plainValidator() const {
-  return makePlainValidator(testbedOf(*this));
+  return makePlainValidator(testbed());
 }
 
 std::unique_ptr<Validator>
 Session::fastValidator(const Coverage *Covered) const {
-  return makeFastValidator(testbedOf(*this), *Syntax, Covered);
+  return makeFastValidator(testbed(), *Syntax, Covered);
 }
 
 Goal Session::wholeSuite() const {

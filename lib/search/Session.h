@@ -9,6 +9,7 @@
 namespace repair {
 
 class Coverage;
+struct Testbed;
 
 struct Session {
   static Expected<std::unique_ptr<Session>>
@@ -19,6 +20,7 @@ struct Session {
   std::unique_ptr<Validator> plainValidator() const;
   /// Screens many patches in one build. `Covered` may be null.
   std::unique_ptr<Validator> fastValidator(const Coverage *Covered) const;
+  Testbed testbed() const;
   /// Mend all that fails and keep all that passes.
   Goal wholeSuite() const;
   std::vector<std::string> namesOf(ArrayRef<TestId> Ids) const;

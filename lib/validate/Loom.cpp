@@ -1,10 +1,7 @@
 #include "validate/Loom.h"
 
-#include "support/Files.h"
 #include "support/Parallel.h"
 #include "validate/Blame.h"
-#include "validate/RuntimeImage.h"
-#include "llvm/Support/FileSystem.h"
 
 namespace repair::woven {
 
@@ -80,18 +77,6 @@ Expected<Entries> Loom::place(Entries All, const Deadline &Until) {
   }));
   dropSettled(All);
   return All;
-}
-
-Expected<std::string> Loom::runtimePath() {
-  std::scoped_lock Guard(Lock);
-  if (Runtime.empty()) {
-    const std::string Path = joinPath(Bed.Space.scratchDir(), "switches.so");
-    // Another validator's programs may have it mapped.
-    if (!llvm::sys::fs::exists(Path))
-      TRY(writeFile(Path, switchRuntimeImage()));
-    Runtime = Path;
-  }
-  return Runtime;
 }
 
 /// A header's code is in many units, of which the tests may need few.
@@ -183,11 +168,9 @@ Error Loom::bisect(Entries Members, Job &Task) {
 }
 
 Error Loom::build(Entries Members, Job &Task) {
-  const std::string Library = TRY(runtimePath());
   while (!Members.empty() && !Task.Until.expired()) {
     const Stopwatch Clock;
-    WovenBuild Made{Members,
-                    TRY(weave(placementsOf(Members), Bed.Sources, Library))};
+    WovenBuild Made{Members, TRY(weave(placementsOf(Members), Bed.Sources))};
     BuildRequest Request =
         requestFor(Made.Woven, Task.ForTests, Made.ServesAllTests);
     Request.Jobs = Task.Jobs;

@@ -51,7 +51,6 @@ private:
 
   const Outline *outlineFor(const std::string &File);
   Expected<bool> place(Entry &Each);
-  Expected<std::string> runtimePath();
   BuildRequest requestFor(const Weave &Woven, ArrayRef<TestId> ForTests,
                           bool &ServesAllTests) const;
   Expected<std::optional<Entries>> dropRefused(const WovenBuild &Tried,
@@ -67,7 +66,6 @@ private:
   std::mutex Lock;
   /// Nothing for a file that Clang cannot parse.
   std::map<std::string, std::optional<Outline>> Outlines;
-  std::string Runtime;
   std::shared_mutex BannedLock;
   std::set<Site> Banned;
   /// The user's compiler is Clang, which stops after 20 errors unless told.

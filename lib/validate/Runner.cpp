@@ -1,6 +1,7 @@
 #include "validate/Runner.h"
 
 #include "support/Files.h"
+#include "validate/RuntimeImage.h"
 #include "llvm/ADT/ScopeExit.h"
 #include <fcntl.h>
 #include <poll.h>
@@ -25,6 +26,8 @@ Expected<std::unique_ptr<Station>>
 Station::open(Workspace &Space, std::shared_ptr<const Build> Built) {
   auto Made = std::make_unique<Station>();
   Made->Box = TRY(Space.sandbox(std::move(Built)));
+  Made->RuntimePath = joinPath(Made->Box->exchangeDir(), "switches.so");
+  TRY(writeFile(Made->RuntimePath, switchRuntimeImage()));
   Made->BoardPath = joinPath(Made->Box->exchangeDir(), "switches");
   // Written out in full, so that a full disk is an error here and not a fault
   // in the mapping later.
@@ -163,6 +166,7 @@ void Runner::post(const Trial &What) {
 }
 
 void Runner::prepare(Command &What) const {
+  What.Env[RuntimeVariable] = At.RuntimePath;
   What.Env[BoardVariable] = At.BoardPath;
   What.Limit.StackBytes = WovenStackBytes;
 }

@@ -39,7 +39,7 @@ public:
   ~Station();
 
   std::unique_ptr<Sandbox> Box;
-  std::string BoardPath;
+  std::string BoardPath, RuntimePath;
   switches::Board *Board = nullptr;
 };
 

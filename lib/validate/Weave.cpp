@@ -1,5 +1,6 @@
 #include "validate/Weave.h"
 
+#include "validate/runtime/Board.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -18,13 +19,17 @@ struct __cr_calls {{
   int (*reach)(int); int (*arm)(int); void (*open)(int);
   int (*next)(int, const void *, int); int (*guard)(void *); void *buffer;
 };
+extern char *__cr_getenv(const char *) __asm__("getenv");
 extern void *__cr_dlopen(const char *, int) __asm__("dlopen");
 extern void *__cr_dlsym(void *, const char *) __asm__("dlsym");
-static __inline__ struct __cr_calls *__cr(void) {{
-  static struct __cr_calls *calls;
-  if (!calls)
-    calls = (struct __cr_calls *)__cr_dlsym(__cr_dlopen("{0}", 2),
-                                            "ClangRepairSwitches");
+static int __cr_off(int site) {{ return 0; }
+static struct __cr_calls *__cr(void) {{
+  static struct __cr_calls off = {{__cr_off}, *calls;
+  if (!calls) {{
+    void *found = __cr_dlsym(__cr_dlopen(__cr_getenv("{0}"), 2),
+                             "ClangRepairSwitches");
+    calls = found ? (struct __cr_calls *)found : &off;
+  }
   return calls;
 }
 #endif
@@ -73,10 +78,8 @@ public:
     });
   }
 
-  std::string write(const std::set<Edit> &Includes, StringRef Runtime) && {
-    std::string Escaped;
-    llvm::raw_string_ostream(Escaped).write_escaped(Runtime);
-    Out = format(Prelude, Escaped);
+  std::string write(const std::set<Edit> &Includes) && {
+    Out = format(Prelude, switches::RuntimeVariable);
     unsigned From = StringRef(File.Text).starts_with("\xEF\xBB\xBF") ? 3 : 0;
     for (const Edit &Include : Includes) {
       if (Include.Offset < From ||
@@ -287,7 +290,7 @@ const Marker *Weave::markerAt(uint64_t Line) const {
 }
 
 Expected<Weave> weave(ArrayRef<const Placement *> Patches,
-                      const SourceFiles &Sources, StringRef Runtime) {
+                      const SourceFiles &Sources) {
   Weave Made;
   const std::map<Site, SiteArms> BySite = collectArms(Patches);
   std::map<std::string, FileWeaver::SiteList> ByFile;
@@ -303,8 +306,8 @@ Expected<Weave> weave(ArrayRef<const Placement *> Patches,
   }
   for (auto &[Name, Sites] : ByFile) {
     const SourceFile *File = TRY(Sources.get(Name));
-    Made.Files[Name] = FileWeaver(*File, std::move(Sites), Made.Markers)
-                           .write(Includes[Name], Runtime);
+    Made.Files[Name] =
+        FileWeaver(*File, std::move(Sites), Made.Markers).write(Includes[Name]);
   }
   return Made;
 }

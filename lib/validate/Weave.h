@@ -39,8 +39,8 @@ struct Weave {
   const Marker *markerAt(uint64_t Line) const;
 };
 
-/// `Runtime` is the path of the library that the woven code loads.
+/// The text depends on nothing but the arguments, so its objects can be cached.
 Expected<Weave> weave(ArrayRef<const Placement *> Patches,
-                      const SourceFiles &Sources, StringRef Runtime);
+                      const SourceFiles &Sources);
 
 } // namespace repair::woven

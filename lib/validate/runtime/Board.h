@@ -5,6 +5,8 @@
 
 namespace repair::switches {
 
+/// Names the library that woven code loads. Without it all switches are off.
+constexpr const char *RuntimeVariable = "CLANG_REPAIR_RUNTIME";
 /// Names the mapped file.
 constexpr const char *BoardVariable = "CLANG_REPAIR_SWITCHES";
 /// The socket to a fork server. It takes one byte for each run.

@@ -1,0 +1,1 @@
+repair_test(search USES repair-search)

@@ -1,0 +1,173 @@
+#include "search/SingleEdits.h"
+#include "harness/Results.h"
+#include "search/Conclude.h"
+#include <gmock/gmock.h>
+
+namespace repair::test {
+namespace {
+
+/// Lines of falling suspicion, each with candidates of falling prior. A
+/// candidate's text is "LINE.INDEX".
+class GradedSpace : public SearchSpace {
+public:
+  static constexpr unsigned LineCount = 200, PerLine = 100;
+
+  GradedSpace() { Files.add("a.c", std::string(LineCount, '\n')); }
+
+  std::vector<Suspect> suspects(ArrayRef<TestId>) const override {
+    std::vector<Suspect> All;
+    for (unsigned Line = 1; Line <= LineCount; ++Line)
+      All.push_back({{"a.c", Line}, 1.0 / Line});
+    return All;
+  }
+  std::vector<std::vector<Candidate>> candidatesAt(ArrayRef<Location> Lines,
+                                                   const Deadline &) override {
+    std::vector<std::vector<Candidate>> All(Lines.size());
+    for (auto [Where, Here] : llvm::zip(Lines, All))
+      for (unsigned Index = 1; Index <= PerLine; ++Index)
+        Here.push_back(
+            {{{"a.c", Where.Line - 1, 0, format("{0}.{1}", Where.Line, Index)}},
+             Where,
+             {"any"},
+             "",
+             0.1 / Index});
+    return All;
+  }
+  std::optional<std::vector<TestId>> testsAt(const Location &) const override {
+    return std::nullopt;
+  }
+  std::shared_ptr<const ParsedFile> parse(StringRef) override { return {}; }
+  const SourceFiles &sources() const override { return Files; }
+  bool mayEdit(const Candidate &) const override { return true; }
+  unsigned rebuildCost(const Patch &) const override { return 1; }
+
+private:
+  SourceFiles Files{"/nowhere"};
+};
+
+class RuledValidator : public Validator {
+public:
+  using Rule = std::function<Verdict::Kind(StringRef Text, const Goal &)>;
+  explicit RuledValidator(Rule Decide) : Decide(std::move(Decide)) {}
+
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+                                       const Deadline &) override {
+    std::vector<Verdict> All;
+    for (const Patch &Each : Patches) {
+      All.push_back({Decide(Each.front().Text, Aim)});
+      if (All.back().survives())
+        All.back().Mends = Aim.Failing;
+    }
+    return All;
+  }
+
+private:
+  Rule Decide;
+};
+
+RuledValidator::Rule passing(std::set<std::string> Texts) {
+  return [Texts = std::move(Texts)](StringRef Text, const Goal &) {
+    return Texts.contains(Text.str()) ? Verdict::Passes : Verdict::Fails;
+  };
+}
+
+struct Searched {
+  std::vector<std::string> Confirmed;
+  Stats Counts;
+};
+
+Searched searchWith(RuledValidator::Rule Screening, RuledValidator::Rule Plain,
+                    const Options &Opts = {}) {
+  GradedSpace Space;
+  RuledValidator Fast(std::move(Screening)), Slow(std::move(Plain));
+  Progress Quiet;
+  Ledger Book(Fast, Slow, {{0}, {1}}, Quiet);
+  SearchContext Context{Opts, Space, Book, Quiet};
+  SingleEdits Singles(Context, Book.whole());
+  while (must(Singles.nextRound())) {
+  }
+  Searched Out{{}, Book.stats()};
+  for (const Attempt *Each : Book.with(Verdict::Passes))
+    if (Each->Confirmed)
+      Out.Confirmed.push_back(Each->What.Change.front().Text);
+  return Out;
+}
+
+using testing::ElementsAre;
+constexpr size_t Everything = GradedSpace::LineCount * GradedSpace::PerLine;
+
+TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
+  const auto Rule = passing({"2.3", "190.90"});
+  const Searched Quick = searchWith(Rule, Rule);
+  EXPECT_THAT(Quick.Confirmed, ElementsAre("2.3"));
+  EXPECT_LT(Quick.Counts.Candidates, Everything / 10);
+  const Searched Whole = searchWith(Rule, Rule, {.Exhaustive = true});
+  EXPECT_EQ(Whole.Counts.Candidates, Everything);
+  EXPECT_EQ(Whole.Counts.Passed, 2U);
+}
+
+TEST(SingleEdits, GoesOnPastASurvivorThatAPlainBuildOverturns) {
+  EXPECT_THAT(
+      searchWith(passing({"1.1", "150.70"}), passing({"150.70"})).Confirmed,
+      ElementsAre("150.70"));
+}
+
+TEST(SingleEdits, RetriesSlowAndUnwovenCandidates) {
+  for (Verdict::Kind AtFirst : {Verdict::Undecided, Verdict::NeedsBuild}) {
+    auto Screening = [&](StringRef Text, const Goal &Aim) {
+      const bool Enough = AtFirst == Verdict::Undecided ? Aim.Budget > 100
+                                                        : Aim.MaxRebuilds > 0;
+      return Text != "3.5" ? Verdict::Fails
+             : Enough      ? Verdict::Passes
+                           : AtFirst;
+    };
+    EXPECT_THAT(searchWith(Screening, passing({"3.5"})).Confirmed,
+                ElementsAre("3.5"));
+  }
+}
+
+TEST(SingleEdits, ShardsDivideTheWork) {
+  const auto Rule = passing({"1.1", "2.1", "77.9"});
+  Stats Sum;
+  for (unsigned Shard = 1; Shard <= 4; ++Shard) {
+    const Stats Part =
+        searchWith(Rule, Rule, {.Shard = Shard, .Shards = 4}).Counts;
+    EXPECT_EQ(Part.Candidates, Everything / 4);
+    Sum.Passed += Part.Passed;
+  }
+  EXPECT_EQ(Sum.Passed, 3U);
+}
+
+Report shardWith(unsigned Shard, double Score) {
+  return {.Failing = {"t"},
+          .Fixes = {{.Change = {{"a.c", Shard}},
+                     .Complete = true,
+                     .Mends = {"t"},
+                     .Score = Score,
+                     .Support = Score}},
+          .Counts = {.Passed = 1, .SurvivorScores = Score},
+          .Shard = Shard,
+          .Shards = 2};
+}
+
+TEST(Merge, WeighsAFixAgainstTheSurvivorsOfAllShards) {
+  const Report Clear =
+      must(mergeShards({shardWith(1, 1e-5), shardWith(2, 0.05)}, {}));
+  EXPECT_EQ(Clear.Result, Status::Fixed);
+  EXPECT_EQ(Clear.Fixes.front().Score, 0.05);
+  EXPECT_EQ(Clear.Fixes.front().Sure, Confidence::High);
+  const Report Close =
+      must(mergeShards({shardWith(1, 0.05), shardWith(2, 0.05)},
+                       {.MinConfidence = Confidence::High}));
+  EXPECT_EQ(Close.Result, Status::Unfixed);
+}
+
+TEST(Merge, NamesWhatIsWrongWithTheShards) {
+  EXPECT_THAT(errorOf(mergeShards({shardWith(1, 1)}, {})),
+              testing::HasSubstr("--shard=2/2"));
+  EXPECT_THAT(errorOf(mergeShards({shardWith(1, 1), shardWith(1, 1)}, {})),
+              testing::HasSubstr("given twice"));
+}
+
+} // namespace
+} // namespace repair::test

@@ -1,0 +1,1 @@
+repair_test(validate USES repair-validate)
