@@ -113,7 +113,8 @@ private:
                          .Where = One.Where,
                          .Direct = Of.isDirect(),
                          .Starts = Of.Starts,
-                         .Started = Of.subject()});
+                         .Started = Of.subject(),
+                         .Stdout = Of.Judged.Stdout});
         Places.push_back({Index, Which});
       }
   }

@@ -30,6 +30,8 @@ struct Test {
   std::optional<size_t> Starts;
   /// What that program is to the test.
   Subject Started = Subject::Unknown;
+  /// What it has to print, if it is judged by that.
+  std::optional<std::string> Stdout;
 };
 
 enum class Outcome {
