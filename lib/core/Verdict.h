@@ -1,6 +1,7 @@
 // What the tests say of a patch.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,14 @@ namespace repair {
 
 /// A test's index in its suite.
 using TestId = unsigned;
+
+/// How a failing test still fails, against how it fails with no patch.
+struct Symptom {
+  /// Above 0 if it gets further. Only the order of these values has a meaning.
+  int64_t Headway = 0;
+  /// Runs that fail alike share this; 0 if it fails as it did.
+  uint64_t Digest = 0;
+};
 
 struct Verdict {
   enum Kind {
@@ -35,6 +44,8 @@ struct Verdict {
   /// Candidates that took the same values in every test share this; 0 if that
   /// is not known.
   uint64_t Behaviour = 0;
+  /// Of the goal's first failing test, where that was run and not mended.
+  Symptom Still;
 
   /// It was judged by a build of its own.
   bool Rebuilt = false;

@@ -73,6 +73,25 @@ Error Ledger::confirm(const Attempts &Which, const Deadline &Until) {
   return Error::success();
 }
 
+Expected<std::vector<Verdict>>
+Ledger::probe(ArrayRef<Patch> Patches, const Goal &Aim, const Deadline &Until) {
+  if (Patches.empty() || Until.expired())
+    return std::vector<Verdict>(Patches.size());
+  Status.phase("combining edits", Patches.size());
+  const Stopwatch Clock;
+  std::vector<Verdict> Verdicts = TRY(Screening.judge(Patches, Aim, Until));
+  Spent += Clock.elapsed();
+  for (auto [Change, Out] : llvm::zip(Patches, Verdicts))
+    if (Out.Result > Verdict::NeedsBuild)
+      Probed[Change] = Out.Result != Verdict::DoesNotBuild;
+  return Verdicts;
+}
+
+const Attempt *Ledger::find(const Patch &Change) const {
+  const auto Found = ByPatch.find(Change);
+  return Found == ByPatch.end() ? nullptr : Found->second;
+}
+
 Attempts Ledger::with(Verdict::Kind Result) {
   Attempts Found;
   for (Attempt &Each : All)
@@ -99,6 +118,14 @@ Stats Ledger::stats() const {
     Counts.Rebuilt += Each.Out.Rebuilt;
     if (!Each.What.Patterns.empty())
       ++Counts.ByPattern[Each.What.Patterns.front()];
+  }
+  for (const auto &[Change, Builds] : Probed) {
+    const Attempt *Entered = find(Change);
+    if (Entered && Entered->Out.Result > Verdict::NeedsBuild)
+      continue;
+    Counts.Untried -= Entered != nullptr;
+    ++Counts.Candidates;
+    Counts.DidNotBuild += !Builds;
   }
   return Counts;
 }

@@ -32,6 +32,13 @@ public:
   /// reported.
   Error confirm(const Attempts &Which, const Deadline &Until);
 
+  /// Screens patches that are only steps of a search. They are counted, but no
+  /// attempt changes, so nothing comes to be reported.
+  Expected<std::vector<Verdict>> probe(ArrayRef<Patch> Patches, const Goal &Aim,
+                                       const Deadline &Until);
+
+  /// Null if the patch has not been entered.
+  const Attempt *find(const Patch &Change) const;
   /// The attempts with a result, the most promising first.
   Attempts with(Verdict::Kind Result);
   Stats stats() const;
@@ -45,6 +52,8 @@ private:
   Progress &Status;
   std::deque<Attempt> All;
   std::map<Patch, Attempt *> ByPatch;
+  /// Those with a verdict, and whether each builds.
+  std::map<Patch, bool> Probed;
   Seconds Spent{0};
 };
 

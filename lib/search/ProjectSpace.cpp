@@ -121,6 +121,15 @@ ProjectSpace::testsAt(const Location &Line) const {
   return Seen ? Seen->coverage().testsAt(Line.File, Line.Line) : std::nullopt;
 }
 
+std::vector<std::string> ProjectSpace::editableFiles() const {
+  std::set<std::string> Files;
+  for (const Unit &Each : Open.Space->project().Units)
+    Files.insert(Each.Reads.begin(), Each.Reads.end());
+  std::erase_if(Files,
+                [&](StringRef File) { return !Open.Roles->editable(File); });
+  return {Files.begin(), Files.end()};
+}
+
 const NoLint &ProjectSpace::commentsOf(StringRef File,
                                        const SourceFile &Source) const {
   std::scoped_lock Guard(Lock);

@@ -24,6 +24,10 @@ public:
   testsAt(const Location &Line) const override;
   std::shared_ptr<const ParsedFile> parse(StringRef File) override;
   const SourceFiles &sources() const override { return *Open.Sources; }
+  std::vector<std::string> editableFiles() const override;
+  std::string nameOf(TestId Id) const override {
+    return Open.Tests->tests()[Id].Name;
+  }
   bool mayEdit(const Candidate &What) const override;
   unsigned rebuildCost(const Patch &Change) const override;
 

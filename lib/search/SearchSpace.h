@@ -26,6 +26,9 @@ public:
   /// Null if Clang cannot parse it.
   virtual std::shared_ptr<const ParsedFile> parse(StringRef File) = 0;
   virtual const SourceFiles &sources() const = 0;
+  /// The files of the code under test that may be edited, sorted.
+  virtual std::vector<std::string> editableFiles() const = 0;
+  virtual std::string nameOf(TestId Id) const = 0;
   /// It touches only code under test, and no line under `NOLINT`.
   virtual bool mayEdit(const Candidate &What) const = 0;
   /// What a plain build of the patch costs, in compiles of a C file. It is an

@@ -1,6 +1,7 @@
 #include "validate/PlainValidator.h"
 
 #include "support/Parallel.h"
+#include "validate/Gauge.h"
 
 namespace repair {
 namespace {
@@ -56,6 +57,10 @@ private:
       Out.Result = Verdict::Undecided;
     else if (!Ran.passed() && Ran.Result != Outcome::Cancelled)
       Out.Result = Verdict::Fails;
+    if (Out.Result == Verdict::Fails)
+      Out.Still = Gauge(Bed.Tests.tests()[First.front()].Stdout,
+                        Bed.Before.Results[First.front()])
+                      .read(Ran);
     return Ran.passed();
   }
 

@@ -27,6 +27,8 @@ struct TrialResult {
   switches::Run Seen;
   /// For each follower, `Follower::Parted`.
   std::vector<uint64_t> Parted;
+  /// Left to the caller, who knows the baseline.
+  Symptom Still;
 
   bool overBudget() const { return Seen.Stopped == switches::Stop::OverBudget; }
 };

@@ -1,5 +1,6 @@
 #include "validate/Screen.h"
 
+#include "validate/Gauge.h"
 #include "llvm/ADT/StableHashing.h"
 
 namespace repair::woven {
@@ -94,9 +95,19 @@ Expected<Screen::Observations> Screen::run(const std::vector<TestId> &Group,
     return Observations();
   if (Control.Seen.Steps == 0 || Control.Test.passed() == WasFailing)
     return withoutRunning(Control, WasFailing);
+  std::optional<Gauge> Meter;
+  if (WasFailing && Group.front() == Aim.Failing.front())
+    Meter.emplace(Bed.Tests.tests()[Group.front()].Stdout,
+                  Bed.Before.Results[Group.front()]);
   return observe(
       Woven.Patches, Open, budgetFor(Group, WasFailing, Control),
-      [&](const Trial &What) { return Tests.run(What, Until); }, StopAfter);
+      [&](const Trial &What) {
+        Expected<TrialResult> Ran = Tests.run(What, Until);
+        if (Meter && Ran && !Ran->overBudget())
+          Ran->Still = Meter->read(Ran->Test);
+        return Ran;
+      },
+      StopAfter);
 }
 
 /// Enters what was seen in the verdicts, and closes those that it settles.
@@ -109,6 +120,8 @@ void Screen::note(const Observations &Seen, ArrayRef<TestId> Group,
         llvm::append_range(Out.Mends, Group);
       continue;
     }
+    if (Saw.Still.Digest)
+      Out.Still = Saw.Still;
     if (!WasFailing)
       Out.Breaks.push_back(Saw.Culprit.value_or(Group.front()));
     if (!Aim.EveryTest)

@@ -30,7 +30,7 @@ Observation observationOf(const TrialResult &Ran) {
   return {Ran.overBudget()    ? Observation::OverBudget
           : Ran.Test.passed() ? Observation::Passed
                               : Observation::Failed,
-          Ran.Test.Culprit, Ran.Seen.Trace};
+          Ran.Test.Culprit, Ran.Seen.Trace, Ran.Still};
 }
 
 /// Records what one run settles, and queues the rest of its class.

@@ -13,6 +13,7 @@ struct Observation {
   std::optional<TestId> Culprit;
   /// A hash of the values that the patch's hole took.
   uint64_t Trace = 0;
+  Symptom Still;
 };
 
 using RunTrial = llvm::function_ref<Expected<TrialResult>(const Trial &)>;
