@@ -19,6 +19,6 @@ Expected<std::string> sarifLog(const Report &Result,
 
 /// One page that needs no network and runs no script.
 Expected<std::string> htmlPage(const Report &Result, const SourceFiles &Sources,
-                               View Kind);
+                               ReportKind Kind);
 
 } // namespace repair

@@ -58,7 +58,7 @@ const DiffLine *counterpartOf(ArrayRef<DiffLine> Body, size_t Index) {
 
 class HtmlWriter {
 public:
-  HtmlWriter(const Report &Result, const SourceFiles &Sources, View Kind)
+  HtmlWriter(const Report &Result, const SourceFiles &Sources, ReportKind Kind)
       : Result(Result), Sources(Sources), Kind(Kind),
         Shown(ArrayRef(Result.Suspects).take_front(SuspectsOnPage)) {}
 
@@ -66,9 +66,9 @@ public:
     heading();
     tests();
     if (!Result.Fixes.empty())
-      add("<h2>{0}</h2>\n", Kind == View::Findings     ? "Findings"
-                            : Result.Fixes.size() == 1 ? "The fix"
-                                                       : "Fixes: take one");
+      add("<h2>{0}</h2>\n", Kind == ReportKind::Findings ? "Findings"
+                            : Result.Fixes.size() == 1   ? "The fix"
+                                                         : "Fixes: take one");
     for (const auto &[Index, Found] : llvm::enumerate(Result.Fixes))
       TRY(fix(Found, Index + 1));
     funnel();
@@ -84,7 +84,7 @@ public:
 
 private:
   template <class... Ts> void add(const char *Format, Ts &&...Values) {
-    Page += repair::format(Format, std::forward<Ts>(Values)...);
+    Page += format(Format, std::forward<Ts>(Values)...);
   }
 
   void list(ArrayRef<std::string> Items) {
@@ -98,8 +98,8 @@ private:
 
   void heading() {
     const std::string Title =
-        Kind == View::Findings ? counted(Result.Fixes.size(), "finding")
-        : Kind == View::Suspects && !Result.Failing.empty()
+        Kind == ReportKind::Findings ? counted(Result.Fixes.size(), "finding")
+        : Kind == ReportKind::Suspects && !Result.Failing.empty()
             ? counted(Result.Suspects.size(), "suspicious line")
             : outcomeOf(Result);
     add("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
@@ -131,7 +131,7 @@ private:
   }
 
   Error fix(const Fix &Found, size_t Rank) {
-    const bool Repair = Kind == View::Repair;
+    const bool Repair = Kind == ReportKind::Repair;
     add("<article class='card fix{0}'><header><h3>{1}. {2}</h3>"
         "<p class='faint'>",
         Repair && Rank == 1 && Found.Complete ? " best" : "", Rank,
@@ -271,7 +271,7 @@ private:
 
   void funnel() {
     const Stats &Counts = Result.Counts;
-    if (Kind != View::Repair || Counts.Candidates + Counts.Untried == 0)
+    if (Kind != ReportKind::Repair || Counts.Candidates + Counts.Untried == 0)
       return;
     add("<h2>How the candidates were narrowed down</h2>\n"
         "<section class='card' id='funnel'>");
@@ -294,7 +294,7 @@ private:
 
   const Report &Result;
   const SourceFiles &Sources;
-  View Kind;
+  ReportKind Kind;
   ArrayRef<Suspect> Shown;
   std::string Page;
 };
@@ -302,7 +302,7 @@ private:
 } // namespace
 
 Expected<std::string> htmlPage(const Report &Result, const SourceFiles &Sources,
-                               View Kind) {
+                               ReportKind Kind) {
   return HtmlWriter(Result, Sources, Kind).page();
 }
 

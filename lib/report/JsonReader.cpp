@@ -111,6 +111,8 @@ void readStoredFix(const ReportFields &In, Fix &Found) {
   In.get("mends", Found.Mends);
   In.get("notes", Found.Notes);
   In.get("score", Found.Score);
+  In.get("alike", Found.Alike);
+  In.get("support", Found.Support);
   In.place(Found.Where);
   std::vector<Edit> Edits;
   In.objects("edits", [&](const ReportFields &Item) {
@@ -151,6 +153,7 @@ void readStoredReport(const ReportFields &In, StoredReport &Stored) {
   In.object("stats", [&](const ReportFields &Counts) {
     for (const auto &[Key, Member] : StatsKeys)
       Counts.get(Key, Result.Counts.*Member);
+    Counts.get("survivor_scores", Result.Counts.SurvivorScores);
     Counts.get("seconds", Result.Counts.Seconds);
     Counts.get("validation_seconds", Result.Counts.ValidationSeconds);
     Counts.get("by_pattern", Result.Counts.ByPattern);

@@ -70,6 +70,8 @@ private:
     strings("mends", Found.Mends);
     strings("notes", Found.Notes);
     number("score", Found.Score);
+    Json.attribute("alike", Found.Alike);
+    number("support", Found.Support);
     bytes("diff", Diff);
     objects("edits", Found.Change, [&](const Edit &Next) {
       bytes("file", Next.File);
@@ -82,6 +84,7 @@ private:
   void stats(const Stats &Counts) {
     for (const auto &[Key, Member] : StatsKeys)
       Json.attribute(Key, Counts.*Member);
+    number("survivor_scores", Counts.SurvivorScores);
     number("seconds", std::round(Counts.Seconds * 1e3) / 1e3);
     number("validation_seconds",
            std::round(Counts.ValidationSeconds * 1e3) / 1e3);

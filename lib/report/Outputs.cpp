@@ -16,27 +16,30 @@ namespace {
 struct OutputKind {
   StringRef Flag;
   std::string Options::*Path;
-  Expected<std::string> (*Render)(const Report &, const SourceFiles &, View);
+  /// Null for one that another part of the program writes.
+  Expected<std::string> (*Render)(const Report &, const SourceFiles &,
+                                  ReportKind);
 };
 
 constexpr OutputKind OutputKinds[] = {
     {"--report", &Options::ReportFile,
-     [](const Report &Result, const SourceFiles &Sources, View) {
+     [](const Report &Result, const SourceFiles &Sources, ReportKind) {
        return reportJson(Result, Sources);
      }},
     {"--diff", &Options::Diff,
-     [](const Report &Result, const SourceFiles &Sources, View) {
+     [](const Report &Result, const SourceFiles &Sources, ReportKind) {
        return diffOf(chosenPatch(Result), Sources);
      }},
     {"--export-fixes", &Options::ExportFixes,
-     [](const Report &Result, const SourceFiles &Sources, View) {
+     [](const Report &Result, const SourceFiles &Sources, ReportKind) {
        return fixesYaml(Result, Sources);
      }},
     {"--sarif", &Options::Sarif,
-     [](const Report &Result, const SourceFiles &Sources, View) {
+     [](const Report &Result, const SourceFiles &Sources, ReportKind) {
        return sarifLog(Result, Sources);
      }},
-    {"--html", &Options::Html, htmlPage}};
+    {"--html", &Options::Html, htmlPage},
+    {"--time-trace", &Options::TimeTrace, nullptr}};
 
 /// Why the file could not be written, or "" if it could.
 std::string obstacleToWriting(StringRef Path) {
@@ -56,9 +59,9 @@ std::string obstacleToWriting(StringRef Path) {
 
 Error writeOutput(const OutputKind &Output, const Report &Result,
                   const SourceFiles &Sources, const Options &Opts,
-                  llvm::raw_ostream &Out, View Kind) {
+                  llvm::raw_ostream &Out, ReportKind Kind) {
   const std::string &Path = Opts.*Output.Path;
-  if (Path.empty())
+  if (Path.empty() || !Output.Render)
     return Error::success();
   const std::string Text = TRY(Output.Render(Result, Sources, Kind));
   if (Path != "-")
@@ -104,9 +107,10 @@ Error checkOutputs(const Options &Opts) {
 }
 
 Error writeOutputs(const Report &Result, const SourceFiles &Sources,
-                   const Options &Opts, llvm::raw_ostream &Out, View Kind) {
+                   const Options &Opts, llvm::raw_ostream &Out,
+                   ReportKind Kind) {
   if (holdsFindings(Result))
-    Kind = View::Findings;
+    Kind = ReportKind::Findings;
   // The files come first, so that a closed pipe cannot lose them.
   Error Failures = Error::success();
   bool OutIsTaken = false;
@@ -118,9 +122,9 @@ Error writeOutputs(const Report &Result, const SourceFiles &Sources,
   }
 
   TerminalView Terminal(Sources, Opts, OutIsTaken ? llvm::errs() : Out);
-  if (Kind == View::Findings)
+  if (Kind == ReportKind::Findings)
     Terminal.findings(Result);
-  else if (Kind == View::Suspects)
+  else if (Kind == ReportKind::Suspects)
     Terminal.suspects(Result);
   else
     Terminal.repairs(Result);

@@ -9,7 +9,7 @@ namespace repair {
 
 /// Which command a report comes from. A report whose fixes name a check counts
 /// as `Findings` whatever is said, but `lint` must say so in case it has none.
-enum class View { Repair, Suspects, Findings };
+enum class ReportKind { Repair, Suspects, Findings };
 
 /// Fails if a named output cannot be written, or if two share a destination.
 /// Creates nothing.
@@ -20,9 +20,9 @@ Error checkOutputs(const Options &Opts);
 /// and the view goes to stderr. One output that fails does not stop the others.
 Error writeOutputs(const Report &Result, const SourceFiles &Sources,
                    const Options &Opts, llvm::raw_ostream &Out,
-                   View Kind = View::Repair);
+                   ReportKind Kind = ReportKind::Repair);
 
-/// The terminal view of `View::Suspects`, alone.
+/// The terminal view of `ReportKind::Suspects`, alone.
 void printSuspects(const Report &Result, const SourceFiles &Sources,
                    llvm::raw_ostream &Out);
 

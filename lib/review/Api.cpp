@@ -4,7 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include <thread>
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 constexpr unsigned MostAttempts = 4, MostPages = 200;
@@ -111,7 +111,7 @@ Expected<HttpResponse> Api::send(StringRef Method, StringRef Path,
                                  AlreadyDone Done) const {
   HttpRequest Request = request(Method, Path, "application/json");
   if (!Body.getAsNull()) {
-    Request.Body = repair::format("{0}", Body);
+    Request.Body = format("{0}", Body);
     Request.Headers.emplace_back("Content-Type: application/json");
   }
   return persist(Request, Done);
@@ -190,8 +190,8 @@ std::string Api::complaintIn(const HttpResponse &Answer) {
       if (const llvm::json::Value &Said = valueAt(*Json, Key);
           !Said.getAsNull())
         Words += " " + (Said.getAsString() ? Said.getAsString()->str()
-                                           : repair::format("{0}", Said));
+                                           : format("{0}", Said));
   return format("{0}{1}", Answer.Status, Words.substr(0, Longest));
 }
 
-} // namespace repair
+} // namespace repair::review

@@ -6,7 +6,7 @@
 #include "support/Progress.h"
 #include "llvm/Support/JSON.h"
 
-namespace repair {
+namespace repair::review {
 
 /// The token may not do what was asked.
 struct AccessDenied : llvm::ErrorInfo<AccessDenied, llvm::StringError> {
@@ -77,4 +77,4 @@ private:
   std::string BaseUrl, CaFile;
 };
 
-} // namespace repair
+} // namespace repair::review

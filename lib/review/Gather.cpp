@@ -10,7 +10,7 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 /// How far lines `First` to `Last` have moved; nothing if they were touched.
@@ -320,4 +320,4 @@ Expected<Proposals> gatherProposals(ArrayRef<FixInput> Inputs, HeadFiles &Head,
   return std::move(Gathered.Result);
 }
 
-} // namespace repair
+} // namespace repair::review

@@ -4,7 +4,7 @@
 #include "review/PullRequest.h"
 #include "review/Review.h"
 
-namespace repair {
+namespace repair::review {
 
 struct FixInput {
   std::string Path, Text;
@@ -24,4 +24,4 @@ Expected<std::optional<Patch>> movePatch(const Patch &Change,
 /// The category in a proposal's id.
 inline StringRef categoryOf(StringRef Id) { return Id.split('-').first; }
 
-} // namespace repair
+} // namespace repair::review

@@ -6,7 +6,7 @@
 #include "review/Markdown.h"
 #include "support/DiffParser.h"
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 class GitHubHost : public Host {
@@ -195,4 +195,4 @@ openGitHub(const Options &Opts, const Deadline &Until, Progress &Status) {
                                       Repository);
 }
 
-} // namespace repair
+} // namespace repair::review

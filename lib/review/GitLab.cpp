@@ -4,7 +4,7 @@
 #include "review/Markdown.h"
 #include "support/DiffParser.h"
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 class GitLabHost : public Host {
@@ -201,4 +201,4 @@ openGitLab(const Options &Opts, const Deadline &Until, Progress &Status) {
   return std::make_unique<GitLabHost>(std::move(Rest), Opts, Project, Number);
 }
 
-} // namespace repair
+} // namespace repair::review

@@ -5,7 +5,7 @@
 #include "review/PullRequest.h"
 #include "review/Review.h"
 
-namespace repair {
+namespace repair::review {
 
 /// A comment that an earlier run left.
 struct PostedComment {
@@ -49,4 +49,4 @@ openGitHub(const Options &Opts, const Deadline &Until, Progress &Status);
 Expected<std::unique_ptr<Host>>
 openGitLab(const Options &Opts, const Deadline &Until, Progress &Status);
 
-} // namespace repair
+} // namespace repair::review

@@ -3,7 +3,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include <curl/curl.h>
 
-namespace repair {
+namespace repair::review {
 
 static size_t takeHttpBody(char *Bytes, size_t, size_t Count, void *Response) {
   constexpr size_t Largest = 128U << 20;
@@ -65,4 +65,4 @@ HttpResponse sendHttp(const HttpRequest &Request, const std::string &CaFile,
   return Response;
 }
 
-} // namespace repair
+} // namespace repair::review

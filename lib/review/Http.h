@@ -5,7 +5,7 @@
 #include "support/Error.h"
 #include <map>
 
-namespace repair {
+namespace repair::review {
 
 struct HttpRequest {
   std::string Method, Url;
@@ -33,4 +33,4 @@ struct HttpResponse {
 HttpResponse sendHttp(const HttpRequest &Request, const std::string &CaFile,
                       const Deadline &Until);
 
-} // namespace repair
+} // namespace repair::review

@@ -5,7 +5,7 @@
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 namespace json = llvm::json;
@@ -173,8 +173,7 @@ std::string inertLogText(StringRef Bytes) {
 }
 
 std::string inertJson(const json::Value &Json) {
-  return replacedAll(repair::format("{0:2}\n", Json), OldCommandMark,
-                     "##\\u005b");
+  return replacedAll(format("{0:2}\n", Json), OldCommandMark, "##\\u005b");
 }
 
-} // namespace repair
+} // namespace repair::review

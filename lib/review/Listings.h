@@ -4,7 +4,7 @@
 #include "review/Review.h"
 #include "llvm/Support/JSON.h"
 
-namespace repair {
+namespace repair::review {
 
 /// The body of GitHub's request to create a review.
 llvm::json::Value createReviewRequest(const Review &Whole);
@@ -29,4 +29,4 @@ std::string inertLogText(StringRef Bytes);
 /// JSON that a runner cannot take for a command either.
 std::string inertJson(const llvm::json::Value &Json);
 
-} // namespace repair
+} // namespace repair::review

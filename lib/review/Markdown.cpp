@@ -3,7 +3,7 @@
 #include "report/Wording.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 constexpr StringRef MarkerOpen = "<!-- clang-repair ", MarkerClose = " -->";
@@ -272,4 +272,4 @@ std::string plainSummary(const Remark &Said) {
   return llvm::join(Sentences, "\n");
 }
 
-} // namespace repair
+} // namespace repair::review

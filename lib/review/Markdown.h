@@ -4,7 +4,7 @@
 
 #include "review/Review.h"
 
-namespace repair {
+namespace repair::review {
 
 /// The hosts refuse more than 65,536 characters.
 inline constexpr size_t LargestComment = 65000;
@@ -37,4 +37,4 @@ Location placeOf(const Remark &Said);
 std::string markdownSummary(const Remark &Said);
 std::string plainSummary(const Remark &Said);
 
-} // namespace repair
+} // namespace repair::review

@@ -4,7 +4,7 @@
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 /// Edits with no more than this many lines between them share a suggestion.
@@ -286,4 +286,4 @@ Expected<std::vector<Remark>> placeProposals(ArrayRef<const Proposal *> Best,
   return Placed.finish();
 }
 
-} // namespace repair
+} // namespace repair::review

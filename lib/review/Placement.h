@@ -4,7 +4,7 @@
 #include "review/PullRequest.h"
 #include "review/Review.h"
 
-namespace repair {
+namespace repair::review {
 
 /// A fix is inline as a whole or not at all, and no two suggestions share a
 /// line. So accepting them all gives exactly the patched files.
@@ -13,4 +13,4 @@ Expected<std::vector<Remark>> placeProposals(ArrayRef<const Proposal *> Best,
                                              const SourceFiles &Head,
                                              const ReviewOptions &Opts);
 
-} // namespace repair
+} // namespace repair::review

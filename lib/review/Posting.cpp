@@ -2,7 +2,7 @@
 
 #include "review/Gather.h"
 
-namespace repair {
+namespace repair::review {
 
 static ArrayRef<std::string> idsIn(const PostedComment &Comment) {
   return ArrayRef(Comment.Marker).drop_front();
@@ -54,4 +54,4 @@ PostingPlan planPosting(const Proposals &Current, StringRef Batch,
   return Plan;
 }
 
-} // namespace repair
+} // namespace repair::review

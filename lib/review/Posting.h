@@ -3,7 +3,7 @@
 
 #include "review/Host.h"
 
-namespace repair {
+namespace repair::review {
 
 struct PostingPlan {
   /// The proposals that no earlier run has shown, best first.
@@ -17,4 +17,4 @@ struct PostingPlan {
 PostingPlan planPosting(const Proposals &Current, StringRef Batch,
                         ArrayRef<PostedComment> Posted);
 
-} // namespace repair
+} // namespace repair::review

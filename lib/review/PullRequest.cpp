@@ -3,7 +3,7 @@
 #include "support/DiffParser.h"
 #include "support/Files.h"
 
-namespace repair {
+namespace repair::review {
 
 Expected<ChangedFiles> changesBetween(const Git &Repository, StringRef Base,
                                       StringRef Head) {
@@ -81,4 +81,4 @@ bool HeadFiles::isCheckedOut() const {
                                                         Request.Head);
 }
 
-} // namespace repair
+} // namespace repair::review

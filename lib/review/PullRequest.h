@@ -5,7 +5,7 @@
 #include "support/Git.h"
 #include <functional>
 
-namespace repair {
+namespace repair::review {
 
 /// Each file's hunks, by its path from the top of the repository. They have
 /// three lines of context, as the hosts show them. A file that is binary or too
@@ -55,4 +55,4 @@ private:
   std::string Failure;
 };
 
-} // namespace repair
+} // namespace repair::review

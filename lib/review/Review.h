@@ -4,7 +4,7 @@
 #include "core/Report.h"
 #include <set>
 
-namespace repair {
+namespace repair::review {
 
 /// One fix from any tool. Its edits and place refer to the pull request's head.
 /// Its text may come from a stranger.
@@ -77,4 +77,4 @@ struct Review {
   size_t Filtered = 0, Refused = 0;
 };
 
-} // namespace repair
+} // namespace repair::review

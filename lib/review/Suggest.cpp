@@ -10,7 +10,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
-namespace repair {
+namespace repair::review {
 namespace {
 
 /// Notes and errors quote the inputs and the host, neither of which is trusted.
@@ -220,4 +220,4 @@ Error runSuggest(const Options &Opts, const Deadline &Until, Progress &Status,
   return Error::success();
 }
 
-} // namespace repair
+} // namespace repair::review

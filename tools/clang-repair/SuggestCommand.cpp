@@ -6,7 +6,7 @@
 namespace repair {
 
 static Expected<ExitStatus> runSuggestCommand(const Invocation &Call) {
-  TRY(runSuggest(Call.Opts, Call.Until, Call.Status, llvm::outs()));
+  TRY(review::runSuggest(Call.Opts, Call.Until, Call.Status, llvm::outs()));
   return Done;
 }
 
