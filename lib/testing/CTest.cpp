@@ -101,6 +101,7 @@ static Entry ctestEntry(const Survey &In, const llvm::json::Object &Listed,
       .Timeout = Seconds(std::max(0.0, Has.number("TIMEOUT").value_or(0))),
       .RequiredFiles = Has.list("REQUIRED_FILES"),
       .Disabled = Has.flag("DISABLED"),
+      .Listed = !Listed.get("backtrace"),
       .Locks = Has.list("RESOURCE_LOCK"),
       .Serial = Has.flag("RUN_SERIAL"),
       .Properties = Has.summary()};

@@ -72,6 +72,8 @@ struct Entry {
   /// Why it fails without being run.
   std::string Unrunnable;
   bool Disabled = false;
+  /// It comes from a list that the build makes of a program's cases.
+  bool Listed = false;
 
   /// The entries that run ahead of it, in order, and those that must pass.
   std::vector<size_t> After, Needs;

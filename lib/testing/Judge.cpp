@@ -163,12 +163,10 @@ Reading readCases(const Entry &Of, ArrayRef<unsigned> Wanted,
 
   const bool Skips =
       Ran.End == Ending::Exited && Ran.Code == Of.Judged.SkipCode;
-  bool Interrupted = false;
+  bool EndIsExplained = false;
   for (CaseReport &Report : Said.Reports) {
-    if (!Report.Result) {
-      Interrupted = true;
+    if (!Report.Result)
       Report.Wall = std::max(Seconds(0), Ran.Wall - Seen.InCases);
-    }
     Seen.InCases += Report.Wall;
     const Outcome Result =
         Report.Result.value_or(Skips ? Outcome::NotRun : outcomeOf(Ran.End));
@@ -181,16 +179,19 @@ Reading readCases(const Entry &Of, ArrayRef<unsigned> Wanted,
       continue;
     addReport(Seen.Cases[Place->second], Report, Result, Ran);
     ++Copies[Place->second];
+    EndIsExplained |= !Report.Result || isFailure(Result);
   }
   for (const auto [Index, Result, Count] :
        llvm::zip(Wanted, Seen.Cases, Copies))
     if (Result && Result->passed() && Count < Of.Cases[Index].Copies)
       Result.reset();
 
-  const bool EndedWell = Ran.End == Ending::Exited && Said.Finished &&
-                         Said.CleanStatus && !anyFound(Of.Judged.FailIf, Ran);
-  if (Ran.End == Ending::Cancelled ||
-      (!EndedWell && !Seen.FirstFailure && !Interrupted))
+  // A case that is not wanted may account for the status, but for no more.
+  const bool EndedWell =
+      Ran.End == Ending::Exited && Said.Finished &&
+      (Seen.FirstFailure ||
+       (Said.CleanStatus && !anyFound(Of.Judged.FailIf, Ran)));
+  if (Ran.End == Ending::Cancelled || (!EndedWell && !EndIsExplained))
     Seen.Unexplained =
         Skips && Wanted.size() == 1 ? Outcome::NotRun : outcomeOf(Ran.End);
   return Seen;

@@ -60,16 +60,17 @@ private:
       TRY(list(Shared.Blank, *Facts.Dialect, {.Kept = Given.Kept}));
     }
     const auto Found = Shared.Blank.CaseById.find(Given.OnlyCase);
+    // The list that CTest has is as old as the user's program.
+    const bool IsStale = One.Listed && Facts.Rebuilt;
     if (Found == Shared.Blank.CaseById.end()) {
-      // The list that CTest has is as old as the user's program.
-      if (Facts.Rebuilt && Shared.Blank.Dialect)
+      if (IsStale && Shared.Blank.Dialect)
         One.Cases.clear();
       return One.Cases.empty();
     }
     One.Cases.clear();
     if (!Shared.Host) {
       Shared.Host = Index;
-      adopt(One, Shared.Blank, Index, Facts.Rebuilt);
+      adopt(One, Shared.Blank, Index, IsStale);
     }
     Case &Joined = All[*Shared.Host].Cases[Found->second];
     Joined.Origin = Index;
