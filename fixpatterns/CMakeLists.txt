@@ -1,0 +1,1 @@
+repair_library(fixpatterns AST OBJECT USES repair-generate)
