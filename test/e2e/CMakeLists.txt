@@ -1,0 +1,1 @@
+repair_test(e2e NEEDS clang-repair)

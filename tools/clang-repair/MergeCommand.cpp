@@ -1,0 +1,36 @@
+// `clang-repair merge`: join the reports of shards.
+
+#include "Outcome.h"
+#include "report/Json.h"
+#include "report/Outputs.h"
+#include "search/Conclude.h"
+
+namespace repair {
+
+static Expected<ExitStatus> mergeCommand(const Invocation &Call) {
+  const Options &Opts = Call.Opts;
+  if (Opts.Paths.empty())
+    return fail("name the shards' reports: clang-repair merge REPORT...");
+  TRY(checkOutputs(Opts));
+  std::vector<StoredReport> Stored;
+  Stored.reserve(Opts.Paths.size());
+  for (const std::string &Path : Opts.Paths)
+    Stored.push_back(TRY(readReport(Path)));
+
+  // Only a report with fixes names files to tell the root by.
+  const auto Telling = std::ranges::max_element(
+      Stored, {}, [](const StoredReport &Each) { return Each.Hashes.size(); });
+  const SourceFiles Sources(
+      findRoot(*Telling, Opts.Paths[Telling - Stored.begin()], Opts.Directory));
+  std::vector<Report> Parts;
+  for (const StoredReport &Each : Stored) {
+    for (const Fix &Found : Each.Summary.Fixes)
+      TRY(checkFresh(Each, Found.Change, Sources));
+    Parts.push_back(Each.Summary);
+  }
+  return finishRepair(Call, TRY(mergeShards(std::move(Parts), Opts)), Sources);
+}
+
+static const Subcommand MergeEntry("merge", mergeCommand);
+
+} // namespace repair

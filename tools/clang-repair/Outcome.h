@@ -1,0 +1,12 @@
+// How a repair ends, whether one run or `merge` made its report.
+#pragma once
+
+#include "Subcommand.h"
+
+namespace repair {
+
+/// Writes the outputs, applies the fix under `--fix`, and gives the status.
+Expected<ExitStatus> finishRepair(const Invocation &Call, const Report &Summary,
+                                  const SourceFiles &Sources);
+
+} // namespace repair

@@ -1,0 +1,59 @@
+// `clang-repair`: find, confirm and show fixes.
+
+#include "Outcome.h"
+#include "generate/Generator.h"
+#include "report/Outputs.h"
+#include "report/Wording.h"
+#include "search/Repair.h"
+#include "support/Files.h"
+#include "support/TimeTrace.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace repair {
+
+static Error printPatterns(StringRef Globs) {
+  const std::vector<std::string> Chosen = TRY(selectPatterns(Globs));
+  for (const PatternInfo &Each : listPatterns())
+    if (llvm::is_contained(Chosen, Each.Name))
+      llvm::outs() << format("{0,-28} {1,-14} {2}\n", Each.Name,
+                             llvm::join(Each.TBarIds, ","), Each.Summary);
+  return Error::success();
+}
+
+static Expected<ExitStatus> finishDryRun(const Invocation &Call,
+                                         const RepairResult &Result) {
+  const bool ReportTakesStdout = Call.Opts.ReportFile == "-";
+  printCandidates(Result.Untried, *Result.Sources,
+                  ReportTakesStdout ? llvm::errs() : llvm::outs());
+  llvm::outs().flush();
+  // The terminal view would say that none of them is a fix.
+  TRY(writeOutputs(Result.Summary, *Result.Sources, Call.Opts,
+                   ReportTakesStdout ? llvm::outs() : llvm::nulls()));
+  Call.Status.note(
+      format("{0}; none was run", counted(Result.Untried.size(), "candidate")));
+  return Result.Summary.Failing.empty() ? Done : NoFix;
+}
+
+static Expected<ExitStatus> repairCommand(const Invocation &Call) {
+  const Options &Opts = Call.Opts;
+  if (Opts.ListPatterns) {
+    TRY(printPatterns(Opts.Patterns));
+    return Done;
+  }
+  TRY(checkOutputs(Opts));
+  TimeTrace Traced(Call.Status);
+  const RepairResult Result = TRY(runRepair(Opts, Call.Until, Traced));
+  if (Call.Until.cancelled())
+    return CannotRun;
+  Traced.phase("", 0);
+  if (Opts.TimeTrace == "-")
+    llvm::outs() << Traced.json();
+  else if (!Opts.TimeTrace.empty())
+    TRY(writeFile(Opts.TimeTrace, Traced.json()));
+  return Opts.DryRun ? finishDryRun(Call, Result)
+                     : finishRepair(Call, Result.Summary, *Result.Sources);
+}
+
+static const Subcommand RepairEntry("", repairCommand);
+
+} // namespace repair
