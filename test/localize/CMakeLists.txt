@@ -1,0 +1,1 @@
+repair_test(localize USES repair-localize repair-syntax)

@@ -1,0 +1,61 @@
+#include "localize/Complaints.h"
+#include "localize/Words.h"
+#include "gmock/gmock.h"
+
+namespace repair {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+FileTable sampleFiles() {
+  return {{"a/util.c", "b/util.c", "src/cart.c", "test/cart_test.c"},
+          {true, true, true, false}};
+}
+
+/// The first line of each complaint, and the line of the check that it names.
+std::vector<std::string> complaintsOf(StringRef Output) {
+  std::vector<std::string> Found;
+  for (const Complaint &Said : complaintsIn(Output, sampleFiles()))
+    Found.push_back(
+        format("{0} @{1}", Said.Text.split('\n').first, Said.Check.Line));
+  return Found;
+}
+
+TEST(Words, MatchAcrossNamingStyles) {
+  EXPECT_EQ(wordsOf("parseEmptyStrings"), wordsOf("parsing_empty_string"));
+  EXPECT_THAT(wordsOf("XMLList is a2"), ElementsAre("list", "xml"));
+}
+
+TEST(Mentions, NameFilesFromAnyRoot) {
+  std::vector<Spot> Named;
+  for (const Mention &M :
+       mentionsIn("#0 in f /ci/job/src/cart.c:12:3\ncart_test.c(7): no\n"
+                  "../b/util.c:3 util.c:4 other.c:5 cart.c:x",
+                  sampleFiles()))
+    Named.push_back(M.At);
+  EXPECT_THAT(Named, ElementsAre(Spot{2, 12}, Spot{3, 7}, Spot{1, 3}));
+}
+
+TEST(Complaints, LeaveOutPassesAndTotals) {
+  EXPECT_THAT(complaintsOf("cart_test.c:4:should_fail:PASS\n"
+                           "[pass] load must fail\n"
+                           "cart_test.c:9:adds:FAIL: Expected 1 Was 2\n"
+                           "ok 2 - error: none\n"
+                           "not ok 3 - removes\n"
+                           "3 Tests 2 Failures\n"
+                           "Pass 1, Fail 2\n"),
+              ElementsAre("cart_test.c:9:adds:FAIL: Expected 1 Was 2 @9",
+                          "not ok 3 - removes @0"));
+}
+
+TEST(Complaints, TakeDoubtfulWordsOnlyWhenThereAreNoOthers) {
+  EXPECT_THAT(complaintsOf("expected 3\ntotal failed\n  at cart_test.c:5\n"),
+              ElementsAre("total failed @5"));
+  EXPECT_THAT(complaintsOf("Example 2\nexpected 3\n"),
+              ElementsAre("expected 3 @0"));
+  EXPECT_THAT(complaintsOf("reading fail01.json\n42\n"), IsEmpty());
+}
+
+} // namespace
+} // namespace repair

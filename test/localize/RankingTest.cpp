@@ -1,0 +1,135 @@
+#include "Subject.h"
+#include "gmock/gmock.h"
+
+namespace repair::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// One library, whose `fee` is wrong for heavy parcels, and one test program.
+void writeShop(const Folder &Files, StringRef TestProgram) {
+  Files.write("CMakeLists.txt", R"cmake(
+    cmake_minimum_required(VERSION 3.20)
+    project(shop C)
+    enable_testing()
+    add_executable(shop_test test/shop_test.c src/shop.c)
+    add_test(NAME all COMMAND shop_test)
+  )cmake");
+  Files.write("src/shop.c", R"(
+    int fee(int weight) {
+      if (weight > 10)
+        return 7;
+      return 5;
+    }
+    int tax(int price) {
+      return price / 10;
+    }
+    int change(int paid, int due) {
+      return paid - due;
+    }
+  )");
+  Files.write("test/shop_test.c", R"(
+    #include <stdio.h>
+    #include <stdlib.h>
+    int fee(int), tax(int), change(int, int);
+  )" + TestProgram.str());
+}
+
+constexpr StringRef SilentShopTest = R"(
+  int main(void) { return fee(1) + fee(11) + tax(20) + change(5, 3) != 18; }
+)";
+
+TEST(Ranking, CutsOneProgramAtItsOutput) {
+  Subject Project;
+  writeShop(Project.Files, R"(
+    static int check(int got, int want) {
+      printf("[%s]\n", got == want ? "pass" : "fail");
+      return got != want;
+    }
+    int main(void) {
+      int bad = check(tax(20), 2);
+      bad += check(fee(1), 5);
+      bad += check(fee(11), 9);
+      bad += check(change(5, 3), 2);
+      printf("%d failed\n", bad);
+      return bad;
+    }
+  )");
+  Project.traceCMake();
+  EXPECT_THAT(Project.suspectLines(2),
+              testing::UnorderedElementsAre("if (weight > 10)", "return 7;"));
+  EXPECT_THAT(Project.suspectLines(), Contains("return paid - due;"))
+      << "all that the test runs is a suspect";
+}
+
+TEST(Ranking, FindsTheCaseThatIsReportedAtTheEnd) {
+  Subject Project;
+  writeShop(Project.Files, R"(
+    static int line;
+    #define CHECK(ok) if (!(ok)) line = __LINE__
+    static void one(void) { CHECK(fee(1) == 5); }
+    static void two(void) { CHECK(fee(11) == 9); }
+    static void three(void) { CHECK(tax(20) == 2); }
+    int main(void) {
+      one(), two(), three();
+      printf("Failure at %s(%d)\n", __FILE__, line);
+      return 1;
+    }
+  )");
+  Project.traceCMake();
+  EXPECT_THAT(Project.suspectLines(2),
+              testing::UnorderedElementsAre("if (weight > 10)", "return 7;"));
+}
+
+TEST(Ranking, FollowsTheCheckedValueBack) {
+  Subject Project;
+  writeShop(Project.Files, R"(
+    int main(void) {
+      int a = fee(11);
+      int b = tax(20);
+      int c = change(5, 3);
+      if (a != 9)
+        abort();
+      return b - c;
+    }
+  )");
+  Project.traceCMake();
+  EXPECT_THAT(Project.suspectLines(2),
+              testing::UnorderedElementsAre("if (weight > 10)", "return 7;"));
+  EXPECT_THAT(Project.suspects().front().Reasons,
+              Contains("it feeds the failure"));
+}
+
+TEST(Ranking, SuspectsWhatChangedAndWhatIsFlagged) {
+  Subject Project;
+  writeShop(Project.Files, SilentShopTest);
+  Project.Files.check("git init -q && git add . && git -c user.name=t "
+                      "-c user.email=t@localhost commit -qm shop && "
+                      "sed -i 's|price / 10|price / 20|' src/shop.c");
+  Project.traceCMake();
+  std::vector<Suspect> Ranked = Project.suspects();
+  EXPECT_THAT(Project.suspectLines(1), ElementsAre("return price / 20;"));
+  EXPECT_THAT(Ranked[0].Reasons, Contains("it changed recently"));
+  EXPECT_EQ(Ranked[0].Score, 1);
+  EXPECT_TRUE(std::ranges::is_sorted(Ranked, std::greater(), &Suspect::Score));
+
+  Location Flagged{"src/shop.c", Project.lineOf("src/shop.c", "return 5")};
+  ASSERT_NE(Ranked[1].Where, Flagged);
+  Ranked = Project.suspects(Flagged);
+  EXPECT_EQ(Ranked[1].Where, Flagged);
+  EXPECT_THAT(Ranked[1].Reasons, Contains("a static check flags it"));
+}
+
+TEST(Ranking, GoesOnWithoutTheNamedRevision) {
+  Subject Project;
+  writeShop(Project.Files, SilentShopTest);
+  Project.Opts.Since = "origin/main";
+  Project.traceCMake();
+  EXPECT_THAT(Project.Remarks, Contains(HasSubstr("--since is left out")));
+  EXPECT_THAT(Project.suspectLines(), Contains("return 7;"));
+}
+
+} // namespace
+} // namespace repair::test

@@ -1,0 +1,107 @@
+#include "Subject.h"
+#include "support/Files.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+namespace repair::test {
+namespace {
+
+class RemarkKeeper : public Progress {
+public:
+  explicit RemarkKeeper(std::vector<std::string> &Into) : Into(Into) {}
+  void note(StringRef Text) override { detail(Text); }
+  void detail(StringRef Text) override {
+    std::scoped_lock Guard(Lock);
+    Into.push_back(Text.str());
+  }
+
+private:
+  std::mutex Lock;
+  std::vector<std::string> &Into;
+};
+
+} // namespace
+
+Subject::Subject() {
+  Opts.Directory = Files.path();
+  Opts.Env = Files.environment();
+  Opts.Jobs = 2;
+}
+
+void Subject::traceCMake(StringRef Arguments) {
+  Files.check(format("cmake -S . -B build -G Ninja "
+                     "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON {0}",
+                     Arguments));
+  Opts.BuildDir = Files.path("build");
+  trace();
+}
+
+void Subject::trace() {
+  static Progress Quiet;
+  RemarkKeeper Status(Remarks);
+  Space = must(Workspace::open(Opts, {}, Quiet));
+  Sources = std::make_unique<SourceFiles>(Space->project().Root);
+  Tests = must(Suite::discover(*Space, Opts, {}, Quiet));
+  Before = must(Tests->measure({}, Quiet));
+  Scope Roles(Space->project(), Tests.get(), *Sources, Opts);
+  auto Syntax = Parser::create(Space->project(), *Sources,
+                               [&] { return Space->fileSystem(); });
+  Seen = must(Evidence::collect(
+      {*Space, *Tests, Before, Roles, *Sources, *Syntax, Opts}, {}, Status));
+}
+
+unsigned Subject::lineOf(StringRef File, StringRef Text) const {
+  const SourceFile *Source = must(Sources->get(File));
+  size_t Offset = Source->Text.find(Text);
+  if (Offset == std::string::npos)
+    must(fail("no '{0}' in {1}", Text, File));
+  return Source->Index.lineOf(Offset);
+}
+
+std::vector<std::string> Subject::testsAt(StringRef File,
+                                          StringRef Text) const {
+  auto Ids = Seen->coverage().testsAt(File, lineOf(File, Text));
+  if (!Ids)
+    return {"not measured"};
+  std::vector<std::string> Names;
+  for (TestId Id : *Ids)
+    Names.push_back(Tests->tests()[Id].Name);
+  llvm::sort(Names);
+  return Names;
+}
+
+std::vector<std::string> Subject::unitsFor(StringRef File,
+                                           StringRef Text) const {
+  auto Units =
+      Seen->coverage().unitsFor(File, lineOf(File, Text), Before.Failing);
+  if (!Units)
+    return {"not known"};
+  std::vector<std::string> Names;
+  for (size_t Index : *Units)
+    Names.push_back(
+        *relativePath(Sources->root(), Space->project().Units[Index].File));
+  llvm::sort(Names);
+  return Names;
+}
+
+void Subject::focusOn(StringRef Name) {
+  ArrayRef<Test> All = Tests->tests();
+  auto Found =
+      llvm::find_if(All, [&](const Test &Each) { return Each.Name == Name; });
+  Before.Failing = {TestId(Found - All.begin())};
+}
+
+std::vector<Suspect> Subject::suspects(ArrayRef<Location> Findings) const {
+  return Seen->suspects(Before.Failing, Findings);
+}
+
+std::vector<std::string> Subject::suspectLines(size_t Count) const {
+  std::vector<std::string> Texts;
+  for (const Suspect &Each : suspects())
+    if (Texts.size() < Count)
+      Texts.emplace_back(must(Sources->get(Each.Where.File))
+                             ->Index.text(Each.Where.Line)
+                             .trim());
+  return Texts;
+}
+
+} // namespace repair::test
