@@ -13,7 +13,7 @@ constexpr double SmallestFlow = 0.01;
 /// A variable or function. A local belongs to its function.
 struct Symbol {
   StringRef Name;
-  std::optional<Site> Owner;
+  std::optional<ConstructId> Owner;
 
   bool operator<(const Symbol &Other) const {
     return std::tie(Name, Owner) < std::tie(Other.Name, Other.Owner);
@@ -69,7 +69,7 @@ class Slicer {
 public:
   Slicer(const Failure &Failed, const Outlines &Code) : Code(Code) {
     for (auto [Shown, Weight] : Failed.Involved)
-      for (Site Here : Code.at(Shown.At))
+      for (ConstructId Here : Code.at(Shown.At))
         if (Weight > SmallestFlow)
           Ran[Here] = std::max(Ran[Here], Weight);
     for (const auto &Entry : Ran)
@@ -79,11 +79,11 @@ public:
   }
 
   void start(Spot Line) {
-    for (Site Here : Code.at(Line))
+    for (ConstructId Here : Code.at(Line))
       reach(Here, 1);
   }
 
-  std::map<Site, double> finish() {
+  std::map<ConstructId, double> finish() {
     while (!Pending.empty()) {
       auto [Weight, Here] = Pending.top();
       Pending.pop();
@@ -94,13 +94,13 @@ public:
   }
 
 private:
-  std::optional<Site> functionOf(Site Here) const {
+  std::optional<ConstructId> functionOf(ConstructId Here) const {
     std::optional<unsigned> Index = Code[Here].Within;
-    return Index ? std::optional(Site{Here.File, *Index}) : std::nullopt;
+    return Index ? std::optional(ConstructId{Here.File, *Index}) : std::nullopt;
   }
 
-  void noteLocals(Site Here) {
-    std::optional<Site> Function = functionOf(Here);
+  void noteLocals(ConstructId Here) {
+    std::optional<ConstructId> Function = functionOf(Here);
     if (!Function || !Scanned.insert(*Function).second)
       return;
     ArrayRef<Construct> All = Code.of(Here.File).constructs();
@@ -113,7 +113,7 @@ private:
     }
   }
 
-  Symbol symbolAt(Site Here, size_t I) const {
+  Symbol symbolAt(ConstructId Here, size_t I) const {
     ArrayRef<Lexeme> Tokens = Code[Here].Tokens;
     Symbol Local{Tokens[I].Text, functionOf(Here)};
     if (!isMemberAccess(textAt(Tokens, I - 1)) && Locals.contains(Local) &&
@@ -122,16 +122,16 @@ private:
     return {Tokens[I].Text};
   }
 
-  void noteSources(Site Here) {
+  void noteSources(ConstructId Here) {
     const Construct &Each = Code[Here];
     for (size_t I = 0; I < Each.Tokens.size(); ++I)
       if (Each.Tokens[I].Is == Lexeme::Name && isWritten(Each, I))
         Writers[symbolAt(Here, I)].insert(Here);
-    if (std::optional<Site> Function = functionOf(Here))
+    if (std::optional<ConstructId> Function = functionOf(Here))
       Bodies[Code[*Function].Declares.front()][*Function].push_back(Here);
   }
 
-  void reach(Site Here, double Weight) {
+  void reach(ConstructId Here, double Weight) {
     if (Weight > SmallestFlow && Weight > Reached[Here]) {
       Reached[Here] = Weight;
       Pending.emplace(Weight, Here);
@@ -144,14 +144,14 @@ private:
       return;
     Weight /= std::sqrt(Overloads->second.size());
     for (const auto &[Function, Body] : Overloads->second)
-      for (Site Inner : Body)
+      for (ConstructId Inner : Body)
         reach(Inner,
               Weight * Ran.at(Inner) *
                   (Code[Inner].Tokens[0].Text == "return" ? ByValue
                                                           : BySideEffect));
   }
 
-  void spread(Site Here, double Weight) {
+  void spread(ConstructId Here, double Weight) {
     const Construct &Each = Code[Here];
     if (Each.Parent && Each.Parent != Each.Within)
       reach({Here.File, *Each.Parent}, Weight * ByControl);
@@ -159,8 +159,8 @@ private:
       if (Each.Tokens[I].Is != Lexeme::Name)
         continue;
       spreadToCallee(Each.Tokens[I].Text, Weight);
-      const std::set<Site> &Sources = Writers[symbolAt(Here, I)];
-      for (Site Source : Sources)
+      const std::set<ConstructId> &Sources = Writers[symbolAt(Here, I)];
+      for (ConstructId Source : Sources)
         reach(Source,
               Weight * ByValue * Ran.at(Source) / std::sqrt(Sources.size()));
     }
@@ -168,19 +168,20 @@ private:
 
   const Outlines &Code;
   /// How far each construct that ran is involved in the failure.
-  std::map<Site, double> Ran;
-  std::set<Site> Scanned;
+  std::map<ConstructId, double> Ran;
+  std::set<ConstructId> Scanned;
   std::set<Symbol> Locals;
-  std::map<Symbol, std::set<Site>> Writers;
+  std::map<Symbol, std::set<ConstructId>> Writers;
   /// What ran of each function, by its name.
-  std::map<StringRef, std::map<Site, std::vector<Site>>> Bodies;
-  std::map<Site, double> Reached;
-  std::priority_queue<std::pair<double, Site>> Pending;
+  std::map<StringRef, std::map<ConstructId, std::vector<ConstructId>>> Bodies;
+  std::map<ConstructId, double> Reached;
+  std::priority_queue<std::pair<double, ConstructId>> Pending;
 };
 
 } // namespace
 
-std::map<Site, double> sliceBack(const Failure &Failed, const Outlines &Code) {
+std::map<ConstructId, double> sliceBack(const Failure &Failed,
+                                        const Outlines &Code) {
   Slicer Slice(Failed, Code);
   Slice.start(Failed.Stack.empty() ? Failed.Check : Failed.Stack.front());
   return Slice.finish();

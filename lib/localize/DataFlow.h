@@ -9,6 +9,7 @@ namespace repair {
 /// the crash to what assigns the variables that it reads, to the functions that
 /// it calls and to the conditions that it is under. Each gets a weight up to 1,
 /// which falls with every link and with the number of rivals for that link.
-std::map<Site, double> sliceBack(const Failure &Failed, const Outlines &Code);
+std::map<ConstructId, double> sliceBack(const Failure &Failed,
+                                        const Outlines &Code);
 
 } // namespace repair

@@ -96,12 +96,12 @@ private:
           return Error::success();
         }));
     for (const Trace &Ran : Traces)
-      for (const Step &S : Ran.Steps)
+      for (const BlockStep &S : Ran.Steps)
         noteEmitters(S);
     return Traces;
   }
 
-  void noteEmitters(const Step &S) {
+  void noteEmitters(const BlockStep &S) {
     for (const Fact &Shown : S.Shows) {
       std::vector<size_t> &Known = Seen.Emitters[Shown.At];
       for (size_t Index : S.Units)
@@ -124,7 +124,7 @@ Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
   Footprint Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
   bool Shared = Result.Tests.size() > 1;
   std::map<Fact, uint64_t> Times;
-  for (const Step &S : Ran.Steps) {
+  for (const BlockStep &S : Ran.Steps) {
     llvm::append_range(Result.Units, S.Units);
     for (const Fact &Shown : S.Shows)
       Times[Shown] = std::max(Times[Shown], Shared ? S.Count : S.Processes);

@@ -308,17 +308,17 @@ Outlines::Outlines(const FileTable &Files, const SourceFiles &Sources)
   }
 }
 
-llvm::SmallVector<Site, 2> Outlines::at(Spot Line) const {
-  llvm::SmallVector<Site, 2> Found;
+llvm::SmallVector<ConstructId, 2> Outlines::at(Spot Line) const {
+  llvm::SmallVector<ConstructId, 2> Found;
   for (unsigned Index : ByFile[Line.File].at(Line.Line))
     Found.push_back({Line.File, Index});
   return Found;
 }
 
-std::optional<Site> Outlines::functionAt(Spot Line) const {
-  for (Site Here : at(Line))
+std::optional<ConstructId> Outlines::functionAt(Spot Line) const {
+  for (ConstructId Here : at(Line))
     if (std::optional<unsigned> Function = (*this)[Here].Within)
-      return Site{Line.File, *Function};
+      return ConstructId{Line.File, *Function};
   return std::nullopt;
 }
 

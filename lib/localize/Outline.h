@@ -54,9 +54,9 @@ private:
 };
 
 /// A construct of a file in a `FileTable`.
-struct Site {
+struct ConstructId {
   unsigned File = 0, Index = 0;
-  auto operator<=>(const Site &) const = default;
+  auto operator<=>(const ConstructId &) const = default;
 };
 
 /// The outlines of all traced files. One that cannot be read is empty.
@@ -66,12 +66,12 @@ public:
 
   const FileTable &files() const { return Files; }
   const Outline &of(unsigned File) const { return ByFile[File]; }
-  const Construct &operator[](Site S) const {
+  const Construct &operator[](ConstructId S) const {
     return ByFile[S.File].constructs()[S.Index];
   }
-  llvm::SmallVector<Site, 2> at(Spot Line) const;
+  llvm::SmallVector<ConstructId, 2> at(Spot Line) const;
   /// The function that a line is in.
-  std::optional<Site> functionAt(Spot Line) const;
+  std::optional<ConstructId> functionAt(Spot Line) const;
 
 private:
   const FileTable &Files;

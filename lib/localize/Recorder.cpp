@@ -69,15 +69,15 @@ uint32_t wayBetween(const CodeBlock &From, const CodeBlock &To) {
   return llvm::xxh3_64bits(Name) | 1;
 }
 
-Step decodeStep(const TraceSlot &Slot, CodeMap &Map) {
+BlockStep decodeStep(const TraceSlot &Slot, CodeMap &Map) {
   const CodeBlock &To = Map.blockAt(Slot.To);
   if (To.Lines.empty())
     return {};
   const CodeBlock &From = Map.blockAt(Slot.From);
-  Step Result{.Count = Slot.Count,
-              .Last = Slot.Last,
-              .Processes = Slot.Epochs,
-              .Units = To.Units};
+  BlockStep Result{.Count = Slot.Count,
+                   .Last = Slot.Last,
+                   .Processes = Slot.Epochs,
+                   .Units = To.Units};
   Result.Enters = !From.Switches && !llvm::is_contained(From.Next, Slot.To);
   if (!Result.Enters && From.Decision.At.Line &&
       (From.Switches || From.Next.size() > 1))
@@ -97,7 +97,7 @@ Trace decodeTrace(const TraceFile &Raw, ArrayRef<CodeMap *> Maps) {
   std::vector<std::optional<unsigned>> StepOfSlot;
   for (const TraceSlot &Slot : usedPart(Raw.Slots, Raw.SlotCount + 1ULL)) {
     CodeMap *Map = MapOf(Slot.Module);
-    Step Decoded = Map ? decodeStep(Slot, *Map) : Step();
+    BlockStep Decoded = Map ? decodeStep(Slot, *Map) : BlockStep();
     StepOfSlot.emplace_back();
     if (Decoded.Shows.empty())
       continue;

@@ -79,7 +79,7 @@ std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
                                                const Outlines &Code) {
   std::map<StringRef, const Suspect *> Readers;
   for (const auto &[Line, Own] : Lines)
-    for (Site Here : Code.at(Line))
+    for (ConstructId Here : Code.at(Line))
       for (const Lexeme &Token : Code[Here].Tokens) {
         if (Token.Is != Lexeme::Name || Token.Line != Line.Line ||
             llvm::is_contained(Code[Here].Declares, Token.Text))

@@ -67,7 +67,7 @@ private:
         It->second.*Signal += Value / Failures.size();
   }
 
-  Weights byLine(const std::map<Site, double> &Values) const {
+  Weights byLine(const std::map<ConstructId, double> &Values) const {
     Weights Spread;
     for (auto [Here, Value] : Values)
       for (unsigned Line : Code[Here].lines())
@@ -76,7 +76,7 @@ private:
   }
 
   /// Gives a construct's lines at least this spectrum.
-  void suspect(Site Here, double Spectrum) {
+  void suspect(ConstructId Here, double Spectrum) {
     const Construct &Each = Code[Here];
     std::vector<unsigned> Lines = Each.lines();
     for (unsigned Line : Lines) {
@@ -103,7 +103,7 @@ private:
     for (auto [Shown, Count] : Failed) {
       double Ochiai = Count / std::sqrt(Failures.size() *
                                         (std::max(Count, 1.0) + Passed[Shown]));
-      for (Site Here : Code.at(Shown.At)) {
+      for (ConstructId Here : Code.at(Shown.At)) {
         suspect(Here, Shown.Way ? 0 : Ochiai / 2);
         raiseTo(Best[Here], Ochiai);
       }
@@ -115,10 +115,10 @@ private:
   /// Control passes through signatures, labels and plain declarations on its
   /// way to what follows, and reaches a `break` from what comes before.
   void addLinesWithoutCode() {
-    std::map<Site, double> Ran = Best;
+    std::map<ConstructId, double> Ran = Best;
     for (auto [Here, Spectrum] : Ran) {
       const Construct &Each = Code[Here];
-      Site Earlier = Here;
+      ConstructId Earlier = Here;
       while (Code[Earlier].Before) {
         bool AtLabel = Code[Earlier].Is == Construct::Label;
         Earlier.Index = *Code[Earlier].Before;
@@ -129,7 +129,7 @@ private:
       }
       if (Each.Within && !Ran.contains({Here.File, *Each.Within}))
         suspect({Here.File, *Each.Within}, Spectrum / 2);
-      Site Later{Here.File, Here.Index + 1};
+      ConstructId Later{Here.File, Here.Index + 1};
       if (Later.Index < Code.of(Here.File).constructs().size() &&
           Code[Later].Before == Here.Index && Code[Later].Tokens.size() == 1 &&
           !Ran.contains(Later))
@@ -138,15 +138,15 @@ private:
   }
 
   void addNeighbours() {
-    std::map<Site, double> Near, Functions;
+    std::map<ConstructId, double> Near, Functions;
     for (auto [Here, Value] : Best) {
       const Construct &Each = Code[Here];
       if (Each.Within)
         raiseTo(Functions[{Here.File, *Each.Within}], Value);
       if (Each.Parent)
         raiseTo(Near[{Here.File, *Each.Parent}], Value);
-      Site Earlier{Here.File,
-                   Each.Before.value_or(Each.Parent.value_or(Here.Index))};
+      ConstructId Earlier{
+          Here.File, Each.Before.value_or(Each.Parent.value_or(Here.Index))};
       if (auto It = Best.find(Earlier); It != Best.end() && Earlier != Here) {
         raiseTo(Near[Earlier], Value);
         raiseTo(Near[Here], It->second);
@@ -155,15 +155,15 @@ private:
     Weights NearLines = byLine(Near);
     for (auto &[Line, Own] : Result) {
       Own.Neighbour = NearLines[Line];
-      std::optional<Site> Function = Code.functionAt(Line);
+      std::optional<ConstructId> Function = Code.functionAt(Line);
       Own.Function = Function ? Functions[*Function] : Own.Spectrum;
     }
   }
 
   Weights recency(const Failure &Failed) const {
-    std::map<Site, double> Values;
+    std::map<ConstructId, double> Values;
     for (auto [Line, Age] : Failed.Age)
-      for (Site Here : Code.at(Line))
+      for (ConstructId Here : Code.at(Line))
         raiseTo(Values[Here], RecentLines / (RecentLines + Age));
     return byLine(Values);
   }
@@ -174,38 +174,38 @@ private:
     std::vector<Spot> Named;
     for (const Mention &M : mentionsIn(Failed.Message, Code.files()))
       Named.push_back(M.At);
-    std::map<Site, double> Frames, Functions;
+    std::map<ConstructId, double> Frames, Functions;
     for (ArrayRef<Spot> Stack : {ArrayRef(Failed.Stack), ArrayRef(Named)}) {
       double Weight = 1;
       for (Spot Frame : Stack) {
         if (!Code.files().Editable[Frame.File])
           continue;
-        for (Site Here : Code.at(Frame))
+        for (ConstructId Here : Code.at(Frame))
           raiseTo(Frames[Here], Weight);
-        if (std::optional<Site> Function = Code.functionAt(Frame))
+        if (std::optional<ConstructId> Function = Code.functionAt(Frame))
           raiseTo(Functions[*Function], Weight * BesideFrame);
         Weight *= OuterFrame;
       }
     }
     Weights Values = byLine(Frames);
     for (const auto &Entry : Result)
-      if (std::optional<Site> Function = Code.functionAt(Entry.first))
+      if (std::optional<ConstructId> Function = Code.functionAt(Entry.first))
         raiseTo(Values[Entry.first], Functions[*Function]);
     return Values;
   }
 
   /// The loop is in the outermost function on the stack that has hot lines.
   Weights hotLoop(const Trace &Ran, const Failure &Failed) const {
-    std::map<Site, double> Hot;
-    std::set<std::optional<Site>> HotFunctions;
-    for (const Step &S : Ran.Steps)
+    std::map<ConstructId, double> Hot;
+    std::set<std::optional<ConstructId>> HotFunctions;
+    for (const BlockStep &S : Ran.Steps)
       if (S.Count >= HotCount && S.Last >= Ran.Clock - Ran.Clock / 16)
         for (const Fact &Shown : S.Shows)
-          for (Site Here : Code.at(Shown.At)) {
+          for (ConstructId Here : Code.at(Shown.At)) {
             Hot[Here] = CalledByLoop;
             HotFunctions.insert(Code.functionAt(Shown.At));
           }
-    std::optional<Site> Looping;
+    std::optional<ConstructId> Looping;
     for (Spot Frame : Failed.Stack)
       if (Code.files().Editable[Frame.File] &&
           HotFunctions.contains(Code.functionAt(Frame)))
@@ -219,9 +219,9 @@ private:
 
   Words wordsOfFailure(const FailingRun &Run, const Failure &Failed) const {
     std::string Text = Run.Name + " " + Failed.Message;
-    for (Site Here : Code.at(Failed.Check))
+    for (ConstructId Here : Code.at(Failed.Check))
       Text += " " + textOf(Code[Here]);
-    if (std::optional<Site> Case = Code.functionAt(Failed.Check))
+    if (std::optional<ConstructId> Case = Code.functionAt(Failed.Check))
       Text += " " + textOf(Code[*Case]);
     return wordsOf(Text);
   }
@@ -229,14 +229,14 @@ private:
   /// A word counts for more the fewer suspect functions use it.
   Weights sharedNames(const FailingRun &Run, const Failure &Failed) const {
     Words Said = wordsOfFailure(Run, Failed);
-    std::map<Site, Words> Shared;
-    std::map<std::string, std::set<std::optional<Site>>> Users;
+    std::map<ConstructId, Words> Shared;
+    std::map<std::string, std::set<std::optional<ConstructId>>> Users;
     for (const auto &Entry : Best) {
-      Site Here = Entry.first;
+      ConstructId Here = Entry.first;
       std::string Text = textOf(Code[Here]);
-      std::optional<Site> Function;
+      std::optional<ConstructId> Function;
       if (Code[Here].Within) {
-        Function = Site{Here.File, *Code[Here].Within};
+        Function = ConstructId{Here.File, *Code[Here].Within};
         Text += Code[*Function].Declares.front();
       }
       for (const std::string &Word : wordsOf(Text))
@@ -245,7 +245,7 @@ private:
           Users[Word].insert(Function);
         }
     }
-    std::map<Site, double> Values;
+    std::map<ConstructId, double> Values;
     for (const auto &[Here, Common] : Shared) {
       double Sum = 0;
       for (const std::string &Word : Common)
@@ -260,7 +260,7 @@ private:
   std::vector<std::pair<const FailingRun *, Failure>> Failures;
   std::map<Fact, double> Passed;
   /// The best measure of each suspect construct's lines and branches.
-  std::map<Site, double> Best;
+  std::map<ConstructId, double> Best;
   std::map<Spot, Signals> Result;
 };
 

@@ -28,7 +28,7 @@ class TimelineReader {
 public:
   TimelineReader(const FailingRun &Run, const Outlines &Code)
       : Run(Run), Ran(Run.Ran), Code(Code) {
-    for (const Step &S : Ran.Steps)
+    for (const BlockStep &S : Ran.Steps)
       if (S.Enters && !isEditable(S))
         Calls[S.Shows.front().At] += S.Count;
     cut();
@@ -48,16 +48,16 @@ public:
   }
 
 private:
-  const Step &stepAt(size_t Position) const {
+  const BlockStep &stepAt(size_t Position) const {
     return Ran.Steps[Ran.Log[Position]];
   }
-  bool isEditable(const Step &S) const {
+  bool isEditable(const BlockStep &S) const {
     return Code.files().Editable[S.Shows.back().At.File];
   }
 
   /// A function of the test code that is called only once is a case, unless a
   /// framework has already picked one.
-  bool startsCase(const Step &S) const {
+  bool startsCase(const BlockStep &S) const {
     return S.Enters && !isEditable(S) && !Run.Where.Line &&
            Calls.at(S.Shows.front().At) == 1;
   }
@@ -166,9 +166,9 @@ private:
 
   /// The last line before a position in a test function that is called once.
   Spot lastCaseLine(size_t Position) const {
-    std::map<Site, uint64_t> CallsOf;
+    std::map<ConstructId, uint64_t> CallsOf;
     for (auto [Line, Count] : Calls)
-      if (std::optional<Site> Function = Code.functionAt(Line))
+      if (std::optional<ConstructId> Function = Code.functionAt(Line))
         CallsOf[*Function] += Count;
     while (Position--)
       for (const Fact &Shown : llvm::reverse(stepAt(Position).Shows))
@@ -181,7 +181,7 @@ private:
   Failure describe(Moment When, size_t Index) const {
     Failure &Found = When.Found;
     size_t Begin = std::min(Stretches[Index].Begin, When.Position);
-    for (const Step &S : Ran.Steps)
+    for (const BlockStep &S : Ran.Steps)
       for (const Fact &Shown : S.Shows)
         Found.Involved[Shown] = RanLater;
     involve(Found, 0, Begin, RanEarlier);

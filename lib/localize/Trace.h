@@ -36,7 +36,7 @@ struct Fact {
 using Facts = std::vector<Fact>;
 
 /// Control passing into a basic block.
-struct Step {
+struct BlockStep {
   /// The branch that led there, if any, and then the block's lines in order.
   std::vector<Fact> Shows;
   /// It is the start of a function.
@@ -61,7 +61,7 @@ struct Trace {
     std::vector<Spot> Stack;
   };
 
-  std::vector<Step> Steps;
+  std::vector<BlockStep> Steps;
   /// How many blocks ran, in how many processes.
   uint64_t Clock = 0, Processes = 0;
   /// More ran, or would have, than `Steps` shows.
