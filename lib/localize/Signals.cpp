@@ -45,7 +45,7 @@ public:
       add(&Signals::Flow, byLine(sliceBack(Failed, Code)));
       add(&Signals::Names, sharedNames(*Run, Failed));
       if (Run->Hangs)
-        add(&Signals::Loop, hotLoop(Run->Ran, Failed));
+        add(&Signals::Loop, hotLoop(Run->Ran));
       else
         add(&Signals::Stack, stackLines(Failed));
     }
@@ -194,27 +194,25 @@ private:
     return Values;
   }
 
-  /// The loop is in the outermost function on the stack that has hot lines.
-  Weights hotLoop(const Trace &Ran, const Failure &Failed) const {
+  /// The loop is in a function that keeps running without being called again.
+  Weights hotLoop(const Trace &Ran) const {
     std::map<ConstructId, double> Hot;
-    std::set<std::optional<ConstructId>> HotFunctions;
-    for (const BlockStep &S : Ran.Steps)
-      if (S.Count >= HotCount && S.Last >= Ran.Clock - Ran.Clock / 16)
-        for (const Fact &Shown : S.Shows)
-          for (ConstructId Here : Code.at(Shown.At)) {
-            Hot[Here] = CalledByLoop;
-            HotFunctions.insert(Code.functionAt(Shown.At));
-          }
-    std::optional<ConstructId> Looping;
-    for (Spot Frame : Failed.Stack)
-      if (Code.files().Editable[Frame.File] &&
-          HotFunctions.contains(Code.functionAt(Frame)))
-        Looping = Code.functionAt(Frame);
-    for (auto &[Here, Value] : Hot)
-      if (Looping && Here.File == Looping->File &&
-          Code[Here].Within == Looping->Index)
-        Value = 1;
-    return byLine(Hot);
+    std::set<std::optional<ConstructId>> Called;
+    for (const BlockStep &S : Ran.Steps) {
+      if (S.Count < HotCount || S.Last < Ran.Clock - Ran.Clock / 16)
+        continue;
+      for (const Fact &Shown : S.Shows) {
+        for (ConstructId Here : Code.at(Shown.At))
+          Hot[Here] = 1;
+        if (S.Enters)
+          Called.insert(Code.functionAt(Shown.At));
+      }
+    }
+    Weights Values = byLine(Hot);
+    for (auto &[Line, Value] : Values)
+      if (Called.contains(Code.functionAt(Line)))
+        Value = CalledByLoop;
+    return Values;
   }
 
   Words wordsOfFailure(const FailingRun &Run, const Failure &Failed) const {

@@ -123,14 +123,18 @@ private:
     return Printed;
   }
 
+  /// It names no check, and comes when all is over.
+  bool isSummary(const Complaint &Said) const {
+    return !Said.Check.Line && stretchBefore(whenPrinted(Said.Offset)) == stretchBefore(Ran.Log.size());
+  }
+
   std::vector<Moment> moments() const {
     std::vector<Moment> All;
     for (const Trace::Stop &Stop : Ran.Stops)
       All.push_back({Stop.Position, {.Stack = Stop.Stack}});
     if (!Run.PrintsAnswer)
       for (const Complaint &Said : complaintsIn(Ran.Output, Code.files()))
-        All.push_back({whenFailed(Said),
-                       {.Check = Said.Check, .Message = Said.Text.str()}});
+        if (All.empty() || !isSummary(Said)) All.push_back({whenFailed(Said), {.Check = Said.Check, .Message = Said.Text.str()}});
     if (All.empty() || (Run.Hangs && Ran.Stops.empty()))
       All.push_back({Ran.Log.size()});
     return All;

@@ -12,9 +12,9 @@ size_t wordLength(StringRef Text) {
 }
 
 StringRef stemOf(StringRef Word) {
-  for (StringRef Ending : {"ing", "ers", "er", "ed", "es", "s", "e"})
-    if (Word.size() >= Ending.size() + 3 && Word.consume_back(Ending))
-      break;
+  for (StringRef Ending : {"s", "ing", "er", "ed", "e"})
+    if (Word.size() >= Ending.size() + 3)
+      Word.consume_back(Ending);
   return Word;
 }
 

@@ -1,4 +1,4 @@
-#include "Subject.h"
+#include "TracedProject.h"
 #include "gmock/gmock.h"
 
 namespace repair::test {
@@ -16,7 +16,7 @@ void PrintTo(const Toolchain &Tools, std::ostream *Out) { *Out << Tools.Name; }
 class CoverageOf : public testing::TestWithParam<Toolchain> {};
 
 TEST_P(CoverageOf, SurvivesCrashesHangsAndScripts) {
-  Subject Project;
+  TracedProject Project;
   Project.Files.write("CMakeLists.txt", R"cmake(
     cmake_minimum_required(VERSION 3.20)
     project(walk C)
@@ -97,7 +97,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::PrintToStringParamName());
 
 TEST(Coverage, CompilesOneUnitOfAHeaderOnlyLibrary) {
-  Subject Project;
+  TracedProject Project;
   Project.Files.write("CMakeLists.txt", R"cmake(
     cmake_minimum_required(VERSION 3.20)
     project(pick CXX)
@@ -147,7 +147,7 @@ TEST(Coverage, CompilesOneUnitOfAHeaderOnlyLibrary) {
 }
 
 TEST(Coverage, TracesALoneFileThatHidesLibraryNames) {
-  Subject Project;
+  TracedProject Project;
   Project.Files.write("sign.c", R"(
     #include <stdio.h>
     int open, close, lseek;

@@ -1,4 +1,4 @@
-#include "Subject.h"
+#include "TracedProject.h"
 #include "gmock/gmock.h"
 
 namespace repair::test {
@@ -42,7 +42,7 @@ constexpr StringRef SilentShopTest = R"(
 )";
 
 TEST(Ranking, CutsOneProgramAtItsOutput) {
-  Subject Project;
+  TracedProject Project;
   writeShop(Project.Files, R"(
     static int check(int got, int want) {
       printf("[%s]\n", got == want ? "pass" : "fail");
@@ -65,7 +65,7 @@ TEST(Ranking, CutsOneProgramAtItsOutput) {
 }
 
 TEST(Ranking, FindsTheCaseThatIsReportedAtTheEnd) {
-  Subject Project;
+  TracedProject Project;
   writeShop(Project.Files, R"(
     static int line;
     #define CHECK(ok) if (!(ok)) line = __LINE__
@@ -84,7 +84,7 @@ TEST(Ranking, FindsTheCaseThatIsReportedAtTheEnd) {
 }
 
 TEST(Ranking, FollowsTheCheckedValueBack) {
-  Subject Project;
+  TracedProject Project;
   writeShop(Project.Files, R"(
     int main(void) {
       int a = fee(11);
@@ -103,7 +103,7 @@ TEST(Ranking, FollowsTheCheckedValueBack) {
 }
 
 TEST(Ranking, SuspectsWhatChangedAndWhatIsFlagged) {
-  Subject Project;
+  TracedProject Project;
   writeShop(Project.Files, SilentShopTest);
   Project.Files.check("git init -q && git add . && git -c user.name=t "
                       "-c user.email=t@localhost commit -qm shop && "
@@ -123,7 +123,7 @@ TEST(Ranking, SuspectsWhatChangedAndWhatIsFlagged) {
 }
 
 TEST(Ranking, GoesOnWithoutTheNamedRevision) {
-  Subject Project;
+  TracedProject Project;
   writeShop(Project.Files, SilentShopTest);
   Project.Opts.Since = "origin/main";
   Project.traceCMake();

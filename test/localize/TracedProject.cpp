@@ -1,4 +1,4 @@
-#include "Subject.h"
+#include "TracedProject.h"
 #include "support/Files.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -21,13 +21,13 @@ private:
 
 } // namespace
 
-Subject::Subject() {
+TracedProject::TracedProject() {
   Opts.Directory = Files.path();
   Opts.Env = Files.environment();
   Opts.Jobs = 2;
 }
 
-void Subject::traceCMake(StringRef Arguments) {
+void TracedProject::traceCMake(StringRef Arguments) {
   Files.check(format("cmake -S . -B build -G Ninja "
                      "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON {0}",
                      Arguments));
@@ -35,7 +35,7 @@ void Subject::traceCMake(StringRef Arguments) {
   trace();
 }
 
-void Subject::trace() {
+void TracedProject::trace() {
   static Progress Quiet;
   RemarkKeeper Status(Remarks);
   Space = must(Workspace::open(Opts, {}, Quiet));
@@ -49,7 +49,7 @@ void Subject::trace() {
       {*Space, *Tests, Before, Roles, *Sources, *Syntax, Opts}, {}, Status));
 }
 
-unsigned Subject::lineOf(StringRef File, StringRef Text) const {
+unsigned TracedProject::lineOf(StringRef File, StringRef Text) const {
   const SourceFile *Source = must(Sources->get(File));
   size_t Offset = Source->Text.find(Text);
   if (Offset == std::string::npos)
@@ -57,7 +57,7 @@ unsigned Subject::lineOf(StringRef File, StringRef Text) const {
   return Source->Index.lineOf(Offset);
 }
 
-std::vector<std::string> Subject::testsAt(StringRef File,
+std::vector<std::string> TracedProject::testsAt(StringRef File,
                                           StringRef Text) const {
   auto Ids = Seen->coverage().testsAt(File, lineOf(File, Text));
   if (!Ids)
@@ -69,7 +69,7 @@ std::vector<std::string> Subject::testsAt(StringRef File,
   return Names;
 }
 
-std::vector<std::string> Subject::unitsFor(StringRef File,
+std::vector<std::string> TracedProject::unitsFor(StringRef File,
                                            StringRef Text) const {
   auto Units =
       Seen->coverage().unitsFor(File, lineOf(File, Text), Before.Failing);
@@ -83,18 +83,18 @@ std::vector<std::string> Subject::unitsFor(StringRef File,
   return Names;
 }
 
-void Subject::focusOn(StringRef Name) {
+void TracedProject::focusOn(StringRef Name) {
   ArrayRef<Test> All = Tests->tests();
   auto Found =
       llvm::find_if(All, [&](const Test &Each) { return Each.Name == Name; });
   Before.Failing = {TestId(Found - All.begin())};
 }
 
-std::vector<Suspect> Subject::suspects(ArrayRef<Location> Findings) const {
+std::vector<Suspect> TracedProject::suspects(ArrayRef<Location> Findings) const {
   return Seen->suspects(Before.Failing, Findings);
 }
 
-std::vector<std::string> Subject::suspectLines(size_t Count) const {
+std::vector<std::string> TracedProject::suspectLines(size_t Count) const {
   std::vector<std::string> Texts;
   for (const Suspect &Each : suspects())
     if (Texts.size() < Count)

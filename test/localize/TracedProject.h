@@ -6,9 +6,9 @@
 
 namespace repair::test {
 
-class Subject {
+class TracedProject {
 public:
-  Subject();
+  TracedProject();
 
   /// Configures the CMake project in the folder, and collects the evidence.
   void traceCMake(StringRef Arguments = "");
