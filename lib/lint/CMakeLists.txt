@@ -5,4 +5,4 @@ set_target_properties(clang-tidy-core PROPERTIES IMPORTED_LOCATION ${CLANG_TIDY_
                                                  INTERFACE_LINK_LIBRARIES llvm)
 
 repair_library(lint AST USES repair-checks repair-syntax clang-tidy-core
-               $<TARGET_NAME_IF_EXISTS:repair-testing>)
+               repair-testing)

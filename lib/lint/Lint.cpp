@@ -24,25 +24,24 @@ public:
     if (Checks.Names.empty())
       return fail("--checks='{0}' leaves no check to run", Opts.Lint.Checks);
     const Selection Chosen = TRY(Selection::create(Proj, Opts));
-    Unread = Chosen.files();
-
     const Scope Roles(Proj, nullptr, Sources, Opts);
+    for (const std::string &File : Chosen.files())
+      if (Chosen.wants(File, Roles.roleOf(File)))
+        Unread.insert(File);
+
     std::vector<size_t> Needed, Others;
     for (size_t Index = 0; Index < Proj.Units.size(); ++Index) {
       // Tests are parsed too: they may be all that reads a header.
       const std::string File = nameOf(Index);
-      const bool Own =
-          Chosen.narrow()
-              ? Unread.contains(File) && Chosen.wants(File, Roles.roleOf(File))
-              : Roles.roleOf(File) != Role::Foreign;
+      const bool Own = Chosen.narrow() ? Unread.contains(File)
+                                       : Roles.roleOf(File) != Role::Foreign ||
+                                             isUnity(Index);
       (Own ? Needed : Others).push_back(Index);
-      Unread.erase(File);
     }
+    for (size_t Index : Needed)
+      Unread.erase(nameOf(Index));
     Status.phase("checking", Needed.size());
     TRY(lintUnits(Needed));
-    // A unity build's units are generated, and the sources are their includes.
-    if (Needed.empty() && !Chosen.narrow())
-      TRY(lintUnits(Others));
     TRY(seekReaders(std::move(Others)));
     return gather(Chosen, Needed);
   }
@@ -113,6 +112,13 @@ private:
     const auto Source = llvm::expectedToOptional(Sources.get(nameOf(Index)));
     return Source &&
            StringRef((*Source)->Text).contains(llvm::sys::path::filename(File));
+  }
+
+  /// Such a unit is generated, but the sources that it includes are not.
+  bool isUnity(size_t Index) const {
+    return llvm::sys::path::filename(nameOf(Index))
+               .contains_insensitive("unity") &&
+           names(Index, ".c");
   }
 
   /// A source file that is not built is not worth parsing every unit for.

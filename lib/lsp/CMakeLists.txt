@@ -1,1 +1,1 @@
-repair_library(lsp USES repair-core $<TARGET_NAME_IF_EXISTS:repair-report>)
+repair_library(lsp USES repair-core repair-report)

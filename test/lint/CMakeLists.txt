@@ -1,0 +1,1 @@
+repair_test(lint USES repair-lint NEEDS clang-repair)

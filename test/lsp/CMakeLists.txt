@@ -1,0 +1,1 @@
+repair_test(lsp USES repair-lsp NEEDS clang-repair)

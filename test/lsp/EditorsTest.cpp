@@ -1,0 +1,97 @@
+// The set-ups in editors/, against the real program.
+#include "harness/Folder.h"
+#include "harness/Paths.h"
+#include "lsp/Wire.h"
+#include "support/Files.h"
+#include <gmock/gmock.h>
+#include <regex>
+
+namespace repair::test {
+
+/// Opens the file, runs `Command`, waits for a diagnostic, takes the first
+/// quick-fix on its line and saves.
+static void quickFixInNeovim(const Folder &Project, StringRef File,
+                             StringRef Command = "") {
+  Project.write("drive.lua", R"(
+local function await(condition) assert(vim.wait(300000, condition, 50), "timed out") end
+local ok, why = pcall(function()
+  await(function() return next(vim.lsp.buf_get_clients(0)) end)
+  vim.cmd(vim.env.COMMAND)
+  await(function() return #vim.diagnostic.get(0) > 0 end)
+  vim.api.nvim_win_set_cursor(0, { vim.diagnostic.get(0)[1].lnum + 1, 0 })
+  vim.ui.select = function(items, _, choose) choose(items[1]) end
+  vim.lsp.buf.code_action()
+  await(function() return vim.bo.modified and #vim.diagnostic.get(0) == 0 end)
+end)
+io.stderr:write(tostring(why))
+vim.cmd(ok and "wq" or "cquit")
+)");
+  Project.check(repair::format(
+      "COMMAND='{0}' XDG_DATA_HOME=$XDG_CACHE_HOME "
+      "XDG_STATE_HOME=$XDG_CACHE_HOME "
+      "nvim --headless -n -i NONE -u '{1}' '{2}' -c 'luafile drive.lua'",
+      Command, sourcePath("editors/nvim/clang-repair.lua"), File));
+}
+
+TEST(Neovim, AppliesALintFixAfterNonAsciiText) {
+  const Folder Project;
+  Project.write(
+      "größe 1.c",
+      "\xEF\xBB\xBF/* é😀 */ double mean(int a, int b) { return a / b; }\r\n");
+  quickFixInNeovim(Project, "größe 1.c");
+  EXPECT_EQ(Project.read("größe 1.c"),
+            "\xEF\xBB\xBF/* é😀 */ double mean(int a, int b) { return "
+            "(double)a / b; }\r\n");
+}
+
+static std::string ageProgram(StringRef Operator) {
+  return R"(#include <stdio.h>
+int main(void) {
+  int age = 0;
+  scanf("%d", &age);
+  /* é😀 */ puts(age )" +
+         Operator.str() + R"( 18 ? "adult" : "minor");
+  return 0;
+}
+)";
+}
+
+TEST(Neovim, AppliesARepairFromItsCommandAndFromATerminal) {
+  const Folder Project;
+  Project.write(".clang-repair",
+                "Cases: cases\nPatterns: relational-operator\n");
+  for (const std::string Age : {"17", "18", "19"}) {
+    Project.write("cases/" + Age + ".in", Age);
+    Project.write("cases/" + Age + ".out", Age == "17" ? "minor" : "adult");
+  }
+  for (StringRef Command : {"ClangRepair", "silent !clang-repair age.c --"}) {
+    Project.write("age.c", ageProgram(">"));
+    quickFixInNeovim(Project, "age.c", Command);
+    EXPECT_EQ(Project.read("age.c"), ageProgram(">=")) << Command.str();
+  }
+}
+
+TEST(ProblemMatchers, ReadTheTerminalOutput) {
+  const Folder Project;
+  Project.write("a b.c", "double mean(int a, int b) { return a / b; }\n");
+  const std::string Line =
+      Project.check("clang-repair lint --validate-fixes=false 'a b.c' -- | "
+                    "head -1 | tr -d '\\n'");
+  for (StringRef File :
+       {"editors/vscode/package.json", "editors/github-problem-matcher.json"}) {
+    const std::string Text = must(readFile(sourcePath(File)));
+    must(llvm::json::parse(Text));
+    const StringRef Quoted =
+        StringRef(Text).split("\"regexp\":").second.split(",\n").first;
+    std::smatch Parts;
+    ASSERT_TRUE(std::regex_match(
+        Line, Parts,
+        std::regex(lsp::stringAt(must(llvm::json::parse(Quoted)), {}).str())));
+    EXPECT_THAT(std::vector<std::string>(Parts.begin() + 1, Parts.end()),
+                testing::ElementsAre("a b.c", "1", "38", "warning",
+                                     testing::StartsWith("integer division"),
+                                     "repair-integer-division"));
+  }
+}
+
+} // namespace repair::test

@@ -1,0 +1,107 @@
+// `clang-repair lsp`: the language server, on the real lint and repair.
+#include "Subcommand.h"
+#include "config/ConfigFile.h"
+#include "config/OptionTable.h"
+#include "lint/Lint.h"
+#include "lsp/LatestReport.h"
+#include "lsp/Server.h"
+#include "search/Repair.h"
+#include "support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <unistd.h>
+
+namespace repair {
+namespace {
+
+class ProjectBackend : public lsp::Backend {
+public:
+  explicit ProjectBackend(const Options &Started) : Started(Started) {}
+
+  Expected<lsp::Offer> lint(const std::string &Path, const std::string &Text,
+                            const Deadline &Until) override {
+    auto [Opts, Proj] = TRY(projectOf(Path));
+    Opts.Paths = {Path};
+    const auto Sources = std::make_shared<SourceFiles>(Proj.Root);
+    if (const auto File = relativePath(Proj.Root, Path);
+        File &&
+        !lsp::sameText(Text,
+                       llvm::expectedToOptional(readFile(Path)).value_or("")))
+      Sources->add(*File, Text);
+    Progress Silent;
+    LintResult Found =
+        TRY(lintProject(Proj, *Sources, {}, Opts, Until, Silent));
+    if (Found.Findings.empty() && !Found.Failures.empty())
+      return fail("{0}", Found.Failures.front());
+    return lsp::Offer{{.Fixes = std::move(Found.Findings)}, Sources};
+  }
+
+  Expected<lsp::Offer> repair(const std::string &Path, const Deadline &Until,
+                              Progress &Status) override {
+    RepairResult Result =
+        TRY(runRepair(TRY(projectOf(Path)).first, Until, Status));
+    return lsp::Offer{std::move(Result.Summary), std::move(Result.Sources)};
+  }
+
+  std::string latestReport(const std::string &Path) override {
+    const auto Found = llvm::expectedToOptional(projectOf(Path));
+    return Found ? latestReportPath(Found->first, Found->second.Root) : "";
+  }
+
+private:
+  /// An editor's own folder says little, so the build is sought from the file.
+  /// A file with no build above it stands alone.
+  Expected<std::pair<Options, Project>>
+  projectOf(const std::string &Path) const {
+    Options Opts = Started;
+    if (!Path.empty())
+      Opts.Directory = llvm::sys::fs::is_directory(Path)
+                           ? Path
+                           : llvm::sys::path::parent_path(Path).str();
+    if (Opts.ConfigFile.empty())
+      TRY(addConfig(Opts));
+    Expected<Project> Proj = loadProject(Opts);
+    if (!Proj && Opts.BuildDir.empty() &&
+        llvm::sys::fs::is_regular_file(Path)) {
+      llvm::consumeError(Proj.takeError());
+      Opts.Paths = {Path};
+      Opts.CompilerFlags =
+          Opts.CompilerFlags.value_or(std::vector<std::string>());
+      Proj = loadProject(Opts);
+    }
+    return std::pair(Opts, TRY(std::move(Proj)));
+  }
+
+  /// Takes from the `.clang-repair` above the file what no flag has set.
+  static Error addConfig(Options &Opts) {
+    Opts.ConfigFile =
+        findConfigFile(Opts.Directory, Opts.BuildDir, Opts.Directory);
+    if (Opts.ConfigFile.empty())
+      return Error::success();
+    Options Defaults, Configured;
+    TRY(readConfigFile(Opts.ConfigFile, optionTable(Configured)));
+    for (auto [Row, Default, Read] : llvm::zip(
+             optionTable(Opts), optionTable(Defaults), optionTable(Configured)))
+      if (!Row.FlagOnly && Row.Value.Get() == Default.Value.Get() &&
+          Read.Value.Get() != Default.Value.Get())
+        for (const std::string &Text : Read.Value.Get())
+          TRY(Row.Value.Set(Text, Opts.Directory));
+    return Error::success();
+  }
+
+  const Options &Started;
+};
+
+} // namespace
+
+static Expected<ExitStatus> runLsp(const Invocation &Call) {
+  ProjectBackend Work(Call.Opts);
+  // The protocol asks for status 1 where `shutdown` did not come first.
+  return TRY(lsp::serve(STDIN_FILENO, STDOUT_FILENO, Work, Call.Until))
+             ? Done
+             : FixOffered;
+}
+
+static const Subcommand LspSubcommand("lsp", runLsp);
+
+} // namespace repair
