@@ -1,2 +1,4 @@
-repair_test(install USES repair-config
-            NEEDS clang-repair clang-repair-bench ClangRepairTidyModule manual)
+repair_test(install USES repair-config NEEDS clang-repair ClangRepairTidyModule manual)
+if(TARGET clang-repair-bench)
+  add_dependencies(install-test clang-repair-bench)
+endif()
