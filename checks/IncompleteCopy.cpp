@@ -220,9 +220,7 @@ private:
         Dropped.push_back(Field);
     if (Dropped.empty())
       return;
-    const auto *Return = cast<CompoundStmt>(Method.getBody())->size()
-                             ? dyn_cast<ReturnStmt>(lastOf(Method.getBody()))
-                             : nullptr;
+    const auto *Return = dyn_cast<ReturnStmt>(lastOf(Method.getBody()));
     const VarDecl *Result =
         Return ? variableOf(Return->getRetValue()) : nullptr;
     FixIts Fix;
@@ -263,6 +261,19 @@ private:
     return nullptr;
   }
 
+  /// Whether the initialiser passes on a parameter that has no other use.
+  static bool isOwnParameter(const Body &Code, const Expr *Init) {
+    const Expr *Value = bare(Init);
+    if (const auto *Made = dyn_cast<CXXConstructExpr>(Value);
+        Made && Made->getNumArgs() == 1)
+      Value = bare(Made->getArg(0));
+    if (const auto *Call = dyn_cast<CallExpr>(Value);
+        Call && Call->isCallToStdMove())
+      Value = Call->getArg(0);
+    return isa_and_nonnull<ParmVarDecl>(variableOf(Value)) &&
+           Code.mentions(Value).size() == 1;
+  }
+
   /// Whether the class's users can set the field, and no constructor derives
   /// it.
   static bool variesFreely(const FieldDecl *Field) {
@@ -283,11 +294,12 @@ private:
         continue;
       }
       const CXXCtorInitializer *Init = writtenInit(*Constructor, Field);
-      bool Given = Init && variableOf(Init->getInit());
+      bool Given = Init && isOwnParameter(Code, Init->getInit());
       if (names(Code, Field) ||
           (Init && !Given && !Code.all<DeclRefExpr>(Init->getInit()).empty() &&
            !Init->getInit()->isEvaluatable(Code.Context)))
         return false;
+      Settable |= Given;
     }
     return Settable;
   }

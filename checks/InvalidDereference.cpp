@@ -54,7 +54,8 @@ private:
       if (!At.Pointer || !Edit.written(At.Pointer))
         continue;
       if (!isPath(At.Pointer) ||
-          !(invertedTest(At, Blamed) || lateOperand(At) || lateGuard(At)))
+          !(invertedTest(At, Blamed) || lateOperand(At) || lateGuard(At) ||
+            missingExit(At) || sometimesSet(At)))
         missingTest(At);
     }
   }
@@ -137,11 +138,7 @@ private:
       if (!If || If->getElse() || !leaves(If->getThen()) ||
           outcomeIfInvalid(At.Code, If->getCond(), At.Pointer) != true)
         continue;
-      bool Conditional =
-          llvm::any_of(At.Code.factsAt(At.Use), [&](const Fact &Known) {
-            return At.Code.contains(Statement, Known.Test);
-          });
-      if (Conditional || !At.Edit.written(If->getCond()) ||
+      if (isConditional(At, Statement) || !At.Edit.written(If->getCond()) ||
           At.Code.mentionedBefore(At.Pointer, At.Use) ||
           !At.Code.stable(At.Pointer, At.Use, If))
         return false;
@@ -161,6 +158,69 @@ private:
         return {};
     return {At.Edit.prepend(Statement, At.Edit.statementText(If)),
             At.Edit.remove(If)};
+  }
+
+  /// `if (!P) puts("none"); P->use();`.
+  bool missingExit(const Read &At) {
+    const Stmt *Statement = At.Code.statementOf(At.Use);
+    const std::vector<const Expr *> Mentions =
+        variableOf(At.Pointer) ? At.Code.mentions(At.Pointer)
+                               : std::vector<const Expr *>();
+    if (!Statement || Mentions.size() < 2 || Mentions[1] != At.Pointer ||
+        isConditional(At, Statement))
+      return false;
+    const auto *If = dyn_cast_or_null<IfStmt>(At.Code.statementOf(Mentions[0]));
+    if (!If || If->getElse() || leaves(If->getThen()) ||
+        !llvm::is_contained(At.Code.following(If).take_front(1), Statement) ||
+        outcomeIfInvalid(At.Code, If->getCond(), At.Pointer) != true ||
+        !onlyPrints(At.Code, If->getThen()))
+      return false;
+    report(At, "is dereferenced though the test before found it invalid",
+           guard(At.Code, At.Edit, At.Use, At.Edit.text(If->getCond())));
+    return true;
+  }
+
+  static bool onlyPrints(const Body &Code, const Stmt *Branch) {
+    const std::vector<const CallExpr *> Calls = Code.all<CallExpr>(Branch);
+    return !Calls.empty() && llvm::none_of(Code.all<Stmt>(Branch), leaves) &&
+           llvm::all_of(Calls, [](const CallExpr *Call) {
+             return isStandard(Call->getCalleeDecl()) ||
+                    llvm::is_contained(
+                        {"fprintf", "fputs", "perror", "printf", "puts"},
+                        nameOf(Call->getDirectCallee()));
+           });
+  }
+
+  /// Whether a branch after the start of `From` may keep the read from running.
+  static bool isConditional(const Read &At, const Stmt *From) {
+    return llvm::any_of(At.Code.factsAt(At.Use), [&](const Fact &Known) {
+      return !At.Code.before(Known.Test, From);
+    });
+  }
+
+  /// `T *P = NULL; if (Found) P = &X; P->use();`.
+  bool sometimesSet(const Read &At) {
+    const VarDecl *Variable = variableOf(At.Pointer);
+    if (!Variable || !isNull(At.Code, Variable->getInit()))
+      return false;
+    const DeclStmt *Declaration = At.Code.declarationOf(Variable);
+    const std::vector<const Expr *> Mentions = At.Code.mentions(At.Pointer);
+    if (!Declaration || Mentions.size() < 2 || Mentions[1] != At.Pointer ||
+        isConditional(At, Declaration))
+      return false;
+    const Operation Set = operationOf(At.Code.user(Mentions[0]));
+    if (Set.Kind != OO_Equal || Set.Left != Mentions[0])
+      return false;
+    const std::vector<Fact> Facts = At.Code.factsAt(Mentions[0]);
+    const auto *If =
+        Facts.empty() ? nullptr : dyn_cast<IfStmt>(Facts.front().Branch);
+    if (!If || If->getElse() || !At.Code.contains(If->getThen(), Mentions[0]) ||
+        !At.Code.before(If, At.Use) || At.Code.constant(If->getCond()) ||
+        !At.Code.all<GotoStmt>().empty())
+      return false;
+    report(At, "is still null here unless the branch before has set it",
+           guard(At.Code, At.Edit, At.Use, "!" + At.Edit.text(At.Pointer)));
+    return true;
   }
 
   /// `Prices.find(Key)->second`, also by way of a variable.
@@ -190,7 +250,7 @@ private:
     }
   }
 
-  /// Looking up a literal is taken as knowing that it is there.
+  /// To look up a literal in one's own table is to know that it is there.
   static bool seeksVariable(const Expr *Key) {
     return isPath(Key) || as<LambdaExpr>(Key);
   }
@@ -198,9 +258,7 @@ private:
   /// What a standard search gives on a miss; empty unless it may well miss.
   static std::string endOfSearch(const Read &At, const Expr *Source) {
     const auto *Call = dyn_cast<CallExpr>(Source);
-    if (!Call || !isStandard(Call->getCalleeDecl()) ||
-        Call->getNumArgs() == 0 ||
-        !seeksVariable(Call->getArg(Call->getNumArgs() - 1)))
+    if (!Call || !isStandard(Call->getCalleeDecl()))
       return "";
     const Expr *Container = receiverOf(Call, {"find"});
     bool Algorithm = Call->getNumArgs() == 3 &&
@@ -210,6 +268,9 @@ private:
       Container = containerEndedBy(Call->getArg(1));
     if (!isPath(Container) || At.Code.mentionedBefore(Container, Call) ||
         vouchedFor(At.Code, Call))
+      return "";
+    if (!seeksVariable(Call->getArg(Call->getNumArgs() - 1)) &&
+        !isa_and_nonnull<ParmVarDecl>(variableOf(Container)))
       return "";
     if (Algorithm)
       return At.Edit.text(Call->getArg(1));

@@ -128,6 +128,24 @@ private:
                               (isPath(E) && At.Code.stable(E, Count, Point)));
   }
 
+  /// Whether a counter runs from 0 over `f(int *Array, int Count)`. Text is
+  /// left out, since its terminator lies at the count.
+  static bool runsOverParameter(const Access &At, const Expr *Count) {
+    const auto *Array = dyn_cast_or_null<ParmVarDecl>(variableOf(At.Array));
+    const auto *Size = dyn_cast_or_null<ParmVarDecl>(variableOf(Count));
+    return Array && Size &&
+           Size->getFunctionScopeIndex() ==
+               Array->getFunctionScopeIndex() + 1 &&
+           Array->getType()->isPointerType() &&
+           !At.Use->getType()->isAnyCharacterType() &&
+           llvm::is_contained({"count", "len", "length", "n", "size"},
+                              Size->getName()) &&
+           At.Code.constant(variableOf(At.Index)->getInit()) == 0 &&
+           llvm::none_of(At.Code.mentions(Count), [&](const Expr *Mention) {
+             return At.Code.mayAlter(Mention);
+           });
+  }
+
   /// `Known` as a comparison that holds, with `Counter` on its left.
   static Operation boundOf(const Fact &Known, const Expr *Counter) {
     static constexpr OverloadedOperatorKind Ring[] = {
@@ -189,6 +207,8 @@ private:
     Operation Bound = boundOf(*Limit, Counter);
     const auto *For = dyn_cast<ForStmt>(Limit->Branch);
     Operation Step = operationOf(For ? For->getInc() : nullptr);
+    if (Step.Kind == OO_PlusEqual && At.Code.constant(Step.Right) == 1)
+      Step.Kind = OO_PlusPlus;
     if (For && !(Step.steps() && same(Step.Left, Counter)) &&
         (Next || Step.Kind != OO_None))
       return {};
@@ -196,7 +216,8 @@ private:
       return Next ? std::pair<const Stmt *, FixIts>()
                   : startsAtSize(At, For, Bound);
     if (Bound.Kind != (Next ? OO_Less : OO_LessEqual) ||
-        !isSize(At, Bound.Right, Limit->Test))
+        !(isSize(At, Bound.Right, Limit->Test) ||
+          (For && !Next && runsOverParameter(At, Bound.Right))))
       return {};
     if (!Next)
       return {Limit->Test, tighten(At, *Limit)};

@@ -14,29 +14,43 @@ public:
 
 private:
   void inspect(const Body &Code, const Editor &Edit) override {
-    if (Code.all<CXXDynamicCastExpr>().empty())
+    if (llvm::none_of(Code.all<Expr>(), downcastOperand))
       return;
     for (const Expr *Use : Code.all<Expr>()) {
       const Expr *Pointer = readThrough(Code, Use);
-      const auto *Cast =
-          Pointer ? as<CXXDynamicCastExpr>(untestedSource(Code, Pointer, Use))
-                  : nullptr;
-      if (!Cast || Cast->getCastKind() != CK_Dynamic || !Edit.written(Cast) ||
-          typeIsKnown(Code, Cast))
+      const Expr *Cast = Pointer ? untestedSource(Code, Pointer, Use) : nullptr;
+      const Expr *Operand = downcastOperand(Cast);
+      if (!Operand || !Edit.written(Cast) ||
+          isOwnObject(Code.valueOf(Operand)) || vouchedFor(Code, Cast))
         continue;
       FixIts Fix = Pointer == Cast
                        ? FixIts()
                        : guard(Code, Edit, Use, "!" + Edit.text(Pointer));
+      if (const auto *Raw = dyn_cast<CXXDynamicCastExpr>(Cast);
+          Raw && Fix.empty())
+        Fix = throwOnFailure(Code, Edit, Raw);
       report(Pointer->getBeginLoc(),
              "the result of 'dynamic_cast' is used without a test for null",
-             Fix.empty() ? throwOnFailure(Code, Edit, Cast) : Fix);
+             Fix);
     }
   }
 
-  static bool typeIsKnown(const Body &Code, const CXXDynamicCastExpr *Cast) {
-    const Expr *Origin = Code.valueOf(Cast->getSubExpr());
+  /// What `E` casts, if it is a cast that can fail.
+  static const Expr *downcastOperand(const Expr *E) {
+    if (const auto *Cast = dyn_cast_or_null<CXXDynamicCastExpr>(E))
+      return Cast->getCastKind() == CK_Dynamic ? Cast->getSubExpr() : nullptr;
+    const auto *Call = dyn_cast_or_null<CallExpr>(E);
+    return Call && nameOf(Call->getDirectCallee()) == "dynamic_pointer_cast" &&
+                   Call->getNumArgs() == 1
+               ? Call->getArg(0)
+               : nullptr;
+  }
+
+  /// Whether the function makes the object, and so knows its type.
+  static bool isOwnObject(const Expr *Origin) {
+    const auto *Call = dyn_cast<CallExpr>(Origin);
     return isa<CXXNewExpr>(Origin) || operationOf(Origin).Kind == OO_Amp ||
-           vouchedFor(Code, Cast);
+           (Call && nameOf(Call->getDirectCallee()) == "make_shared");
   }
 
   /// A cast to a reference throws where a cast to a pointer gives null.

@@ -30,14 +30,16 @@ private:
   /// `I >= 0` never ends a loop.
   void checkCountdown(const Body &Code, const Editor &Edit,
                       const BinaryOperator *Test, const Stmt *Loop) {
-    const Expr *Counter = bare(Test->getLHS());
+    const Operation Step = operationOf(Test->getLHS());
+    const Expr *Counter =
+        Step.Kind == OO_MinusMinus ? Step.Left : bare(Test->getLHS());
     if (!variableOf(Counter) || !Counter->getType()->isUnsignedIntegerType() ||
         !as<IntegerLiteral>(Test->getRHS()) ||
         Code.constant(Test->getRHS()) != 0)
       return;
     std::vector<const Stmt *> Writes;
     for (const Expr *Mention : Code.mentions(Counter, Loop))
-      if (Code.before(Test, Mention) && Code.mayAlter(Mention))
+      if (!Code.before(Mention, Test) && Code.mayAlter(Mention))
         Writes.push_back(Code.user(Mention));
     if (Writes.size() != 1 || operationOf(Writes[0]).Kind != OO_MinusMinus)
       return;
@@ -51,6 +53,8 @@ private:
                           const BinaryOperator *Test, const ForStmt *For,
                           const Stmt *Step) {
     const VarDecl *Counter = variableOf(Test->getLHS());
+    if (!Counter)
+      return {Edit.replace(Test, Edit.text(operationOf(Step).Left) + "-- > 0")};
     std::string Name = Counter->getName().str();
     Operation Start = operationOf(Counter->getInit());
     if (For && bare(For->getInc()) == Step && For->getInit() &&

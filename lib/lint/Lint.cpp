@@ -4,6 +4,7 @@
 #include "lint/Finding.h"
 #include "lint/Selection.h"
 #include "lint/StockChecks.h"
+#include "project/Layout.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "llvm/Support/Path.h"
@@ -187,6 +188,13 @@ private:
 };
 
 } // namespace
+
+Expected<Project> loadForLint(Options &Opts) {
+  if (Opts.BuildDir.empty() && !Opts.CompilerFlags &&
+      llvm::errorToBool(findDatabase(Opts).takeError()))
+    Opts.CompilerFlags.emplace();
+  return loadProject(Opts);
+}
 
 Expected<LintResult> lintProject(const Project &Proj,
                                  const SourceFiles &Sources,

@@ -15,6 +15,10 @@ struct LintResult {
   std::vector<std::string> Skipped;
 };
 
+/// As `loadProject`, but named files with no build above them stand alone, as
+/// in clang-tidy. `Opts` is changed to say so.
+Expected<Project> loadForLint(Options &Opts);
+
 /// Reads, and neither builds nor writes. An empty `Files` means the real disk.
 Expected<LintResult> lintProject(const Project &Proj,
                                  const SourceFiles &Sources,

@@ -44,6 +44,7 @@ TEST(Check, IncompleteCopy) {
 };)",
         R"(struct B { virtual ~B(); void paint(int c) { colour = c; } private: int colour = 0; };
 struct S : B { int r; S(int r) : r(r) {} std::unique_ptr<B> clone() const { return std::make_unique<S>([[r=>*this]]); } };)",
+        R"(class S { int r; std::string s; S(int r, std::string s = "") : r(r), s(std::move(s)) {} S *clone() const { return new S([[r=>*this]]); } };)",
         R"(struct S {
   int a, b;
   S *clone() const {

@@ -13,6 +13,8 @@ TEST(Check, PastTheEnd) {
         "void f() { int a[4]; for (int i = 0; 4 [[>==>>]] i; ++i) a[i] = 0; }",
         "void f(int n) { Ints v(n); for (int i = 0; i [[<==><]] n; ++i) v[i] = "
         "i; }",
+        "void f(int *a, int n) { for (int i = 0; i [[<==><]] n; i += 1) "
+        "use(a[i]); }",
         "int f(Ints &v) { return v[v.size()[[=> - 1]]]; }",
         "int f(Ints &v, int i) { if (i < 0 || i [[>=>>=]] (int)v.size()) "
         "return 0; return v[i]; }",
@@ -35,6 +37,8 @@ template struct S<int>; template struct S<char>;)"},
         "void f(std::string &s) { for (size_t i = 0; i <= s.size(); ++i) "
         "use(s[i]); }",
         "void f(Table &t) { t[t.size()] = 1; }",
+        "void f(int *a, int last) { for (int i = 0; i <= last; ++i) use(a[i]); "
+        "}",
         "void f(Ints &v) { for (size_t i = 0; i < v.size(); i += 2) use(v[i + "
         "1]); }",
         "void f(Ints &v) { for (size_t i = 0; i < v.size(); ++i) if (v[i] == "
@@ -50,6 +54,7 @@ TEST(Check, UnsignedWrap) {
       {"repair-unsigned-wrap",
        {"void f(Ints &v) { for (size_t i = [[v.size() - 1; i >= 0; "
         "--i=>v.size(); i-- > 0;]]) use(v[i]); }",
+        "void f(unsigned i) { while ([[--i >= 0=>i-- > 0]]) use(i); }",
         "void f(unsigned i) { while (i [[>= 0=>+ 1 > 0]]) { use(i); i--; } }",
         "void f(Ints &v) { for (size_t i = 0; [[i < v.size() - 1=>i + 1 < "
         "v.size()]]; ++i) use(v[i]); }",

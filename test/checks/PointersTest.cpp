@@ -30,6 +30,19 @@ TEST(Check, InvalidDereference) {
 [[  if (!p) return -1;
 =>]]  return n;
 })",
+        R"(int f(Item *p) {
+  if (!p) { puts("none"); }
+  [[=>if (!p)
+    return 0;
+  ]]return p->n;
+})",
+        R"(void f(std::vector<Item> &all) {
+  Item *last = nullptr;
+  for (Item &i : all) if (i.n) last = &i;
+  [[=>if (!last)
+    return;
+  ]]last->send();
+})",
         R"(Item *find(Item *p, int k) { for (; p; p = p->next) if (p->n == k) return p; return nullptr; }
 void f(Item *all, Ints &keys) {
   for (int k : keys) {
@@ -51,6 +64,11 @@ void f(Item *all, Ints &keys) {
         "p->n; } return 0; }",
         "size_t f(Item *p) { return !p ? sizeof(*p) : 0; }",
         "bool f(Item *p) { return !p || p->n == 0; }",
+        "void die(); int f(Item *p) { if (!p) die(); return p->n; }",
+        "int f(Item *p, bool c) { Item *q = 0; if (c) q = p; return c ? q->n : "
+        "0; }",
+        "int f(Item *p, bool c) { Item *q = 0; if (c) q = p; else return 0; "
+        "return q->n; }",
         "void f(Item *p) { while (p->n && (p = p->next)) use(p); }",
         "int f(Table &t, int k) { if (!t.count(k)) return 0; return "
         "t.find(k)->second; }",
@@ -73,6 +91,13 @@ bool f(B *b) {
   [[=>if (!d)
     return false;
   ]]return d->n > 0;
+})",
+        R"(struct B { virtual ~B(); }; struct D : B { int n; };
+void f(std::shared_ptr<B> b) {
+  auto d = std::dynamic_pointer_cast<D>(b);
+  [[=>if (!d)
+    return;
+  ]]d->n = 1;
 })",
         R"(struct B { virtual ~B(); }; struct D : B { int n; };
 int f(B *b) { return dynamic_cast<D [[*>(b)->=>&>(*b).]]n; })",

@@ -22,15 +22,13 @@ static Expected<ExitStatus> listChecks(const Options &Opts) {
 /// Null, with a note, where the project has no tests or does not build. That is
 /// an error only if the user named tests, or stopped the run.
 static Expected<std::unique_ptr<Session>>
-openIfTestable(const Invocation &Call, const Deadline &Until) {
-  const Options &Opts = Call.Opts;
+openIfTestable(const Options &Opts, const Deadline &Until, Progress &Status) {
   Expected<std::unique_ptr<Session>> Opened =
-      Session::open(Opts, Until, Call.Status);
+      Session::open(Opts, Until, Status);
   if (Opened || Until.expired() || !Opts.TestCmds.empty() ||
       !Opts.Cases.empty() || !Opts.Tests.empty())
     return Opened;
-  Call.Status.note("fix-its are not validated: " +
-                   toString(Opened.takeError()));
+  Status.note("fix-its are not validated: " + toString(Opened.takeError()));
   return nullptr;
 }
 
@@ -62,13 +60,13 @@ static Error applyFixIts(const Report &Result, const SourceFiles &Sources,
 }
 
 static Expected<ExitStatus> runLint(const Invocation &Call) {
-  const Options &Opts = Call.Opts;
+  Options Opts = Call.Opts;
   if (Opts.Lint.ListChecks)
     return listChecks(Opts);
   TRY(checkOutputs(Opts));
   const Stopwatch Clock;
   const Deadline Until = Call.Until.within(Opts.TimeLimit);
-  const Project Proj = TRY(loadProject(Opts));
+  const Project Proj = TRY(loadForLint(Opts));
   const SourceFiles Sources(Proj.Root);
   LintResult Found =
       TRY(lintProject(Proj, Sources, {}, Opts, Until, Call.Status));
@@ -79,7 +77,7 @@ static Expected<ExitStatus> runLint(const Invocation &Call) {
   const bool Fixable = llvm::any_of(
       Found.Findings, [](const Fix &Each) { return !Each.Change.empty(); });
   if (Opts.Lint.ValidateFixes && (Fixable || !Found.Failures.empty()))
-    Tested = TRY(openIfTestable(Call, Until));
+    Tested = TRY(openIfTestable(Opts, Until, Call.Status));
   if (Tested && !Found.Failures.empty())
     Found = TRY(lintProject(
         Proj, Sources, [&] { return Tested->Space->fileSystem(); }, Opts, Until,

@@ -60,16 +60,12 @@ private:
                            : llvm::sys::path::parent_path(Path).str();
     if (Opts.ConfigFile.empty())
       TRY(addConfig(Opts));
-    Expected<Project> Proj = loadProject(Opts);
-    if (!Proj && Opts.BuildDir.empty() &&
-        llvm::sys::fs::is_regular_file(Path)) {
-      llvm::consumeError(Proj.takeError());
+    if (llvm::sys::fs::is_regular_file(Path))
       Opts.Paths = {Path};
-      Opts.CompilerFlags =
-          Opts.CompilerFlags.value_or(std::vector<std::string>());
-      Proj = loadProject(Opts);
-    }
-    return std::pair(Opts, TRY(std::move(Proj)));
+    Project Proj = TRY(loadForLint(Opts));
+    if (Proj.System != BuildSystem::LoneFiles)
+      Opts.Paths.clear();
+    return std::pair(std::move(Opts), std::move(Proj));
   }
 
   /// Takes from the `.clang-repair` above the file what no flag has set.
