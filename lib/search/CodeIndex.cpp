@@ -1,0 +1,125 @@
+#include "search/CodeIndex.h"
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include <set>
+
+namespace repair {
+
+CodeText::CodeText(const SourceFile &Source)
+    : Source(Source), Tokens(lexemesOf(Source).Code) {
+  auto IndexOf = [&](const Lexeme &Token) -> std::optional<size_t> {
+    const size_t Index = tokenAfter(Token.Text.data() - Source.Text.data());
+    if (Index < Tokens.size() && Tokens[Index].Text.data() == Token.Text.data())
+      return Index;
+    return std::nullopt;
+  };
+  const Outline Shape(Source);
+  std::map<unsigned, TokenRange> Functions;
+  std::vector<std::optional<unsigned>> Owners;
+  for (const Construct &Each : Shape.constructs()) {
+    // A macro's definition is not among the tokens.
+    if (Each.Tokens.empty() || !IndexOf(Each.Tokens.front()))
+      continue;
+    TokenRange Own{*IndexOf(Each.Tokens.front()),
+                   *IndexOf(Each.Tokens.back()) + 1};
+    Own.End += Each.Is == Construct::Statement && Own.End < Tokens.size() &&
+               Tokens[Own.End].Text == ";";
+    Phrases.push_back(
+        {Each.Is, Own, Own,
+         Each.Is == Construct::Function ? Each.Declares.front() : StringRef()});
+    Owners.push_back(Each.Within);
+    if (Each.Within) {
+      TokenRange &Whole =
+          Functions.try_emplace(*Each.Within, Own).first->second;
+      Whole.End = std::max(Whole.End, Own.End);
+    }
+  }
+  for (auto [Each, Owner] : llvm::zip(Phrases, Owners))
+    if (Owner)
+      Each.Within = Functions[*Owner];
+  std::ranges::stable_sort(Phrases, {},
+                           [](const Phrase &Each) { return Each.Own.First; });
+}
+
+size_t CodeText::tokenAfter(unsigned Offset) const {
+  return llvm::partition_point(Tokens,
+                               [&](const Lexeme &Token) {
+                                 return Token.Text.end() <=
+                                        Source.Text.data() + Offset;
+                               }) -
+         Tokens.begin();
+}
+
+TokenRange CodeText::onLine(unsigned Line) const {
+  return {tokenAfter(Source.Index.startOf(Line)),
+          tokenAfter(Source.Index.startOf(Line + 1))};
+}
+
+StringRef CodeText::indentOf(unsigned Line) const {
+  return Source.Index.text(Line).take_while(
+      [](char Next) { return Next == ' ' || Next == '\t'; });
+}
+
+bool CodeText::isVariable(size_t Token) const {
+  static const llvm::StringSet<> Keywords = {
+#define KEYWORD(Name, Flags) #Name,
+#include "clang/Basic/TokenKinds.def"
+  };
+  const StringRef Text = Tokens[Token].Text;
+  const StringRef Next =
+      Token + 1 < Tokens.size() ? Tokens[Token + 1].Text : "";
+  return Tokens[Token].Is == Lexeme::Name && !Keywords.contains(Text) &&
+         Text != Text.upper() && Next != "(" && Next != "::";
+}
+
+const CodeText *CodeIndex::of(const std::string &File) {
+  const auto [Found, IsNew] = Files.try_emplace(File);
+  if (IsNew)
+    if (const auto Source = llvm::expectedToOptional(Sources.get(File)))
+      Found->second.emplace(**Source);
+  return Found->second ? &*Found->second : nullptr;
+}
+
+std::vector<Suspect> CodeIndex::linesBeyond(ArrayRef<Suspect> Reached) {
+  // What each step away from the code that ran leaves of the suspicion.
+  constexpr double Fading = 0.3;
+  constexpr unsigned Steps = 2;
+  std::map<Location, double> Scores;
+  std::set<std::string> Names;
+  for (const Suspect &Each : Reached) {
+    Scores[{Each.Where.File, Each.Where.Line}] = Each.Score;
+    Names.insert(Each.Where.File);
+  }
+  std::vector<Suspect> Found;
+  llvm::StringMap<double> Called;
+  for (unsigned Step = 0; Step < Steps; ++Step) {
+    const llvm::StringMap<double> Callees = std::exchange(Called, {});
+    for (const std::string &File : Names) {
+      const CodeText *Code = of(File);
+      double Score = 0;
+      for (const CodeText::Phrase &Each :
+           Code ? ArrayRef(Code->Phrases) : std::nullopt) {
+        if (Each.Is == Construct::Function || Each.Is == Construct::Declaration)
+          Score = Callees.lookup(Each.Name);
+        const Location Where{File, Code->Tokens[Each.Own.First].Line};
+        if (const auto Ran = Scores.find(Where); Ran != Scores.end()) {
+          Score = Step == 0 ? std::max(Score, Ran->second) : Score;
+          continue;
+        }
+        if (Score == 0 || Each.Is == Construct::Function)
+          continue;
+        Found.push_back({Where, Scores[Where] = Score * Fading});
+        for (size_t At = Each.Own.First; At + 1 < Each.Own.End; ++At)
+          if (Code->Tokens[At + 1].Text == "(") {
+            double &Known = Called[Code->Tokens[At].Text];
+            Known = std::max(Known, Score * Fading);
+          }
+      }
+    }
+  }
+  std::ranges::stable_sort(Found, std::greater<>(), &Suspect::Score);
+  return Found;
+}
+
+} // namespace repair

@@ -1,0 +1,288 @@
+#include "search/Siblings.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/edit_distance.h"
+
+namespace repair {
+namespace {
+
+constexpr size_t MostSiblings = 8;
+/// How many tokens on each side count as the code round a place.
+constexpr size_t ContextTokens = 20;
+
+using Renaming = llvm::StringMap<StringRef>;
+
+bool isNameCharacter(char Next) { return llvm::isAlnum(Next) || Next == '_'; }
+
+std::string renamed(StringRef Text, const Renaming &Names) {
+  std::string Result;
+  bool InString = false;
+  while (!Text.empty()) {
+    StringRef Word = Text.take_while(isNameCharacter);
+    if (Word.empty())
+      Word = Text.take_front(Text.front() == '\\' ? 2 : 1);
+    InString ^= Word == "\"";
+    const auto Found = Names.find(Word);
+    Result += Found == Names.end() || InString ? Word : Found->second;
+    Text = Text.drop_front(Word.size());
+  }
+  return Result;
+}
+
+std::string withoutSpace(StringRef Text) {
+  std::string Result;
+  llvm::copy_if(Text, std::back_inserter(Result),
+                [](char Next) { return !llvm::isSpace(Next); });
+  return Result;
+}
+
+/// An edit with the whole statements that it touches.
+struct EditedCode {
+  const Part &Origin;
+  const CodeText &Code;
+  /// Without the `#include`s, which stay where they are.
+  ArrayRef<Edit> Edits;
+  const CodeText::Phrase *Lead = nullptr;
+  TokenRange Window;
+
+  bool findWindow() {
+    const unsigned Begin = Edits.front().Offset, End = Edits.back().end();
+    Window = {Code.tokenAfter(Begin), Code.tokenAfter(End)};
+    auto Include = [&](auto Holds) {
+      for (const CodeText::Phrase &Each : Code.Phrases)
+        if (Holds(Each.Own)) {
+          Lead = Lead ? Lead : &Each;
+          Window = {std::min(Window.First, Each.Own.First),
+                    std::max(Window.End, Each.Own.End)};
+        }
+    };
+    Include([&](TokenRange Own) {
+      return Code.beginOf(Own.First) < End && Begin < Code.endOf(Own.End - 1);
+    });
+    if (!Lead)
+      Include([&](TokenRange Own) {
+        return Code.Tokens[Own.First].Line == Origin.What.Where.Line;
+      });
+    return Lead && Lead->Is != Construct::Function;
+  }
+
+  bool onlyInserts() const {
+    return llvm::all_of(Edits, [](const Edit &Each) { return !Each.Length; });
+  }
+};
+
+/// Another place that may hold the same code.
+class Counterpart {
+public:
+  Counterpart(const EditedCode &From, const CodeText &Code,
+              const CodeText::Phrase &Lead)
+      : From(From), Code(Code), Lead(Lead) {}
+
+  bool matches() {
+    const size_t Ahead = From.Lead->Own.First - From.Window.First;
+    if (Lead.Is != From.Lead->Is || Lead.Own.size() != From.Lead->Own.size() ||
+        Lead.Own.First < Ahead)
+      return false;
+    Window = {Lead.Own.First - Ahead,
+              Lead.Own.First - Ahead + From.Window.size()};
+    if (Window.End > Code.Tokens.size())
+      return false;
+    Renaming Back;
+    for (size_t At = From.Window.First; At < From.Window.End; ++At) {
+      const StringRef Old = From.Code.Tokens[At].Text;
+      const StringRef New = Code.Tokens[across(At)].Text;
+      if (Old != New && !(From.Code.isVariable(At) &&
+                          Code.isVariable(across(At)) && !isTheMistake(At)))
+        return false;
+      if (Names.try_emplace(Old, New).first->second != New ||
+          Back.try_emplace(New, Old).first->second != Old)
+        return false;
+    }
+    return true;
+  }
+
+  Location where(const std::string &File) const {
+    const size_t Token =
+        across(std::clamp(From.Code.tokenAfter(From.Edits.front().Offset),
+                          From.Window.First, From.Window.End - 1));
+    return {File, Code.Tokens[Token].Line,
+            Code.Source.Index.columnOf(Code.beginOf(Token))};
+  }
+
+  std::optional<Sibling> carryOver(const std::string &File) const {
+    std::vector<Edit> Edits;
+    for (const Edit &Each : From.Origin.What.Change) {
+      if (&Each < From.Edits.begin()) {
+        if (Each.File == File)
+          Edits.push_back(Each);
+        continue;
+      }
+      const auto Begin = offsetFor(Each.Offset, /*IsEnd=*/false);
+      const auto End = Each.Length ? offsetFor(Each.end(), true) : Begin;
+      if (!Begin || !End || *End < *Begin)
+        return std::nullopt;
+      Edits.push_back({File, *Begin, *End - *Begin, textFor(Each)});
+    }
+    const std::optional<Patch> Change = makePatch(Edits);
+    if (!Change || alreadyHas(Edits.back()))
+      return std::nullopt;
+    Part Same = From.Origin;
+    Same.What.Change = *Change;
+    Same.What.Where = where(File);
+    Same.What.Message = renamed(Same.What.Message, Names);
+    if (!llvm::is_contained(Same.What.Patterns, SiblingsPattern))
+      Same.What.Patterns.push_back(SiblingsPattern.str());
+    const bool Verbatim = llvm::all_of(
+        Names, [](const auto &Name) { return Name.first() == Name.second; });
+    return Sibling{std::move(Same), Verbatim, Window.size(), likeness()};
+  }
+
+private:
+  size_t across(size_t Token) const {
+    return Token - From.Window.First + Window.First;
+  }
+
+  /// The edit does away with this name, so another name is another matter.
+  bool isTheMistake(size_t Token) const {
+    const unsigned At = From.Code.beginOf(Token);
+    const Renaming Gone = {{From.Code.Tokens[Token].Text, ""}};
+    return llvm::any_of(From.Edits, [&](const Edit &Each) {
+      return Each.Offset <= At && At < Each.end() && !Each.Text.empty() &&
+             renamed(Each.Text, Gone) == Each.Text;
+    });
+  }
+
+  /// The offset that stands to these tokens as `Offset` does to the original's.
+  std::optional<unsigned> offsetFor(unsigned Offset, bool IsEnd) const {
+    const CodeText &Old = From.Code;
+    const size_t Next = Old.tokenAfter(Offset), Here = across(Next);
+    const bool HasBefore = Next > 0 && Here > 0;
+    const bool HasAfter = Next < Old.Tokens.size() && Here < Code.Tokens.size();
+    const bool EndsToken = HasBefore && Old.endOf(Next - 1) == Offset;
+    if (HasAfter && Offset >= Old.beginOf(Next) && !(IsEnd && EndsToken))
+      return Code.beginOf(Here) + Offset - Old.beginOf(Next);
+    if (EndsToken)
+      return Code.endOf(Here - 1);
+    const Lines &Index = Old.Source.Index;
+    if (!HasBefore || !HasAfter || Index.columnOf(Offset) != 1 ||
+        Code.Tokens[Here - 1].Line == Code.Tokens[Here].Line)
+      return std::nullopt;
+    const bool Follows =
+        Index.lineOf(Offset) == Old.Tokens[Next - 1].Line + 1 &&
+        Next != From.Window.First;
+    return Code.Source.Index.startOf(Follows ? Code.Tokens[Here - 1].Line + 1
+                                             : Code.Tokens[Here].Line);
+  }
+
+  std::string textFor(const Edit &Original) const {
+    const CodeText &Old = From.Code;
+    const StringRef Was = Old.indentOf(Old.Tokens[From.Lead->Own.First].Line);
+    const StringRef Is = Code.indentOf(Code.Tokens[Lead.Own.First].Line);
+    const std::string Text = renamed(Original.Text, Names);
+    const unsigned Column = Old.Source.Index.columnOf(Original.end());
+    std::string Result;
+    llvm::SmallVector<StringRef> Rows;
+    StringRef(Text).split(Rows, '\n');
+    for (auto [Index, Row] : llvm::enumerate(Rows)) {
+      const bool IsLast = Index + 1 == Rows.size();
+      const bool StartsLine =
+          Index > 0 || Old.Source.Index.columnOf(Original.Offset) == 1;
+      const bool HasCode = !Row.trim().empty() || (IsLast && Column > 1);
+      if (StartsLine && HasCode && Row.consume_front(Was))
+        Result += Is;
+      Result += IsLast ? Row : Row.rtrim('\r');
+      Result += IsLast ? "" : lineEndOf(Code.Source.Text);
+    }
+    return Result;
+  }
+
+  static TokenRange around(TokenRange Middle, TokenRange Within) {
+    return {
+        std::min(Middle.First,
+                 std::max(Within.First + ContextTokens, Middle.First) -
+                     ContextTokens),
+        std::max(Middle.End, std::min(Within.End, Middle.End + ContextTokens))};
+  }
+
+  /// Whether the statement that the original lacks stands here.
+  bool alreadyHas(const Edit &Added) const {
+    if (!From.onlyInserts() || !StringRef(Added.Text).contains(';'))
+      return false;
+    const TokenRange Near = around(Window, Lead.Within);
+    return StringRef(withoutSpace(StringRef(Code.Source.Text)
+                                      .slice(Code.beginOf(Near.First),
+                                             Code.endOf(Near.End - 1))))
+        .contains(withoutSpace(Added.Text));
+  }
+
+  double likenessOf(TokenRange Old, TokenRange New) const {
+    std::vector<StringRef> Theirs, Ours;
+    for (size_t At = Old.First; At < Old.End; ++At) {
+      const StringRef Text = From.Code.Tokens[At].Text;
+      Theirs.push_back(Names.contains(Text) ? Names.lookup(Text) : Text);
+    }
+    for (size_t At = New.First; At < New.End; ++At)
+      Ours.push_back(Code.Tokens[At].Text);
+    return 1 - static_cast<double>(
+                   llvm::ComputeEditDistance<StringRef>(Theirs, Ours)) /
+                   std::max(Theirs.size(), Ours.size());
+  }
+
+  /// What is missing is told by its neighbours, so both sides have to agree.
+  double likeness() const {
+    const TokenRange Old = around(From.Window, From.Lead->Within);
+    const TokenRange New = around(Window, Lead.Within);
+    if (!From.onlyInserts())
+      return likenessOf(Old, New);
+    return std::min(
+        likenessOf({Old.First, From.Window.End}, {New.First, Window.End}),
+        likenessOf({From.Window.First, Old.End}, {Window.First, New.End}));
+  }
+
+  const EditedCode &From;
+  const CodeText &Code;
+  const CodeText::Phrase &Lead;
+  TokenRange Window;
+  Renaming Names;
+};
+
+} // namespace
+
+std::vector<Sibling>
+siblingsOf(const Part &Origin, CodeIndex &Index, ArrayRef<std::string> Files,
+           llvm::function_ref<bool(const Location &)> Wanted) {
+  const ArrayRef<Edit> Edits =
+      ArrayRef(Origin.What.Change).drop_while([](const Edit &Each) {
+        return StringRef(Each.Text).ltrim().starts_with("#include");
+      });
+  if (Edits.empty() || Edits.front().File != Edits.back().File)
+    return {};
+  const CodeText *Home = Index.of(Edits.front().File);
+  if (!Home)
+    return {};
+  EditedCode From{Origin, *Home, Edits};
+  if (!From.findWindow())
+    return {};
+
+  std::vector<Sibling> Found;
+  size_t Matches = 0;
+  for (const std::string &File : Files) {
+    const CodeText *Code = Index.of(File);
+    for (const CodeText::Phrase &Lead :
+         Code ? ArrayRef(Code->Phrases) : std::nullopt) {
+      Counterpart Other(From, *Code, Lead);
+      if (&Lead == From.Lead || !Other.matches() || !Wanted(Other.where(File)))
+        continue;
+      if (++Matches > MostSiblings)
+        return {};
+      std::optional<Sibling> Made = Other.carryOver(File);
+      if (Made && combine(Made->Same.What.Change, Origin.What.Change) &&
+          Made->Same != Origin)
+        Found.push_back(std::move(*Made));
+    }
+  }
+  return Found;
+}
+
+} // namespace repair
