@@ -1,0 +1,26 @@
+# Suggests the fixes of clang-tidy and clang-format, in one review.
+name: lint
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  lint:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - run: |
+          cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+          touch tidy.yaml
+          git diff -z --name-only --diff-filter=d HEAD^ -- '*.c' '*.cpp' |
+            xargs -0r clang-tidy -p build --export-fixes=tidy.yaml
+          git clang-format --diff HEAD^ >format.diff || [ $? -eq 1 ]
+      - uses: OWNER/clang-repair@main
+        with:
+          fixes: tidy.yaml format.diff
+          suggest-args: --split-hunks

@@ -1,0 +1,18 @@
+# Runs the tests of a pull request and suggests a fix for those that fail.
+name: test
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - run: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON && cmake --build build
+      - uses: OWNER/clang-repair@main

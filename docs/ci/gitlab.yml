@@ -1,0 +1,37 @@
+# A job to extend: it runs the tests of a merge request and suggests a fix for those that fail.
+# Build the project in `before_script`, or take it from an earlier job's artifacts.
+.clang-repair:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    CLANG_REPAIR_BUILD_DIR: build
+    # The git URL to build clang-repair from, where the image lacks it.
+    CLANG_REPAIR_SOURCE: ''
+  cache:
+    key: clang-repair
+    paths: [.clang-repair-install]
+    when: always
+  script:
+    - |
+      if ! command -v clang-repair; then
+        source=$(mktemp -d)
+        git clone --quiet --depth=1 "${CLANG_REPAIR_SOURCE:?set it to the git URL of clang-repair}" "$source"
+        prefix=$PWD/.clang-repair-install/$(git -C "$source" rev-parse HEAD)
+        [ -d "$prefix" ] || rm -rf .clang-repair-install
+        "$source/tools/ci-install.sh" "$prefix"
+        PATH=$prefix/bin:$PATH
+      fi
+    - |
+      base=$(git rev-parse --quiet --verify "$CI_MERGE_REQUEST_DIFF_BASE_SHA^{commit}" || true)
+      status=0
+      env -u GITLAB_TOKEN clang-repair -p "$CLANG_REPAIR_BUILD_DIR" ${base:+"--since=$base"} \
+        --report=clang-repair.json --html=clang-repair.html || status=$?
+      case $status in 0 | 1 | 3) ;; *) exit "$status" ;; esac
+    - clang-repair suggest --to=codequality clang-repair.json >clang-repair-quality.json
+    - if [ -n "$GITLAB_TOKEN" ]; then clang-repair suggest --to=gitlab clang-repair.json; fi
+    - exit "$status"
+  artifacts:
+    when: always
+    paths: [clang-repair.json, clang-repair.html]
+    reports:
+      codequality: clang-repair-quality.json

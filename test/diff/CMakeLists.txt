@@ -1,0 +1,1 @@
+repair_test(diff USES repair-support)

@@ -1,0 +1,1 @@
+repair_test(report USES repair-report NEEDS clang-repair)

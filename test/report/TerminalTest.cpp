@@ -1,0 +1,99 @@
+#include "Sample.h"
+
+namespace repair::test {
+namespace {
+
+TEST(Terminal, ShowsFixesAsACompilerWould) {
+  EXPECT_EQ(
+      Sample().show(),
+      R"(src/shipping.cpp:2:13: warning: '>' should be '>=' [repair-relational-operator]
+    2 |   if (total > kFreeFrom) {
+      |             ^
+      |             >=
+src/shipping.cpp:2:13: note: mends Shipping.FreeAtThreshold; the other 23 tests still pass
+src/shipping.cpp:2:13: note: high confidence: the 3 other passing edits behave the same
+
+src/shipping.cpp:5:3: warning: return early [repair-guard]
+    4 |     }
+      | +   if (total == kFreeFrom)
+      | +     return 0;
+    5 |     return kFlatRate;
+src/shipping.cpp:5:3: note: mends Shipping.FreeAtThreshold; the other 23 tests still pass
+src/shipping.cpp:5:3: note: low confidence
+src/shipping.cpp:5:3: note: this is fix 2 of 2, an alternative to the first
+
+1 of 24 tests fails; found 2 fixes
+to apply the best fix, run again with --fix
+)");
+}
+
+TEST(Terminal, WithNoFixSaysWhatWasTried) {
+  Sample Run;
+  Run.Result.Result = Status::Unfixed;
+  Run.Result.Fixes.clear();
+  Run.Result.Flaky = {"Clock.Ticks"};
+  Run.Result.Skipped = {"src/a.cpp does not parse"};
+  Run.Result.TimedOut = true;
+  EXPECT_EQ(Run.show(), R"(1 of 24 tests fails; found no fix
+failing: Shipping.FreeAtThreshold
+looked first at:
+src/shipping.cpp:2:3: note: suspicion 0.93: only failing tests go this way
+    2 |   if (total > kFreeFrom) {
+src/shipping.cpp:5:3: note: suspicion 0.40
+    5 |   return kFlatRate;
+tried 5120 candidates on 36 lines: 752 did not build, 2 ran too long to judge, 48 mended only some tests
+patterns: variable (5000) and guard (120)
+flaky, so not counted: Clock.Ticks
+skipped: src/a.cpp does not parse
+the time limit cut the run short; raise --time-limit to go further
+if you know where the fault is, name it with --at=FILE:LINE or --since=REV
+)");
+}
+
+TEST(Terminal, LinesUpCaretsAndDefusesControlCharacters) {
+  constexpr StringRef Text = "\tf(\"日é\x1b\", old);\r\n";
+  Sample Run;
+  Run.Project.write("a.c", Text);
+  Run.Result.Fixes = {{.Change = {replacing("a.c", Text, "old", "fresh")},
+                       .Where = {"a.c", 1, 14},
+                       .Message = "two\nlines",
+                       .Check = "repair-check"}};
+  EXPECT_EQ(Run.show(), R"(a.c:1:14: warning: two␊lines [repair-check]
+    1 |         f("日é␛", old);
+      |                   ^~~
+      |                   fresh
+a.c:1:14: note: not validated: no tests were run on this fix
+1 finding, 1 with a fix
+)");
+}
+
+TEST(Terminal, PathsOpenFromWhereTheUserIs) {
+  Sample Run;
+  Run.Opts.Directory = Run.Project.path("build");
+  EXPECT_THAT(Run.show(),
+              testing::StartsWith(Run.Project.path(ShippingFile) + ":2:13:"));
+}
+
+TEST(Terminal, ListsCandidatesAsDiffs) {
+  const Sample Run;
+  const Fix &Best = Run.Result.Fixes[0];
+  std::string Printed;
+  llvm::raw_string_ostream Out(Printed);
+  printCandidates(
+      Candidate{Best.Change, Best.Where, Best.Patterns, Best.Message},
+      SourceFiles(Run.Project.path()), Out);
+  EXPECT_THAT(
+      Printed,
+      testing::StartsWith(
+          R"(src/shipping.cpp:2:13: note: '>' should be '>=' [repair-relational-operator]
+--- a/src/shipping.cpp
++++ b/src/shipping.cpp
+@@ -1,5 +1,5 @@
+ int shipping(int total) {
+-  if (total > kFreeFrom) {
++  if (total >= kFreeFrom) {
+)"));
+}
+
+} // namespace
+} // namespace repair::test

@@ -1,0 +1,94 @@
+// The SARIF log and the page, as independent programs see them.
+
+#include "Sample.h"
+#include "harness/Paths.h"
+#include "llvm/Support/JSON.h"
+
+namespace repair::test {
+namespace {
+
+/// What the scripts exit with until tools/setup-review-tests.sh has run.
+constexpr int ToolsMissing = 77;
+
+ProcessResult runViewer(const Sample &Run, StringRef Script, StringRef File) {
+  return Run.Project.shell(
+      format("command -v node >/dev/null || exit {0}; node '{1}' {2}",
+             ToolsMissing, sourcePath("test/report/" + Script.str()), File));
+}
+
+TEST(Sarif, IsValidAndItsFixGivesTheTestedText) {
+  constexpr StringRef File = "src/a b.c";
+  constexpr StringRef Text =
+      "\xEF\xBB\xBF/*😀é*/ a > b;\r\n/*😀*/ gone\r\nlast";
+  Sample Run;
+  Run.Project.write(File, Text);
+  Run.Result.Fixes[0].Change = {replacing(File, Text, ">", ">="),
+                                replacing(File, Text, "gone\r\n", ""),
+                                {File.str(), unsigned{Text.size()}, 0, " {}"}};
+  Run.Result.Fixes[0].Where = {File.str(), 1, 17};
+  Run.Result.Skipped = {"a {macro}"};
+  Run.Opts.Sarif = Run.Project.path("out.sarif");
+  Run.show();
+
+  const ProcessResult Ran = runViewer(Run, "apply-sarif.mjs", "out.sarif");
+  if (Ran.Code == ToolsMissing)
+    GTEST_SKIP() << "run tools/setup-review-tests.sh";
+  ASSERT_TRUE(Ran.succeeded()) << Ran.Err;
+  EXPECT_EQ(Run.Project.read(File),
+            "\xEF\xBB\xBF/*😀é*/ a >= b;\r\n/*😀*/ last {}");
+  EXPECT_THAT(Run.Project.read("out.sarif"),
+              AllOf(HasSubstr("src/a%20b.c"), HasSubstr("a {{macro}}")));
+}
+
+TEST(Sarif, FingerprintsOutlastLinesAddedAbove) {
+  Sample Run;
+  Run.Opts.Sarif = Run.Project.path("out.sarif");
+  auto Fingerprints = [&] {
+    Run.show();
+    return Run.Project.check(
+        "grep primaryLocationLineHash out.sarif | sort -u");
+  };
+  const std::string Before = Fingerprints();
+  EXPECT_EQ(StringRef(Before).count('\n'), 2U);
+  Run.Project.write(ShippingFile, "\n" + ShippingText.str());
+  for (Fix &Found : Run.Result.Fixes) {
+    ++Found.Change[0].Offset;
+    ++Found.Where.Line;
+  }
+  EXPECT_EQ(Fingerprints(), Before);
+}
+
+TEST(Page, ShowsTheResultInChromiumAndKeepsTextAsText) {
+  const std::string Markup =
+      "</td><img src=x onerror='alert(1)'><script>x</script>";
+  Sample Run;
+  Run.Project.write(ShippingFile,
+                    ShippingText.str() + "// " + Markup + " caf\xE9\n");
+  Run.Result.Flaky = {"Flaky" + Markup};
+  Run.Result.Suspects[1].Reasons = {"'><img src=y>"};
+  Run.Opts.Html = Run.Project.path("page.html");
+  Run.show();
+
+  const ProcessResult Ran = runViewer(Run, "open-page.mjs", "page.html");
+  if (Ran.Code == ToolsMissing)
+    GTEST_SKIP() << "run tools/setup-review-tests.sh";
+  ASSERT_TRUE(Ran.succeeded()) << Ran.Err;
+  const llvm::json::Value Parsed = must(llvm::json::parse(Ran.Out));
+  const llvm::json::Object &Seen = *Parsed.getAsObject();
+  for (const std::string &Text : std::vector<std::string>{
+           "1 of 24 tests fails; found 2 fixes", "Flaky" + Markup,
+           "// " + Markup + " café", "if (total >= kFreeFrom) {",
+           "the 3 other passing edits behave the same", "Built\n4368"})
+    EXPECT_THAT(Seen.getString("text")->str(), HasSubstr(Text));
+  EXPECT_EQ(Seen.getInteger("activeElements"), 0);
+  EXPECT_EQ(Seen.getInteger("requests"), 1);
+  EXPECT_EQ(Seen.getBoolean("scrollsSideways"), false);
+  EXPECT_THAT(Seen.getString("linkedLine")->str(),
+              HasSubstr("total > kFreeFrom"));
+  EXPECT_GT(Seen.getNumber("firstShade"), Seen.getNumber("lastShade"));
+  EXPECT_GT(Seen.getNumber("lightBrightness"), 200);
+  EXPECT_LT(Seen.getNumber("darkBrightness"), 50);
+}
+
+} // namespace
+} // namespace repair::test
