@@ -46,7 +46,8 @@ Error ProgramInfo::checkOperands(const CommandInfo &Chosen,
   StringRef Shape = Chosen.Operands;
   const std::string Usage = joinWords({Name, Chosen.Name, "[options]", Shape});
   if (Given.Operands.empty() && !Shape.empty() && !Shape.starts_with("["))
-    return fail("{0} is missing; usage: {1}", Shape.rtrim('.'), Usage);
+    return fail("{0} is missing; usage: {1}", Shape.split(' ').first.rtrim('.'),
+                Usage);
   const size_t Most = Shape.empty() ? 0 : 1;
   if (!Shape.contains("...") && Given.Operands.size() > Most)
     return fail("unexpected argument '{0}'; usage: {1}", Given.Operands[Most],
@@ -58,17 +59,17 @@ std::optional<std::string> ProgramInfo::answer(const CommandInfo &Chosen,
                                                const Arguments &Given,
                                                const OptionTable &Table) const {
   if (Given.find("version"))
-    return repair::format("{0} version {1} (LLVM {2})\n", Name, REPAIR_VERSION,
-                          LLVM_VERSION_STRING);
+    return format("{0} version {1} (LLVM {2})\n", Name, REPAIR_VERSION,
+                  LLVM_VERSION_STRING);
   if (!Given.find("help"))
     return std::nullopt;
-  std::string Text = repair::format(
-      "{0}\n\nUsage: {1}\n", Chosen.Summary,
-      joinWords({Name, Chosen.Name, "[options]", Chosen.Operands}));
+  std::string Text =
+      format("{0}\n\nUsage: {1}\n", Chosen.Summary,
+             joinWords({Name, Chosen.Name, "[options]", Chosen.Operands}));
   if (Chosen.Name.empty()) {
     Text += "\nSubcommands, each with its own --help:\n";
     for (const CommandInfo &Known : Commands.drop_front())
-      Text += repair::format("  {0,-9} {1}\n", Known.Name, Known.Summary);
+      Text += format("  {0,-9} {1}\n", Known.Name, Known.Summary);
   }
   return Text + describeOptions(Table, Chosen.Bit) + "\n" + Epilogue.str();
 }

@@ -61,16 +61,15 @@ void StatusLine::detail(StringRef Text) {
 std::string StatusLine::describe() const {
   const auto Elapsed = static_cast<unsigned>(Running.elapsed().count());
   std::string Line =
-      repair::format("[{0}:{1,0+2}] {2}", Elapsed / 60, Elapsed % 60, Phase);
+      format("[{0}:{1,0+2}] {2}", Elapsed / 60, Elapsed % 60, Phase);
   if (Planned)
-    return Line +
-           repair::format(" {0}/{1}", std::min(Finished, Planned), Planned);
-  return Finished ? Line + repair::format(" {0}", Finished) : Line;
+    return Line + format(" {0}/{1}", std::min(Finished, Planned), Planned);
+  return Finished ? Line + format(" {0}", Finished) : Line;
 }
 
 void StatusLine::print(StringRef Line) {
   draw("");
-  Out << repair::format("{0}: {1}\n", Look.Program, Line.rtrim('\n'));
+  Out << format("{0}: {1}\n", Look.Program, Line.rtrim('\n'));
   Out.flush();
   Silent = {};
 }

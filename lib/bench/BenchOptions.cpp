@@ -1,0 +1,159 @@
+#include "bench/BenchOptions.h"
+
+#include "bench/Summary.h"
+#include "config/Commands.h"
+
+namespace repair::bench {
+
+enum BenchUse : unsigned {
+  InTop = 1 << 0,
+  InBreak = 1 << 1,
+  InReplay = 1 << 2,
+  InRun = 1 << 3,
+  InFeatures = 1 << 4,
+  InSpeed = 1 << 5,
+  InMaking = InBreak | InReplay,
+  InRunning = InRun | InReplay,
+  InAny = ~InTop,
+};
+
+constexpr CommandInfo BenchCommands[] = {
+    {"", InTop, "SUBCOMMAND", "Measure clang-repair."},
+    {"break", InBreak, "SOURCE",
+     "Seed faults in a copy of a project whose tests pass."},
+    {"replay", InReplay, "REPOSITORY [COMMIT|RANGE...]",
+     "Repair the bugs that a repository's commits fixed."},
+    {"run", InRun, "CASES", "Repair a folder of cases and score the fixes."},
+    {"features", InFeatures, "[FILE[:LINE]...]",
+     "List the language features of code, a test or a fix."},
+    {"speed", InSpeed, "[CASE]",
+     "Compare the fast validator with the plain one."},
+};
+
+constexpr ProgramInfo BenchProgram{
+    "clang-repair-bench", BenchCommands,
+    "Arguments after -- are clang-repair's, such as -- --time-limit=60.\n"};
+
+static OptionTable caseOptions(BenchOptions &Opts) {
+  using namespace takes;
+  return {
+      {"output", path(Opts.Output, "DIR"), InMaking,
+       "The folder to write the cases to.", "o"},
+      {"configure-arg", list(Opts.ConfigureArgs, "ARG"), InMaking,
+       "An argument for CMake or Meson, such as -DBUILD_TESTS=ON."},
+      {"setup", list(Opts.Setup, "CMD"), InMaking,
+       "A shell command that builds the project from its root, instead of "
+       "CMake or Meson."},
+      {"build", text(Opts.Build, "DIR"), InMaking,
+       "Where --setup puts compile_commands.json, from the root."},
+      {"count", number(Opts.Count, 1), InBreak, "How many cases."},
+      {"edits", number(Opts.Edits, 1), InBreak, "How many faults in each."},
+      {"granularity",
+       choice(Opts.Granularity,
+              {"line", "like-for-like", "operator", "pattern"}),
+       InBreak, "What one fault changes."},
+      {"max-lines", number(Opts.MaxLines, 1), InReplay,
+       "In a range, the most source lines that a fix adds and removes."},
+      {"max-places", number(Opts.MaxPlaces, 1), InReplay,
+       "In a range, the most places that a fix changes."},
+      {"limit", number(Opts.Limit, 1), InReplay,
+       "Take only this many fixes, newest first."},
+      {"test-files", regex(Opts.TestFiles), InReplay, "Which paths are tests."},
+      {"list", toggle(Opts.List), InReplay, "List the fixes and run none."},
+  };
+}
+
+static OptionTable measuringOptions(BenchOptions &Opts) {
+  using namespace takes;
+  return {
+      {"tool", path(Opts.Tool, "PROGRAM"), InRunning,
+       "The clang-repair to measure. Without it: the one beside this program."},
+      {"results", path(Opts.Results, "DIR"), InRunning,
+       "Where results are kept, to resume from. Without it: 'results' among "
+       "the cases."},
+      {"only", regex(Opts.Only), InRun, "Take the cases whose names match."},
+      {"parallel", number(Opts.Parallel, 1), InRunning,
+       "How many cases at once."},
+      {"features", toggle(Opts.Features), InRunning,
+       "Find the language features of each case."},
+      {"by", list(Opts.SplitBy, llvm::join(splitNames(), "|")), InRunning,
+       "Split the table."},
+      {"summary-only", toggle(Opts.SummaryOnly), InRun,
+       "Sum up the stored results and run nothing."},
+      {"test", list(Opts.TestNames, "NAME"), InFeatures, "A test case."},
+      {"fix", list(Opts.FixFiles, "FILE"), InFeatures,
+       "A diff, fixes YAML or report: the code round its first fix."},
+      {"candidates", number(Opts.Candidates, 1), InSpeed,
+       "The most candidates to make, at the likeliest suspects."},
+      {"sample", number(Opts.Sample, 1), InSpeed,
+       "How many of them the plain validator is timed on."},
+  };
+}
+
+static OptionTable benchOptionTable(BenchOptions &Opts) {
+  using namespace takes;
+  OptionTable Table;
+  addSection(Table, "Making cases", caseOptions(Opts));
+  addSection(Table, "Measuring", measuringOptions(Opts));
+  addSection(
+      Table, "General",
+      {{"seed", number(Opts.Seed), InBreak | InSpeed, "The random seed."},
+       {"json", path(Opts.Json, "FILE"), InRunning | InFeatures | InSpeed,
+        "Write the result as JSON; '-' prints it instead of the table."},
+       {"verbose", toggle(Opts.Verbose), InAny, "Say more on stderr.", "v"},
+       {"quiet", toggle(Opts.Quiet), InAny, "Show no progress.", "q"}});
+  addSection(Table, "General", helpOptions());
+  return Table;
+}
+
+static Error checkBenchOptions(const CommandInfo &Chosen,
+                               const BenchOptions &Opts) {
+  if ((Chosen.Bit & InMaking) && Opts.Output.empty() && !Opts.List)
+    return fail("name a folder for the cases with --output=DIR");
+  if (!Opts.Setup.empty() && !Opts.ConfigureArgs.empty())
+    return fail("--setup replaces the step that takes --configure-arg; put the "
+                "argument in the command");
+  for (const std::string &Name : Opts.SplitBy)
+    if (!llvm::is_contained(splitNames(), Name))
+      return fail("'--by' takes one of {0}, not '{1}'",
+                  llvm::join(splitNames(), ", "), Name);
+  return Error::success();
+}
+
+static Error missingSubcommand(const Arguments &Given) {
+  if (Given.Operands.empty())
+    return fail("name a subcommand; --help lists them");
+  const std::string &Typed = Given.Operands.front();
+  if (std::string Near = BenchProgram.nearestCommand(Typed); !Near.empty())
+    return fail("unknown subcommand '{0}'; did you mean '{1}'?", Typed, Near);
+  return fail("unknown subcommand '{0}'; --help lists them", Typed);
+}
+
+Expected<BenchRequest> parseBenchCommandLine(ArrayRef<std::string> Words,
+                                             std::string Directory,
+                                             Environment Env) {
+  BenchRequest Asked;
+  BenchOptions &Opts = Asked.Opts;
+  Opts.Directory = std::move(Directory);
+  Opts.Env = std::move(Env);
+  const OptionTable Table = benchOptionTable(Opts);
+
+  Arguments Given = TRY(splitArguments(Words, Table));
+  const CommandInfo &Chosen = BenchProgram.takeCommand(Given);
+  Asked.Subcommand = Chosen.Name;
+  Asked.Answer = BenchProgram.answer(Chosen, Given, Table);
+  if (Asked.Answer)
+    return Asked;
+  if (Chosen.Name.empty())
+    return missingSubcommand(Given);
+
+  TRY(BenchProgram.checkFlags(Chosen, Given));
+  TRY(BenchProgram.checkOperands(Chosen, Given));
+  TRY(applyFlags(Given.Flags, Opts.Directory));
+  TRY(checkBenchOptions(Chosen, Opts));
+  Opts.Operands = Given.Operands;
+  Opts.RepairArgs = Given.Rest.value_or(std::vector<std::string>());
+  return Asked;
+}
+
+} // namespace repair::bench

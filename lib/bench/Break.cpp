@@ -1,0 +1,234 @@
+#include "bench/Break.h"
+
+#include "bench/Faults.h"
+#include "bench/Stage.h"
+#include "bench/Stored.h"
+#include "bench/Trees.h"
+#include "localize/Localize.h"
+#include "search/Session.h"
+#include "support/Diff.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include <random>
+#include <set>
+
+namespace repair::bench {
+namespace {
+
+/// How many builds one fault may cost, on average, before we give up.
+constexpr size_t BuildsForEachFault = 40;
+
+class Breaker {
+public:
+  Breaker(Session &Passing, const Context &In)
+      : Passing(Passing), In(In), Random(In.Opts.Seed),
+        BuildsLeft(BuildsForEachFault * In.Opts.Count * In.Opts.Edits) {}
+
+  Error findLines();
+  /// As many faults as a case has, which are each a valid break, alone and
+  /// together. Nothing once no more turn up.
+  Expected<std::optional<Candidate>> nextBreak();
+
+private:
+  Expected<std::optional<Candidate>> drawFault();
+  Expected<bool> isValidBreak(const Patch &Change);
+
+  Session &Passing;
+  const Context &In;
+  std::mt19937_64 Random;
+  size_t BuildsLeft;
+  /// The editable lines that tests run, by file; and those not yet used up.
+  std::map<std::string, std::vector<unsigned>> Run;
+  std::vector<Location> Open;
+  std::set<Patch> Tried;
+};
+
+Error Breaker::findLines() {
+  const auto Seen = TRY(Evidence::collect(
+      {*Passing.Space, *Passing.Tests, Passing.Before, *Passing.Roles,
+       *Passing.Sources, *Passing.Syntax, Passing.Opts},
+      In.Until, In.Status));
+  std::set<std::string> Files;
+  for (const Unit &Next : Passing.Space->project().Units)
+    Files.insert(Next.Reads.begin(), Next.Reads.end());
+  for (const std::string &File : Files) {
+    if (!Passing.Roles->editable(File))
+      continue;
+    const unsigned Last = TRY(Passing.Sources->get(File))->Index.count();
+    for (unsigned Line = 1; Line <= Last; ++Line)
+      if (auto Tests = Seen->coverage().testsAt(File, Line);
+          Tests && !Tests->empty()) {
+        Run[File].push_back(Line);
+        Open.push_back({File, Line});
+      }
+  }
+  if (Open.empty())
+    return fail("the tests run no line that may be edited; name the code under "
+                "test with -- --sources=GLOB");
+  return Error::success();
+}
+
+/// Draws a line, then a pattern, then an edit, so that the patterns with many
+/// edits do not crowd out the others.
+Expected<std::optional<Candidate>> Breaker::drawFault() {
+  while (!Open.empty()) {
+    const auto Place = Open.begin() + Random() % Open.size();
+    std::map<std::vector<std::string>, std::vector<Candidate>> ByPattern;
+    if (auto File = Passing.Syntax->parse(Place->File)) {
+      auto Faults = TRY(
+          faultsAt(**File, Place->Line, Run[Place->File], In.Opts.Granularity));
+      for (Candidate &Fault : Faults)
+        if (!Tried.contains(Fault.Change))
+          ByPattern[Fault.Patterns].push_back(std::move(Fault));
+    } else {
+      In.Status.note(toString(File.takeError()));
+    }
+    if (ByPattern.empty()) {
+      Open.erase(Place);
+      continue;
+    }
+    auto &Faults =
+        std::next(ByPattern.begin(), Random() % ByPattern.size())->second;
+    Candidate &Drawn = Faults[Random() % Faults.size()];
+    Tried.insert(Drawn.Change);
+    return std::move(Drawn);
+  }
+  return std::nullopt;
+}
+
+Expected<bool> Breaker::isValidBreak(const Patch &Change) {
+  BuildsLeft -= BuildsLeft > 0;
+  const unsigned Jobs = Passing.Opts.Jobs;
+  const BuildResult Made = TRY(Passing.Space->build(
+      {.Files = TRY(applyPatch(Change, *Passing.Sources)), .Jobs = Jobs},
+      In.Until));
+  if (!Made.Built)
+    return false;
+
+  // A fault that hangs most tests would take the full time of each.
+  Seconds Allowed(60);
+  for (const TestResult &Result : Passing.Before.Results)
+    Allowed += 20 * Result.Wall;
+  const Deadline Until = In.Until.within(Allowed);
+  auto Results =
+      Passing.Tests->runEach(Made.Built, Passing.Before.Passing, Jobs, Until);
+  if (Until.expired()) {
+    llvm::consumeError(Results.takeError());
+    return false;
+  }
+  if (!Results)
+    return Results.takeError();
+
+  size_t Failed = 0, Crashed = 0;
+  for (const TestResult &Next : *Results) {
+    Failed += Next.Result == Outcome::Failed;
+    Crashed += !llvm::is_contained(
+        {Outcome::Passed, Outcome::Failed, Outcome::NotRun}, Next.Result);
+  }
+  return Failed + Crashed > 0 && 2 * Crashed < Results->size();
+}
+
+Expected<std::optional<Candidate>> Breaker::nextBreak() {
+  Candidate Whole;
+  std::set<Location> Places;
+  while (Places.size() < In.Opts.Edits) {
+    const std::optional<Candidate> Fault = TRY(drawFault());
+    if (!Fault || BuildsLeft == 0 || In.Until.expired())
+      return std::nullopt;
+    const Location Line{Fault->Where.File, Fault->Where.Line};
+    const std::optional<Patch> Joined = combine(Whole.Change, Fault->Change);
+    if (!Joined || Places.contains(Line) || !TRY(isValidBreak(Fault->Change)) ||
+        (!Places.empty() && !TRY(isValidBreak(*Joined))))
+      continue;
+    Places.insert(Line);
+    Whole.Change = *Joined;
+    llvm::append_range(Whole.Patterns, Fault->Patterns);
+    Whole.Message +=
+        format("{0}{1} at {2}:{3}", Whole.Message.empty() ? "" : ", ",
+               llvm::join(Fault->Patterns, "+"), Line.File, Line.Line);
+  }
+  return Whole;
+}
+
+Error writeBreak(const Case &Bug, const Patch &Change,
+                 const SourceFiles &Sources) {
+  std::string Fault, Answer;
+  const FileTexts Broken = TRY(applyPatch(Change, Sources));
+  for (const auto &[File, Text] : Broken) {
+    const std::string &Right = TRY(Sources.get(File))->Text;
+    Fault += unifiedDiff(File, Right, Text);
+    Answer += unifiedDiff(File, Text, Right);
+  }
+  TRY(writeFile(Bug.path(Bug.Fault), Fault));
+  TRY(writeFile(Bug.path(Bug.Reference), Answer));
+  return writeCase(Bug);
+}
+
+/// A case without a fault, on a copy of the project that all cases share.
+Expected<Case> copyUnbroken(StringRef Source, const BenchOptions &Opts) {
+  if (!llvm::sys::fs::is_directory(Source))
+    return fail("'{0}' is not a folder; name the project's root", Source);
+  const std::string Output = canonicalPath("/", Opts.Output);
+  TRY(makeFolder(Output));
+  if (!TRY(listFolder(Output)).empty())
+    return fail("'{0}' is not empty; name a new folder for the cases", Output);
+  Case Unbroken{.Folder = joinPath(Output, "source"),
+                .Name = "source",
+                .Source = "../source"};
+  TRY(copyTree(Source, Unbroken.Folder, /*Except=*/Output));
+  describeBuild(Unbroken, Opts);
+  return Unbroken;
+}
+
+Expected<std::vector<Case>> seedCases(const Case &Unbroken, const Context &In) {
+  const Stage Ready = TRY(Stage::open(Unbroken, In));
+  const Options Opts = TRY(Ready.options());
+  const auto Passing = TRY(Session::open(Opts, In.Until, In.Status));
+  if (!Passing->Before.Failing.empty())
+    return fail(
+        "the tests must pass first, but {0} fails; mend it, or leave it "
+        "out with -- --exclude-tests=REGEX",
+        Passing->namesOf(Passing->Before.Failing).front());
+  Breaker Maker(*Passing, In);
+  TRY(Maker.findLines());
+
+  In.Status.phase("seeding faults", In.Opts.Count);
+  const SourceFiles Sources(Ready.root());
+  std::vector<Case> Cases;
+  while (Cases.size() < In.Opts.Count) {
+    const std::optional<Candidate> Found = TRY(Maker.nextBreak());
+    if (!Found)
+      break;
+    Case &Bug = Cases.emplace_back(Unbroken);
+    Bug.Name = format("break-{0,0+3}", Cases.size());
+    Bug.Folder = Unbroken.path("../" + Bug.Name);
+    Bug.Fault = "fault.diff";
+    Bug.Reference = "fix.diff";
+    Bug.Group = llvm::join(Found->Patterns, "+");
+    Bug.About = asUtf8(Found->Message);
+    TRY(writeBreak(
+        Bug, TRY(rebase(Found->Change, Passing->Sources->root(), Ready.root())),
+        Sources));
+    In.Status.advance(1);
+  }
+  if (Cases.empty())
+    return fail("no edit gave a valid break: one that compiles, fails a test "
+                "and crashes under half of them; try another --granularity");
+  return Cases;
+}
+
+} // namespace
+
+Expected<std::vector<Case>> breakProject(StringRef Source, const Context &In) {
+  In.Status.phase("building a copy of the project", 0);
+  const Case Unbroken = TRY(copyUnbroken(Source, In.Opts));
+  Expected<std::vector<Case>> Cases = seedCases(Unbroken, In);
+  // Leave the folder empty, so that the corrected command can use it.
+  if (!Cases && !llvm::sys::fs::exists(Unbroken.path("../break-001")))
+    for (const char *Made : {"../.stage", "../source"})
+      llvm::consumeError(removeTree(Unbroken.path(Made)));
+  return Cases;
+}
+
+} // namespace repair::bench

@@ -1,0 +1,60 @@
+// What came of one case. It is a stored format.
+#pragma once
+
+#include "bench/Stored.h"
+
+namespace repair::bench {
+
+enum class Ended {
+  /// The case could not be set up, or clang-repair failed.
+  Error,
+  /// clang-repair ran far past its time limit and was ended.
+  Overran,
+  NotReproduced,
+  Unfixed,
+  Partial,
+  /// It offered a fix that passes every test that it saw.
+  Plausible,
+};
+
+StringRef nameOf(Ended How);
+
+struct OfferedFix {
+  /// See `fixId`.
+  std::string Id;
+  std::string Confidence, Diff;
+  std::vector<std::string> Patterns;
+  bool Complete = false;
+
+  // The ways to count as correct.
+  bool SameTokens = false;
+  /// Nothing if no held-out test was run.
+  std::optional<bool> PassesHeldOut;
+  bool Labelled = false;
+};
+
+struct CaseResult {
+  std::string Name, Group;
+  /// Of the case, the program and its arguments: what the result holds for.
+  std::string Fingerprint;
+  Ended How = Ended::Error;
+  /// Why it ended so, and what could not be measured.
+  std::vector<std::string> Notes;
+  std::vector<std::string> Failing;
+  /// Best first.
+  std::vector<OfferedFix> Fixes;
+  /// Of the first suspect that the reference changes, from 1; 0 if none.
+  uint64_t TrueLineRank = 0;
+  bool HasReference = false, HitTimeLimit = false;
+  uint64_t Candidates = 0;
+  /// From clang-repair's start to its end.
+  double Seconds = 0;
+  /// As "category/feature".
+  std::vector<std::string> FixFeatures, TestFeatures;
+};
+
+llvm::json::Object toObject(const CaseResult &Result);
+bool fromJSON(const llvm::json::Value &Fields, CaseResult &Result,
+              llvm::json::Path At);
+
+} // namespace repair::bench

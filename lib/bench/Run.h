@@ -1,0 +1,19 @@
+// Running many cases, from where an earlier run stopped.
+#pragma once
+
+#include "bench/Case.h"
+#include "bench/Result.h"
+
+namespace repair::bench {
+
+/// The results, in the cases' order. Each is stored under `ResultsFolder` as it
+/// comes, and one that is stored for the same case, program and arguments is
+/// not made again.
+Expected<std::vector<CaseResult>>
+runCases(ArrayRef<Case> Cases, StringRef ResultsFolder, const Context &In);
+
+/// The results that are stored for these cases, whatever made them.
+Expected<std::vector<CaseResult>> storedResults(ArrayRef<Case> Cases,
+                                                StringRef ResultsFolder);
+
+} // namespace repair::bench

@@ -1,0 +1,208 @@
+#include "bench/Speed.h"
+
+#include "generate/Generator.h"
+#include "localize/Localize.h"
+#include "search/Session.h"
+#include <random>
+#include <set>
+
+namespace repair::bench {
+namespace {
+
+class Race {
+public:
+  Race(Session &Failing, const Evidence &Seen, const Context &In)
+      : Failing(Failing), Seen(Seen), In(In), Aim(Failing.wholeSuite()) {}
+
+  Expected<SpeedResult> run() {
+    Result.Tests = Failing.Tests->tests().size();
+    Result.Failing = Aim.Failing.size();
+    Result.Jobs = Failing.Opts.Jobs;
+    TRY(makeCandidates());
+    TRY(runFast());
+    TRY(runPlain());
+    return Result;
+  }
+
+private:
+  Error makeCandidates();
+  Error runFast();
+  Error runPlain();
+  Expected<size_t> countAgreeing(ArrayRef<size_t> Chosen);
+
+  Session &Failing;
+  const Evidence &Seen;
+  const Context &In;
+  const Goal Aim;
+  std::vector<Candidate> Made;
+  std::vector<Verdict> Fast;
+  std::vector<size_t> Judged;
+  SpeedResult Result;
+};
+
+Error Race::makeCandidates() {
+  In.Status.phase("making candidates", 0);
+  GenerateRequest Request{.Patterns =
+                              TRY(selectPatterns(Failing.Opts.Patterns)),
+                          .IsDonorFile = [&](StringRef File) {
+                            return Failing.Roles->editable(File);
+                          }};
+  for (TestId Id : Aim.Failing)
+    Request.FailureText += Failing.Before.Results[Id].Output;
+
+  std::set<Patch> Distinct;
+  for (const Suspect &Next : Seen.suspects(Aim.Failing)) {
+    if (Made.size() >= In.Opts.Candidates || In.Until.expired())
+      break;
+    auto File = Failing.Syntax->parse(Next.Where.File);
+    if (!File) {
+      In.Status.note(toString(File.takeError()));
+      continue;
+    }
+    ++Result.Lines;
+    for (Candidate &Option :
+         generate(**File, Next.Where.Line, Request).Candidates)
+      if (Made.size() < In.Opts.Candidates &&
+          Distinct.insert(Option.Change).second)
+        Made.push_back(std::move(Option));
+  }
+  Result.Candidates = Made.size();
+  return Error::success();
+}
+
+Error Race::runFast() {
+  In.Status.phase("timing the fast validator", Made.size());
+  std::vector<Patch> Patches;
+  Patches.reserve(Made.size());
+  for (const Candidate &Next : Made)
+    Patches.push_back(Next.Change);
+  Goal WovenOnly = Aim;
+  WovenOnly.MaxRebuilds = 0;
+  const Stopwatch Clock;
+  Fast = TRY(Failing.fastValidator(&Seen.coverage())
+                 ->judge(Patches, WovenOnly, In.Until));
+  Result.FastSeconds = Clock.elapsed().count();
+
+  for (const auto &[Index, Told] : llvm::enumerate(Fast)) {
+    Result.DidNotBuild += Told.Result == Verdict::DoesNotBuild;
+    Result.NeedBuild += Told.Result == Verdict::NeedsBuild;
+    Result.Undecided += Told.Result == Verdict::Undecided;
+    Result.Survivors += Told.survives();
+    if (Told.Result >= Verdict::Fails)
+      Judged.push_back(Index);
+  }
+  Result.Judged = Judged.size();
+  if (Judged.empty())
+    return fail(
+        "the fast validator judged none of {0} candidates; --verbose says why",
+        Made.size());
+  return Error::success();
+}
+
+Expected<size_t> Race::countAgreeing(ArrayRef<size_t> Chosen) {
+  constexpr const char *Words[] = {
+      "untried", "needs a build", "does not build", "undecided",
+      "fails",   "partial",       "passes"};
+  std::vector<Patch> Patches;
+  for (size_t Index : Chosen)
+    Patches.push_back(Made[Index].Change);
+  const std::vector<Verdict> Plain =
+      TRY(Failing.plainValidator()->judge(Patches, Aim, In.Until));
+  size_t Agreed = 0;
+  for (const auto &[Index, Told] : llvm::zip(Chosen, Plain)) {
+    const Candidate &Which = Made[Index];
+    if (Told.Result == Fast[Index].Result)
+      ++Agreed;
+    else
+      Result.Disagreements.push_back(
+          asUtf8(format("{0}:{1}: {2}: fast: {3}; plain: {4}", Which.Where.File,
+                        Which.Where.Line, Which.Message,
+                        Words[Fast[Index].Result], Words[Told.Result])));
+  }
+  return Agreed;
+}
+
+Error Race::runPlain() {
+  llvm::shuffle(Judged.begin(), Judged.end(), std::mt19937_64(In.Opts.Seed));
+  const ArrayRef<size_t> Sample = ArrayRef(Judged).take_front(In.Opts.Sample);
+  In.Status.phase("timing the plain validator", Sample.size());
+  const Stopwatch Clock;
+  Result.SampleAgreed = TRY(countAgreeing(Sample));
+  Result.PlainSeconds = Clock.elapsed().count();
+  Result.Sampled = Sample.size();
+
+  // Nearly all of a random sample fails, which says little of the survivors.
+  std::vector<size_t> Survivors;
+  for (size_t Index : Judged)
+    if (Fast[Index].survives() && Survivors.size() < In.Opts.Sample)
+      Survivors.push_back(Index);
+  In.Status.phase("checking the survivors", Survivors.size());
+  Result.SurvivorsChecked = Survivors.size();
+  Result.SurvivorsAgreed = TRY(countAgreeing(Survivors));
+  return Error::success();
+}
+
+} // namespace
+
+Expected<SpeedResult> measureSpeed(const Options &Project, const Context &In) {
+  const auto Failing = TRY(Session::open(Project, In.Until, In.Status));
+  if (Failing->Before.Failing.empty())
+    return fail("no test fails, so there is nothing to judge; 'break' makes a "
+                "case to measure on");
+  const auto Seen = TRY(Evidence::collect(
+      {*Failing->Space, *Failing->Tests, Failing->Before, *Failing->Roles,
+       *Failing->Sources, *Failing->Syntax, Project},
+      In.Until, In.Status));
+  return Race(*Failing, *Seen, In).run();
+}
+
+llvm::json::Object speedJson(const SpeedResult &Result) {
+  using llvm::json::Object;
+  return Object{{"tests", Result.Tests},
+                {"failing", Result.Failing},
+                {"lines", Result.Lines},
+                {"jobs", Result.Jobs},
+                {"candidates", Result.Candidates},
+                {"did_not_build", Result.DidNotBuild},
+                {"need_a_build", Result.NeedBuild},
+                {"undecided", Result.Undecided},
+                {"fast", Object{{"judged", Result.Judged},
+                                {"seconds", Result.FastSeconds},
+                                {"per_second", Result.fastRate()}}},
+                {"plain", Object{{"judged", Result.Sampled},
+                                 {"seconds", Result.PlainSeconds},
+                                 {"per_second", Result.plainRate()},
+                                 {"agreed", Result.SampleAgreed}}},
+                {"survivors", Object{{"count", Result.Survivors},
+                                     {"checked", Result.SurvivorsChecked},
+                                     {"agreed", Result.SurvivorsAgreed}}},
+                {"ratio", Result.fastRate() / Result.plainRate()},
+                {"disagreements", Result.Disagreements}};
+}
+
+std::string speedTable(const SpeedResult &Result) {
+  constexpr const char *Rate =
+      "{0,-6}{1,7} judged in {2,6:f1} s: {3:f2} a second\n";
+  std::string Text =
+      format(
+          "{0} tests, {1} failing; {2} candidates at {3} lines; {4} workers\n",
+          Result.Tests, Result.Failing, Result.Candidates, Result.Lines,
+          Result.Jobs) +
+      format("not counted: {0} do not compile, {1} need a build of "
+             "their own, {2} undecided\n",
+             Result.DidNotBuild, Result.NeedBuild, Result.Undecided) +
+      format(Rate, "fast", Result.Judged, Result.FastSeconds,
+             Result.fastRate()) +
+      format(Rate, "plain", Result.Sampled, Result.PlainSeconds,
+             Result.plainRate()) +
+      format("ratio {0:f1}\n", Result.fastRate() / Result.plainRate()) +
+      format("verdicts agree on {0} of {1} sampled, and on {2} of {3} "
+             "survivors checked ({4} in all)\n",
+             Result.SampleAgreed, Result.Sampled, Result.SurvivorsAgreed,
+             Result.SurvivorsChecked, Result.Survivors);
+  for (const std::string &Line : Result.Disagreements)
+    Text += Line + "\n";
+  return Text;
+}
+
+} // namespace repair::bench

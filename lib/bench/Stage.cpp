@@ -1,0 +1,166 @@
+#include "bench/Stage.h"
+
+#include "bench/Trees.h"
+#include "config/CommandLine.h"
+#include "report/PatchFile.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace repair::bench {
+
+/// The first of the numbered folders that no other stage holds.
+static Expected<std::pair<std::string, Descriptor>> claimSlot(StringRef Top) {
+  TRY(makeFolder(Top));
+  for (unsigned Number = 0;; ++Number) {
+    const std::string Slot = joinPath(Top, std::to_string(Number));
+    Descriptor Lock(
+        ::open((Slot + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (Lock && flock(Lock.get(), LOCK_EX | LOCK_NB) == 0)
+      return std::pair(Slot, std::move(Lock));
+    if (errno != EWOULDBLOCK)
+      return fail("cannot lock '{0}.lock': {1}", Slot, strerror(errno));
+  }
+}
+
+static Error moveFile(StringRef From, StringRef To) {
+  TRY(makeFolder(llvm::sys::path::parent_path(To)));
+  if (std::error_code Code = llvm::sys::fs::rename(From, To))
+    return fail("cannot move '{0}': {1}", From, Code.message());
+  return Error::success();
+}
+
+/// Moves back the files that a fault replaced. They have kept their times, so
+/// the build is up to date again.
+static Error undoFault(StringRef Saved, StringRef Root) {
+  if (!llvm::sys::fs::exists(Saved))
+    return Error::success();
+  if (!llvm::sys::fs::is_directory(Saved))
+    return moveFile(Saved, Root);
+  const std::vector<std::string> Entries = TRY(listFolder(Saved));
+  for (StringRef Entry : Entries)
+    TRY(undoFault(Entry, joinPath(Root, llvm::sys::path::filename(Entry))));
+  return Error::success();
+}
+
+static Error runSetup(const Case &Bug, const Stage &Copy, const Context &In) {
+  for (const std::string &Step : Bug.Setup) {
+    In.Status.detail(Bug.Name + ": " + Step);
+    const ProcessResult Ran = TRY(runProcess({.Args = {"sh", "-c", Step},
+                                              .Directory = Copy.root(),
+                                              .Env = Copy.environment()},
+                                             In.Until));
+    if (!Ran.succeeded())
+      return fail("the set-up failed at: {0}\n{1}", Step, lastWords(Ran));
+  }
+  return Error::success();
+}
+
+Error Stage::prepareCopy(const Case &Bug, const Context &In) {
+  std::string Slot;
+  std::tie(Slot, Lock) = TRY(claimSlot(Bug.path("../.stage")));
+  const std::string Source = std::exchange(Root, joinPath(Slot, "src"));
+  const std::string Saved = joinPath(Slot, "saved");
+  const std::string KeyFile = joinPath(Slot, "key");
+  Env["GIT_CEILING_DIRECTORIES"] = Slot;
+
+  const std::string Key =
+      format("{0}\n{1}\n{2}\n", Slot, TRY(stampOfTree(Source)),
+             llvm::join(Bug.Setup, "\n")) +
+      Source;
+  if (llvm::expectedToOptional(readFile(KeyFile)) != Key) {
+    TRY(removeTree(KeyFile));
+    TRY(removeTree(Slot));
+    TRY(copyTree(Source, Root));
+    TRY(runSetup(Bug, *this, In));
+    TRY(writeFile(KeyFile, Key));
+  }
+  TRY(undoFault(Saved, Root));
+  if (Bug.Fault.empty())
+    return Error::success();
+
+  // The set-up is not confined, so only clang-repair builds the faulty code.
+  const FileTexts Broken =
+      TRY(applyPatch(TRY(readFix(Bug.path(Bug.Fault))), SourceFiles(Root)));
+  for (const auto &[File, Text] : Broken) {
+    TRY(moveFile(joinPath(Root, File), joinPath(Saved, File)));
+    TRY(writeFile(joinPath(Root, File), Text));
+  }
+  return Error::success();
+}
+
+Expected<Stage> Stage::open(const Case &Bug, const Context &In) {
+  Stage Ready;
+  Ready.Root = Bug.path(Bug.Source);
+  Ready.CaseFolder = Bug.Folder;
+  Ready.Env = In.Opts.Env;
+  Ready.Env["GIT_CEILING_DIRECTORIES"] =
+      llvm::sys::path::parent_path(Ready.Root);
+  if (!Bug.Setup.empty() || !Bug.Fault.empty())
+    TRY(Ready.prepareCopy(Bug, In));
+
+  // A configuration above the root belongs to another project.
+  const std::string Config = joinPath(Ready.Root, ".clang-repair");
+  Ready.Args = {"--config-file",
+                llvm::sys::fs::exists(Config) ? Config : "/dev/null"};
+  Ready.BuildDir = canonicalPath(Ready.Root, Bug.Build);
+  if (!Bug.Build.empty())
+    Ready.addArguments({"-p", Ready.BuildDir});
+  Ready.addArguments(Bug.Args);
+  return Ready;
+}
+
+void Stage::addArguments(ArrayRef<std::string> More) { Args = arguments(More); }
+
+std::vector<std::string> Stage::arguments(ArrayRef<std::string> More) const {
+  std::vector<std::string> All = Args;
+  bool ForCompiler = false;
+  for (StringRef Word : More) {
+    const std::string Expanded = llvm::join(
+        llvm::split(llvm::join(llvm::split(Word, "{case}"), CaseFolder),
+                    "{build}"),
+        BuildDir);
+    const auto Dashes = llvm::find(All, "--");
+    const bool Starts = !ForCompiler && Word == "--";
+    if (!Starts || Dashes == All.end())
+      All.insert(ForCompiler ? All.end() : Dashes, Expanded);
+    ForCompiler |= Starts;
+  }
+  return All;
+}
+
+Expected<Options> Stage::options(ArrayRef<std::string> More) const {
+  Request Asked = TRY(parseCommandLine(arguments(More), Root, Env));
+  if (Asked.Answer || !Asked.Subcommand.empty() || Asked.Opts.ApplyFix)
+    return fail("the arguments for clang-repair must ask for a repair, without "
+                "--fix");
+  return std::move(Asked.Opts);
+}
+
+Expected<Patch> Stage::readFix(StringRef Path) const {
+  const std::vector<Fix> Fixes = TRY(readFixes(Path, SourceFiles(Root)));
+  if (Fixes.empty() || Fixes.front().Change.empty())
+    return fail("'{0}' changes nothing", Path);
+  return Fixes.front().Change;
+}
+
+Expected<Patch> rebase(Patch Change, StringRef From, StringRef To) {
+  for (Edit &Next : Change) {
+    std::optional<std::string> File =
+        relativePath(To, joinPath(From, Next.File));
+    if (!File)
+      return fail("'{0}' is outside the project at '{1}'", Next.File, To);
+    Next.File = *File;
+  }
+  return Change;
+}
+
+std::string lastWords(const ProcessResult &Ran) {
+  const StringRef Text = Ran.Err.empty() ? Ran.Out : Ran.Err;
+  return Text.trim().take_back(2000).str();
+}
+
+} // namespace repair::bench

@@ -1,0 +1,13 @@
+// Repairing one case with the real program, and judging what it offers.
+#pragma once
+
+#include "bench/Case.h"
+#include "bench/Result.h"
+
+namespace repair::bench {
+
+/// Whatever goes wrong is the case's result. clang-repair's own report is left
+/// at `ReportPath`.
+CaseResult tryCase(const Case &Bug, StringRef ReportPath, const Context &In);
+
+} // namespace repair::bench

@@ -1,0 +1,1 @@
+repair_test(bench USES repair-bench repair-fixpatterns NEEDS clang-repair-bench)

@@ -1,0 +1,2 @@
+repair_program(clang-repair-bench USES repair-tool repair-bench repair-fixpatterns)
+add_dependencies(clang-repair-bench clang-repair)
