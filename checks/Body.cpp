@@ -1,5 +1,6 @@
 #include "Body.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprConcepts.h"
 
 namespace repair::checks {
 

@@ -3,6 +3,7 @@
 #include "generate/Values.h"
 
 #include "clang/AST/ASTContext.h"
+#include <cmath>
 
 namespace repair::fix {
 

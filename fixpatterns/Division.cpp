@@ -2,6 +2,7 @@
 #include "generate/FixPattern.h"
 
 #include "clang/AST/ASTContext.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace repair::fix {
 

@@ -4,6 +4,7 @@
 #include "generate/FixPattern.h"
 #include "generate/Values.h"
 #include "clang/AST/ASTContext.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace repair::fix {
 

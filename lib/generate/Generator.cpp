@@ -3,6 +3,7 @@
 #include "generate/FixPattern.h"
 #include "generate/Tidy.h"
 #include "clang/Frontend/ASTUnit.h"
+#include <cmath>
 
 namespace repair {
 namespace fix {

@@ -3,6 +3,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/StringExtras.h"
+#include <cmath>
 
 namespace repair::fix {
 

@@ -4,6 +4,7 @@
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Preprocessor.h"
+#include <cmath>
 
 namespace repair::fix {
 

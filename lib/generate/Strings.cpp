@@ -1,6 +1,7 @@
 #include "generate/Values.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include <cmath>
 
 namespace repair::fix {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/MacroInfo.h"
+#include <cmath>
 
 namespace repair::fix {
 

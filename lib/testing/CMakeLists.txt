@@ -1,1 +1,1 @@
-repair_library(testing USES repair - project)
+repair_library(testing USES repair-project)

@@ -1,4 +1,2 @@
-set(libraries config project testing syntax generate fixpatterns localize validate rank lint
-    search report review lsp)
-list(TRANSFORM libraries REPLACE "(.+)" "$<TARGET_NAME_IF_EXISTS:repair-\\1>")
-repair_program(clang-repair USES repair-tool ${libraries})
+repair_program(clang-repair USES repair-tool repair-config repair-fixpatterns repair-lsp
+               repair-report repair-review repair-search)
