@@ -44,6 +44,7 @@ endfunction()
 
 # repair_library(NAME [AST] [OBJECT] USES ...) builds this folder as repair-NAME.
 # AST: it includes Clang's AST. OBJECT: its files register themselves, so all must be linked.
+# Only libraries may use an OBJECT library: a program that did would link it twice.
 function(repair_library name)
   cmake_parse_arguments(arg "AST;OBJECT" "" USES ${ARGN})
   if(arg_OBJECT)

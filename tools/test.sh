@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/setup.sh build test
+tools/setup-review-tests.sh
 cmake --preset default
 cmake --build --preset default
 ctest --preset default -j "$(nproc)" "$@"

@@ -1,1 +1,1 @@
-repair_library(bench AST USES repair-config repair-search repair-report repair-fixpatterns)
+repair_library(bench AST USES repair-config repair-search repair-report)

@@ -1,6 +1,7 @@
 #include "search/Climb.h"
 
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace repair {
 

@@ -111,7 +111,7 @@ Candidate GiEdits::tokenEdit(const Target &At) {
   // `a*-b` must not become `a--b`.
   const unsigned End = At.Code->endOf(At.Token);
   if (StringRef("+-*/&").contains(At.Code->Source.Text[End]) &&
-      llvm::isPunct(New.back()))
+      std::ispunct(static_cast<unsigned char>(New.back())))
     New += ' ';
   Made.Change = {{At.Where.File, At.Code->beginOf(At.Token),
                   static_cast<unsigned>(Old.size()), New}};

@@ -1,1 +1,1 @@
-repair_test(bench USES repair-bench repair-fixpatterns NEEDS clang-repair-bench)
+repair_test(bench USES repair-bench NEEDS clang-repair-bench)

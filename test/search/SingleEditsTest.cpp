@@ -38,6 +38,8 @@ public:
   }
   std::shared_ptr<const ParsedFile> parse(StringRef) override { return {}; }
   const SourceFiles &sources() const override { return Files; }
+  std::vector<std::string> editableFiles() const override { return {"a.c"}; }
+  std::string nameOf(TestId Id) const override { return std::to_string(Id); }
   bool mayEdit(const Candidate &) const override { return true; }
   unsigned rebuildCost(const Patch &) const override { return 1; }
 

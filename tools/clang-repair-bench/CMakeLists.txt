@@ -1,2 +1,2 @@
-repair_program(clang-repair-bench USES repair-tool repair-bench repair-fixpatterns)
+repair_program(clang-repair-bench USES repair-tool repair-bench)
 add_dependencies(clang-repair-bench clang-repair)

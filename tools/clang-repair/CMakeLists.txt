@@ -1,2 +1,2 @@
-repair_program(clang-repair USES repair-tool repair-config repair-fixpatterns repair-lsp
+repair_program(clang-repair USES repair-tool repair-config repair-lsp
                repair-report repair-review repair-search)

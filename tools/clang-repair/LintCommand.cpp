@@ -97,7 +97,8 @@ static Expected<ExitStatus> runLint(const Invocation &Call) {
 
   Call.Status.phase("", 0);
   if (Found.Failures.empty() || !Result.Fixes.empty())
-    TRY(writeOutputs(Result, Sources, Opts, llvm::outs(), View::Findings));
+    TRY(writeOutputs(Result, Sources, Opts, llvm::outs(),
+                     ReportKind::Findings));
   if (Opts.ApplyFix)
     TRY(applyFixIts(Result, Sources, Call.Status));
   if (!Found.Failures.empty())

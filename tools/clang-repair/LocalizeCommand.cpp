@@ -14,7 +14,7 @@ static Expected<ExitStatus> localizeCommand(const Invocation &Call) {
     return CannotRun;
   Call.Status.phase("", 0);
   TRY(writeOutputs(Result.Summary, *Result.Sources, Call.Opts, llvm::outs(),
-                   View::Suspects));
+                   ReportKind::Suspects));
   return Done;
 }
 
