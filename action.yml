@@ -1,6 +1,6 @@
 name: clang-repair
 description: Finds fixes for failing C and C++ tests, and suggests them on the pull request.
-branding: {icon: tool, color: green}
+branding: {icon: check-circle, color: green}
 
 inputs:
   build-dir:

@@ -61,8 +61,11 @@ public:
 
 private:
   bool holdsLine(const clang::Decl &Node) const {
+    // A template that `auto` parameters make has no `template` to start at.
+    const clang::SourceLocation Begin =
+        Node.getBeginLoc().isValid() ? Node.getBeginLoc() : Node.getLocation();
     const clang::CharSourceRange Range =
-        Manager.getExpansionRange(Node.getSourceRange());
+        Manager.getExpansionRange({Begin, Node.getEndLoc()});
     if (Range.isInvalid() || Manager.getFileID(Range.getBegin()) != Id)
       return false;
     return Line == 0 ||
@@ -74,7 +77,9 @@ private:
     const auto *Template = dyn_cast<clang::ClassTemplateDecl>(&Node);
     const auto *Record = Template ? Template->getTemplatedDecl()
                                   : dyn_cast<clang::RecordDecl>(&Node);
-    return Line != 0 && Record && search(*Record);
+    return Line != 0 && Record &&
+           Line != Manager.getExpansionLineNumber(Record->getLocation()) &&
+           search(*Record);
   }
 
   /// Also notes a macro, if the place is in one.

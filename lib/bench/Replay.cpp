@@ -107,23 +107,27 @@ Error addPastFixes(const Git &History, const std::string &Revision,
   return Error::success();
 }
 
-/// Checks the commit out through an index of our own. `git archive` would drop
-/// what is marked export-ignore, as tests often are.
+/// Checks the commit out through a clone, so that the repository's index stays
+/// as it is. `git archive` would drop what is marked export-ignore, as tests
+/// often are.
 Error exportTree(StringRef Repository, const std::string &Commit,
                  const std::string &To, const Context &In) {
-  Environment Env = In.Opts.Env;
-  const std::string Index = Env["GIT_INDEX_FILE"] = To + ".index";
+  const std::string Clone = To + ".git";
+  TRY(removeTree(Clone));
   TRY(makeFolder(To));
-  const std::string GitDir = TRY(Git(Repository.str(), In.Opts.Env)
-                                     .run({"rev-parse", "--absolute-git-dir"}));
-  Env["GIT_DIR"] = StringRef(GitDir).rtrim('\n');
-  Env["GIT_WORK_TREE"] = To;
-  const Git Export(To, Env);
-  TRY(Export.run({"-c", "core.sparseCheckout=false", "-c",
-                  "core.splitIndex=false", "read-tree", Commit}));
-  TRY(Export.run({"checkout-index", "--all", "--force"}));
-  const std::string Entries = TRY(Export.run({"ls-files", "--stage", "-z"}));
-  TRY(removeTree(Index));
+  const Git Original(Repository.str(), In.Opts.Env);
+  const std::string GitDir =
+      TRY(Original.run({"rev-parse", "--absolute-git-dir"}));
+  TRY(Original.run({"clone", "--quiet", "--bare", "--shared", "--",
+                    StringRef(GitDir).rtrim('\n').str(), Clone}));
+  auto InClone = [&](std::vector<std::string> Args) {
+    Args.insert(Args.begin(), {"--git-dir=" + Clone, "--work-tree=" + To});
+    return Git(To, In.Opts.Env).run(std::move(Args));
+  };
+  TRY(InClone({"read-tree", Commit}));
+  TRY(InClone({"checkout-index", "--all", "--force"}));
+  const std::string Entries = TRY(InClone({"ls-files", "--stage", "-z"}));
+  TRY(removeTree(Clone));
 
   for (StringRef Entry : llvm::split(Entries, '\0')) {
     if (!Entry.consume_front("160000 "))

@@ -87,9 +87,9 @@ static double calleeFit(const FunctionDecl &New, const Call &Old) {
   const QualType Result = New.getReturnType(), Was = Whole.type();
   if (!Whole.isValue())
     return Fit *
-           (isSameType(Result, Was)     ? 1
+           (isSameType(Result, Was)               ? 1
             : New.hasAttr<WarnUnusedResultAttr>() ? 0
-                                        : 0.2) *
+                                                  : 0.2) *
            !isQuery(New);
   if (Whole.Use == Role::Target || Whole.Use == Role::Object)
     return Fit *

@@ -24,7 +24,8 @@ Usage::Usage(const Document &In) : In(In) {
 
 ArrayRef<unsigned> Usage::linesOf(StringRef Token) const {
   const auto Found = Mentions.find(Token);
-  return Found == Mentions.end() ? ArrayRef<unsigned>() : ArrayRef(Found->second);
+  return Found == Mentions.end() ? ArrayRef<unsigned>()
+                                 : ArrayRef(Found->second);
 }
 
 std::optional<unsigned> Usage::distance(StringRef Token, unsigned Line) const {

@@ -32,8 +32,12 @@ public:
         Files(Files) {}
 
   TracePlan plan() {
-    for (TestId Id : spreadSample(In.Before.Failing, MaxFailingTraces))
-      addFailing(Id);
+    Plan.Failing = spreadSample(In.Before.Failing, MaxFailingTraces);
+    // With no failure to explain, the question is what the tests run at all.
+    for (TestId Id : Plan.Failing.empty()
+                         ? spreadSample(In.Before.Passing, MaxFailingTraces)
+                         : Plan.Failing)
+      addCodeOf(Id);
     Plan.Units.assign(Units.begin(), Units.end());
     addPassing();
     if (!AllPrograms)
@@ -73,7 +77,7 @@ private:
     return Best;
   }
 
-  void addFailing(TestId Id) {
+  void addCodeOf(TestId Id) {
     std::vector<size_t> Library, TestUnits;
     for (size_t Index : unitsRunBy(Tests[Id], Proj))
       if (readsEditable(Index))
@@ -85,7 +89,6 @@ private:
     Units.insert(Library.begin(), Library.end());
     Programs.insert(Tests[Id].Programs.begin(), Tests[Id].Programs.end());
     AllPrograms |= Tests[Id].Programs.empty();
-    Plan.Failing.push_back(Id);
   }
 
   /// Tests like the failing ones tell most: they run much the same code.

@@ -125,7 +125,8 @@ private:
 
   /// It names no check, and comes when all is over.
   bool isSummary(const Complaint &Said) const {
-    return !Said.Check.Line && stretchBefore(whenPrinted(Said.Offset)) == stretchBefore(Ran.Log.size());
+    return !Said.Check.Line && stretchBefore(whenPrinted(Said.Offset)) ==
+                                   stretchBefore(Ran.Log.size());
   }
 
   std::vector<Moment> moments() const {
@@ -134,7 +135,9 @@ private:
       All.push_back({Stop.Position, {.Stack = Stop.Stack}});
     if (!Run.PrintsAnswer)
       for (const Complaint &Said : complaintsIn(Ran.Output, Code.files()))
-        if (All.empty() || !isSummary(Said)) All.push_back({whenFailed(Said), {.Check = Said.Check, .Message = Said.Text.str()}});
+        if (All.empty() || !isSummary(Said))
+          All.push_back({whenFailed(Said),
+                         {.Check = Said.Check, .Message = Said.Text.str()}});
     if (All.empty() || (Run.Hangs && Ran.Stops.empty()))
       All.push_back({Ran.Log.size()});
     return All;

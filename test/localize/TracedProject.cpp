@@ -58,7 +58,7 @@ unsigned TracedProject::lineOf(StringRef File, StringRef Text) const {
 }
 
 std::vector<std::string> TracedProject::testsAt(StringRef File,
-                                          StringRef Text) const {
+                                                StringRef Text) const {
   auto Ids = Seen->coverage().testsAt(File, lineOf(File, Text));
   if (!Ids)
     return {"not measured"};
@@ -70,7 +70,7 @@ std::vector<std::string> TracedProject::testsAt(StringRef File,
 }
 
 std::vector<std::string> TracedProject::unitsFor(StringRef File,
-                                           StringRef Text) const {
+                                                 StringRef Text) const {
   auto Units =
       Seen->coverage().unitsFor(File, lineOf(File, Text), Before.Failing);
   if (!Units)
@@ -90,7 +90,8 @@ void TracedProject::focusOn(StringRef Name) {
   Before.Failing = {TestId(Found - All.begin())};
 }
 
-std::vector<Suspect> TracedProject::suspects(ArrayRef<Location> Findings) const {
+std::vector<Suspect>
+TracedProject::suspects(ArrayRef<Location> Findings) const {
   return Seen->suspects(Before.Failing, Findings);
 }
 
