@@ -14,6 +14,7 @@ Expected<const SourceFile *> SourceFiles::get(StringRef File) const {
   return &Found->second;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is moved.
 void SourceFiles::add(StringRef File, std::string Text) {
   std::scoped_lock Guard(Lock);
   Files.try_emplace(File.str(), std::move(Text));

@@ -235,12 +235,12 @@ void FileIndex::addFragments(const Node &Source) {
 
   const unsigned Size = Source.Bytes.size();
   if (Source.Use == Role::Statement) {
-    if (Size <= LongestStatement && !Source.leaves() &&
+    const bool Plain =
+        Size <= LongestStatement && !Source.leaves() &&
         (isa<Expr>(Source.Syntax) || Source.is<IfStmt>() || Source.isLoop() ||
-         (!Source.Macro.empty() && !isa<DeclStmt, NullStmt>(Source.Syntax))))
-      addFragment(Statements, 's', Source);
-    else if (isa<CXXThrowExpr>(Source.Syntax) ||
-             (Source.leaves() && Source.is<CallExpr>()))
+         (!Source.Macro.empty() && !isa<DeclStmt, NullStmt>(Source.Syntax)));
+    if (Plain || isa<CXXThrowExpr>(Source.Syntax) ||
+        (Source.leaves() && Source.is<CallExpr>()))
       addFragment(Statements, 's', Source);
     return;
   }

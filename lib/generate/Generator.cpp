@@ -1,6 +1,7 @@
 #include "generate/Generator.h"
 
 #include "generate/FixPattern.h"
+#include "generate/Plausibility.h"
 #include "generate/Tidy.h"
 #include "clang/Frontend/ASTUnit.h"
 #include <cmath>
@@ -12,7 +13,7 @@ namespace {
 /// Turns the proposals for one line into its candidates.
 class Collector {
 public:
-  explicit Collector(const Site &At) : At(At) {}
+  explicit Collector(const Site &At) : At(At), Reader(At) {}
 
   void run(const FixPattern &Pattern);
   void countHidden();
@@ -27,6 +28,7 @@ private:
   void merge(Candidate New);
 
   const Site &At;
+  const Plausibility Reader;
   Generated Result;
   /// By outcome: the candidate's index, and the most that one pattern gave it.
   llvm::StringMap<std::pair<size_t, double>> Outcomes;
@@ -70,9 +72,10 @@ bool Collector::needsWholeBuild(const Edit &Change) const {
 
 std::optional<Candidate> Collector::candidateOf(Proposal Made,
                                                 const FixPattern &Pattern) {
+  Made.Weight *= Reader.of(Made.Changes);
   for (Edit &Change : Made.Changes)
     tidy(Change, At.Index.documentNamed(Change.File));
-  if (Made.Changes.empty())
+  if (Made.Changes.empty() || Made.Weight == 0)
     return std::nullopt;
   const Edit Main = Made.Changes.front();
   std::optional<Patch> Change = makePatch(std::move(Made.Changes));

@@ -191,8 +191,8 @@ private:
     if (Rest.empty() || at("}") || skip(";"))
       return;
     if (In.Nesting > MaxNesting)
-      readSimple(In);
-    else if (at("{"))
+      return readSimple(In);
+    if (at("{"))
       readBlock(In);
     else if (at("do"))
       readDo(In);

@@ -80,9 +80,11 @@ void ObjectCache::trim() const {
   llvm::sort(Entries, std::greater());
   // Leave room for what is stored before the next trim.
   uint64_t Total = MostBytes / 4;
-  for (const auto &[Used, Size, Path] : Entries)
-    if ((Total += Size) > MostBytes)
+  for (const auto &[Used, Size, Path] : Entries) {
+    Total += Size;
+    if (Total > MostBytes)
       unlink(Path.c_str());
+  }
 }
 
 } // namespace repair

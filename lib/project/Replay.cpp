@@ -196,7 +196,8 @@ private:
         return At.run("/", Remove);
       }
       All.Said += One.Said;
-      if (!(All.Succeeded = One.Succeeded))
+      All.Succeeded = One.Succeeded;
+      if (!All.Succeeded)
         break;
     }
     return All;
@@ -218,9 +219,11 @@ private:
     }
     Tries.erase(std::unique(Tries.begin(), Tries.end()), Tries.end());
     ToolResult Last;
-    for (Arguments &Args : Tries)
-      if ((Last = TRY(At.run(Own.Directory, std::move(Args)))).Succeeded)
+    for (Arguments &Args : Tries) {
+      Last = TRY(At.run(Own.Directory, std::move(Args)));
+      if (Last.Succeeded)
         break;
+    }
     return Last;
   }
 

@@ -72,7 +72,7 @@ std::optional<unsigned> lineOfHunk(const Hunk &Part, const SourceFile &Source,
 }
 
 /// Leaves out the words that both sides begin and end with.
-Edit narrowedEdit(Edit Whole, StringRef Text) {
+Edit narrowedEdit(const Edit &Whole, StringRef Text) {
   StringRef Old = Text.substr(Whole.Offset, Whole.Length), New = Whole.Text;
   auto Joined = [](StringRef Side, size_t At) {
     auto Word = [](char C) {

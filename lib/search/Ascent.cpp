@@ -65,6 +65,7 @@ public:
     // The validator takes what the base mends for failing, as it does
     // unpatched.
     Goal Wider = Aim;
+    Wider.WantedAfter = nullptr;
     llvm::append_range(Wider.Failing, Base.Out.Mends);
     auto Judged = TRY(Outer.Book.probe(Stacks, Wider, Until));
     for (auto [Out, Seen] : llvm::zip(Into, Judged)) {

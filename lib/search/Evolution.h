@@ -32,9 +32,11 @@ public:
     for (const auto &Each : All)
       Left += std::invoke(WeightOf, Each);
     Left *= fraction();
-    for (auto &Each : All)
-      if ((Left -= std::invoke(WeightOf, Each)) < 0)
+    for (auto &Each : All) {
+      Left -= std::invoke(WeightOf, Each);
+      if (Left < 0)
         return Each;
+    }
     return All.back();
   }
 

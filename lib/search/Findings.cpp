@@ -81,8 +81,8 @@ const Verdict &Findings::aloneOf(const Part &One) const {
 }
 
 std::string Findings::noteOn(const Part &One) const {
-  const std::string Said = format("{0}:{1}: {2}", One.What.Where.File,
-                                  One.What.Where.Line, One.What.Message);
+  std::string Said = format("{0}:{1}: {2}", One.What.Where.File,
+                            One.What.Where.Line, One.What.Message);
   if (!aloneOf(One).survives())
     return Said;
   std::vector<std::string> Names;

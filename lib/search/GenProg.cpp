@@ -226,9 +226,13 @@ std::vector<Parts> sampleByFitness(ArrayRef<Individual> All, size_t Count,
     Total += genProgFitness(One);
   std::vector<Parts> Chosen;
   double Pointer = Rolls.fraction() * Total / Count;
-  for (const Individual &One : All)
-    for (Pointer -= genProgFitness(One); Pointer < 0; Pointer += Total / Count)
+  for (const Individual &One : All) {
+    Pointer -= genProgFitness(One);
+    while (Pointer < 0) {
       Chosen.push_back(One.Edits);
+      Pointer += Total / Count;
+    }
+  }
   Chosen.resize(Count);
   for (size_t Index = Count; Index > 1; --Index)
     std::swap(Chosen[Index - 1], Chosen[Rolls.below(Index)]);

@@ -39,7 +39,7 @@ public:
     if (!Alters && (List.size() == 1 || Rolls.below(4)))
       return {grown(List)};
     const auto Chosen = List.begin() + Rolls.below(List.size());
-    const Part Earlier = *Chosen;
+    const Part Earlier = std::move(*Chosen);
     List.erase(Chosen);
     if (!Alters)
       return {List};

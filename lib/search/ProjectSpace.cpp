@@ -1,5 +1,6 @@
 #include "search/ProjectSpace.h"
 
+#include "lint/Checks.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "llvm/Support/FileSystem.h"
@@ -67,11 +68,56 @@ ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
         Evidence::collect({*Open.Space, *Open.Tests, Open.Before, *Open.Roles,
                            *Open.Sources, *Open.Syntax, Open.Opts},
                           Until, Open.Status));
+  Made->runChecks(Until);
   return Made;
 }
 
+/// Only on the files of the best suspects, which the search parses anyway.
+void ProjectSpace::runChecks(const Deadline &Until) {
+  constexpr size_t BestLines = 16;
+  std::set<Location> Path;
+  std::vector<std::string> Files;
+  for (const Suspect &Each : suspects(Open.Before.Failing)) {
+    if (Path.size() < BestLines && !llvm::is_contained(Files, Each.Where.File))
+      Files.push_back(Each.Where.File);
+    Path.insert({Each.Where.File, Each.Where.Line});
+  }
+  Open.Status.phase("parsing", 0);
+  std::vector<std::vector<Fix>> Found(Files.size());
+  cantFail(
+      parallelFor(Files.size(), Open.Opts.Jobs, [&](size_t Next, unsigned) {
+        if (const auto Parsed = Until.expired() ? nullptr : parse(Files[Next]))
+          Found[Next] = findingsIn(*Parsed, Open.Opts.Lint.Checks);
+        return Error::success();
+      }));
+  for (const std::vector<Fix> &InFile : Found)
+    llvm::copy_if(InFile, std::back_inserter(Flagged), [&](const Fix &Each) {
+      return Path.contains({Each.Where.File, Each.Where.Line});
+    });
+}
+
+/// None if the user names the patterns to try.
+std::vector<Candidate> ProjectSpace::fixItsAt(const Location &Line) const {
+  constexpr double FixItPrior = 0.5;
+  std::vector<Candidate> Found;
+  if (StringRef(Open.Opts.Patterns).find_first_of("*-") != 0)
+    return Found;
+  for (const Fix &Each : Flagged)
+    if (Each.Where.File == Line.File && Each.Where.Line == Line.Line &&
+        !Each.Change.empty())
+      Found.push_back({Each.Change,
+                       Each.Where,
+                       {StringRef(Each.Check).split('-').second.str()},
+                       Each.Message,
+                       FixItPrior});
+  return Found;
+}
+
 std::vector<Suspect> ProjectSpace::suspects(ArrayRef<TestId> Failing) const {
-  return Seen ? Seen->suspects(Failing) : Named;
+  std::vector<Location> Places;
+  for (const Fix &Each : Flagged)
+    Places.push_back(Each.Where);
+  return Seen ? Seen->suspects(Failing, Places) : Named;
 }
 
 std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File) {
@@ -103,6 +149,8 @@ ProjectSpace::candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) {
           if (!Parsed || Until.expired())
             break;
           Generated Here = generate(*Parsed, Lines[Index].Line, Request);
+          for (Candidate &FixIt : fixItsAt(Lines[Index]))
+            Here.Candidates.insert(Here.Candidates.begin(), std::move(FixIt));
           llvm::erase_if(Here.Candidates,
                          [&](const Candidate &Each) { return !mayEdit(Each); });
           Made[Index] = std::move(Here.Candidates);

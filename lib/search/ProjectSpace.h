@@ -41,11 +41,15 @@ public:
 
 private:
   Expected<Location> resolve(const Location &Typed) const;
+  void runChecks(const Deadline &Until);
+  std::vector<Candidate> fixItsAt(const Location &Line) const;
   const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
 
   Session &Open;
   std::unique_ptr<Evidence> Seen;
   std::vector<Suspect> Named;
+  /// What the static checks find on the failing path.
+  std::vector<Fix> Flagged;
   GenerateRequest Request;
 
   mutable std::mutex Lock;

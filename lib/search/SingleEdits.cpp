@@ -35,6 +35,7 @@ SingleEdits::SingleEdits(SearchContext &Context, Goal Aim)
       Wanted(this->Aim.Failing.size() < Context.Book.whole().Failing.size()
                  ? Verdict::Partial
                  : Verdict::Passes),
+      StopsEarly(!Context.Opts.Exhaustive && Context.Opts.Shards == 1),
       Suspects(Context.Space.suspects(this->Aim.Failing)) {
   this->Aim.MaxRebuilds = 0;
   double Total = 0;
@@ -92,7 +93,15 @@ Attempts SingleEdits::everyCandidate() {
 
 /// Whether the search goes on for something of this promise.
 bool SingleEdits::couldLead(double Promise) const {
-  return Context.Opts.Exhaustive || Context.Opts.Shards > 1 || Promise >= Best;
+  return !StopsEarly || Promise >= Best;
+}
+
+/// How many of the batch it takes to hold all that may rival the survivor.
+static size_t rivalsOf(const Attempt &Survivor, const Attempts &Batch) {
+  size_t Count = Batch.size();
+  while (Batch[Count - 1]->promise() * RivalRange < weightOf(Survivor))
+    --Count;
+  return Count;
 }
 
 bool SingleEdits::hasLinesLeft() const {
@@ -185,8 +194,16 @@ Expected<bool> SingleEdits::nextRound() {
   if (hasLinesLeft())
     widen(Size.NewLines);
   const Attempts Batch = takeFromPool(Size.Candidates);
-  TRY(Context.Book.screen(Batch, Aim, Context.Until));
+  Goal Screening = Aim;
+  if (StopsEarly)
+    Screening.WantedAfter = [&](size_t Survivor) {
+      return rivalsOf(*Batch[Survivor], Batch);
+    };
+  TRY(Context.Book.screen(Batch, Screening, Context.Until));
   for (Attempt *Each : Batch) {
+    // It is wanted again if the survivor that outranked it falls.
+    if (Each->Out.Result == Verdict::Untried)
+      Pool.push_back(Each);
     if (!Each->Out.Mends.empty())
       Responsive.insert({Each->What.Where.File, Each->What.Where.Line});
     if (Each->Out.Result == Verdict::Undecided)

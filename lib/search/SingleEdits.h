@@ -39,6 +39,7 @@ private:
   SearchContext &Context;
   Goal Aim;
   Verdict::Kind Wanted;
+  bool StopsEarly;
   /// With scores that add up to 1.
   std::vector<Suspect> Suspects;
   size_t Widened = 0;

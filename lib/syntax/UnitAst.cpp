@@ -133,7 +133,7 @@ parseUnit(std::vector<std::string> Args, StringRef Root, StringRef Directory,
   auto Unit = std::make_shared<UnitAst>();
   Unit->Ast = ASTUnit::create(Invocation, Diags, CaptureDiagsKind::None,
                               /*UserFilesAreVolatile=*/true);
-  Unit->Ast->getFileManager().setVirtualFileSystem(Files);
+  Unit->Ast->getFileManager().setVirtualFileSystem(std::move(Files));
   ParseAction Action;
   if (!ASTUnit::LoadFromCompilerInvocationAction(
           Invocation, std::make_shared<PCHContainerOperations>(), Diags,

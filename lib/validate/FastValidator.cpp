@@ -56,8 +56,13 @@ struct ScreenTask {
   std::vector<size_t> Members;
 };
 
+struct RankRange {
+  size_t Begin = 0, End = SIZE_MAX;
+};
+
 /// A site with many families is cut up, so that it can keep several cores busy.
-std::vector<ScreenTask> splitIntoTasks(const WovenBuild &From) {
+std::vector<ScreenTask> splitIntoTasks(const WovenBuild &From,
+                                       RankRange Ranks) {
   constexpr size_t RunsPerTask = 200;
   std::vector<ScreenTask> Tasks;
   struct Filling {
@@ -66,6 +71,8 @@ std::vector<ScreenTask> splitIntoTasks(const WovenBuild &From) {
   std::map<Site, Filling> BySite;
   std::map<uint64_t, size_t> ByFamily;
   for (auto [Index, Each] : llvm::enumerate(From.Members)) {
+    if (Each->Rank < Ranks.Begin || Each->Rank >= Ranks.End)
+      continue;
     const uint64_t Family = From.Woven.Patches[Index].Family;
     if (!Family || !ByFamily.contains(Family)) {
       Filling &Current = BySite[Each->site()];
@@ -92,6 +99,7 @@ public:
     Entries All;
     for (auto [Each, Change] : llvm::zip(Table, Patches)) {
       Each.Change = &Change;
+      Each.Rank = All.size();
       All.push_back(&Each);
     }
 
@@ -103,7 +111,7 @@ public:
                      Until, Elsewhere));
     const auto Builds =
         TRY(build(splitIntoBatches(Elsewhere, 1), Aim.Passing, Until));
-    TRY(screen(Builds, Until,
+    TRY(screen(Builds, {}, Until,
                [&](const ScreenTask &Task, Station &At) -> Error {
                  return keepPassing(Task, At, Aim, Until);
                }));
@@ -143,28 +151,36 @@ private:
     const auto Builds = TRY(
         build(Batches, Aim.Failing.empty() ? Aim.Passing : Aim.Failing, Until));
     std::mutex Lock;
-    TRY(screen(
-        Builds, Until, [&](const ScreenTask &Task, Station &At) -> Error {
-          const ScreenTask Survivors{
-              Task.From, TRY(screenOf(Task, At, Aim, Until).mendFailing())};
-          Bed.Status.advance(Task.Members.size());
-          if (Task.From->ServesAllTests || Aim.Failing.empty() ||
-              coveringTests(Survivors, Aim).empty())
-            return keepPassing(Survivors, At, Aim, Until);
-          std::scoped_lock Guard(Lock);
-          for (size_t Member : Survivors.Members)
-            Elsewhere.push_back(Task.From->Members[Member]);
-          return Error::success();
-        }));
+    const auto Step = [&](const ScreenTask &Task, Station &At) -> Error {
+      const ScreenTask Survivors{
+          Task.From, TRY(screenOf(Task, At, Aim, Until).mendFailing())};
+      Bed.Status.advance(Task.Members.size());
+      if (Task.From->ServesAllTests || Aim.Failing.empty() ||
+          coveringTests(Survivors, Aim).empty())
+        return keepPassing(Survivors, At, Aim, Until);
+      std::scoped_lock Guard(Lock);
+      for (size_t Member : Survivors.Members)
+        Elsewhere.push_back(Task.From->Members[Member]);
+      return Error::success();
+    };
+    // Survivors run longest, so a good one early saves much.
+    constexpr size_t Leading = 128;
+    TRY(screen(Builds, {0, Aim.WantedAfter ? Leading : 0}, Until, Step));
+    RankRange Rest{Aim.WantedAfter ? Leading : 0};
+    for (const WovenBuild &From : Builds)
+      for (const Entry *Each : From.Members)
+        if (Each->Out.Result == Verdict::Passes)
+          Rest.End = std::min(Rest.End, Aim.WantedAfter(Each->Rank));
+    TRY(screen(Builds, Rest, Until, Step));
     llvm::sort(Elsewhere);
     return Error::success();
   }
 
-  Error screen(ArrayRef<WovenBuild> Builds, const Deadline &Until,
-               ScreenStep Step) {
+  Error screen(ArrayRef<WovenBuild> Builds, RankRange Ranks,
+               const Deadline &Until, ScreenStep Step) {
     std::vector<ScreenTask> Tasks;
     for (const WovenBuild &Each : Builds)
-      llvm::append_range(Tasks, splitIntoTasks(Each));
+      llvm::append_range(Tasks, splitIntoTasks(Each, Ranks));
     // In the caller's order, so that a deadline cuts off the least promising.
     std::ranges::stable_sort(Tasks, {}, [](const ScreenTask &Task) {
       return Task.From->Members[Task.Members.front()];

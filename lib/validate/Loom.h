@@ -11,6 +11,8 @@ namespace repair::woven {
 /// A patch on its way through the fast validator.
 struct Entry {
   const Patch *Change = nullptr;
+  /// Its place in the caller's order.
+  size_t Rank = 0;
   Placement Placed;
   Verdict Out;
 

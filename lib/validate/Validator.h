@@ -23,6 +23,9 @@ struct Goal {
   unsigned Budget = 1;
   /// How many patches the fast validator may give a build of their own.
   size_t MaxRebuilds = SIZE_MAX;
+  /// Given that the patch at an index passes, how many of the patches still
+  /// need a verdict. The later ones may then stay `Untried`.
+  std::function<size_t(size_t)> WantedAfter;
 };
 
 /// The result that a verdict's whole lists amount to.

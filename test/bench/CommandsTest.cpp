@@ -153,7 +153,7 @@ void writeLoneCase(const Folder &In, const std::string &Name,
     "args": ["prog.c", "--cases=tests", "--patterns=FP11.1", "--", "-lm"],
     "held_out": ["--cases={case}/held"]})");
   // The reference fails the last, so that one does not count.
-  for (auto [Tests, Pairs] :
+  for (const auto &[Tests, Pairs] :
        {std::pair<std::string, StringRef>{"src/tests/", Visible},
         {"held/", "20 4,50 0,70 0,1 99"}})
     for (StringRef Pair : llvm::split(Pairs, ',')) {

@@ -59,4 +59,9 @@ std::string Scenario::firstFix(StringRef Arguments) {
   return Changed;
 }
 
+void EachIsolation::SetUp() {
+  if (GetParam() == "overlay" && !Project.allowsNamespaces())
+    GTEST_SKIP() << "this machine forbids namespaces";
+}
+
 } // namespace repair::test

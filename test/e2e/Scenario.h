@@ -17,6 +17,11 @@ public:
   void makeProgram(StringRef Code,
                    ArrayRef<std::pair<StringRef, StringRef>> Cases);
 
+  /// Whether this machine lets us make the namespaces of an overlay.
+  bool allowsNamespaces() const {
+    return shell("unshare -Urmpfn --mount-proc true").succeeded();
+  }
+
   /// Runs clang-repair, expecting an exit status and that the project stays as
   /// it is. Returns the report.
   llvm::json::Object repair(StringRef Arguments, int Status = 1);
@@ -26,5 +31,32 @@ public:
   /// What the last run printed.
   ProcessResult Last;
 };
+
+/// A function with `>` for `>=`, the checks of which the second fails, and the
+/// fix as `firstFix` gives it.
+inline constexpr StringRef FeeSource = "int fee(int total) {\n"
+                                       "  if (total > 50)\n"
+                                       "    return 0;\n"
+                                       "  return 5;\n"
+                                       "}\n";
+inline constexpr StringRef FeeChecks[] = {"fee(49) == 5 && fee(51) == 0",
+                                          "fee(50) == 0"};
+inline constexpr StringRef FeeFix = "- if (total > 50)\n+ if (total >= 50)\n";
+
+/// Runs each test under both isolations.
+class EachIsolation : public testing::TestWithParam<std::string> {
+protected:
+  void SetUp() override;
+  /// Flags for a quick repair of `FeeSource` under this isolation.
+  std::string flags() const {
+    return "--patterns=relational-operator --isolation=" + GetParam() + " ";
+  }
+
+  Scenario Project;
+};
+
+#define UNDER_EACH_ISOLATION(Suite)                                            \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("overlay", "copy"),        \
+                           [](const auto &Each) { return Each.param; })
 
 } // namespace repair::test

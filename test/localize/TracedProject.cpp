@@ -85,7 +85,7 @@ std::vector<std::string> TracedProject::unitsFor(StringRef File,
 
 void TracedProject::focusOn(StringRef Name) {
   ArrayRef<Test> All = Tests->tests();
-  auto Found =
+  const auto *Found =
       llvm::find_if(All, [&](const Test &Each) { return Each.Name == Name; });
   Before.Failing = {TestId(Found - All.begin())};
 }

@@ -1,24 +1,14 @@
 // `clang-repair`: find, confirm and show fixes.
 
 #include "Outcome.h"
-#include "generate/Generator.h"
+#include "PatternList.h"
 #include "report/Outputs.h"
 #include "report/Wording.h"
 #include "search/Repair.h"
 #include "support/Files.h"
 #include "support/TimeTrace.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace repair {
-
-static Error printPatterns(StringRef Globs) {
-  const std::vector<std::string> Chosen = TRY(selectPatterns(Globs));
-  for (const PatternInfo &Each : listPatterns())
-    if (llvm::is_contained(Chosen, Each.Name))
-      llvm::outs() << format("{0,-28} {1,-14} {2}\n", Each.Name,
-                             llvm::join(Each.TBarIds, ","), Each.Summary);
-  return Error::success();
-}
 
 static Expected<ExitStatus> finishDryRun(const Invocation &Call,
                                          const RepairResult &Result) {
@@ -37,7 +27,7 @@ static Expected<ExitStatus> finishDryRun(const Invocation &Call,
 static Expected<ExitStatus> repairCommand(const Invocation &Call) {
   const Options &Opts = Call.Opts;
   if (Opts.ListPatterns) {
-    TRY(printPatterns(Opts.Patterns));
+    TRY(printPatterns(Opts));
     return Done;
   }
   TRY(checkOutputs(Opts));

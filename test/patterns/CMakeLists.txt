@@ -1,0 +1,1 @@
+repair_test(patterns USES repair-search NEEDS clang-repair)

@@ -1,0 +1,46 @@
+#include "PatternList.h"
+
+#include "generate/Generator.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace repair {
+
+static constexpr StringRef PageHead = R"(# Fix patterns
+
+`clang-repair --list-patterns --verbose` writes this page. `--patterns` takes a pattern's name, or its id in the
+catalogue of TBar (Liu, Koyuncu, Kim and Bissyandé, ISSTA 2019). [Adding a pattern](adding-a-pattern.md) says where
+their values and conditions come from.
+)";
+
+static void printMarked(char Mark, StringRef Code) {
+  for (StringRef Line : llvm::split(Code, '\n'))
+    llvm::outs() << Mark << Line << '\n';
+}
+
+static void printEntry(const PatternInfo &Pattern) {
+  llvm::outs() << "\n## " << Pattern.Name;
+  if (!Pattern.TBarIds.empty())
+    llvm::outs() << " (" << llvm::join(Pattern.TBarIds, ", ") << ')';
+  llvm::outs() << '\n' << Pattern.Summary << "\n```diff\n";
+  printMarked('-', Pattern.Before);
+  printMarked('+', Pattern.After);
+  llvm::outs() << "```\n";
+}
+
+Error printPatterns(const Options &Opts) {
+  const std::vector<std::string> Chosen = TRY(selectPatterns(Opts.Patterns));
+  if (Opts.Verbose)
+    llvm::outs() << PageHead;
+  for (const PatternInfo &Each : listPatterns()) {
+    if (!llvm::is_contained(Chosen, Each.Name))
+      continue;
+    if (Opts.Verbose)
+      printEntry(Each);
+    else
+      llvm::outs() << format("{0,-24} {1,-7} {2}\n", Each.Name,
+                             llvm::join(Each.TBarIds, ","), Each.Summary);
+  }
+  return Error::success();
+}
+
+} // namespace repair
