@@ -29,18 +29,21 @@ static bool takesElse(const Node &If) {
 static void addElse(const Site &At, Proposals &Out) {
   for (const Node *Any : At.Ifs) {
     const Node &If = lastOfChain(*Any);
-    // After a branch that leaves, a statement needs no `else`.
-    if (!takesElse(If) ||
-        (If.thenBranch()->leaves() && &firstOfChain(If) == &If))
-      continue;
     const Node &First = firstOfChain(If);
+    // After a branch that leaves, a statement needs no `else`, unless it leaves
+    // too and would make what follows dead.
+    const bool OnlyExits =
+        takesElse(If) && If.thenBranch()->leaves() && &First == &If;
+    if (!takesElse(If) || (OnlyExits && (!If.next() || If.next()->leaves())))
+      continue;
     const Gap Place{First.Parent, nullptr, &First};
     const Scope &Here = At.scope(First);
-    Donors Bodies = actionsAt(Here, Place, 90);
+    Donors Bodies = OnlyExits ? Donors() : actionsAt(Here, Place, 90);
     for (const Donor &Exit : top(exitsAt(Here, Place), 20))
       Bodies.push_back(Exit.scaled(0.9));
     if (const auto Own = If.thenBranch()->statements();
-        Own.size() == 1 && Here.accepts(*Own[0]) && Own[0]->Bytes.size() < 120)
+        !OnlyExits && Own.size() == 1 && Here.accepts(*Own[0]) &&
+        Own[0]->Bytes.size() < 120)
       llvm::append_range(Bodies, variations(Here, *Own[0], 30));
     for (const Donor &Body : ranked(std::move(Bodies), 120))
       Out.add(

@@ -116,12 +116,12 @@ static void insertGuard(const Site &At, Proposals &Out) {
       continue;
     addGuards(Place,
               conditionsAbout(Here, {Place.Next, Before}, Sense::Bail, 180),
-              exitsAt(Here, Place), 360,
+              exitsAt(Here, Place), 480,
               (Usual ? 1.6 : 0.9) * (Place.Next ? 1 : 0.5), Out);
   }
 }
 REGISTER_FIX_PATTERN(
-    insertGuard, .Name = "insert-guard", .Share = 7, .Limit = 500,
+    insertGuard, .Name = "insert-guard", .Share = 7, .Limit = 700,
     .Summary = "Leaves early in a case that the code does not handle, the way "
                "the function leaves elsewhere.",
     .Before = "unlink(node);",

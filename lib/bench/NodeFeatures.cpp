@@ -151,33 +151,35 @@ void addFunction(const FunctionDecl &Function, FeatureSet &Found) {
   const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
   const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function);
   addUseOf(Function, Found);
-  addSigns(Found, {{Function.isVariadic(), Standard, "variadics"},
-                   {isOverloaded(Function), ObjectOriented, "overloading"},
-                   {Constructor && Constructor->isDelegatingConstructor(),
-                    ObjectOriented, "delegating constructors"},
-                   {Function.getDescribedFunctionTemplate() != nullptr,
-                    Parametric, "function templates"},
-                   {Method && Method->getParent()->getDescribedClassTemplate(),
-                    Parametric, "class templates"},
-                   {Function.getDeclaredReturnType()->getContainedAutoType() !=
-                        nullptr,
-                    Inference, "auto returns"},
-                   {Function.isInExternCContext(), Other, "extern \"C\""},
-                   {Function.isConstexprSpecified(), Other, "constexpr"},
-                   {Function.isInlineSpecified(), Other, "inline"}});
+  addSigns(
+      Found,
+      {{Function.isVariadic(), Standard, "variadics"},
+       {isOverloaded(Function), ObjectOriented, "overloading"},
+       {Constructor && Constructor->isDelegatingConstructor(), ObjectOriented,
+        "delegating constructors"},
+       {Function.getDescribedFunctionTemplate() != nullptr, Parametric,
+        "function templates"},
+       {Method && Method->getParent()->getDescribedClassTemplate(), Parametric,
+        "class templates"},
+       {Function.getDeclaredReturnType()->getContainedAutoType() != nullptr,
+        Inference, "auto returns"},
+       {Function.getDescribedFunctionTemplate() &&
+            Function.getDescribedFunctionTemplate()->isAbbreviated(),
+        Inference, "auto parameters"},
+       {Function.isInExternCContext(), Other, "extern \"C\""},
+       {Function.isConstexprSpecified(), Other, "constexpr"},
+       {Function.isInlineSpecified(), Other, "inline"}});
 }
 
 void addVariable(const VarDecl &Variable, FeatureSet &Found) {
   const auto *Parameter = dyn_cast<ParmVarDecl>(&Variable);
   const QualType Plain = Variable.getType().getNonReferenceType();
-  const auto *Invented = Plain->getAs<TemplateTypeParmType>();
+
   addSigns(
       Found,
       {{Variable.isStaticDataMember(), ObjectOriented, "static members"},
        {Plain->getContainedAutoType() != nullptr, Inference, "auto variables"},
-       {Parameter && Invented && Invented->getDecl() &&
-            Invented->getDecl()->isImplicit(),
-        Inference, "auto parameters"},
+
        {Parameter && Parameter->hasDefaultArg(), Other, "default arguments"},
        {Variable.isConstexpr(), Other, "constexpr"},
        {Variable.isInlineSpecified(), Other, "inline"}});

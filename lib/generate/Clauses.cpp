@@ -39,6 +39,12 @@ private:
 
 ClauseBuilder::ClauseBuilder(const Scope &Here, Focus About, Sense Way)
     : Here(Here), Form(Here.Form), Way(Way) {
+  // What is tested a few lines away often matters here too.
+  constexpr unsigned NearLines = 6;
+  for (const Node &Test : Here.Owner.Nodes)
+    if (Test.isComparison() && Test.line() + NearLines >= Here.Line &&
+        Test.line() <= Here.Line + NearLines)
+      Boosts[Test.left().text()] = 1;
   for (auto [Code, Boost] : {std::pair(About.Other, 1.0), {About.Main, 2.5}})
     if (Code)
       for (const Node *Part : Code->subtree())
@@ -202,12 +208,19 @@ Donors ClauseBuilder::betweenTerms() const {
     double Weight;
   };
   std::vector<Pair> Pairs;
+  // Two names for one object are a case that code often forgets.
+  const auto Aliasing = [](const Donor &A, const Donor &B) {
+    return sortOf(A.Type) == Sort::Pointer && A.From == Origin::Variable &&
+                   B.From == Origin::Variable
+               ? 4
+               : 1;
+  };
   const ArrayRef<Donor> Likely = top(Subjects, 60);
   for (const auto &[Index, Left] : llvm::enumerate(Likely))
     for (const Donor &Right : Likely.drop_front(Index + 1))
       if (areComparable(Left, Right))
         Pairs.push_back({&Left, &Right,
-                         Left.Weight * Right.Weight *
+                         Left.Weight * Right.Weight * Aliasing(Left, Right) *
                              (0.5 + similarity(Left.Subject, Right.Subject)) *
                              (sortOf(Left.Type) == Sort::Bool ? 0.03 : 0.3)});
   llvm::stable_sort(

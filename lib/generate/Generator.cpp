@@ -214,7 +214,10 @@ Generated generate(const ParsedFile &File, unsigned Line,
   if (Suppressed)
     Result.Skipped["under NOLINT"] = 1;
   if (At.Expressions.empty() && At.Statements.empty() && !File.errors().empty())
-    Result.Skipped["in a file that Clang parses only in part"] = 1;
+    Result
+        .Skipped[fix::concat("in a file that Clang parses only in part (",
+                             StringRef(File.errors()).split('\n').first, ")")] =
+        1;
   return Result;
 }
 

@@ -283,6 +283,10 @@ static void addVariations(const Scope &Here, const Node &Part,
     AddToken(Called->Name, otherCallees(Here, *Called, 8), 0.6);
   } else if (Part.isComparison()) {
     AddToken(Part.OpBytes, otherOperators(Part), 0.15);
+  } else if (Part.isUnary() && (Part.Op == "++" || Part.Op == "--")) {
+    AddToken(Part.OpBytes, {{{Part.Op == "++" ? "--" : "++"}}}, 0.5);
+  } else if (Part.isAssignment() && (Part.Op == "+=" || Part.Op == "-=")) {
+    AddToken(Part.OpBytes, {{{Part.Op == "+=" ? "-=" : "+="}}}, 0.3);
   } else {
     Add(otherMembers(Here, Part, 8), 0.8);
   }
@@ -303,6 +307,14 @@ Donors variations(const Scope &Here, const Node &Old, size_t Limit) {
         if (Part->isVariable() && Twin->isVariable() &&
             Twin->text() == Part->text())
           All.push_back(Twin->replace(New));
+        else if (isa_and_nonnull<FieldDecl>(Part->referent()) &&
+                 !Part->isVariable() && !Twin->isVariable() &&
+                 Twin->referent() == Part->referent() &&
+                 StringRef(New.Text).ends_with(New.Subject) &&
+                 !New.Subject.empty())
+          All.push_back(Old.In->replace(Old.In->tokenBefore(Twin->Bytes.End),
+                                        New.Subject.str()));
+      llvm::sort(All);
       if (All.size() > 1)
         Found.push_back(New.derive({Old.In->excerpt(Bytes, All), Old.Binds}));
     }

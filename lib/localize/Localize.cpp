@@ -49,6 +49,19 @@ public:
 
   const Coverage &coverage() const override { return *Covered; }
 
+  std::vector<Location> failedChecks() const override {
+    constexpr size_t Few = 4;
+    std::vector<Location> Checks;
+    for (const FailingRun *Run : runsOf({})) {
+      if (Checks.size() == Few || Run->PrintsAnswer)
+        break;
+      if (const Spot At = timelineOf(*Run, Code).Failures.front().Check;
+          At.Line)
+        Checks.push_back({Seen.Files.Names[At.File], At.Line});
+    }
+    return Checks;
+  }
+
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing,
                                 ArrayRef<Location> Findings) const override {
     SignalInput In{.Code = Code,

@@ -38,6 +38,8 @@ public:
   virtual ~Evidence() = default;
 
   virtual const Coverage &coverage() const = 0;
+  /// The lines of the tests' own code at which the first few failed.
+  virtual std::vector<Location> failedChecks() const = 0;
   /// The editable lines that may make `Failing` fail, best first, in an order
   /// that never varies. The other failing tests count neither way. `Findings`
   /// are places that static checks flag.

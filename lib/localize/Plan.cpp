@@ -78,11 +78,15 @@ private:
   }
 
   void addCodeOf(TestId Id) {
-    std::vector<size_t> Library, TestUnits;
+    std::vector<size_t> Library, TestUnits, Headerless;
     for (size_t Index : unitsRunBy(Tests[Id], Proj))
       if (readsEditable(Index))
         (isTestUnit(Index) ? TestUnits : Library).push_back(Index);
-    std::vector<size_t> Holders = holdersOf(Id, TestUnits);
+      else if (isTestUnit(Index))
+        Headerless.push_back(Index);
+    // Beside the others, these are a framework's `main`, and slow to compile.
+    std::vector<size_t> Holders =
+        holdersOf(Id, TestUnits.empty() ? Headerless : TestUnits);
     if (TestUnitCount < MaxTestUnits)
       for (size_t Index : Holders)
         TestUnitCount += Units.insert(Index).second;

@@ -64,14 +64,6 @@ void allowManyDescriptors() {
   setrlimit(RLIMIT_NOFILE, &Limit);
 }
 
-Error withDiskAdvice(Error Failure) {
-  const std::string Text = toString(std::move(Failure));
-  if (Text.ends_with("No space left on device") ||
-      Text.ends_with("quota exceeded"))
-    return fail("{0}; free some, or name another disk with --work-dir", Text);
-  return fail("{0}", Text);
-}
-
 class PrivateWorkspace final : public Workspace {
 public:
   Error open(const Options &Opts, const Deadline &Until, Progress &Status) {
@@ -100,16 +92,14 @@ public:
 
   Expected<BuildResult> build(const BuildRequest &Request,
                               const Deadline &Until) override {
-    Expected<BuildResult> Result = rebuild(Request, Until);
-    return Result ? std::move(Result) : withDiskAdvice(Result.takeError());
+    return rebuild(Request, Until);
   }
 
   Expected<std::unique_ptr<Sandbox>>
   sandbox(std::shared_ptr<const Build> Of) override {
-    auto In = On->Views->open(static_cast<const LayeredBuild &>(*Of).Files);
-    if (!In)
-      return withDiskAdvice(In.takeError());
-    return std::make_unique<ViewSandbox>(std::move(Of), std::move(*In));
+    auto In =
+        TRY(On->Views->open(static_cast<const LayeredBuild &>(*Of).Files));
+    return std::make_unique<ViewSandbox>(std::move(Of), std::move(In));
   }
 
   Error checkUnchanged() const override {
@@ -207,8 +197,7 @@ private:
 Expected<std::unique_ptr<Workspace>>
 Workspace::open(const Options &Opts, const Deadline &Until, Progress &Status) {
   auto Made = std::make_unique<PrivateWorkspace>();
-  if (Error Failure = Made->open(Opts, Until, Status))
-    return withDiskAdvice(std::move(Failure));
+  TRY(Made->open(Opts, Until, Status));
   return Made;
 }
 

@@ -30,6 +30,19 @@ static std::string failureTextOf(const Session &Open) {
   return Text;
 }
 
+static std::string codeRound(ArrayRef<Location> Checks,
+                             const SourceFiles &Sources) {
+  constexpr unsigned Margin = 3;
+  std::string Text;
+  for (const Location &Where : Checks)
+    if (auto File = llvm::expectedToOptional(Sources.get(Where.File)))
+      Text += StringRef((*File)->Text)
+                  .slice((*File)->Index.startOf(
+                             std::max(Where.Line, Margin + 1) - Margin),
+                         (*File)->Index.startOf(Where.Line + Margin));
+  return Text;
+}
+
 Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
   const std::string &Root = Open.Sources->root();
   std::string Path = canonicalPath(Open.Opts.Directory, Typed.File);
@@ -68,6 +81,9 @@ ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
         Evidence::collect({*Open.Space, *Open.Tests, Open.Before, *Open.Roles,
                            *Open.Sources, *Open.Syntax, Open.Opts},
                           Until, Open.Status));
+  if (Made->Seen)
+    Made->Request.FailureText.insert(
+        0, codeRound(Made->Seen->failedChecks(), *Open.Sources));
   Made->runChecks(Until);
   return Made;
 }

@@ -113,11 +113,14 @@ Attempts SingleEdits::takeFromPool(size_t Count) {
   llvm::erase_if(Pool, [&](const Attempt *Each) {
     return !couldLead(Each->promise() * RivalRange);
   });
-  std::ranges::stable_sort(Pool, std::greater<>(), [&](const Attempt *Each) {
+  std::vector<std::pair<double, Attempt *>> Order;
+  for (Attempt *Each : Pool) {
     const Location &Where = Each->What.Where;
-    return Each->promise() *
-           (Responsive.contains({Where.File, Where.Line}) ? ResponseBoost : 1);
-  });
+    const bool Responds = Responsive.contains({Where.File, Where.Line});
+    Order.emplace_back(-Each->promise() * (Responds ? ResponseBoost : 1), Each);
+  }
+  llvm::stable_sort(Order, llvm::less_first());
+  llvm::copy(llvm::make_second_range(Order), Pool.begin());
   Attempts Taken = std::exchange(Seeds, {});
   const auto End = Pool.begin() + std::min(Count, Pool.size());
   Taken.insert(Taken.end(), Pool.begin(), End);

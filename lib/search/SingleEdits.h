@@ -50,7 +50,7 @@ private:
   /// How often an attempt has been retried with a larger budget.
   std::map<const Attempt *, unsigned> Retries;
   /// Lines where some candidate mended a test.
-  std::set<std::pair<std::string, unsigned>> Responsive;
+  std::set<std::pair<StringRef, unsigned>> Responsive;
   unsigned RebuildCredit = 0;
   /// The weight of the best confirmed survivor.
   double Best = 0;

@@ -7,6 +7,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/Utils.h"
+#include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 
 using namespace clang;
@@ -45,11 +46,41 @@ class SkipSystemBodies : public ASTConsumer {
   }
 };
 
+/// `-isystem` and CMake's precompiled headers make system headers of the
+/// project's own. This takes that back, as a line marker would.
+class ClaimOwnHeaders : public PPCallbacks {
+public:
+  ClaimOwnHeaders(SourceManager &Sources, StringRef Root, StringRef Directory)
+      : Sources(Sources), Root(Root), Directory(Directory) {}
+
+  void FileChanged(SourceLocation Start, FileChangeReason Reason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    if (Reason != EnterFile || !SrcMgr::isSystem(Kind))
+      return;
+    const auto File = Sources.getFileEntryRefForID(Sources.getFileID(Start));
+    if (File && relativePath(Root, canonicalPath(Directory, File->getName())))
+      Sources.AddLineNote(Start, /*LineNo=*/2, /*FilenameID=*/-1, false, false,
+                          SrcMgr::C_User);
+  }
+
+private:
+  SourceManager &Sources;
+  StringRef Root, Directory;
+};
+
 class ParseAction : public ASTFrontendAction {
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+public:
+  explicit ParseAction(const UnitAst &Unit) : Unit(Unit) {}
+
+private:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
+    Compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClaimOwnHeaders>(
+        Compiler.getSourceManager(), Unit.Root, Unit.Directory));
     return std::make_unique<SkipSystemBodies>();
   }
+
+  const UnitAst &Unit;
 };
 
 class FileOfUnit : public ParsedFile {
@@ -134,14 +165,14 @@ parseUnit(std::vector<std::string> Args, StringRef Root, StringRef Directory,
   Unit->Ast = ASTUnit::create(Invocation, Diags, CaptureDiagsKind::None,
                               /*UserFilesAreVolatile=*/true);
   Unit->Ast->getFileManager().setVirtualFileSystem(std::move(Files));
-  ParseAction Action;
+  Unit->Root = Root;
+  Unit->Directory = Directory;
+  ParseAction Action(*Unit);
   if (!ASTUnit::LoadFromCompilerInvocationAction(
           Invocation, std::make_shared<PCHContainerOperations>(), Diags,
           &Action, Unit->Ast.get()) ||
       Diags->hasFatalErrorOccurred())
     return fail("{0}", Errors->Text);
-  Unit->Root = Root;
-  Unit->Directory = Directory;
   Unit->Errors = Errors->Text;
   return Unit;
 }

@@ -171,10 +171,17 @@ void Runner::prepare(Command &What) const {
   What.Limit.StackBytes = WovenStackBytes;
 }
 
+Expected<TestResult> Runner::runAnew(const Deadline &Until) {
+  return Tests.run(*At.Box, Group, Until,
+                   [&](Command &What) { prepare(What); });
+}
+
 Expected<TestResult> Runner::runForked(const Deadline &Until) {
   if (!Live) {
     Command What = Tests.command(Group);
     prepare(What);
+    // Else each fork would look up the same symbols again.
+    What.Env["LD_BIND_NOW"] = "1";
     At.Board->Serve = true;
     auto Fresh = std::make_unique<Server>();
     TRY(Fresh->start(*At.Box, std::move(What)));
@@ -182,8 +189,11 @@ Expected<TestResult> Runner::runForked(const Deadline &Until) {
     if (Fresh->await(Allowed) != Server::Replied) {
       // It declined or never got there, and ran on as this trial.
       CanFork = false;
-      return Tests.judge(Group,
-                         Fresh->finish(Fresh->Program->wait(Allowed), Until));
+      const ProcessResult Ran =
+          Fresh->finish(Fresh->Program->wait(Allowed), Until);
+      if (StringRef(Ran.Err).contains("symbol lookup error"))
+        return runAnew(Until);
+      return Tests.judge(Group, Ran);
     }
     Fresh->Files = At.Box->fingerprint();
     Live = std::move(Fresh);
@@ -198,9 +208,7 @@ Expected<TestResult> Runner::runForked(const Deadline &Until) {
 Expected<TrialResult> Runner::run(const Trial &What, const Deadline &Until) {
   post(What);
   TrialResult Result;
-  Result.Test = TRY(CanFork ? runForked(Until)
-                            : Tests.run(*At.Box, Group, Until,
-                                        [&](Command &C) { prepare(C); }));
+  Result.Test = TRY(CanFork ? runForked(Until) : runAnew(Until));
   Result.Seen = At.Board->Now;
   // A test that is expected to fail would pass by our stopping it.
   if (Result.Seen.Stopped != Stop::None && Result.Test.passed())

@@ -61,6 +61,7 @@ private:
 
   void post(const Trial &What);
   void prepare(Command &What) const;
+  Expected<TestResult> runAnew(const Deadline &Until);
   Expected<TestResult> runForked(const Deadline &Until);
 
   Station &At;

@@ -150,7 +150,7 @@ void writeLoneCase(const Folder &In, const std::string &Name,
       "--- a/prog.c\n+++ b/prog.c\n@@ -1,3 +1,3 @@\n int fee(int total) {\n"
       "-  if (total > 50)\n+  if (total>=50) // inclusive\n     return 0;\n");
   In.write(At + "case.json", R"({"version": 1, "reference": "fix.diff",
-    "args": ["prog.c", "--cases=tests", "--patterns=FP11.1", "--", "-lm"],
+    "args": ["prog.c", "--cases=tests", "--patterns=FP11.1,FP13.2", "--", "-lm"],
     "held_out": ["--cases={case}/held"]})");
   // The reference fails the last, so that one does not count.
   for (const auto &[Tests, Pairs] :

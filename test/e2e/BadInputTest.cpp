@@ -17,17 +17,17 @@ TEST(BadInput, NamesTheCauseAndTheNextStep) {
       {"echo [] >$DB", "", "lists no compile commands", "make clean"},
       {"truncate -s 100 $DB", "", "cut off", "configure the project again"},
       {"printf '[%.0s' {1..99} >$DB", "", "deeper than 32", "configure"},
-      {"truncate -s 300M $DB", "", "compile_commands.json", "MiB"},
+      {"truncate -s 300M $DB", "", "compile_commands.json", "the limit is"},
       {"cp -a . ../moved; cd ../moved", "", "moved or copied",
        "configure it again"},
       {"echo oops >>src/fee.c", "", "does not build", "src/fee.c:7"},
-      {"", "--tests=absent", "absent", "--tests"},
+      {"", "--tests=absent", "none of the 2 tests", "--tests"},
       {"echo 'MaxFixs: 2' >.clang-repair", "", "MaxFixs", "MaxFixes"},
       {"", "--patterns=FP99", "FP99", "--list-patterns"},
       {"", "src/absent.c", "src/absent.c", ""},
       {"", "--at=test/t0.c:2", "test/t0.c", "Sources"},
       {"", "--cases=absent", "absent", ""},
-      {"", "--report=absent/report.json", "absent", "cannot write"},
+      {"", "--report=src/fee.c/report.json", "report.json", "cannot write"},
   };
   for (const auto &[Prepare, Arguments, Cause, NextStep] : Mistakes) {
     const ProcessResult Ran = Project.shell(

@@ -99,13 +99,13 @@ TEST(Tests, OneThatNothingMendsDoesNotHideTheFixForAnother) {
 
 TEST(Sources, WhatClangCannotParseIsSkippedWithTheReason) {
   Scenario Project;
-  Project.makeLibrary(
-      "fee.c", "int fee(int);\n",
-      "#ifdef __clang__\n#include <for_clang_only.h>\n#endif\n" +
-          FeeSource.str(),
-      FeeChecks, "-G Ninja -DCMAKE_C_COMPILER=gcc");
+  Project.makeLibrary("fee.c", "int fee(int);\n",
+                      "int fee(int total) {\n  int nested(void) { return total "
+                      "> 50 ? 0 : 5; }\n  return nested();\n}\n",
+                      FeeChecks, "-G Ninja -DCMAKE_C_COMPILER=gcc");
   Project.repair("--patterns=relational-operator", 3);
-  EXPECT_THAT(Project.Last.Out, HasSubstr("for_clang_only.h"));
+  EXPECT_THAT(Project.Last.Out,
+              HasSubstr("function definition is not allowed here"));
 }
 
 TEST(Sources, KeepTheirBytesAndNewLinesMatchThem) {

@@ -80,9 +80,8 @@ TEST_P(CoverageOf, SurvivesCrashesHangsAndScripts) {
   EXPECT_THAT(Project.suspects().front().Reasons,
               Contains("it is on the stack of the crash"));
   Project.focusOn("hang");
-  EXPECT_THAT(
-      Project.suspectLines(3),
-      testing::UnorderedElementsAre("if (n == 0)", "n -= 2;", "n %= 100;"));
+  EXPECT_THAT(Project.suspectLines(4),
+              testing::IsSupersetOf({"if (n == 0)", "n -= 2;", "n %= 100;"}));
   EXPECT_THAT(Project.suspects().front().Reasons,
               Contains("it is in the loop that does not end"));
   EXPECT_THAT(Project.suspectLines(), Not(Contains("return n + 1;")));

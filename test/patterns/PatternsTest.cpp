@@ -37,10 +37,8 @@ TEST_P(Repairs, ItsBug) {
   Project.write("prog.cpp", programOf(GetParam().mended()));
   Project.check(R"sh(
     c++ -std=c++20 -w prog.cpp -o ../mended && mkdir cases
-    for a in -2 0 1 2 3 7; do
-      printf -- "$a %s\n" -3 -1 0 1 2 5 9 >cases/$a.in
-      ../mended <cases/$a.in >cases/$a.out
-    done)sh");
+    for a in -2 0 1 2 3 7; do printf -- "$a %s\n" -3 -1 0 1 2 5 9; done >cases/all.in
+    ../mended <cases/all.in >cases/all.out)sh");
   Project.write("prog.cpp", programOf(GetParam().broken()));
   Project.check(
       format("clang-repair prog.cpp --cases=cases --fix -j1 --search=patterns "

@@ -61,6 +61,15 @@ runBody(std::vector<std::string> Words,
   return Body({std::move(Words), std::string(Directory), Deadline(Cancelled)});
 }
 
+/// Any part of a run may be the one that fills the disk.
+static std::string withDiskAdvice(std::string Text) {
+  if (Text.ends_with("No space left on device") ||
+      Text.ends_with("quota exceeded"))
+    Text += "; free some, or if the workspace is there, name another disk with "
+            "--work-dir";
+  return Text;
+}
+
 static int exitStatus(StringRef Program, Expected<int> Result) {
   llvm::outs().flush();
   const std::error_code Unwritten = llvm::outs().error();
@@ -73,7 +82,7 @@ static int exitStatus(StringRef Program, Expected<int> Result) {
     return *Result;
   llvm::WithColor::error(llvm::errs(), Program)
       << (Result ? "cannot write to stdout: " + Unwritten.message()
-                 : toString(Result.takeError()))
+                 : withDiskAdvice(toString(Result.takeError())))
       << "\n";
   return 2;
 }

@@ -63,7 +63,10 @@ static uint32_t moduleOf(uintptr_t Address, uintptr_t *Loaded) {
     File = syscall(SYS_openat, AT_FDCWD, Found.Path, O_PATH | O_CLOEXEC);
     snprintf(Link, sizeof Link, "/proc/self/fd/%ld", File);
   }
-  syscall(SYS_readlinkat, AT_FDCWD, Link, Path, sizeof Path - 1);
+  // In a copy, the loader's name for a library need not be on the disk.
+  if (syscall(SYS_readlinkat, AT_FDCWD, Link, Path, sizeof Path - 1) < 0 &&
+      Found.Path)
+    snprintf(Path, sizeof Path, "%s", Found.Path);
   if (File >= 0)
     syscall(SYS_close, File);
 
