@@ -34,6 +34,13 @@ Expected<std::string> fixId(const Patch &Change, const SourceFiles &Sources) {
   return hashOf(Changed).substr(0, 12);
 }
 
+/// A line that can be no suspect, so that an insertion is next to those beyond.
+static bool isFiller(StringRef Line) {
+  Line = Line.trim(" \t\r\n{}");
+  return Line.empty() || Line.starts_with("#") || Line.starts_with("//") ||
+         Line.starts_with("/*");
+}
+
 Expected<std::vector<Location>> changedLines(const Patch &Change,
                                              const SourceFiles &Sources) {
   std::vector<Location> Places;
@@ -43,10 +50,15 @@ Expected<std::vector<Location>> changedLines(const Patch &Change,
     if (tokensOf(Old->Text) == tokensOf(Text))
       continue;
     for (const LineChange &Hunk : diffLines(Old->Text, Text)) {
-      const bool Inserts = Hunk.OldCount == 0;
-      const unsigned End = Hunk.OldStart + (Inserts ? 1 : Hunk.OldCount);
-      for (unsigned Line = std::max(Hunk.OldStart - Inserts, 1U); Line < End;
-           ++Line)
+      unsigned First = Hunk.OldStart, Last = Hunk.OldStart + Hunk.OldCount - 1;
+      if (Hunk.OldCount == 0) {
+        std::swap(First, Last);
+        while (First > 1 && isFiller(Old->Index.text(First)))
+          --First;
+        while (Last < Old->Index.count() && isFiller(Old->Index.text(Last)))
+          ++Last;
+      }
+      for (unsigned Line = std::max(First, 1U); Line <= Last; ++Line)
         Places.push_back({File, Line});
     }
   }

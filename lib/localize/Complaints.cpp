@@ -16,6 +16,7 @@ llvm::Regex wholeWords(const char *Choices) {
 
 /// From sure to doubtful. The first that an output uses is its way to complain.
 constexpr const char *ComplaintWords[] = {
+    "<Expression success=\"false|<Exception|<FatalErrorCondition|<Failure",
     "fail|failed|failure|not ok",
     "error:|assertion|mismatch|wrong|expected|differs?",
 };

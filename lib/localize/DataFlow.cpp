@@ -184,6 +184,11 @@ std::map<ConstructId, double> sliceBack(const Failure &Failed,
                                         const Outlines &Code) {
   Slicer Slice(Failed, Code);
   Slice.start(Failed.Stack.empty() ? Failed.Check : Failed.Stack.front());
+  const auto Inner = llvm::find_if(Failed.Stack, [&](Spot Frame) {
+    return Code.files().Editable[Frame.File] && !Code.at(Frame).empty();
+  });
+  if (Inner != Failed.Stack.end())
+    Slice.start(*Inner);
   return Slice.finish();
 }
 

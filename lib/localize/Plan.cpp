@@ -2,6 +2,7 @@
 #include "localize/Words.h"
 #include "support/Files.h"
 #include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/StringExtras.h"
 #include <numeric>
 
 namespace repair {
@@ -58,7 +59,7 @@ private:
   }
 
   /// The test units that hold a failing test: by what its framework says, else
-  /// by what it printed, else all of them.
+  /// by what it printed or by its name, else all of them.
   std::vector<size_t> holdersOf(TestId Id, ArrayRef<size_t> TestUnits) const {
     std::vector<std::string> Clues = {Tests[Id].Where.File};
     for (const Mention &M : mentionsIn(In.Before.Results[Id].Output, Files))
@@ -66,15 +67,31 @@ private:
           !llvm::is_contained(Clues, Files.Names[M.At.File]))
         Clues.push_back(Files.Names[M.At.File]);
     std::vector<size_t> Best = TestUnits.vec();
-    for (const std::string &Clue : Clues) {
-      std::vector<size_t> Readers;
-      for (size_t Index : TestUnits)
-        if (llvm::is_contained(Proj.Units[Index].Reads, Clue))
-          Readers.push_back(Index);
-      if (!Readers.empty() && Readers.size() < Best.size())
-        Best = std::move(Readers);
-    }
+    const auto Narrow = [&](auto Holds) {
+      std::vector<size_t> Holders;
+      llvm::copy_if(TestUnits, std::back_inserter(Holders), Holds);
+      if (!Holders.empty() && Holders.size() < Best.size())
+        Best = std::move(Holders);
+    };
+    for (const std::string &Clue : Clues)
+      Narrow([&](size_t Index) {
+        return llvm::is_contained(Proj.Units[Index].Reads, Clue);
+      });
+    if (Best.size() > 1)
+      Narrow([&](size_t Index) { return spells(Index, Tests[Id].Name); });
     return Best;
+  }
+
+  /// Whether the unit's own file has each part of a name like "Suite.Case/0".
+  bool spells(size_t Index, StringRef Name) const {
+    const auto File = llvm::expectedToOptional(
+        In.Sources.get(*relativePath(Proj.Root, Proj.Units[Index].File)));
+    llvm::SmallVector<StringRef> Parts;
+    llvm::SplitString(Name, Parts, "./:");
+    return File && llvm::all_of(Parts, [&](StringRef Part) {
+             return llvm::all_of(Part, llvm::isDigit) ||
+                    StringRef((*File)->Text).contains(Part);
+           });
   }
 
   void addCodeOf(TestId Id) {

@@ -82,6 +82,7 @@ std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
     for (ConstructId Here : Code.at(Line))
       for (const Lexeme &Token : Code[Here].Tokens) {
         if (Token.Is != Lexeme::Name || Token.Line != Line.Line ||
+            Token.Text.contains_insensitive("assert") ||
             llvm::is_contained(Code[Here].Declares, Token.Text))
           continue;
         const Suspect *&Best = Readers[Token.Text];
@@ -126,7 +127,11 @@ Ranking withDeclarations(const Ranking &Lines, const SignalInput &In) {
 double likelihood(const Signals &Line) {
   double Spectrum =
       0.6 * spectrumOf(Line) + 0.25 * Line.Neighbour + 0.15 * Line.Function;
-  double Score = Spectrum * Spectrum * shareOf(Line.Is) / std::sqrt(Line.Lines);
+  // However many passing tests run them, these lines were there when it failed.
+  Spectrum =
+      std::max(Spectrum, 0.7 * std::sqrt(std::max(Line.Stack, Line.Loop)));
+  double Score = Spectrum * Spectrum * shareOf(Line.Is) *
+                 (Line.Asserts ? 0.15 : 1) / std::sqrt(Line.Lines);
   for (const Factor &Each : Factors)
     Score *= 1 + Each.Gain * Line.*Each.Signal;
   return Score;

@@ -24,6 +24,11 @@ std::string textOf(const Construct &Each) {
   return Text;
 }
 
+bool isAssertion(const Construct &Each) {
+  return Each.Is == Construct::Statement &&
+         Each.Tokens.front().Text.contains_insensitive("assert");
+}
+
 class Gatherer {
 public:
   explicit Gatherer(const SignalInput &In) : In(In), Code(In.Code) {
@@ -85,6 +90,7 @@ private:
       if (New || Each.Is < It->second.Is) {
         It->second.Is = Each.Is;
         It->second.Lines = Lines.size();
+        It->second.Asserts = isAssertion(Each);
       }
     }
     raiseTo(Best[Here], Spectrum);
@@ -168,6 +174,27 @@ private:
     return byLine(Values);
   }
 
+  /// Where the test complains of an exception: the condition of the last
+  /// `throw` that ran, and that statement.
+  std::vector<Spot> lastThrow(const Failure &Failed) const {
+    std::optional<std::pair<unsigned, ConstructId>> Last;
+    if (StringRef(Failed.Message).contains_insensitive("exception"))
+      for (auto [Line, Age] : Failed.Age)
+        for (ConstructId Here : Code.at(Line))
+          if (Code[Here].Is == Construct::Statement &&
+              Code[Here].Tokens.front().Text.starts_with("throw") &&
+              (!Last || Age < Last->first))
+            Last = {Age, Here};
+    if (!Last)
+      return {};
+    const auto [File, Index] = Last->second;
+    const Construct &Throw = Code[Last->second];
+    std::vector<Spot> Lines;
+    for (unsigned Each : {Throw.Parent.value_or(Index), Index})
+      Lines.push_back({File, Code[{File, Each}].Tokens.front().Line});
+    return Lines;
+  }
+
   /// The editable frames of the crash, and the places that the message names,
   /// as an assertion or a sanitizer does.
   Weights stackLines(const Failure &Failed) const {
@@ -175,16 +202,21 @@ private:
     for (const Mention &M : mentionsIn(Failed.Message, Code.files()))
       Named.push_back(M.At);
     std::map<ConstructId, double> Frames, Functions;
-    for (ArrayRef<Spot> Stack : {ArrayRef(Failed.Stack), ArrayRef(Named)}) {
+    const std::vector<Spot> Thrown = lastThrow(Failed);
+    for (ArrayRef<Spot> Stack :
+         {ArrayRef(Failed.Stack), ArrayRef(Named), ArrayRef(Thrown)}) {
       double Weight = 1;
       for (Spot Frame : Stack) {
         if (!Code.files().Editable[Frame.File])
           continue;
-        for (ConstructId Here : Code.at(Frame))
+        bool Asserts = false;
+        for (ConstructId Here : Code.at(Frame)) {
           raiseTo(Frames[Here], Weight);
+          Asserts |= isAssertion(Code[Here]);
+        }
         if (std::optional<ConstructId> Function = Code.functionAt(Frame))
           raiseTo(Functions[*Function], Weight * BesideFrame);
-        Weight *= OuterFrame;
+        Weight *= Asserts ? 1 : OuterFrame;
       }
     }
     Weights Values = byLine(Frames);

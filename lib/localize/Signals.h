@@ -28,6 +28,8 @@ struct Signals {
   /// What is written on it, and on how many lines.
   Construct::Kind Is = Construct::Statement;
   unsigned Lines = 1;
+  /// An assertion that fails is seldom what is wrong.
+  bool Asserts = false;
 };
 
 struct SignalInput {

@@ -28,6 +28,8 @@ class TimelineReader {
 public:
   TimelineReader(const FailingRun &Run, const Outlines &Code)
       : Run(Run), Ran(Run.Ran), Code(Code) {
+    if (!Run.PrintsAnswer)
+      Said = complaintsIn(Ran.Output, Code.files());
     for (const BlockStep &S : Ran.Steps)
       if (S.Enters && !isEditable(S))
         Calls[S.Shows.front().At] += S.Count;
@@ -66,6 +68,11 @@ private:
     Stretches.emplace_back();
     bool HasCode = false;
     size_t Printed = 0;
+    // Output tells of the checks so far only if we can tell where it failed. A
+    // framework's XML marks sections, which pass nothing by starting or ending.
+    const bool PrintsProgress = !Run.PrintsAnswer &&
+                                !(Said.empty() && Ran.Stops.empty()) &&
+                                !StringRef(Ran.Output).contains("<TestCase ");
     auto Split = [&](size_t Position, bool StartsCase) {
       if (std::exchange(HasCode, false))
         Stretches.push_back({Position, Position});
@@ -76,7 +83,7 @@ private:
       for (; Mark != Ran.Marks.end() && Mark->Position <= Position; ++Mark)
         if (Mark->NewProcess ||
             (std::exchange(Printed, Mark->Printed) != Mark->Printed &&
-             !Run.PrintsAnswer))
+             PrintsProgress))
           Split(Position, Mark->NewProcess);
       if (startsCase(stepAt(Position)))
         Split(Position, true);
@@ -112,9 +119,9 @@ private:
   }
 
   /// Some frameworks report only when later cases have run.
-  size_t whenFailed(const Complaint &Said) const {
-    size_t Printed = whenPrinted(Said.Offset);
-    std::optional<size_t> Reached = whenReached(Said.Check, Printed);
+  size_t whenFailed(const Complaint &One) const {
+    size_t Printed = whenPrinted(One.Offset);
+    std::optional<size_t> Reached = whenReached(One.Check, Printed);
     for (size_t I = Reached ? stretchBefore(*Reached) + 1 : SIZE_MAX,
                 Last = stretchBefore(Printed);
          I <= Last; ++I)
@@ -124,20 +131,19 @@ private:
   }
 
   /// It names no check, and comes when all is over.
-  bool isSummary(const Complaint &Said) const {
-    return !Said.Check.Line && stretchBefore(whenPrinted(Said.Offset)) ==
-                                   stretchBefore(Ran.Log.size());
+  bool isSummary(const Complaint &One) const {
+    return !One.Check.Line && stretchBefore(whenPrinted(One.Offset)) ==
+                                  stretchBefore(Ran.Log.size());
   }
 
   std::vector<Moment> moments() const {
     std::vector<Moment> All;
     for (const Trace::Stop &Stop : Ran.Stops)
       All.push_back({Stop.Position, {.Stack = Stop.Stack}});
-    if (!Run.PrintsAnswer)
-      for (const Complaint &Said : complaintsIn(Ran.Output, Code.files()))
-        if (All.empty() || !isSummary(Said))
-          All.push_back({whenFailed(Said),
-                         {.Check = Said.Check, .Message = Said.Text.str()}});
+    for (const Complaint &One : Said)
+      if (All.empty() || !isSummary(One))
+        All.push_back(
+            {whenFailed(One), {.Check = One.Check, .Message = One.Text.str()}});
     if (All.empty() || (Run.Hangs && Ran.Stops.empty()))
       All.push_back({Ran.Log.size()});
     return All;
@@ -216,6 +222,7 @@ private:
   const Outlines &Code;
   /// How often each function of the test code was called, by its first line.
   std::map<Spot, uint64_t> Calls;
+  std::vector<Complaint> Said;
   std::vector<Stretch> Stretches;
 };
 

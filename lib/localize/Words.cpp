@@ -37,6 +37,16 @@ Words wordsOf(StringRef Text) {
 
 std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files) {
   std::vector<Mention> Found;
+  // The XML reports of Catch and doctest.
+  constexpr StringRef Attribute = " filename=\"";
+  for (size_t Start = Output.find(Attribute); Start != StringRef::npos;
+       Start = Output.find(Attribute, Start + 1)) {
+    auto [Path, Rest] = Output.substr(Start + Attribute.size()).split('"');
+    unsigned Line = 0;
+    if (Rest.consume_front(" line=\"") && !Rest.consumeInteger(10, Line))
+      if (std::optional<unsigned> File = Files.guess(Path))
+        Found.push_back({{*File, Line}, Start});
+  }
   for (size_t End = Output.find_first_of(":("); End != StringRef::npos;
        End = Output.find_first_of(":(", End + 1)) {
     StringRef Number = Output.drop_front(End + 1);

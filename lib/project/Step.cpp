@@ -113,8 +113,11 @@ private:
   }
 
   static bool archives(const PlacedCommand &Each) {
+    const Arguments Words = withoutLaunchers(Each.Words);
     const StringRef Tool =
-        filename(Each.Words[0]).rtrim("0123456789").rtrim('-');
+        filename(Words.empty() ? StringRef() : StringRef(Words[0]))
+            .rtrim("0123456789")
+            .rtrim('-');
     return Tool == "ar" || Tool.ends_with("-ar");
   }
 

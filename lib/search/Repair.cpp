@@ -53,10 +53,28 @@ static Fix fixOf(const Session &Open, const Rivals &Group) {
           .Support = Group.Weight};
 }
 
+/// An alternative that is far behind the best is shown only if its build is
+/// cheap.
+static size_t fixesToShow(const Options &Opts, const SearchSpace &Space,
+                          Ledger &Book) {
+  constexpr unsigned CheapBuild = 16;
+  constexpr double FarBehind = 8;
+  const std::vector<Rivals> Ranked = rankSurvivors(Book.with(Verdict::Passes));
+  if (Opts.Exhaustive || Opts.Shards > 1)
+    return Opts.MaxFixes;
+  for (size_t Count = 1; Count < std::min<size_t>(Opts.MaxFixes, Ranked.size());
+       ++Count)
+    if (const Attempt &Next = Ranked[Count].best();
+        weightOf(Next) * FarBehind < weightOf(Ranked.front().best()) &&
+        Space.rebuildCost(Next.What.Change) > CheapBuild)
+      return Count;
+  return Opts.MaxFixes;
+}
+
 /// Confirms the best complete fixes, or failing that the best partial ones.
-static Expected<std::vector<Fix>>
-confirmedFixes(const Session &Open, Ledger &Book, const Deadline &Until) {
-  const size_t Count = Open.Opts.MaxFixes;
+static Expected<std::vector<Fix>> confirmedFixes(const Session &Open,
+                                                 Ledger &Book, size_t Count,
+                                                 const Deadline &Until) {
   auto Ranked = TRY(confirmBest(Book, Verdict::Passes, Count, Until));
   if (Ranked.empty()) {
     Ranked = TRY(confirmBest(Book, Verdict::Partial, Count, Until));
@@ -100,7 +118,8 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
       TRY(search(Context));
       Out.TimedOut = Context.Until.expired();
       TRY(challengeSurvivors(*Open, *Space, Book, Until));
-      Out.Fixes = TRY(confirmedFixes(*Open, Book, Until));
+      Out.Fixes = TRY(
+          confirmedFixes(*Open, Book, fixesToShow(Opts, *Space, Book), Until));
       TRY(Open->Sources->checkUnchanged());
       TRY(Open->Space->checkUnchanged());
     }

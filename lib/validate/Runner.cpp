@@ -83,7 +83,7 @@ public:
   Event await(const Deadline &Until) {
     pollfd Wanted{Socket, POLLIN, 0};
     while (poll(&Wanted, 1, 50) <= 0)
-      if (Until.expired())
+      if (Until.expired() || overflows(Out) || overflows(Err))
         return Silent;
     return recv(Socket, &Last, sizeof Last, 0) == sizeof Last ? Replied
                                                               : HungUp;
@@ -120,12 +120,20 @@ public:
   bool Healthy = true;
 
 private:
-  bool capture(int File, std::string &Text) const {
+  static uint64_t sizeOf(int File) {
     struct stat Status = {};
     fstat(File, &Status);
-    const auto Size = static_cast<uint64_t>(Status.st_size);
-    if (Limit.OutputBytes && Size > Limit.OutputBytes)
+    return Status.st_size;
+  }
+
+  bool overflows(int File) const {
+    return Limit.OutputBytes && sizeOf(File) > Limit.OutputBytes;
+  }
+
+  bool capture(int File, std::string &Text) const {
+    if (overflows(File))
       return false;
+    const uint64_t Size = sizeOf(File);
     Text.resize(Size);
     Text.resize(std::max<ssize_t>(pread(File, Text.data(), Size, 0), 0));
     return true;

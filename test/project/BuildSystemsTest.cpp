@@ -8,6 +8,7 @@ constexpr StringRef ZooLists = R"(
 cmake_minimum_required(VERSION 3.20)
 project(zoo C)
 set(CMAKE_C_STANDARD 11)
+set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK ccache)
 add_library(inline INTERFACE)
 target_include_directories(inline INTERFACE include)
 add_library(fixed STATIC fixed.c twice.c)
