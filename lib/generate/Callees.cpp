@@ -207,7 +207,10 @@ Donors otherCallees(const Scope &Here, const Call &Old, size_t Limit) {
       const double Fit = Name.empty() || Other == Here.Frame.Function
                              ? 0
                              : calleeFit(*Other, Old);
-      if (Fit > 0 && Here.sees(*Other) && !Name.starts_with("_M_"))
+      // By their types, `scanf` would do for `printf`.
+      const bool Untyped =
+          Other->isVariadic() && llvm::is_contained(Here.Index.Library, Other);
+      if (Fit > 0 && !Untyped && Here.sees(*Other) && !Name.starts_with("_M_"))
         Found.push_back(
             {{Name.str()},
              Fit * (0.04 + std::pow(similarity(Name, Old.name()), 2)) *

@@ -50,7 +50,8 @@ static Fix fixOf(const Session &Open, const Rivals &Group) {
           .Mends = Open.namesOf(Best.Out.Mends),
           .Score = weightOf(Best),
           .Alike = Group.Members.size() - 1,
-          .Support = Group.Weight};
+          // Edits that agree in the tests may well part elsewhere.
+          .Support = (weightOf(Best) + Group.Weight) / 2};
 }
 
 /// An alternative that is far behind the best is shown only if its build is
@@ -106,11 +107,11 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
     const auto Fast = Open->fastValidator(Space->coverage());
     Ledger Book(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain, *Plain,
                 Open->wholeSuite(), Status);
-    const Seconds Reserve = std::min(
-        confirmationTime(*Open, *Space, Out.Suspects), Until.remaining() / 3);
+    const Seconds Left = std::max(Until.remaining(), Seconds(0));
+    const Seconds Reserve = std::clamp(
+        confirmationTime(*Open, *Space, Out.Suspects), Left / 8, Left / 3);
     SearchContext Context{
-        Opts, *Space, Book, Status, Until.within(Until.remaining() - Reserve),
-        Until};
+        Opts, *Space, Book, Status, Until.within(Left - Reserve), Until};
     if (Opts.DryRun) {
       for (Attempt *Each : SingleEdits(Context, Book.whole()).everyCandidate())
         Result.Untried.push_back(Each->What);

@@ -113,7 +113,8 @@ public:
         TRY(build(splitIntoBatches(Elsewhere, 1), Aim.Passing, Until));
     TRY(screen(Builds, {}, Until,
                [&](const ScreenTask &Task, Station &At) -> Error {
-                 return keepPassing(Task, At, Aim, Until);
+                 return screenOf(Task, At, Aim, Until)
+                     .keepPassing(coveringTests(Task, Aim), Record);
                }));
     TRY(rebuild(All, Aim, Until));
 
@@ -155,9 +156,8 @@ private:
       const ScreenTask Survivors{
           Task.From, TRY(screenOf(Task, At, Aim, Until).mendFailing())};
       Bed.Status.advance(Task.Members.size());
-      if (Task.From->ServesAllTests || Aim.Failing.empty() ||
-          coveringTests(Survivors, Aim).empty())
-        return keepPassing(Survivors, At, Aim, Until);
+      if (const auto Served = servedTests(Survivors, Aim))
+        return screenOf(Survivors, At, Aim, Until).keepPassing(*Served, Record);
       std::scoped_lock Guard(Lock);
       for (size_t Member : Survivors.Members)
         Elsewhere.push_back(Task.From->Members[Member]);
@@ -241,10 +241,27 @@ private:
     return Covering;
   }
 
-  Error keepPassing(const ScreenTask &Task, Station &At, const Goal &Aim,
-                    const Deadline &Until) {
-    return screenOf(Task, At, Aim, Until)
-        .keepPassing(coveringTests(Task, Aim), Record);
+  /// The passing tests to run on the task's own build. Nothing if it lacks too
+  /// many; for a few, a second build costs more than a survivor that its
+  /// confirmation then overturns.
+  std::optional<std::vector<TestId>> servedTests(const ScreenTask &Task,
+                                                 const Goal &Aim) const {
+    constexpr double MostLacking = 0.2;
+    std::vector<TestId> Tests = coveringTests(Task, Aim);
+    if (Task.From->ServesAllTests || Aim.Failing.empty() || Tests.empty())
+      return Tests;
+    const std::vector<size_t> &Built = Task.From->Programs;
+    const size_t Covering = Tests.size();
+    const size_t Lacking = std::erase_if(Tests, [&](TestId Id) {
+      const std::vector<size_t> &Needed = Bed.Tests.tests()[Id].Programs;
+      return !Built.empty() &&
+             (Needed.empty() || !llvm::all_of(Needed, [&](size_t Each) {
+                return llvm::is_contained(Built, Each);
+              }));
+    });
+    if (Aim.EveryTest || Lacking > MostLacking * Covering)
+      return std::nullopt;
+    return Tests;
   }
 
   /// Gives the first of those that could not be woven builds of their own.

@@ -181,6 +181,7 @@ Error Loom::build(Entries Members, Job &Task) {
                      Clock.elapsed());
     if (Result.Built) {
       Made.Built = Result.Built;
+      Made.Programs = std::move(Request.Programs);
       Made.Woven.Files.clear();
       Task.Done.push_back(std::move(Made));
       break;

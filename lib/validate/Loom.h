@@ -30,6 +30,8 @@ struct WovenBuild {
   /// It has the woven code wherever any test runs it, not only those that it
   /// was built for.
   bool ServesAllTests = false;
+  /// The programs that were brought up to date; all if it is empty.
+  std::vector<size_t> Programs;
 };
 
 /// Safe on any thread.
