@@ -115,9 +115,15 @@ void findAliases(Project &Proj, ArrayRef<DatabaseEntry> Entries,
   std::set<std::string> Folders;
   if (const auto Here = Opts.Env.find("PWD"); Here != Opts.Env.end())
     Folders.insert(Here->second);
-  for (const DatabaseEntry &Entry : Entries)
+  // The entries of a unity build name no source.
+  Folders.insert(cmakeVariable(Proj.BuildDir, "CMAKE_HOME_DIRECTORY"));
+  for (const DatabaseEntry &Entry : Entries) {
     Folders.insert(
         {Entry.Directory, joinPath(Entry.Directory, Entry.File + "/..")});
+    for (StringRef Arg : Entry.Args)
+      if (Arg.consume_front("-I"))
+        Folders.insert(joinPath(Entry.Directory, Arg));
+  }
   Names Known;
   for (const std::string &Folder : Folders)
     for (StringRef Head = Folder; Head.size() > 1;

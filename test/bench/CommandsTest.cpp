@@ -150,7 +150,7 @@ void writeLoneCase(const Folder &In, const std::string &Name,
       "--- a/prog.c\n+++ b/prog.c\n@@ -1,3 +1,3 @@\n int fee(int total) {\n"
       "-  if (total > 50)\n+  if (total>=50) // inclusive\n     return 0;\n");
   In.write(At + "case.json", R"({"version": 1, "reference": "fix.diff",
-    "args": ["prog.c", "--cases=tests", "--patterns=FP11.1,FP13.2", "--", "-lm"],
+    "args": ["prog.c", "--cases=tests", "--patterns=FP11.1,unwrap-if", "--", "-lm"],
     "held_out": ["--cases={case}/held"]})");
   // The reference fails the last, so that one does not count.
   for (const auto &[Tests, Pairs] :
@@ -165,7 +165,7 @@ void writeLoneCase(const Folder &In, const std::string &Name,
 
 TEST(Commands, RunJudgesByHeldOutTestsAndResumes) {
   const Folder In;
-  writeLoneCase(In, "a", "10 3,50 0");
+  writeLoneCase(In, "a", "50 0,51 0");
   writeLoneCase(In, "b", "10 3,51 0");
   In.write("cases/c/case.json", R"({"version": 1})");
   // The tool logs each start, and its first on `b` interrupts the benchmark.
