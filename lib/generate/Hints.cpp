@@ -56,6 +56,15 @@ static void addWords(StringRef Line, Hints &To) {
   }
 }
 
+bool Hints::mentions(StringRef Member) const {
+  constexpr size_t Telling = 6;
+  Member.consume_front("m_");
+  Member = Member.trim('_');
+  return Member.size() >= Telling && llvm::any_of(Words, [&](StringRef Word) {
+           return Word.contains_insensitive(Member);
+         });
+}
+
 Hints::Hints(StringRef FailureText) {
   for (StringRef Line : llvm::split(FailureText.take_front(1 << 15), '\n')) {
     Line = Line.trim();

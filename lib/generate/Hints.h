@@ -10,6 +10,9 @@ namespace repair::fix {
 struct Hints {
   explicit Hints(StringRef FailureText);
 
+  /// Whether a word holds the member's name, as that of its setter would.
+  bool mentions(StringRef Member) const;
+
   /// Whole numbers, with their sign.
   std::vector<StringRef> Numbers;
   /// Runs of letters, digits, `_` and inner apostrophes.

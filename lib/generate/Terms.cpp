@@ -118,7 +118,8 @@ Donors Scope::variables() const {
         if (const auto Term = memberTerm("", *Member, ConstSelf);
             Term && Members.insert(Term->Subject).second)
           Found.push_back(
-              Term->scaled((0.04 + relevance(Term->Subject)) *
+              Term->scaled((0.04 + relevance(Term->Subject) +
+                            (Failure.mentions(Term->Subject) ? 0.5 : 0)) *
                            (Term->From == Origin::Variable ? 1 : 0.5)));
   }
   for (const VarDecl *Global : Index.Globals)

@@ -49,6 +49,13 @@ public:
 
   const Coverage &coverage() const override { return *Covered; }
 
+  uint64_t workOf(TestId Id) const override {
+    for (const FailingRun &Run : Seen.Failing)
+      if (Run.Id == Id && !Run.Hangs && !Run.Ran.Steps.empty())
+        return Run.Ran.work();
+    return UINT64_MAX;
+  }
+
   std::vector<Location> failedChecks() const override {
     constexpr size_t Few = 4;
     std::vector<Location> Checks;

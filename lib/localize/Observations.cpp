@@ -14,7 +14,6 @@ constexpr uint64_t Million = 1000000;
 constexpr uint64_t StallBlocks = 200 * Million, MinStallBlocks = 10 * Million;
 constexpr uint64_t PassingRunBlocks = 200 * Million;
 constexpr uint64_t AllPassingBlocks = 2000 * Million;
-constexpr uint64_t BlocksForProcess = Million;
 /// The bound is checked between waves of this many runs, whatever `-j` is.
 constexpr size_t RunsInWave = 16;
 /// Passing tests that sleep or run other code get this share of the time left.
@@ -63,7 +62,7 @@ public:
       Groups = Groups.drop_front(Wave.size());
       std::vector<Trace> Traces = TRY(recordAll(Wave, Until));
       for (auto [Request, Ran] : llvm::zip(Wave, Traces)) {
-        Work += Ran.Clock + Ran.Processes * BlocksForProcess;
+        Work += Ran.work();
         Seen.Passing.push_back(Footprint::of(Ran, Request.Group));
       }
     }

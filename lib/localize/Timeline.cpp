@@ -57,10 +57,12 @@ private:
     return Code.files().Editable[S.Shows.back().At.File];
   }
 
+  bool isOneCase() const { return Run.Where.Line || IsXml || StartsOneCase; }
+
   /// A function of the test code that is called only once is a case, unless a
   /// framework has already picked one.
   bool startsCase(const BlockStep &S) const {
-    return S.Enters && !isEditable(S) && !Run.Where.Line &&
+    return S.Enters && !isEditable(S) && !isOneCase() &&
            Calls.at(S.Shows.front().At) == 1;
   }
 
@@ -70,9 +72,8 @@ private:
     size_t Printed = 0;
     // Output tells of the checks so far only if we can tell where it failed. A
     // framework's XML marks sections, which pass nothing by starting or ending.
-    const bool PrintsProgress = !Run.PrintsAnswer &&
-                                !(Said.empty() && Ran.Stops.empty()) &&
-                                !StringRef(Ran.Output).contains("<TestCase ");
+    const bool PrintsProgress =
+        !Run.PrintsAnswer && !(Said.empty() && Ran.Stops.empty()) && !IsXml;
     auto Split = [&](size_t Position, bool StartsCase) {
       if (std::exchange(HasCode, false))
         Stretches.push_back({Position, Position});
@@ -220,6 +221,8 @@ private:
   const FailingRun &Run;
   const Trace &Ran;
   const Outlines &Code;
+  const bool IsXml = StringRef(Ran.Output).contains("<TestCase ");
+  const bool StartsOneCase = StringRef(Ran.Output).count("[ RUN      ]") == 1;
   /// How often each function of the test code was called, by its first line.
   std::map<Spot, uint64_t> Calls;
   std::vector<Complaint> Said;

@@ -67,6 +67,9 @@ struct Trace {
   /// More ran, or would have, than `Steps` shows.
   bool Cut = false;
 
+  /// In blocks. A process takes as long to start as a million.
+  uint64_t work() const { return Clock + Processes * 1'000'000; }
+
   // The rest is kept for failing tests only.
   /// Indices of steps as they ran, each at most once between two marks.
   std::vector<unsigned> Log;

@@ -241,6 +241,16 @@ unsigned ProjectSpace::rebuildCost(const Patch &Change) const {
   return std::max(Cost, 1U);
 }
 
+Goal ProjectSpace::goal() const {
+  Goal Aim = Open.wholeSuite();
+  // Only the order of magnitude, as addresses and clocks sway a test a little.
+  if (Seen)
+    std::ranges::stable_sort(Aim.Failing, {}, [&](TestId Id) {
+      return llvm::Log2_64(Seen->workOf(Id) | 1) / 2;
+    });
+  return Aim;
+}
+
 std::vector<std::string> ProjectSpace::skipped() const {
   std::scoped_lock Guard(Lock);
   std::vector<std::string> Notes;

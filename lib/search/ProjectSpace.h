@@ -35,6 +35,8 @@ public:
   const Coverage *coverage() const {
     return Seen ? &Seen->coverage() : nullptr;
   }
+  /// The whole suite, with the cheapest failing test first.
+  Goal goal() const;
   /// What was passed over so far and why, a line each.
   std::vector<std::string> skipped() const;
   size_t linesVisited() const { return Visited.size(); }

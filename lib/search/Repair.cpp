@@ -106,7 +106,7 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
     const auto Plain = Open->plainValidator();
     const auto Fast = Open->fastValidator(Space->coverage());
     Ledger Book(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain, *Plain,
-                Open->wholeSuite(), Status);
+                Space->goal(), Status);
     const Seconds Left = std::max(Until.remaining(), Seconds(0));
     const Seconds Reserve = std::clamp(
         confirmationTime(*Open, *Space, Out.Suspects), Left / 8, Left / 3);

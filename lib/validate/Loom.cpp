@@ -96,14 +96,25 @@ BuildRequest Loom::requestFor(const Weave &Woven, ArrayRef<TestId> ForTests,
   std::map<StringRef, std::vector<size_t>> Readers;
   for (const std::string &File : llvm::make_first_range(Woven.Files))
     Readers[File] = Proj.unitsReading(File);
-  for (const Site &Where : Woven.Sites) {
-    const std::vector<size_t> &All = Readers[Where.File];
-    const auto Few = Covered && All.size() > 1
-                         ? Covered->unitsFor(Where.File, Where.Line, ForTests)
-                         : std::nullopt;
+  // The failing tests run a line that has no code of its own from the same
+  // units as its neighbours.
+  const bool ForFailing =
+      !ForTests.empty() &&
+      llvm::is_contained(Bed.Before.Failing, ForTests.front());
+  for (const auto &[File, All] : Readers) {
+    std::set<size_t> Few;
+    bool Unknown = false;
+    for (const Site &Where : Woven.Sites)
+      if (Where.File == File && Covered && All.size() > 1) {
+        const auto Here = Covered->unitsFor(File, Where.Line, ForTests);
+        Unknown |= !Here;
+        if (Here)
+          Few.insert(Here->begin(), Here->end());
+      }
     Reading.insert(All.begin(), All.end());
-    Needed.insert(Few ? Few->begin() : All.begin(),
-                  Few ? Few->end() : All.end());
+    if (Few.empty() || (Unknown && !ForFailing))
+      Needed.insert(All.begin(), All.end());
+    Needed.merge(Few);
   }
   if (!Needed.empty() && Needed != Reading)
     Request.Units.emplace(Needed.begin(), Needed.end());
