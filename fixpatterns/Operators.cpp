@@ -16,11 +16,34 @@ static bool keepsGrouping(const Node &Old, StringRef Op) {
          !Code{"", precedenceOf(Op)}.needsParens(Old.slot());
 }
 
+/// Whether it tests that a value is within two constants, or outside them. With
+/// the other operator it would always, or never, hold.
+static bool testsRange(const Node &Join, const ASTContext &Context) {
+  const Node *Above = &Join.left(), *Below = &Join.right();
+  if (!Join.isLogical() || !Above->isComparison() || !Below->isComparison())
+    return false;
+  if (Above->Op.starts_with("<"))
+    std::swap(Above, Below);
+  if (!Above->Op.starts_with(">") || !Below->Op.starts_with("<") ||
+      Above->left().text() != Below->left().text())
+    return false;
+  const auto ValueOf = [&](const Node &Test) {
+    const auto *Bound = dyn_cast<Expr>(Test.right().Syntax);
+    return Bound && !Bound->isValueDependent()
+               ? Bound->getIntegerConstantExpr(Context)
+               : std::nullopt;
+  };
+  const auto Low = ValueOf(*Above), High = ValueOf(*Below);
+  return Low && High &&
+         (llvm::APSInt::compareValues(*Low, *High) < 0) == (Join.Op == "&&");
+}
+
 /// Swaps the operators whose precedence is from `Loosest` to `Tightest`.
 static void swapOperators(const Site &At, Prec Loosest, Prec Tightest,
                           Proposals &Out) {
   for (const Node *Old : At.Expressions) {
-    if (!Old->isBinary() || Old->Binds < Loosest || Old->Binds > Tightest)
+    if (!Old->isBinary() || Old->Binds < Loosest || Old->Binds > Tightest ||
+        testsRange(*Old, At.Index.Context))
       continue;
     for (const Donor &Op : otherOperators(*Old)) {
       if (keepsGrouping(*Old, Op.Text) || precedenceOf(Op.Text) == Old->Binds) {

@@ -25,6 +25,8 @@ constexpr double RivalRange = 30;
 constexpr double HighPrior = 0.1;
 /// A line where some edit mends a test is this much likelier to hold the fault.
 constexpr double ResponseBoost = 8;
+/// In the units of `SearchSpace::rebuildCost`.
+constexpr double CheapBuild = 8;
 /// What each retry multiplies the budget by, and how many there are.
 constexpr unsigned BudgetStep = 16, MaxRetries = 2;
 
@@ -156,8 +158,11 @@ Error SingleEdits::retryUndecided(size_t Count) {
 Error SingleEdits::rebuildUnwoven(unsigned Credit) {
   RebuildCredit += Credit;
   llvm::erase_if(Unwoven, [&](const Attempt *Each) {
+    // With a fix in hand, a costly build has to promise as much more.
+    const double Builds =
+        Context.Space.rebuildCost(Each->What.Change) / CheapBuild;
     return Each->Out.Result != Verdict::NeedsBuild ||
-           !couldLead(Each->promise());
+           !couldLead(Each->promise() / std::max(Builds, 1.0));
   });
   std::ranges::stable_sort(Unwoven, std::greater<>(), &Attempt::promise);
   Attempts Chosen;
