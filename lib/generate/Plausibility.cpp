@@ -80,13 +80,12 @@ double Plausibility::byReads(ArrayRef<Edit> Changes) const {
   SmallVector<StringRef, 16> Written;
   for (const Edit &Change : Changes) {
     const StringRef Text = Change.Text;
-    const auto Tokens = tokenize(Change.Text, In.Lang);
-    for (size_t Index = 0; Index < Tokens.size(); ++Index) {
-      const StringRef Rest = Text.substr(Tokens[Index].End).ltrim();
+    for (const Span Word : tokenize(Change.Text, In.Lang)) {
+      const StringRef Rest = Text.substr(Word.End).ltrim();
       const bool Stores = Rest.starts_with("++") || Rest.starts_with("--") ||
                           (Rest.starts_with("=") && !Rest.starts_with("=="));
       if (!Stores)
-        Written.push_back(Text.slice(Tokens[Index].Begin, Tokens[Index].End));
+        Written.push_back(Text.slice(Word.Begin, Word.End));
     }
   }
   double Factor = 1;
