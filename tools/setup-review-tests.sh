@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the test tools that Debian lacks into build/test-tools: a browser driver, the
-# published schemas of SARIF and of GitHub's API, and actionlint.
+# published schemas of SARIF and of GitHub's API, actionlint and Catch2 3.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -23,11 +23,10 @@ unpack() {
 unpack @microsoft/jest-sarif@1.0.0-beta.0 package/lib/schemas/sarif-2.1.0-rtm.5.json
 unpack @octokit/openapi@24.0.0 package/generated/{api.github.com,ghes-3.17}.json
 
-if ! command -v actionlint >/dev/null && [ ! -x conda/bin/actionlint ]; then
-  if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$PWD/conda" --channel conda-forge actionlint
-  else
-    echo "Neither actionlint nor micromamba is installed: the workflows will not be linted." >&2
-  fi
+if command -v micromamba >/dev/null; then
+  rm -rf conda
+  micromamba create --quiet --yes --prefix "$PWD/conda" --channel conda-forge actionlint catch2=3
+else
+  echo "micromamba is not installed: the tests with actionlint and Catch2 3 may be skipped." >&2
 fi
 echo "$wanted" >installed

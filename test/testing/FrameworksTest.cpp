@@ -1,4 +1,6 @@
+#include "harness/Paths.h"
 #include "testing/Measured.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace repair::test {
 namespace {
@@ -53,6 +55,17 @@ TEST_CASE("#4") { CHECK(calc(4) == 4); }
 TEST_CASE("-5") { CHECK(calc(5) == 5); })",
      {"zero, [or] \\ \"<none>\"", "~may fail", "#4", "-5"},
      {"wrong", "crashes", "exits"}},
+    {"Catch3",
+     "Catch2Main Catch2",
+     R"(#include <catch2/catch_test_macros.hpp>
+TEST_CASE("zero, [or] \\ \"<none>\"") { CHECK(calc(0) == 0); }
+TEST_CASE("wrong") { SECTION("part") { CHECK(calc(1) == 1); } }
+TEST_CASE("crashes") { CHECK(calc(2) == 2); }
+TEST_CASE("exits") { CHECK(calc(3) == 3); }
+TEST_CASE("skips") { SKIP(); }
+TEST_CASE("#4") { CHECK(calc(4) == 4); })",
+     {"zero, [or] \\ \"<none>\"", "#4"},
+     {"wrong", "crashes", "exits"}},
     {"Doctest",
      "",
      R"(#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
@@ -93,13 +106,23 @@ class EachFramework : public ::testing::TestWithParam<Dialect> {};
 
 TEST_P(EachFramework, RunsAndJudgesByCase) {
   const Dialect &Used = GetParam();
+  std::string Paths;
+  if (StringRef(Used.Name) == "Catch3") {
+    // Debian has only version 2.
+    const std::string Prefix = sourcePath("build/test-tools/conda");
+    if (!llvm::sys::fs::exists(Prefix + "/include/catch2"))
+      GTEST_SKIP() << "run tools/setup-review-tests.sh";
+    Paths = format(
+        "include_directories(\"{0}/include\")\nlink_directories(\"{0}/lib\")\n",
+        Prefix);
+  }
   Measured Sample;
   Sample.write("calc.cpp", CalcSource);
   Sample.write("cases.cpp", std::string("int calc(int);\n") + Used.Source);
-  Sample.configure(format("add_executable(run cases.cpp calc.cpp)\n"
-                          "target_link_libraries(run PRIVATE {0})\n"
-                          "add_test(NAME all COMMAND run)",
-                          Used.Link),
+  Sample.configure(Paths + format("add_executable(run cases.cpp calc.cpp)\n"
+                                  "target_link_libraries(run PRIVATE {0})\n"
+                                  "add_test(NAME all COMMAND run)",
+                                  Used.Link),
                    "CXX");
   Sample.Opts.Env["GTEST_FILTER"] = "Nothing";
   Sample.measure();
