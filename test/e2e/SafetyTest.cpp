@@ -137,7 +137,7 @@ TEST_P(Safety, TwoRunsShareACacheAndADamagedOneIsRebuilt) {
 }
 
 TEST_P(Safety, AFullDiskIsAClearError) {
-  if (!Project.allowsNamespaces())
+  if (!overlayWorks())
     GTEST_SKIP() << "a small disk needs a namespace";
   for (StringRef Size : {"4k", "64k", "200k"}) {
     const ProcessResult Ran =
@@ -153,7 +153,7 @@ TEST_P(Safety, AFullDiskIsAClearError) {
 
 TEST(Isolation, AnOverlayHasOnlyLoopback) {
   Scenario Project;
-  if (!Project.allowsNamespaces())
+  if (!overlayWorks())
     GTEST_SKIP() << "this machine forbids namespaces";
   Project.write("prog.c", "int main(void) { return 0; }\n");
   Project.repair(
@@ -165,7 +165,7 @@ TEST(Isolation, AnOverlayHasOnlyLoopback) {
 
 TEST(Isolation, FallsBackToACopyAndSaysWhatHolds) {
   Scenario Project;
-  if (!Project.allowsNamespaces())
+  if (!overlayWorks())
     GTEST_SKIP() << "the other tests fall back here";
   Project.makeLibrary("fee.c", "int fee(int);\n", FeeSource, FeeChecks);
   // These limits hold only within the namespace that sets them.

@@ -60,7 +60,7 @@ std::string Scenario::firstFix(StringRef Arguments) {
 }
 
 void EachIsolation::SetUp() {
-  if (GetParam() == "overlay" && !Project.allowsNamespaces())
+  if (GetParam() == "overlay" && !overlayWorks())
     GTEST_SKIP() << "this machine forbids namespaces";
 }
 

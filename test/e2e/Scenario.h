@@ -1,7 +1,7 @@
 // A small project with a bug, and what the real program makes of it.
 #pragma once
 
-#include "harness/Folder.h"
+#include "harness/Machine.h"
 #include "llvm/Support/JSON.h"
 #include <gmock/gmock.h>
 
@@ -16,11 +16,6 @@ public:
   /// A C program with a case for each input and output.
   void makeProgram(StringRef Code,
                    ArrayRef<std::pair<StringRef, StringRef>> Cases);
-
-  /// Whether this machine lets us make the namespaces of an overlay.
-  bool allowsNamespaces() const {
-    return shell("unshare -Urmpfn --mount-proc true").succeeded();
-  }
 
   /// Runs clang-repair, expecting an exit status and that the project stays as
   /// it is. Returns the report.

@@ -2,10 +2,6 @@
 
 namespace repair::test {
 
-bool overlayWorks() {
-  return Folder().shell("unshare -Urmpfn --mount-proc true").succeeded();
-}
-
 Projects::Projects() {
   Opts.Directory = Here.path();
   Opts.Env = Here.environment();

@@ -1,7 +1,7 @@
 // Opening a workspace on a project that a test has written.
 #pragma once
 
-#include "harness/Folder.h"
+#include "harness/Machine.h"
 #include "project/Workspace.h"
 #include "support/Files.h"
 #include "gmock/gmock.h"
@@ -26,9 +26,6 @@ private:
   }
   std::mutex Lock;
 };
-
-/// Whether this machine lets us make the namespaces of an overlay.
-bool overlayWorks();
 
 class Projects : public testing::Test {
 protected:
