@@ -12,6 +12,7 @@ enum BenchUse : unsigned {
   InRun = 1 << 3,
   InFeatures = 1 << 4,
   InSpeed = 1 << 5,
+  InFit = 1 << 6,
   InMaking = InBreak | InReplay,
   InRunning = InRun | InReplay,
   InAny = ~InTop,
@@ -28,6 +29,8 @@ constexpr CommandInfo BenchCommands[] = {
      "List the language features of code, a test or a fix."},
     {"speed", InSpeed, "[CASE]",
      "Compare the fast validator with the plain one."},
+    {"fit", InFit, "CASES...",
+     "Tell from stored results what each signal adds, and fit its weight."},
 };
 
 constexpr ProgramInfo BenchProgram{
@@ -84,7 +87,9 @@ static OptionTable measuringOptions(BenchOptions &Opts) {
       {"fix", list(Opts.FixFiles, "FILE"), InFeatures,
        "A diff, fixes YAML or report: the code round its first fix."},
       {"candidates", number(Opts.Candidates, 1), InSpeed,
-       "The most candidates to make, at the likeliest suspects."},
+       "How many of the most promising candidates to take."},
+      {"evenly", toggle(Opts.Evenly), InSpeed,
+       "Draw them at random from those of all lines that a failing test runs."},
       {"sample", number(Opts.Sample, 1), InSpeed,
        "How many of them the plain validator is timed on."},
   };
@@ -98,7 +103,8 @@ static OptionTable benchOptionTable(BenchOptions &Opts) {
   addSection(
       Table, "General",
       {{"seed", number(Opts.Seed), InBreak | InSpeed, "The random seed."},
-       {"json", path(Opts.Json, "FILE"), InRunning | InFeatures | InSpeed,
+       {"json", path(Opts.Json, "FILE"),
+        InRunning | InFeatures | InSpeed | InFit,
         "Write the result as JSON; '-' prints it instead of the table."},
        {"verbose", toggle(Opts.Verbose), InAny, "Say more on stderr.", "v"},
        {"quiet", toggle(Opts.Quiet), InAny, "Show no progress.", "q"}});

@@ -42,6 +42,7 @@ struct BenchOptions {
 
   // `speed`.
   unsigned Candidates = 5000, Sample = 100;
+  bool Evenly = false;
 };
 
 struct Context {

@@ -29,6 +29,7 @@ static void forEachResultField(ResultType &Result, Visitor Visit) {
   Visit("failing", Result.Failing);
   Visit("fixes", Result.Fixes);
   Visit("true_line_rank", Result.TrueLineRank);
+  Visit("true_line_ranks", Result.TrueLineRanks);
   Visit("has_reference", Result.HasReference);
   Visit("hit_time_limit", Result.HitTimeLimit);
   Visit("candidates", Result.Candidates);

@@ -31,6 +31,10 @@ struct OfferedFix {
   /// Nothing if no held-out test was run.
   std::optional<bool> PassesHeldOut;
   bool Labelled = false;
+
+  bool isCorrect() const {
+    return SameTokens || PassesHeldOut.value_or(false) || Labelled;
+  }
 };
 
 struct CaseResult {
@@ -45,6 +49,8 @@ struct CaseResult {
   std::vector<OfferedFix> Fixes;
   /// Of the first suspect that the reference changes, from 1; 0 if none.
   uint64_t TrueLineRank = 0;
+  /// Of all such suspects.
+  std::vector<uint64_t> TrueLineRanks;
   bool HasReference = false, HitTimeLimit = false;
   uint64_t Candidates = 0;
   /// From clang-repair's start to its end.

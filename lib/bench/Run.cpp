@@ -13,6 +13,10 @@ static std::string resultPath(StringRef ResultsFolder, const Case &Bug) {
   return joinPath(ResultsFolder, "cases/" + Bug.Name + ".json");
 }
 
+std::string reportPath(StringRef ResultsFolder, StringRef CaseName) {
+  return joinPath(ResultsFolder, "reports/" + CaseName.str() + ".json");
+}
+
 /// Labels come after a run, so they are taken from the case as it is now.
 static CaseResult withLabels(CaseResult Result, const Case &Bug) {
   Result.Group = Bug.Group;
@@ -33,10 +37,8 @@ static Expected<CaseResult> resumeOrTry(const Case &Bug, StringRef Setting,
       Earlier && Earlier->Fingerprint == Fingerprint)
     return withLabels(std::move(*Earlier), Bug);
 
-  CaseResult Result = withLabels(
-      tryCase(Bug, joinPath(ResultsFolder, "reports/" + Bug.Name + ".json"),
-              In),
-      Bug);
+  CaseResult Result =
+      withLabels(tryCase(Bug, reportPath(ResultsFolder, Bug.Name), In), Bug);
   if (In.Until.expired())
     return fail("interrupted; the same command goes on from here");
   Result.Fingerprint = Fingerprint;

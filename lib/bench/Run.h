@@ -16,4 +16,7 @@ runCases(ArrayRef<Case> Cases, StringRef ResultsFolder, const Context &In);
 Expected<std::vector<CaseResult>> storedResults(ArrayRef<Case> Cases,
                                                 StringRef ResultsFolder);
 
+/// Where clang-repair's own report of a case is kept.
+std::string reportPath(StringRef ResultsFolder, StringRef CaseName);
+
 } // namespace repair::bench

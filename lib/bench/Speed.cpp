@@ -1,37 +1,42 @@
 #include "bench/Speed.h"
 
-#include "generate/Generator.h"
-#include "localize/Localize.h"
-#include "search/Session.h"
+#include "search/ProjectSpace.h"
+#include "search/SingleEdits.h"
 #include <random>
-#include <set>
 
 namespace repair::bench {
 namespace {
 
 class Race {
 public:
-  Race(Session &Failing, const Evidence &Seen, const Context &In)
-      : Failing(Failing), Seen(Seen), In(In), Aim(Failing.wholeSuite()) {}
+  Race(Session &Failing, ProjectSpace &Space, const Context &In)
+      : Failing(Failing), Space(Space), In(In), Aim(Space.goal()) {}
 
   Expected<SpeedResult> run() {
     Result.Tests = Failing.Tests->tests().size();
     Result.Failing = Aim.Failing.size();
     Result.Jobs = Failing.Opts.Jobs;
-    TRY(makeCandidates());
+    In.Status.phase("making candidates", 0);
+    if (In.Opts.Evenly)
+      drawEvenly();
+    else
+      takeMostPromising();
+    Result.Candidates = Made.size();
+    Result.Lines = Space.linesVisited();
     TRY(runFast());
     TRY(runPlain());
     return Result;
   }
 
 private:
-  Error makeCandidates();
+  void takeMostPromising();
+  void drawEvenly();
   Error runFast();
   Error runPlain();
   Expected<size_t> countAgreeing(ArrayRef<size_t> Chosen);
 
   Session &Failing;
-  const Evidence &Seen;
+  ProjectSpace &Space;
   const Context &In;
   const Goal Aim;
   std::vector<Candidate> Made;
@@ -40,34 +45,35 @@ private:
   SpeedResult Result;
 };
 
-Error Race::makeCandidates() {
-  In.Status.phase("making candidates", 0);
-  GenerateRequest Request{.Patterns =
-                              TRY(selectPatterns(Failing.Opts.Patterns)),
-                          .IsDonorFile = [&](StringRef File) {
-                            return Failing.Roles->editable(File);
-                          }};
-  for (TestId Id : Aim.Failing)
-    Request.FailureText += Failing.Before.Results[Id].Output;
+void Race::takeMostPromising() {
+  // As many as a search has looked at by its second round.
+  constexpr size_t Lines = 64;
+  const auto Unused = Failing.plainValidator();
+  Ledger Book(*Unused, *Unused, Aim, In.Status);
+  SearchContext Search{Failing.Opts, Space, Book, In.Status, In.Until};
+  const Attempts All = SingleEdits(Search, Aim).everyCandidate(Lines);
+  Result.Generated = All.size();
+  for (const Attempt *Each : ArrayRef(All).take_front(In.Opts.Candidates))
+    Made.push_back(Each->What);
+}
 
-  std::set<Patch> Distinct;
-  for (const Suspect &Next : Seen.suspects(Aim.Failing)) {
-    if (Made.size() >= In.Opts.Candidates || In.Until.expired())
-      break;
-    auto File = Failing.Syntax->parse(Next.Where.File);
-    if (!File) {
-      In.Status.note(toString(File.takeError()));
-      continue;
-    }
-    ++Result.Lines;
-    for (Candidate &Option :
-         generate(**File, Next.Where.Line, Request).Candidates)
-      if (Made.size() < In.Opts.Candidates &&
-          Distinct.insert(Option.Change).second)
-        Made.push_back(std::move(Option));
-  }
-  Result.Candidates = Made.size();
-  return Error::success();
+void Race::drawEvenly() {
+  constexpr size_t LinesAtOnce = 128;
+  std::vector<Location> Lines;
+  for (const Suspect &Each : Space.suspects(Aim.Failing))
+    Lines.push_back(Each.Where);
+  llvm::sort(Lines);
+  std::mt19937_64 Random(In.Opts.Seed);
+  for (size_t First = 0; First < Lines.size(); First += LinesAtOnce)
+    for (std::vector<Candidate> &Here : Space.candidatesAt(
+             ArrayRef(Lines).slice(First).take_front(LinesAtOnce), In.Until))
+      for (Candidate &Each : Here) {
+        const size_t Place = Random() % ++Result.Generated;
+        if (Made.size() < In.Opts.Candidates)
+          Made.push_back(std::move(Each));
+        else if (Place < Made.size())
+          Made[Place] = std::move(Each);
+      }
 }
 
 Error Race::runFast() {
@@ -78,8 +84,9 @@ Error Race::runFast() {
     Patches.push_back(Next.Change);
   Goal WovenOnly = Aim;
   WovenOnly.MaxRebuilds = 0;
+  WovenOnly.Shortcuts = true;
   const Stopwatch Clock;
-  Fast = TRY(Failing.fastValidator(&Seen.coverage())
+  Fast = TRY(Failing.fastValidator(Space.coverage())
                  ->judge(Patches, WovenOnly, In.Until));
   Result.FastSeconds = Clock.elapsed().count();
 
@@ -111,7 +118,14 @@ Expected<size_t> Race::countAgreeing(ArrayRef<size_t> Chosen) {
   size_t Agreed = 0;
   for (const auto &[Index, Told] : llvm::zip(Chosen, Plain)) {
     const Candidate &Which = Made[Index];
-    if (Told.Result == Fast[Index].Result)
+    Result.Lost +=
+        Told.Result == Verdict::Passes && Fast[Index].Result != Verdict::Passes;
+    // Short of a fix, either may stop at the first test that still fails.
+    const auto IsNoFix = [](const Verdict &Out) {
+      return Out.Result == Verdict::Fails || Out.Result == Verdict::Partial;
+    };
+    if (Told.Result == Fast[Index].Result ||
+        (IsNoFix(Told) && IsNoFix(Fast[Index])))
       ++Agreed;
     else
       Result.Disagreements.push_back(
@@ -149,11 +163,9 @@ Expected<SpeedResult> measureSpeed(const Options &Project, const Context &In) {
   if (Failing->Before.Failing.empty())
     return fail("no test fails, so there is nothing to judge; 'break' makes a "
                 "case to measure on");
-  const auto Seen = TRY(Evidence::collect(
-      {*Failing->Space, *Failing->Tests, Failing->Before, *Failing->Roles,
-       *Failing->Sources, *Failing->Syntax, Project},
-      In.Until, In.Status));
-  return Race(*Failing, *Seen, In).run();
+  const auto Space = TRY(ProjectSpace::create(
+      *Failing, TRY(selectPatterns(Project.Patterns)), In.Until));
+  return Race(*Failing, *Space, In).run();
 }
 
 llvm::json::Object speedJson(const SpeedResult &Result) {
@@ -162,6 +174,7 @@ llvm::json::Object speedJson(const SpeedResult &Result) {
                 {"failing", Result.Failing},
                 {"lines", Result.Lines},
                 {"jobs", Result.Jobs},
+                {"generated", Result.Generated},
                 {"candidates", Result.Candidates},
                 {"did_not_build", Result.DidNotBuild},
                 {"need_a_build", Result.NeedBuild},
@@ -177,6 +190,8 @@ llvm::json::Object speedJson(const SpeedResult &Result) {
                                      {"checked", Result.SurvivorsChecked},
                                      {"agreed", Result.SurvivorsAgreed}}},
                 {"ratio", Result.fastRate() / Result.plainRate()},
+                {"mixed_ratio", Result.mixedRatio()},
+                {"lost_fixes", Result.Lost},
                 {"disagreements", Result.Disagreements}};
 }
 
@@ -184,10 +199,10 @@ std::string speedTable(const SpeedResult &Result) {
   constexpr const char *Rate =
       "{0,-6}{1,7} judged in {2,6:f1} s: {3:f2} a second\n";
   std::string Text =
-      format(
-          "{0} tests, {1} failing; {2} candidates at {3} lines; {4} workers\n",
-          Result.Tests, Result.Failing, Result.Candidates, Result.Lines,
-          Result.Jobs) +
+      format("{0} tests, {1} failing; {2} of the {3} candidates at {4} lines; "
+             "{5} workers\n",
+             Result.Tests, Result.Failing, Result.Candidates, Result.Generated,
+             Result.Lines, Result.Jobs) +
       format("not counted: {0} do not compile, {1} need a build of "
              "their own, {2} undecided\n",
              Result.DidNotBuild, Result.NeedBuild, Result.Undecided) +
@@ -195,11 +210,12 @@ std::string speedTable(const SpeedResult &Result) {
              Result.fastRate()) +
       format(Rate, "plain", Result.Sampled, Result.PlainSeconds,
              Result.plainRate()) +
-      format("ratio {0:f1}\n", Result.fastRate() / Result.plainRate()) +
+      format("ratio {0:f1}, or {1:f1} with those that need a build\n",
+             Result.fastRate() / Result.plainRate(), Result.mixedRatio()) +
       format("verdicts agree on {0} of {1} sampled, and on {2} of {3} "
-             "survivors checked ({4} in all)\n",
+             "survivors checked ({4} in all); {5} fixes lost\n",
              Result.SampleAgreed, Result.Sampled, Result.SurvivorsAgreed,
-             Result.SurvivorsChecked, Result.Survivors);
+             Result.SurvivorsChecked, Result.Survivors, Result.Lost);
   for (const std::string &Line : Result.Disagreements)
     Text += Line + "\n";
   return Text;

@@ -8,7 +8,7 @@
 namespace repair::bench {
 
 struct SpeedResult {
-  size_t Tests = 0, Failing = 0, Lines = 0, Jobs = 0;
+  size_t Tests = 0, Failing = 0, Lines = 0, Generated = 0, Jobs = 0;
   /// What the fast validator made of the candidates. Only the `Judged`, which
   /// compile and got a verdict, count for its rate; all count for its time.
   size_t Candidates = 0, DidNotBuild = 0, NeedBuild = 0, Undecided = 0,
@@ -20,9 +20,15 @@ struct SpeedResult {
   /// Those that mend a test and break none, and how many were checked too.
   size_t Survivors = 0, SurvivorsChecked = 0, SurvivorsAgreed = 0;
   std::vector<std::string> Disagreements;
+  /// Those among them that only the plain validator passes.
+  size_t Lost = 0;
 
   double fastRate() const { return Judged / FastSeconds; }
   double plainRate() const { return Sampled / PlainSeconds; }
+  /// Fast against plain if all that need a build get one, at the plain rate.
+  double mixedRatio() const {
+    return (Judged + NeedBuild) / (FastSeconds * plainRate() + NeedBuild);
+  }
 };
 
 /// The project must have a failing test.

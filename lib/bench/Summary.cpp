@@ -16,12 +16,9 @@ struct Way {
   bool (*Holds)(const OfferedFix &);
 };
 
-bool isCorrect(const OfferedFix &Offered) {
-  return Offered.SameTokens || Offered.PassesHeldOut.value_or(false) ||
-         Offered.Labelled;
-}
-
-constexpr Way AnyWay{"any", "any of these", isCorrect};
+constexpr Way AnyWay{"any", "any of these", [](const OfferedFix &Offered) {
+                       return Offered.isCorrect();
+                     }};
 constexpr Way Ways[] = {
     {"same_tokens", "the reference's tokens",
      [](const OfferedFix &Offered) { return Offered.SameTokens; }},

@@ -92,7 +92,7 @@ Expected<std::optional<StoredReport>> Trial::runTool(StringRef ReportPath) {
                  .Directory = Ready.root(),
                  .Env = Ready.environment(),
                  .Limit = {.Wall = TRY(Ready.options()).TimeLimit + Overtime}};
-  Repair.Args.insert(Repair.Args.begin(), In.Opts.Tool);
+  Repair.Args.insert(Repair.Args.begin(), {In.Opts.Tool, "--resume=false"});
   const ProcessResult Ran = TRY(runProcess(Repair, In.Until));
   Result.Seconds = Ran.Wall.count();
   if (Ran.End == Ending::TimedOut)
@@ -146,11 +146,11 @@ Error Trial::rankTrueLine(const StoredReport &Stored) {
         relativePath(Ready.root(), joinPath(Stored.Root, Next.Where.File))
             .value_or(""),
         Next.Where.Line};
-    if (llvm::is_contained(TrueLines, Line)) {
-      Result.TrueLineRank = Index + 1;
-      break;
-    }
+    if (llvm::is_contained(TrueLines, Line))
+      Result.TrueLineRanks.push_back(Index + 1);
   }
+  if (!Result.TrueLineRanks.empty())
+    Result.TrueLineRank = Result.TrueLineRanks.front();
   return Error::success();
 }
 

@@ -88,6 +88,8 @@ static OptionTable projectOptions(Options &Opts) {
        "A flag to drop when Clang parses a file."},
       {"work-dir", path(Opts.WorkDir, "DIR"), ForAll,
        "Scratch and cache. Without it: under the user's cache folder."},
+      {"resume", toggle(Opts.Resume), ForRepair | ForLocalize,
+       "Take traces and verdicts from earlier runs on the same files."},
       {"isolation", choice(Opts.Isolate, {"auto", "overlay", "copy"}),
        ForTesting, "How the private workspace is made."},
       {"allow-network", toggle(Opts.AllowNetwork), ForTesting,

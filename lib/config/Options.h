@@ -35,7 +35,7 @@ struct Options {
   /// Flags to add and to drop when Clang parses a unit.
   std::vector<std::string> ExtraArgs, RemoveArgs;
   Isolation Isolate = Isolation::Auto;
-  bool AllowNetwork = false;
+  bool AllowNetwork = false, Resume = true;
   std::vector<std::string> PassEnv;
 
   // The tests.

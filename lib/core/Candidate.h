@@ -31,6 +31,8 @@ struct Candidate {
   /// how near and natural each is.
   double Prior = 0;
   Smells Smell;
+  /// The part of `Prior` that says how like the file's other code it is.
+  double Natural = 1;
 };
 
 } // namespace repair

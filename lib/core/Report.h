@@ -5,12 +5,23 @@
 
 namespace repair {
 
+/// What a score is the product of, by name. Those that are 1 are left out.
+using Factors = std::map<std::string, double>;
+
 struct Suspect {
   Location Where;
   /// From 0 to 1.
   double Score = 0;
   /// Why, each in a few words: "the crash is here".
   std::vector<std::string> Reasons;
+  /// Up to a scale that all suspects share.
+  Factors Basis;
+
+  void scale(const std::string &Name, double Factor) {
+    Score *= Factor;
+    if (Factor != 1)
+      Basis.try_emplace(Name, 1).first->second *= Factor;
+  }
 };
 
 enum class Confidence { Low, Medium, High };
@@ -38,6 +49,7 @@ struct Fix {
   std::vector<std::string> Mends;
   /// What it was ranked by; higher is better.
   double Score = 0;
+  Factors Basis;
   /// How many other passing edits behave as it does, and their scores with its
   /// own. With `Stats::SurvivorScores`, these give its confidence.
   size_t Alike = 0;

@@ -47,8 +47,19 @@ struct Verdict {
   /// Of the goal's first failing test, where that was run and not mended.
   Symptom Still;
 
+  /// How often that test reached its site.
+  uint64_t Visits = 0;
+  /// Forcing the condition that it edits the other way can mend that test.
+  bool Pivotal = false;
+  /// It fails in an excerpt of that test, and was not run on the whole.
+  bool Presumed = false;
+  /// In some passing test it does not do just what the original does.
+  bool Disturbs = false;
+
   /// It was judged by a build of its own.
   bool Rebuilt = false;
+  /// It was judged in an earlier run, which confirms nothing.
+  bool Recalled = false;
 
   bool survives() const { return Result >= Partial; }
 };

@@ -171,6 +171,22 @@ static Donors throwsOf(const Scope &Here) {
   return Found;
 }
 
+/// Whether the function's early returns all do something first, as one that has
+/// to report or release does.
+static bool alwaysPrepares(const Scope &Here) {
+  bool Any = false;
+  for (const Node &Next : Here.Owner.Nodes)
+    if (const Node *Then = Next.thenBranch(); Then && Then->leaves()) {
+      const std::vector<const Node *> All = Then->statements();
+      if (!All.back()->is<ReturnStmt>())
+        continue;
+      if (All.size() == 1 || All.front()->text().contains_insensitive("assert"))
+        return false;
+      Any = true;
+    }
+  return Any;
+}
+
 const Donors &exitsAt(const Scope &Here, const Gap &Place) {
   const auto [Known, IsNew] =
       Here.Memo.try_emplace({"exits", Place.Within, nullptr});
@@ -191,6 +207,10 @@ const Donors &exitsAt(const Scope &Here, const Gap &Place) {
     All.push_back({{"continue;"}, 0.35});
     All.push_back({{"break;"}, 0.35});
   }
+  if (alwaysPrepares(Here))
+    for (Donor &Exit : All)
+      if (Exit.Text.starts_with("return"))
+        Exit.Weight *= 0.1;
   return Known->second = ranked(std::move(All), 30);
 }
 

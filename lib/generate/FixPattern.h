@@ -11,6 +11,7 @@ struct Proposal {
   std::string Message;
   double Weight = 0;
   Smells Smell;
+  double Natural = 1;
 };
 
 /// What one pattern offers for one line. A weight is the chance that the edit

@@ -100,7 +100,8 @@ std::optional<Candidate> Collector::candidateOf(Proposal Made,
                    {Pattern.Name.str()},
                    std::move(Made.Message),
                    Made.Weight,
-                   Made.Smell};
+                   Made.Smell,
+                   Made.Natural};
 }
 
 void Collector::merge(Candidate New) {
@@ -140,12 +141,14 @@ void Collector::run(const FixPattern &Pattern) {
     if (!Next.Changes.empty() && Next.Changes.front().File == At.In.Name) {
       Edit Change = Next.Changes.front();
       tidy(Change, At.In);
-      Next.Weight *= std::exp(1.6 * At.Index.usage().familiarity(Change));
+      Next.Natural = std::exp(1.6 * At.Index.usage().familiarity(Change));
+      Next.Weight *= Next.Natural;
     }
     After += Next.Weight;
   }
   for (Proposal &Next : Out.All) {
     Next.Weight *= Pattern.Share / 100 * std::min(Before, 1.0) / After;
+    Next.Natural *= Before / After;
     if (std::optional<Candidate> New = candidateOf(std::move(Next), Pattern))
       merge(std::move(*New));
   }

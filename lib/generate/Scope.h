@@ -77,6 +77,8 @@ public:
   /// Lists that several patterns ask for, by what they depend on.
   mutable std::map<std::tuple<StringRef, const Node *, const Node *>, Donors>
       Memo;
+  /// What `termsOf` has given, by type and limit.
+  mutable std::map<std::pair<const void *, size_t>, Donors> TermsByType;
 
 private:
   const Locals::Variable *local(StringRef Name) const;

@@ -7,11 +7,15 @@
 namespace repair::fix {
 
 Donors termsOf(const Scope &Here, QualType Type, size_t Limit) {
+  const auto [Known, IsNew] =
+      Here.TermsByType.try_emplace({Type.getAsOpaquePtr(), Limit});
+  if (!IsNew)
+    return Known->second;
   Donors Found;
   for (const Donor &Next : Here.terms())
     if (const double Fit = fit(Next.Type, Type); Fit > 0 && !Next.Unset)
       Found.push_back(Next.scaled(Fit));
-  return ranked(std::move(Found), Limit);
+  return Known->second = ranked(std::move(Found), Limit);
 }
 
 static Donors enumeratorsOf(const Scope &Here, const EnumDecl &Enum) {

@@ -51,6 +51,7 @@ std::vector<Complaint> complaintsIn(StringRef Output, const FileTable &Files) {
   for (const char *Choices : ComplaintWords) {
     llvm::Regex Complains = wholeWords(Choices);
     for (auto [Index, Line] : llvm::enumerate(Lines)) {
+      llvm::SmallVector<StringRef, 4> Match;
       if (!Complains.match(Line) || Passed(Line) || Total.match(Line))
         continue;
       StringRef Last = Line;
@@ -61,8 +62,9 @@ std::vector<Complaint> complaintsIn(StringRef Output, const FileTable &Files) {
         Last = Next;
       }
       StringRef Text(Line.data(), Last.end() - Line.begin());
-      Found.push_back(
-          {size_t(Line.data() - Output.data()), Text, checkIn(Text, Files)});
+      Complains.match(Line, &Match);
+      Found.push_back({size_t(Line.data() - Output.data()), Text,
+                       checkIn(Text, Files), Match.front()});
     }
     if (!Found.empty())
       break;

@@ -12,6 +12,8 @@ struct Complaint {
   StringRef Text;
   /// The line of test code that it names; line 0 if none.
   Spot Check;
+  /// The word that makes it one, with the marks on both sides: "[fail]".
+  StringRef Word;
 };
 
 /// In order. Totals and reports of passes are left out.

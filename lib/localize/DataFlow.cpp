@@ -1,4 +1,5 @@
 #include "localize/DataFlow.h"
+#include "localize/Words.h"
 #include <cmath>
 #include <queue>
 #include <set>
@@ -189,6 +190,10 @@ std::map<ConstructId, double> sliceBack(const Failure &Failed,
   });
   if (Inner != Failed.Stack.end())
     Slice.start(*Inner);
+  // An assertion in the code under test.
+  for (const Mention &Named : mentionsIn(Failed.Message, Code.files()))
+    if (Code.files().Editable[Named.At.File])
+      Slice.start(Named.At);
   return Slice.finish();
 }
 

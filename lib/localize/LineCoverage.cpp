@@ -63,6 +63,13 @@ public:
     return Found.empty() ? std::nullopt : std::optional(Found);
   }
 
+  const Excerpt *excerptOf(TestId Id) const override {
+    for (const FailingRun &Run : Seen.Failing)
+      if (Run.Id == Id && Run.Part)
+        return &*Run.Part;
+    return nullptr;
+  }
+
 private:
   /// How a test's programs hold a file's code.
   enum class Reach { Absent, Traced, PartlyTraced };

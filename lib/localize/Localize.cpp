@@ -45,7 +45,11 @@ public:
                  Progress &Status)
       : Seen(std::move(Observed)), Code(Seen.Files, In.Sources),
         Changed(changedLines(In, Seen.Files, Status)),
-        Covered(makeCoverage(Seen, In.Space.project(), In.Tests.tests())) {}
+        Covered(makeCoverage(Seen, In.Space.project(), In.Tests.tests())) {
+    for (const FailingRun &Run : Seen.Failing)
+      if (!Run.Ran.Steps.empty())
+        Stories.push_back({&Run, timelineOf(Run, Code)});
+  }
 
   const Coverage &coverage() const override { return *Covered; }
 
@@ -59,11 +63,10 @@ public:
   std::vector<Location> failedChecks() const override {
     constexpr size_t Few = 4;
     std::vector<Location> Checks;
-    for (const FailingRun *Run : runsOf({})) {
+    for (const auto &[Run, Story] : Stories) {
       if (Checks.size() == Few || Run->PrintsAnswer)
         break;
-      if (const Spot At = timelineOf(*Run, Code).Failures.front().Check;
-          At.Line)
+      if (const Spot At = Story.Failures.front().Check; At.Line)
         Checks.push_back({Seen.Files.Names[At.File], At.Line});
     }
     return Checks;
@@ -72,7 +75,7 @@ public:
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing,
                                 ArrayRef<Location> Findings) const override {
     SignalInput In{.Code = Code,
-                   .Failing = runsOf(Failing),
+                   .Failing = storiesOf(Failing),
                    .Passing = Seen.Passing,
                    .Changed = Changed};
     for (const Location &Found : Findings)
@@ -84,14 +87,12 @@ public:
 private:
   /// Of very many failing tests only some are traced. If none of these is, the
   /// others stand in for them.
-  std::vector<const FailingRun *> runsOf(ArrayRef<TestId> Failing) const {
-    std::vector<const FailingRun *> Asked, All;
-    for (const FailingRun &Run : Seen.Failing) {
-      if (Run.Ran.Steps.empty())
-        continue;
-      All.push_back(&Run);
-      if (llvm::is_contained(Failing, Run.Id))
-        Asked.push_back(&Run);
+  std::vector<const FailingStory *> storiesOf(ArrayRef<TestId> Failing) const {
+    std::vector<const FailingStory *> Asked, All;
+    for (const FailingStory &Each : Stories) {
+      All.push_back(&Each);
+      if (llvm::is_contained(Failing, Each.Run->Id))
+        Asked.push_back(&Each);
     }
     return Asked.empty() ? All : Asked;
   }
@@ -100,6 +101,7 @@ private:
   Outlines Code;
   std::map<Spot, double> Changed;
   std::unique_ptr<Coverage> Covered;
+  std::vector<FailingStory> Stories;
 };
 
 } // namespace

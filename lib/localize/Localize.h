@@ -1,6 +1,8 @@
 // From failing tests to the lines that may hold the fault.
 #pragma once
 
+#include "localize/Excerpt.h"
+#include "project/Memo.h"
 #include "syntax/Parser.h"
 #include "testing/Scope.h"
 
@@ -18,7 +20,12 @@ public:
   /// in those tests. Nothing if that is not known.
   virtual std::optional<std::vector<size_t>>
   unitsFor(StringRef File, unsigned Line, ArrayRef<TestId> Tests) const = 0;
+  /// Null if the test does not fail, or is best run whole.
+  virtual const Excerpt *excerptOf(TestId Id) const = 0;
 };
+
+/// Sorts them, and scales their scores so that the best has 1.
+void putBestFirst(std::vector<Suspect> &Suspects);
 
 struct LocalizeInput {
   Workspace &Space;
@@ -28,6 +35,7 @@ struct LocalizeInput {
   const SourceFiles &Sources;
   Parser &Syntax;
   const Options &Opts;
+  Memo Earlier;
 };
 
 /// What was seen of the tests on an instrumented build.

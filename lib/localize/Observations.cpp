@@ -1,4 +1,6 @@
 #include "localize/Observations.h"
+#include "localize/Archives.h"
+#include "localize/Excerpting.h"
 #include "localize/Instrument.h"
 #include "localize/Plan.h"
 #include "localize/Recorder.h"
@@ -49,7 +51,7 @@ public:
     std::vector<Trace> Traces = TRY(recordAll(Requests, Until));
     for (auto [Run, Ran] : llvm::zip(Seen.Failing, Traces))
       Run.Ran = std::move(Ran);
-    return Error::success();
+    return findExcerpts(Until);
   }
 
   Error tracePassing(ArrayRef<std::vector<TestId>> Groups,
@@ -74,11 +76,44 @@ private:
     const Test &Case = In.Tests.tests()[Id];
     FailingRun Run{.Id = Id,
                    .Name = Case.Name,
+                   .IsCase = Case.IsCase,
                    .Hangs = isHang(In.Before.Results[Id].Result),
                    .PrintsAnswer = !In.Opts.Cases.empty()};
     if (std::optional<unsigned> File = Seen.Files.find(Case.Where.File))
       Run.Where = {*File, Case.Where.Line};
     return Run;
+  }
+
+  Expected<std::optional<Trace>> traceAlone(TestId Id, const Invocation &Given,
+                                            const Deadline &Until) {
+    const std::unique_ptr<Sandbox> Box = TRY(In.Space.sandbox(Built));
+    const uint64_t Clean = Box->fingerprint();
+    Trace Ran =
+        TRY(Tracer.record(*Box, {.Group = {Id}, .Alone = &Given}, Until));
+    return Box->fingerprint() == Clean ? std::optional(std::move(Ran))
+                                       : std::nullopt;
+  }
+
+  Error findExcerpts(const Deadline &Until) {
+    std::optional<Outlines> Code;
+    for (FailingRun &Run : Seen.Failing) {
+      const Test &Case = In.Tests.tests()[Run.Id];
+      if (isWorthExcerpting(Case, Run)) {
+        if (!Code)
+          Code.emplace(Seen.Files, In.Sources);
+        Run.Part = TRY(excerptOf(Case, Run, *Code, In.Space.project(),
+                                 [&](const Invocation &Given) {
+                                   return traceAlone(Run.Id, Given, Until);
+                                 }));
+      }
+      if (Run.Part)
+        Status.detail(format("candidates first meet {0} of '{1}'",
+                             Run.Part->Process ? "one process" : "a few cases",
+                             Run.Name));
+      Run.Ran.Counts = {};
+      Run.Ran.Starts = {};
+    }
+    return Error::success();
   }
 
   Expected<std::vector<Trace>> recordAll(ArrayRef<RecordRequest> Requests,
@@ -139,7 +174,12 @@ Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
 
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status) {
-  Observations Seen{.Files = FileTable::of(In.Space.project(), In.Roles)};
+  constexpr StringRef Question = "traces";
+  Observations Seen =
+      In.Earlier.find<Observations>(Question).value_or(Observations());
+  Seen.Files = FileTable::of(In.Space.project(), In.Roles);
+  if (!Seen.Units.empty())
+    return Seen;
   TracePlan Plan = planTraces(In, Seen.Files);
   if (Plan.Units.empty())
     return Seen;
@@ -156,8 +196,10 @@ Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
   Status.phase("tracing the tests", Plan.Failing.size() + Plan.Passing.size());
   Observer Watch(In, std::move(Built), Seen, Status);
   TRY(Watch.traceFailing(Plan.Failing, Until));
-  TRY(Watch.tracePassing(Plan.Passing,
-                         Until.within(Until.remaining() * PassingTimeShare)));
+  const Deadline Soon = Until.within(Until.remaining() * PassingTimeShare);
+  TRY(Watch.tracePassing(Plan.Passing, Soon));
+  if (!Soon.expired())
+    In.Earlier.store(Question, Seen);
   return Seen;
 }
 

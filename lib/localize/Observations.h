@@ -11,11 +11,14 @@ struct FailingRun {
   std::string Name;
   /// Where the case is written; line 0 if that is not known.
   Spot Where;
+  /// A framework has picked this one case.
+  bool IsCase = false;
   /// Without instrumentation it ran into a limit of time, memory or output.
   bool Hangs = false;
   /// What it prints is the program's answer, and says nothing of the failure.
   bool PrintsAnswer = false;
   Trace Ran;
+  std::optional<Excerpt> Part;
 };
 
 /// What the tests of one process ran, in no order.
@@ -41,8 +44,8 @@ struct Observations {
   std::map<Spot, std::vector<size_t>> Emitters;
 };
 
-/// Instruments the project and traces its tests, the failing ones first. At the
-/// deadline it returns what it has.
+/// Instruments the project and traces its tests, the failing ones first, unless
+/// an earlier run has. At the deadline it returns what it has.
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status);
 

@@ -1,4 +1,5 @@
 #include "localize/Plan.h"
+#include "localize/Reach.h"
 #include "localize/Words.h"
 #include "support/Files.h"
 #include "llvm/ADT/SetOperations.h"
@@ -95,8 +96,9 @@ private:
   }
 
   void addCodeOf(TestId Id) {
+    const std::vector<size_t> Linked = unitsRunBy(Tests[Id], Proj);
     std::vector<size_t> Library, TestUnits, Headerless;
-    for (size_t Index : unitsRunBy(Tests[Id], Proj))
+    for (size_t Index : Linked)
       if (readsEditable(Index))
         (isTestUnit(Index) ? TestUnits : Library).push_back(Index);
       else if (isTestUnit(Index))
@@ -107,7 +109,15 @@ private:
     if (TestUnitCount < MaxTestUnits)
       for (size_t Index : Holders)
         TestUnitCount += Units.insert(Index).second;
-    Units.insert(Library.begin(), Library.end());
+    if (!Tests[Id].IsCase || Holders.size() == TestUnits.size()) {
+      Holders = TestUnits;
+      llvm::append_range(Holders, Headerless);
+    }
+    if (!llvm::set_is_subset(Library, Units) &&
+        Followed.insert({Tests[Id].Programs, Holders}).second)
+      for (size_t Index : unitsReachedFrom(Holders, Library, Linked, In.Space))
+        if (llvm::binary_search(Library, Index))
+          Units.insert(Index);
     Programs.insert(Tests[Id].Programs.begin(), Tests[Id].Programs.end());
     AllPrograms |= Tests[Id].Programs.empty();
   }
@@ -174,6 +184,8 @@ private:
   const FileTable &Files;
   TracePlan Plan;
   std::set<size_t> Units, Programs;
+  /// The programs and test units whose reach has been added.
+  std::set<std::pair<std::vector<size_t>, std::vector<size_t>>> Followed;
   size_t TestUnitCount = 0;
   bool AllPrograms = false;
 };

@@ -2,6 +2,7 @@
 #include "localize/runtime/Layout.h"
 #include "support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"
@@ -37,11 +38,13 @@ Expected<fs::mapped_file_region> createTraceFile(const std::string &Path) {
 
 void prepareCommand(Command &What, const RecordRequest &Request,
                     const std::string &TracePath, int Output) {
+  if (Request.Alone)
+    What = Request.Alone->within(std::move(What));
   What.Env[TRACE_VARIABLE] = TracePath;
   if (!Request.StallLimit)
     What.Limit.Wall *= TraceSlowdown;
   if (What.Limit.MemoryBytes)
-    What.Limit.MemoryBytes += 4 * sizeof(TraceFile);
+    What.Limit.MemoryBytes += 2 * sizeof(TraceFile);
   if (!Request.InDetail)
     return;
   What.Descriptors[STDOUT_FILENO] = What.Descriptors[STDERR_FILENO] = Output;
@@ -87,6 +90,25 @@ BlockStep decodeStep(const TraceSlot &Slot, CodeMap &Map) {
   return Result;
 }
 
+std::optional<Invocation> decodeGiven(const TraceStart &Start,
+                                      const TraceFile &Raw) {
+  StringRef Rest = StringRef(Raw.Text, sizeof Raw.Text).substr(Start.Begin);
+  llvm::SmallVector<StringRef, 4> Parts;
+  for (uint32_t Size : Start.Sizes) {
+    Parts.push_back(Rest.take_front(Size));
+    Rest = Rest.substr(Size);
+  }
+  if (!Start.Whole || !Parts[1].consume_back(StringRef("\0", 1)))
+    return std::nullopt;
+  Invocation Given{.Directory = Parts[0].str(), .Input = Parts[3].str()};
+  for (StringRef Arg : llvm::split(Parts[1], '\0'))
+    Given.Args.push_back(Arg.str());
+  for (StringRef Entry : llvm::split(Parts[2], '\0'))
+    if (const auto [Name, Value] = Entry.split('='); !Name.empty())
+      Given.Env.emplace(Name, Value);
+  return Given;
+}
+
 /// Leaves out the steps in code that is not traced.
 Trace decodeTrace(const TraceFile &Raw, ArrayRef<CodeMap *> Maps) {
   auto MapOf = [&](uint32_t Module) {
@@ -106,9 +128,11 @@ Trace decodeTrace(const TraceFile &Raw, ArrayRef<CodeMap *> Maps) {
   }
 
   std::vector<unsigned> Positions = {0};
-  for (uint32_t Slot : usedPart(Raw.Log, Raw.LogCount)) {
-    if (Slot < StepOfSlot.size() && StepOfSlot[Slot])
+  for (const auto [Slot, Count] : usedPart(Raw.Log, Raw.LogCount)) {
+    if (Slot < StepOfSlot.size() && StepOfSlot[Slot]) {
       Result.Log.push_back(*StepOfSlot[Slot]);
+      Result.Counts.push_back(Count);
+    }
     Positions.push_back(Result.Log.size());
   }
   auto Moved = [&](size_t Old) {
@@ -117,6 +141,9 @@ Trace decodeTrace(const TraceFile &Raw, ArrayRef<CodeMap *> Maps) {
   for (const TraceMark &Mark : usedPart(Raw.Marks, Raw.Epoch))
     Result.Marks.push_back(
         {Moved(Mark.Position), Mark.Printed, Mark.NewProcess != 0});
+  for (const TraceStart &Start : usedPart(Raw.Starts, Raw.StartCount))
+    Result.Starts.push_back({Moved(Start.Position), Start.Printed, Start.Clock,
+                             decodeGiven(Start, Raw)});
   for (const TraceStop &Stop : usedPart(Raw.Stops, Raw.StopCount)) {
     Result.Stops.push_back({.Position = Moved(Stop.Position)});
     for (const TraceFrame &Frame : usedPart(Stop.Frames, Stop.Depth))

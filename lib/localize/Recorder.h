@@ -14,6 +14,8 @@ struct RecordRequest {
   /// Stop after this many blocks; or after this many, none of them new. Both
   /// end a run at the same point on any machine. Zero means never.
   uint64_t ClockLimit = 0, StallLimit = 0;
+  /// Run only this process of the test.
+  const Invocation *Alone = nullptr;
 };
 
 /// Safe on any thread.

@@ -6,6 +6,7 @@ namespace {
 
 /// A signal at full strength multiplies the likelihood by one more than `Gain`.
 struct Factor {
+  const char *Name;
   double Signals::*Signal;
   double Gain;
   /// From this strength on, the reader is told.
@@ -13,14 +14,17 @@ struct Factor {
   const char *Reason;
 };
 
-constexpr Factor Factors[] = {
-    {&Signals::Changed, 50, 0.25, "it changed recently"},
-    {&Signals::Stack, 30, 0.2, "it is on the stack of the crash"},
-    {&Signals::Loop, 30, 0.5, "it is in the loop that does not end"},
-    {&Signals::Flagged, 5, 1, "a static check flags it"},
-    {&Signals::Flow, 4, 0.3, "it feeds the failure"},
-    {&Signals::Names, 4, 0.45, "it shares names with the failing test"},
-    {&Signals::Recent, 2, 0.6, "it ran just before the failure"},
+constexpr Factor Recently{"changed", &Signals::Changed, 50, 0.25,
+                          "it changed recently"};
+constexpr Factor Gains[] = {
+    Recently,
+    {"stack", &Signals::Stack, 30, 0.2, "it is on the stack of the crash"},
+    {"loop", &Signals::Loop, 30, 0.5, "it is in the loop that does not end"},
+    {"flagged", &Signals::Flagged, 5, 1, "a static check flags it"},
+    {"flow", &Signals::Flow, 4, 0.3, "it feeds the failure"},
+    {"names", &Signals::Names, 4, 0.45,
+     "it shares names with the failing test"},
+    {"recent", &Signals::Recent, 2, 0.6, "it ran just before the failure"},
 };
 
 /// How often such a line holds a fault, against a statement.
@@ -45,7 +49,7 @@ double spectrumOf(const Signals &Line) {
 
 std::vector<std::string> reasonsFor(const Signals &Line) {
   std::vector<std::string> Reasons;
-  for (const Factor &Each : Factors)
+  for (const Factor &Each : Gains)
     if (Line.*Each.Signal >= Each.Noted)
       Reasons.emplace_back(Each.Reason);
   if (Line.Spectrum >= 1)
@@ -96,12 +100,13 @@ void addDeclaration(Ranking &Into, unsigned File, const Construct &Declared,
                     const Suspect &Reader, const SignalInput &In) {
   std::vector<unsigned> Lines = Declared.lines();
   for (unsigned Line : Lines) {
-    Suspect Found{{In.Code.files().Names[File], Line},
-                  Reader.Score * (hasValue(Declared) ? ReadValue : ReadType) /
-                      std::sqrt(Lines.size())};
+    Suspect Found{
+        {In.Code.files().Names[File], Line}, Reader.Score, {}, Reader.Basis};
+    Found.scale("declaration", (hasValue(Declared) ? ReadValue : ReadType) /
+                                   std::sqrt(Lines.size()));
     if (auto It = In.Changed.find({File, Line}); It != In.Changed.end()) {
-      Found.Score *= 1 + Factors[0].Gain * It->second;
-      Found.Reasons.emplace_back(Factors[0].Reason);
+      Found.scale(Recently.Name, 1 + Recently.Gain * It->second);
+      Found.Reasons.emplace_back(Recently.Reason);
     }
     Found.Reasons.push_back(format("the failing code reads it at {0}:{1}",
                                    Reader.Where.File, Reader.Where.Line));
@@ -122,28 +127,29 @@ Ranking withDeclarations(const Ranking &Lines, const SignalInput &In) {
   return All;
 }
 
-} // namespace
-
-double likelihood(const Signals &Line) {
+/// Its score says how likely the fault is there, against other lines.
+Suspect suspectAt(Location Where, const Signals &Line) {
   double Spectrum =
       0.6 * spectrumOf(Line) + 0.25 * Line.Neighbour + 0.15 * Line.Function;
   // However many passing tests run them, these lines were there when it failed.
   Spectrum =
       std::max(Spectrum, 0.7 * std::sqrt(std::max(Line.Stack, Line.Loop)));
-  double Score = Spectrum * Spectrum * shareOf(Line.Is) *
-                 (Line.Asserts ? 0.15 : 1) / std::sqrt(Line.Lines);
-  for (const Factor &Each : Factors)
-    Score *= 1 + Each.Gain * Line.*Each.Signal;
-  return Score;
+  Suspect Found{std::move(Where), 1, reasonsFor(Line)};
+  Found.scale("spectrum", Spectrum * Spectrum);
+  Found.scale("kind", shareOf(Line.Is) * (Line.Asserts ? 0.15 : 1) /
+                          std::sqrt(Line.Lines));
+  for (const Factor &Each : Gains)
+    Found.scale(Each.Name, 1 + Each.Gain * Line.*Each.Signal);
+  return Found;
 }
+
+} // namespace
 
 std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
                                   const SignalInput &In) {
   Ranking All;
   for (const auto &[Line, Own] : Lines)
-    All[Line] = {{In.Code.files().Names[Line.File], Line.Line},
-                 likelihood(Own),
-                 reasonsFor(Own)};
+    All[Line] = suspectAt({In.Code.files().Names[Line.File], Line.Line}, Own);
   // Twice, for a table that a macro reads.
   All = withDeclarations(withDeclarations(All, In), In);
 
@@ -151,10 +157,14 @@ std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
   for (auto &Entry : All)
     if (Entry.second.Score > 0)
       Ranked.push_back(std::move(Entry.second));
-  std::ranges::stable_sort(Ranked, std::greater(), &Suspect::Score);
-  for (Suspect &Each : llvm::reverse(Ranked))
-    Each.Score /= Ranked.front().Score;
+  putBestFirst(Ranked);
   return Ranked;
+}
+
+void putBestFirst(std::vector<Suspect> &Suspects) {
+  std::ranges::stable_sort(Suspects, std::greater(), &Suspect::Score);
+  for (Suspect &Each : llvm::reverse(Suspects))
+    Each.Score /= Suspects.front().Score;
 }
 
 } // namespace repair

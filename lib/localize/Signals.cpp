@@ -32,12 +32,11 @@ bool isAssertion(const Construct &Each) {
 class Gatherer {
 public:
   explicit Gatherer(const SignalInput &In) : In(In), Code(In.Code) {
-    for (const FailingRun *Run : In.Failing) {
-      Timeline Story = timelineOf(*Run, Code);
-      for (auto [Shown, Count] : Story.Passed)
+    for (const FailingStory *Each : In.Failing) {
+      for (auto [Shown, Count] : Each->Story.Passed)
         Passed[Shown] += Count;
-      for (Failure &Failed : Story.Failures)
-        Failures.emplace_back(Run, std::move(Failed));
+      for (const Failure &Failed : Each->Story.Failures)
+        Failures.emplace_back(Each->Run, Failed);
     }
   }
 
@@ -287,7 +286,7 @@ private:
 
   const SignalInput &In;
   const Outlines &Code;
-  std::vector<std::pair<const FailingRun *, Failure>> Failures;
+  std::vector<std::pair<const FailingRun *, const Failure &>> Failures;
   std::map<Fact, double> Passed;
   /// The best measure of each suspect construct's lines and branches.
   std::map<ConstructId, double> Best;

@@ -32,9 +32,14 @@ struct Signals {
   bool Asserts = false;
 };
 
+struct FailingStory {
+  const FailingRun *Run;
+  Timeline Story;
+};
+
 struct SignalInput {
   const Outlines &Code;
-  std::vector<const FailingRun *> Failing;
+  std::vector<const FailingStory *> Failing;
   ArrayRef<Footprint> Passing;
   /// How far each line is taken to be new.
   const std::map<Spot, double> &Changed;

@@ -1,5 +1,6 @@
 #include "localize/Timeline.h"
 #include "localize/Complaints.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace repair {
 namespace {
@@ -57,12 +58,10 @@ private:
     return Code.files().Editable[S.Shows.back().At.File];
   }
 
-  bool isOneCase() const { return Run.Where.Line || IsXml || StartsOneCase; }
-
   /// A function of the test code that is called only once is a case, unless a
   /// framework has already picked one.
   bool startsCase(const BlockStep &S) const {
-    return S.Enters && !isEditable(S) && !isOneCase() &&
+    return S.Enters && !isEditable(S) && !Run.IsCase &&
            Calls.at(S.Shows.front().At) == 1;
   }
 
@@ -164,10 +163,11 @@ private:
   }
 
   Facts factsIn(size_t Begin, size_t End) const {
-    std::vector<unsigned> Steps(ArrayRef(Ran.Log).slice(Begin, End - Begin));
-    sortUnique(Steps);
+    llvm::BitVector Steps(Ran.Steps.size());
+    for (unsigned Index : ArrayRef(Ran.Log).slice(Begin, End - Begin))
+      Steps.set(Index);
     Facts All;
-    for (unsigned Index : Steps)
+    for (unsigned Index : Steps.set_bits())
       llvm::append_range(All, Ran.Steps[Index].Shows);
     sortUnique(All);
     return All;
@@ -192,8 +192,17 @@ private:
     return {};
   }
 
+  size_t startOfLeadUp(size_t Index) const {
+    for (unsigned Cases = 3; Index; --Index)
+      if (Stretches[Index].StartsCase && --Cases == 0)
+        break;
+    return Stretches[Index].Begin;
+  }
+
   Failure describe(Moment When, size_t Index) const {
     Failure &Found = When.Found;
+    Found.Begin = startOfLeadUp(Index);
+    Found.End = When.Position;
     size_t Begin = std::min(Stretches[Index].Begin, When.Position);
     for (const BlockStep &S : Ran.Steps)
       for (const Fact &Shown : S.Shows)
@@ -222,7 +231,7 @@ private:
   const Trace &Ran;
   const Outlines &Code;
   const bool IsXml = StringRef(Ran.Output).contains("<TestCase ");
-  const bool StartsOneCase = StringRef(Ran.Output).count("[ RUN      ]") == 1;
+
   /// How often each function of the test code was called, by its first line.
   std::map<Spot, uint64_t> Calls;
   std::vector<Complaint> Said;

@@ -20,6 +20,9 @@ struct Failure {
   Spot Check;
   /// What it printed then.
   std::string Message;
+  /// The part of the log that leads up to it: its case, and the two before,
+  /// which may be no more than its set-up.
+  size_t Begin = 0, End = 0;
 };
 
 struct Timeline {

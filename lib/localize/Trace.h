@@ -1,6 +1,7 @@
 // What one run of instrumented code did, in terms of source lines.
 #pragma once
 
+#include "localize/Excerpt.h"
 #include "testing/Scope.h"
 
 namespace repair {
@@ -61,6 +62,13 @@ struct Trace {
     std::vector<Spot> Stack;
   };
 
+  /// A new process, with the clock and the size of the output by then.
+  struct Start {
+    size_t Position = 0, Printed = 0;
+    uint64_t Clock = 0;
+    std::optional<Invocation> Given;
+  };
+
   std::vector<BlockStep> Steps;
   /// How many blocks ran, in how many processes.
   uint64_t Clock = 0, Processes = 0;
@@ -77,6 +85,11 @@ struct Trace {
   std::vector<Stop> Stops;
   /// Stdout and stderr together.
   std::string Output;
+
+  // These are kept only until the excerpt is found.
+  /// For each entry of `Log`, how often its step had run with that.
+  std::vector<unsigned> Counts;
+  std::vector<Start> Starts;
 };
 
 template <class T> void sortUnique(std::vector<T> &Values) {

@@ -1,4 +1,4 @@
-// Compiled objects, kept between runs.
+// Compiled objects and other results, kept between runs.
 #pragma once
 
 #include "support/Error.h"

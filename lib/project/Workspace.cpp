@@ -86,6 +86,7 @@ public:
   std::shared_ptr<const Build> baseline() const override { return Baseline; }
   const Environment &environment() const override { return Tools->Env; }
   const std::string &scratchDir() const override { return Scratch; }
+  ObjectCache &cache() override { return Tools->Cache; }
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> fileSystem() const override {
     return layeredFileSystem(Baseline->Files);
   }

@@ -11,6 +11,8 @@ class FileSystem;
 
 namespace repair {
 
+class ObjectCache;
+
 /// One built state of the project. It never changes, and its files go with it.
 class Build {
 public:
@@ -93,6 +95,8 @@ public:
   fileSystem() const = 0;
   /// A folder for this run's own files. Builds and sandboxes can read it.
   virtual const std::string &scratchDir() const = 0;
+  /// What is kept between runs.
+  virtual ObjectCache &cache() = 0;
   /// Fails, naming it, if an input of the build changed since `open`.
   virtual Error checkUnchanged() const = 0;
 };

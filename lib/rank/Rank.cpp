@@ -5,14 +5,38 @@
 
 namespace repair {
 
-double weightOf(const Attempt &Survivor) {
-  const Smells &Smell = Survivor.What.Smell;
+/// Calls `Visit` with the name and value of each factor of a survivor's weight.
+template <class Visitor>
+static void forEachFactor(const Attempt &Survivor, Visitor Visit) {
+  const Candidate &What = Survivor.What;
   const Strain &Tried = Survivor.Tried;
-  return Survivor.promise() * (Smell.Deletes ? 0.5 : 1) *
-         (Smell.DropsExit ? 0.3 : 1) * (Smell.Constant ? 0.2 : 1) *
-         (Smell.TestLiteral ? 0.3 : 1) * (Tried.Warns ? 0.3 : 1) *
-         (Tried.Misbehaves ? 0.05 : 1) *
-         std::exp(-3.0 * Tried.Changed / std::max(Tried.Inputs, 1U));
+  Visit("suspicion", Survivor.Suspicion);
+  Visit("prior", What.Prior / What.Natural);
+  Visit("natural", What.Natural);
+  Visit("deletes", What.Smell.Deletes ? 0.5 : 1);
+  Visit("drops-exit", What.Smell.DropsExit ? 0.3 : 1);
+  Visit("constant", What.Smell.Constant ? 0.2 : 1);
+  Visit("test-literal", What.Smell.TestLiteral ? 0.3 : 1);
+  Visit("disturbs", Survivor.Out.Disturbs || Survivor.Out.Rebuilt ? 0.7 : 1);
+  Visit("warns", Tried.Warns ? 0.3 : 1);
+  Visit("misbehaves", Tried.Misbehaves ? 0.05 : 1);
+  Visit("varied-inputs",
+        std::exp(-3.0 * Tried.Changed / std::max(Tried.Inputs, 1U)));
+}
+
+double weightOf(const Attempt &Survivor) {
+  double Weight = 1;
+  forEachFactor(Survivor, [&](const char *, double Value) { Weight *= Value; });
+  return std::min(Weight, Survivor.promise());
+}
+
+Factors factorsOf(const Attempt &Survivor) {
+  Factors All;
+  forEachFactor(Survivor, [&](const char *Name, double Value) {
+    if (Value != 1)
+      All[Name] = Value;
+  });
+  return All;
 }
 
 std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors) {
@@ -34,6 +58,21 @@ std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors) {
     Group.Weight += weightOf(*Each);
   }
   return Ranked;
+}
+
+Factors groundsFor(const Fix &Found, const Stats &Counts) {
+  const size_t Kinds = Counts.Passed - std::min(Counts.Passed, Found.Alike);
+  return {{"weight", Found.Score},
+          {"share", Found.Support / Counts.SurvivorScores},
+          {"rivals", std::max<double>(Kinds, 1)},
+          {"alike", Found.Alike + 1.0},
+          {"base", 10}};
+}
+
+Confidence confidenceAt(double Odds) {
+  return Odds >= 5   ? Confidence::High
+         : Odds >= 1 ? Confidence::Medium
+                     : Confidence::Low;
 }
 
 void assessConfidence(Fix &Found, const Stats &Counts) {

@@ -36,6 +36,7 @@ struct Attempt {
 /// How likely a survivor is to be the fix, relative to others. It is at most
 /// `promise()`, which lets the search stop early.
 double weightOf(const Attempt &Survivor);
+Factors factorsOf(const Attempt &Survivor);
 
 /// Survivors that behave alike in every test, the likeliest first.
 struct Rivals {
@@ -47,6 +48,12 @@ struct Rivals {
 
 /// The likeliest first, in an order that never varies.
 std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors);
+
+/// What confidence goes by, each a number above 0.
+Factors groundsFor(const Fix &Found, const Stats &Counts);
+
+/// `Odds` are those of the fix being right.
+Confidence confidenceAt(double Odds);
 
 /// Sets a fix's confidence and reason, from its support among the survivors.
 void assessConfidence(Fix &Found, const Stats &Counts);

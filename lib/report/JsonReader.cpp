@@ -111,6 +111,7 @@ void readStoredFix(const ReportFields &In, Fix &Found) {
   In.get("mends", Found.Mends);
   In.get("notes", Found.Notes);
   In.get("score", Found.Score);
+  In.get("factors", Found.Basis);
   In.get("alike", Found.Alike);
   In.get("support", Found.Support);
   In.place(Found.Where);
@@ -148,6 +149,7 @@ void readStoredReport(const ReportFields &In, StoredReport &Stored) {
     Item.place(Next.Where);
     Item.get("score", Next.Score);
     Item.get("reasons", Next.Reasons);
+    Item.get("factors", Next.Basis);
   });
   In.get("skipped", Result.Skipped);
   In.object("stats", [&](const ReportFields &Counts) {

@@ -33,6 +33,7 @@ public:
         place(Next.Where);
         number("score", Next.Score);
         strings("reasons", Next.Reasons);
+        factors(Next.Basis);
       });
       strings("skipped", Result.Skipped);
       Json.attributeObject("stats", [&] { stats(Result.Counts); });
@@ -70,6 +71,7 @@ private:
     strings("mends", Found.Mends);
     strings("notes", Found.Notes);
     number("score", Found.Score);
+    factors(Found.Basis);
     Json.attribute("alike", Found.Alike);
     number("support", Found.Support);
     bytes("diff", Diff);
@@ -91,6 +93,13 @@ private:
     Json.attributeObject("by_pattern", [&] {
       for (const auto &[Name, Count] : Counts.ByPattern)
         Json.attribute(asUtf8(Name), Count);
+    });
+  }
+
+  void factors(const Factors &Basis) {
+    Json.attributeObject("factors", [&] {
+      for (const auto &[Name, Value] : Basis)
+        number(asUtf8(Name), Value);
     });
   }
 

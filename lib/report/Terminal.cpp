@@ -189,7 +189,7 @@ void TerminalView::caret(const SourceFile &Source, size_t Offset, size_t Length,
 }
 
 void TerminalView::suspectList(ArrayRef<Suspect> Places) {
-  for (const auto &[Where, Score, Reasons] : Places) {
+  for (const auto &[Where, Score, Reasons, Basis] : Places) {
     diagnostic(Where, Severity::Note,
                format("suspicion {0:F2}{1}{2}", Score,
                       Reasons.empty() ? "" : ": ", llvm::join(Reasons, "; ")));

@@ -90,7 +90,7 @@ private:
     const Verdict &Out = Tried->Out;
     const bool Settles =
         Out.Result == Verdict::DoesNotBuild ||
-        (Out.Mends.empty() &&
+        (Out.Mends.empty() && (Aim.Shortcuts || !Out.Presumed) &&
          Aim.Failing.front() == Outer.Book.whole().Failing.front());
     return Settles ? &Out : nullptr;
   }

@@ -43,7 +43,8 @@ Error Ledger::screen(const Attempts &Which, const Goal &Aim,
     if (Out.survives() && Aim.Passing.size() < Whole.Passing.size())
       Out.Result = Each->Out.Result;
     // A plain build's survivor has been through every test.
-    Each->Confirmed = Out.Rebuilt && Out.Result == Verdict::Passes &&
+    Each->Confirmed = Out.Rebuilt && !Out.Recalled &&
+                      Out.Result == Verdict::Passes &&
                       Aim.Passing.size() == Whole.Passing.size();
     Each->Out = std::move(Out);
   }
@@ -66,6 +67,8 @@ Error Ledger::confirm(const Attempts &Which, const Deadline &Until) {
                            Each->What.Message,
                            StringRef(Out.Diagnostics).take_front(500)));
     Out.Behaviour = Each->Out.Behaviour;
+    Out.Pivotal = Each->Out.Pivotal;
+    Out.Disturbs = Each->Out.Disturbs;
     Out.Rebuilt = Each->Out.Rebuilt;
     Each->Out = std::move(Out);
     Each->Confirmed = true;

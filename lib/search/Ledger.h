@@ -39,6 +39,7 @@ public:
 
   /// Null if the patch has not been entered.
   const Attempt *find(const Patch &Change) const;
+  const std::deque<Attempt> &all() const { return All; }
   /// The attempts with a result, the most promising first.
   Attempts with(Verdict::Kind Result);
   Stats stats() const;

@@ -1,8 +1,10 @@
 #include "search/ProjectSpace.h"
 
 #include "lint/Checks.h"
+#include "search/Resume.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
+#include "support/Tree.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace repair {
@@ -76,11 +78,12 @@ ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
                    }};
   for (const Location &Typed : Open.Opts.At)
     Made->Named.push_back({TRY(Made->resolve(Typed)), 1, {"named by --at"}});
+  Made->Earlier = memoFor(Open);
   if (Open.Opts.At.empty() && !Open.Before.Failing.empty())
-    Made->Seen = TRY(
-        Evidence::collect({*Open.Space, *Open.Tests, Open.Before, *Open.Roles,
-                           *Open.Sources, *Open.Syntax, Open.Opts},
-                          Until, Open.Status));
+    Made->Seen = TRY(Evidence::collect({*Open.Space, *Open.Tests, Open.Before,
+                                        *Open.Roles, *Open.Sources,
+                                        *Open.Syntax, Open.Opts, Made->Earlier},
+                                       Until, Open.Status));
   if (Made->Seen)
     Made->Request.FailureText.insert(
         0, codeRound(Made->Seen->failedChecks(), *Open.Sources));
@@ -239,6 +242,26 @@ unsigned ProjectSpace::rebuildCost(const Patch &Change) const {
     for (size_t Index : Proj.unitsReading(Edits.front().File))
       Cost += Proj.Units[Index].IsCxx ? CxxCost : 1;
   return std::max(Cost, 1U);
+}
+
+double ProjectSpace::weaveCost(const Location &Line) const {
+  // A line with no code of its own is woven with its neighbours.
+  constexpr unsigned Nearby = 8;
+  std::scoped_lock Guard(Lock);
+  const auto [Known, IsNew] = WeaveCosts.try_emplace({Line.File, Line.Line});
+  if (!IsNew)
+    return Known->second;
+  const Project &Proj = Open.Space->project();
+  std::optional<std::vector<size_t>> Units;
+  for (unsigned Step = 0; Seen && !Units && Step <= 2 * Nearby; ++Step)
+    Units = Seen->coverage().unitsFor(
+        Line.File, Step % 2 ? Line.Line - (Step + 1) / 2 : Line.Line + Step / 2,
+        Open.Before.Failing);
+  for (size_t Index : Units ? *Units : Proj.unitsReading(Line.File))
+    if (const auto Object =
+            stampOf(Open.Space->baseline()->locate(Proj.Units[Index].Object)))
+      Known->second += Object->Size / 1e6;
+  return Known->second;
 }
 
 Goal ProjectSpace::goal() const {

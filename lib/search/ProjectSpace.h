@@ -30,11 +30,13 @@ public:
   }
   bool mayEdit(const Candidate &What) const override;
   unsigned rebuildCost(const Patch &Change) const override;
+  double weaveCost(const Location &Line) const override;
 
   /// Null under `--at`.
   const Coverage *coverage() const {
     return Seen ? &Seen->coverage() : nullptr;
   }
+  const Memo &earlier() const { return Earlier; }
   /// The whole suite, with the cheapest failing test first.
   Goal goal() const;
   /// What was passed over so far and why, a line each.
@@ -48,6 +50,7 @@ private:
   const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
 
   Session &Open;
+  Memo Earlier;
   std::unique_ptr<Evidence> Seen;
   std::vector<Suspect> Named;
   /// What the static checks find on the failing path.
@@ -56,6 +59,7 @@ private:
 
   mutable std::mutex Lock;
   mutable std::map<std::string, NoLint, std::less<>> Comments;
+  mutable std::map<Location, double> WeaveCosts;
   std::map<std::string, std::string, std::less<>> Unparsed;
   std::map<std::string, size_t> Uneditable;
   std::set<Location> Visited;

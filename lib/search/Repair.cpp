@@ -3,7 +3,9 @@
 #include "search/Challenge.h"
 #include "search/Conclude.h"
 #include "search/Confirm.h"
+#include "search/Feedback.h"
 #include "search/ProjectSpace.h"
+#include "search/Resume.h"
 #include "search/SingleEdits.h"
 
 namespace repair {
@@ -49,6 +51,7 @@ static Fix fixOf(const Session &Open, const Rivals &Group) {
           .Notes = Best.Notes,
           .Mends = Open.namesOf(Best.Out.Mends),
           .Score = weightOf(Best),
+          .Basis = factorsOf(Best),
           .Alike = Group.Members.size() - 1,
           // Edits that agree in the tests may well part elsewhere.
           .Support = (weightOf(Best) + Group.Weight) / 2};
@@ -101,10 +104,10 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
   if (!Out.Failing.empty() || (Opts.DryRun && !Opts.At.empty())) {
     const auto Space = TRY(ProjectSpace::create(*Open, Patterns, Until));
     Out.Suspects = Space->suspects(Open->Before.Failing);
-    Out.Suspects.resize(std::min(Out.Suspects.size(), ReportedSuspects));
 
     const auto Plain = Open->plainValidator();
-    const auto Fast = Open->fastValidator(Space->coverage());
+    const auto Fast =
+        remembering(Open->fastValidator(Space->coverage()), Space->earlier());
     Ledger Book(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain, *Plain,
                 Space->goal(), Status);
     const Seconds Left = std::max(Until.remaining(), Seconds(0));
@@ -124,6 +127,8 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
       TRY(Open->Sources->checkUnchanged());
       TRY(Open->Space->checkUnchanged());
     }
+    weighVerdicts(Out.Suspects, Book);
+    Out.Suspects.resize(std::min(Out.Suspects.size(), ReportedSuspects));
     llvm::append_range(Out.Skipped, Space->skipped());
     Out.TimedOut |= Until.expired();
     Out.Counts = Book.stats();
@@ -140,8 +145,16 @@ Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
   const Deadline Until = Cancel.within(Opts.TimeLimit);
   const auto Open = TRY(Session::open(Opts, Until, Status));
   RepairResult Result = resultOfTests(*Open);
-  const auto Space = TRY(ProjectSpace::create(*Open, {}, Until));
-  Result.Summary.Suspects = Space->suspects(Open->Before.Failing);
+  const auto Space = TRY(
+      ProjectSpace::create(*Open, TRY(selectPatterns(ForcingPatterns)), Until));
+  std::vector<Suspect> &Suspects = Result.Summary.Suspects;
+  Suspects = Space->suspects(Open->Before.Failing);
+  const auto Fast =
+      remembering(Open->fastValidator(Space->coverage()), Space->earlier());
+  Ledger Book(*Fast, *Fast, Space->goal(), Status);
+  SearchContext Context{Opts, *Space, Book, Status, Until, Until};
+  TRY(forceConditions(Context, Suspects));
+  weighVerdicts(Suspects, Book);
   Result.Summary.TimedOut = Until.expired();
   Result.Summary.Counts.Seconds = Clock.elapsed().count();
   return Result;

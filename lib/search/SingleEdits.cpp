@@ -8,15 +8,17 @@ namespace {
 
 struct RoundSize {
   size_t NewLines, Candidates, Retries;
+  /// How many that failed in an excerpt get the whole test.
+  size_t Rechecks;
   /// For plain builds, in the units of `SearchSpace::rebuildCost`.
   unsigned RebuildCredit;
 };
 
 /// Each round pays for a build, so they grow. The last repeats.
-constexpr RoundSize RoundSizes[] = {{24, 1'000, 16, 16},
-                                    {40, 4'000, 32, 48},
-                                    {80, 12'000, 64, 96},
-                                    {120, 24'000, 128, 192}};
+constexpr RoundSize RoundSizes[] = {{24, 1'000, 16, 0, 16},
+                                    {40, 4'000, 32, 8, 48},
+                                    {80, 12'000, 64, 32, 96},
+                                    {120, 24'000, 128, 128, 192}};
 
 /// Candidates this many times less promising than the best fix are still tried:
 /// whether they pass bears on how sure we are.
@@ -88,9 +90,10 @@ void SingleEdits::widen(size_t Lines) {
     }
 }
 
-Attempts SingleEdits::everyCandidate() {
-  widen(Suspects.size());
-  return takeFromPool(Pool.size());
+Attempts SingleEdits::everyCandidate(size_t Lines) {
+  widen(Lines);
+  std::ranges::stable_sort(Pool, std::greater<>(), &Attempt::promise);
+  return std::exchange(Pool, {});
 }
 
 /// Whether the search goes on for something of this promise.
@@ -111,27 +114,82 @@ bool SingleEdits::hasLinesLeft() const {
          couldLead(Suspects[Widened].Score * HighPrior);
 }
 
+double SingleEdits::urgencyOf(const Attempt &Each) const {
+  const Location &Where = Each.What.Where;
+  return Each.promise() *
+         (Responsive.contains({Where.File, Where.Line}) ? ResponseBoost : 1);
+}
+
+SingleEdits::Build SingleEdits::buildOf(const Attempt &Each) const {
+  return {Each.What.Where.File, Context.Space.weaveCost(Each.What.Where)};
+}
+
+/// One line of a header can cost more to weave than all the others. It waits
+/// until its candidates' share of the promise comes near its share of the cost.
+std::set<SingleEdits::Build>
+SingleEdits::buildsWorthTheirCost(size_t Count) const {
+  // What a round costs anyway for each candidate, and how near is near enough.
+  constexpr double CostOfCandidate = 1e-3, Nearly = 2;
+  std::map<Build, double> Promise;
+  for (const Attempt *Each : ArrayRef(Pool).take_front(Count))
+    Promise[buildOf(*Each)] += urgencyOf(*Each);
+  std::vector<std::pair<Build, double>> Order(Promise.begin(), Promise.end());
+  double Cost = CostOfCandidate * Count, Gain = 0;
+  std::ranges::stable_sort(Order, std::greater<>(), [&](const auto &Each) {
+    return Each.second / (Each.first.second + Cost);
+  });
+  std::set<Build> Chosen;
+  for (const auto &[Which, Own] : Order)
+    if (Nearly * Own * Cost >= Gain * Which.second) {
+      Chosen.insert(Which);
+      Cost += Which.second;
+      Gain += Own;
+    }
+  return Chosen;
+}
+
 Attempts SingleEdits::takeFromPool(size_t Count) {
   llvm::erase_if(Pool, [&](const Attempt *Each) {
     return !couldLead(Each->promise() * RivalRange);
   });
   std::vector<std::pair<double, Attempt *>> Order;
-  for (Attempt *Each : Pool) {
-    const Location &Where = Each->What.Where;
-    const bool Responds = Responsive.contains({Where.File, Where.Line});
-    Order.emplace_back(-Each->promise() * (Responds ? ResponseBoost : 1), Each);
-  }
+  for (Attempt *Each : Pool)
+    Order.emplace_back(-urgencyOf(*Each), Each);
   llvm::stable_sort(Order, llvm::less_first());
   llvm::copy(llvm::make_second_range(Order), Pool.begin());
+  const std::set<Build> Builds = buildsWorthTheirCost(Count);
   Attempts Taken = std::exchange(Seeds, {});
-  const auto End = Pool.begin() + std::min(Count, Pool.size());
-  Taken.insert(Taken.end(), Pool.begin(), End);
-  Pool.erase(Pool.begin(), End);
+  Count += Taken.size();
+  for (Attempt *Each : std::exchange(Pool, {}))
+    (Taken.size() < Count && Builds.contains(buildOf(*Each)) ? Taken : Pool)
+        .push_back(Each);
   return Taken;
 }
 
-/// The right fix often runs longer than the failing run did.
-Error SingleEdits::retryUndecided(size_t Count) {
+void SingleEdits::sortOut(const Attempts &Batch) {
+  for (Attempt *Each : Batch) {
+    const Verdict &Out = Each->Out;
+    // It is wanted again if the survivor that outranked it falls.
+    if (Out.Result == Verdict::Untried)
+      Pool.push_back(Each);
+    if (!Out.Mends.empty() || Out.Pivotal)
+      Responsive.insert({Each->What.Where.File, Each->What.Where.Line});
+    if (Out.Result == Verdict::Undecided)
+      Undecided.push_back(Each);
+    if (Out.Result == Verdict::NeedsBuild)
+      Unwoven.push_back(Each);
+    if (Out.Presumed)
+      Presumed.push_back(Each);
+  }
+}
+
+bool SingleEdits::doubtsExcerpt() const {
+  return !Presumed.empty() && (!hasFix() || !StopsEarly);
+}
+
+/// The right fix often runs longer than the failing run did, and it may have to
+/// act before the excerpt starts.
+Error SingleEdits::retry(size_t Slow, size_t Doubted) {
   llvm::erase_if(Undecided, [&](const Attempt *Each) {
     return Each->Out.Result != Verdict::Undecided ||
            Retries[Each] == MaxRetries || !couldLead(Each->promise());
@@ -139,20 +197,30 @@ Error SingleEdits::retryUndecided(size_t Count) {
   std::ranges::stable_sort(Undecided, {}, [&](const Attempt *Each) {
     return std::pair(Retries[Each], -Each->promise());
   });
-  if (Undecided.empty())
-    return Error::success();
-  const unsigned Level = Retries[Undecided.front()];
+  const unsigned Level = Undecided.empty() ? 0 : Retries[Undecided.front()];
   Goal Longer = Aim;
   for (unsigned Step = 0; Step <= Level; ++Step)
     Longer.Budget *= BudgetStep;
   Attempts Again;
-  for (Attempt *Each : ArrayRef(Undecided).take_front(Count))
+  for (Attempt *Each : ArrayRef(Undecided).take_front(Slow))
     if (Retries[Each] == Level) {
       ++Retries[Each];
       Again.push_back(Each);
     }
   Longer.MaxRebuilds = Again.size();
-  return Context.Book.screen(Again, Longer, Context.Until);
+  std::ranges::stable_sort(Presumed, std::greater<>(), &Attempt::promise);
+  const Attempts Checked =
+      ArrayRef(Presumed).take_front(doubtsExcerpt() ? Doubted : 0);
+  Presumed.erase(Presumed.begin(), Presumed.begin() + Checked.size());
+  llvm::append_range(Again, Checked);
+  TRY(Context.Book.screen(Again, Longer, Context.Until));
+  if (llvm::any_of(Checked, [](const Attempt *Each) {
+        return !Each->Out.Mends.empty();
+      })) {
+    TrustsExcerpt = false;
+    llvm::append_range(Pool, std::exchange(Presumed, {}));
+  }
+  return Error::success();
 }
 
 Error SingleEdits::rebuildUnwoven(unsigned Credit) {
@@ -203,30 +271,21 @@ Expected<bool> SingleEdits::nextRound() {
     widen(Size.NewLines);
   const Attempts Batch = takeFromPool(Size.Candidates);
   Goal Screening = Aim;
+  Screening.Shortcuts = TrustsExcerpt;
   if (StopsEarly)
     Screening.WantedAfter = [&](size_t Survivor) {
       return rivalsOf(*Batch[Survivor], Batch);
     };
   TRY(Context.Book.screen(Batch, Screening, Context.Until));
-  for (Attempt *Each : Batch) {
-    // It is wanted again if the survivor that outranked it falls.
-    if (Each->Out.Result == Verdict::Untried)
-      Pool.push_back(Each);
-    if (!Each->Out.Mends.empty())
-      Responsive.insert({Each->What.Where.File, Each->What.Where.Line});
-    if (Each->Out.Result == Verdict::Undecided)
-      Undecided.push_back(Each);
-    if (Each->Out.Result == Verdict::NeedsBuild)
-      Unwoven.push_back(Each);
-  }
+  sortOut(Batch);
   TRY(confirmLeader());
   TRY(rebuildUnwoven(Size.RebuildCredit));
-  TRY(retryUndecided(Size.Retries));
+  TRY(retry(Size.Retries, Size.Rechecks));
   TRY(confirmLeader());
 
   return !Context.Until.expired() &&
          (hasLinesLeft() || !Unwoven.empty() || !Undecided.empty() ||
-          llvm::any_of(Pool, [&](const Attempt *Each) {
+          doubtsExcerpt() || llvm::any_of(Pool, [&](const Attempt *Each) {
             return couldLead(Each->promise());
           }));
 }

@@ -23,16 +23,24 @@ public:
 
   /// A survivor has been confirmed.
   bool hasFix() const { return Best > 0; }
-  /// Every candidate for the suspects, the most promising first.
-  Attempts everyCandidate();
+  /// Every candidate for the best suspects, the most promising first.
+  Attempts everyCandidate(size_t Lines = SIZE_MAX);
 
 private:
+  /// A file, and the cost of weaving some of its lines.
+  using Build = std::pair<StringRef, double>;
+
+  Build buildOf(const Attempt &Each) const;
   void widen(size_t Lines);
   bool isInShard(const Candidate &What) const;
   bool couldLead(double Promise) const;
   bool hasLinesLeft() const;
+  double urgencyOf(const Attempt &Each) const;
+  std::set<Build> buildsWorthTheirCost(size_t Count) const;
   Attempts takeFromPool(size_t Count);
-  Error retryUndecided(size_t Count);
+  void sortOut(const Attempts &Batch);
+  bool doubtsExcerpt() const;
+  Error retry(size_t Slow, size_t Doubted);
   Error rebuildUnwoven(unsigned Credit);
   Error confirmLeader();
 
@@ -46,10 +54,12 @@ private:
   unsigned Round = 0;
 
   std::set<const Attempt *> Known;
-  Attempts Seeds, Pool, Undecided, Unwoven;
+  Attempts Seeds, Pool, Undecided, Unwoven, Presumed;
+  /// No candidate that failed in an excerpt has mended the whole test.
+  bool TrustsExcerpt = true;
   /// How often an attempt has been retried with a larger budget.
   std::map<const Attempt *, unsigned> Retries;
-  /// Lines where some candidate mended a test.
+  /// Lines where some candidate or forced condition mended a test.
   std::set<std::pair<StringRef, unsigned>> Responsive;
   unsigned RebuildCredit = 0;
   /// The weight of the best confirmed survivor.

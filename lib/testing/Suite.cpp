@@ -111,6 +111,7 @@ private:
         Tests.push_back({.Name = std::move(Name),
                          .Programs = Of.Programs,
                          .Where = One.Where,
+                         .IsCase = Of.Dialect != nullptr,
                          .Direct = Of.isDirect(),
                          .Starts = Of.Starts,
                          .Started = Of.subject(),

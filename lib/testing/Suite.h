@@ -22,6 +22,8 @@ struct Test {
   std::vector<size_t> Programs;
   /// Where the case is written, if its framework says.
   Location Where;
+  /// It is one case of a framework's program, and not a whole command.
+  bool IsCase = false;
   /// Its command starts one of the project's programs directly, with no script,
   /// fixture or lock, so `Suite::command` and `Suite::judge` do all that
   /// `Suite::run` does.

@@ -1,92 +1,16 @@
 #include "validate/FastValidator.h"
 
 #include "support/Parallel.h"
-#include "validate/Loom.h"
+#include "validate/Batches.h"
+#include "validate/Forcing.h"
 #include "validate/PlainValidator.h"
+#include "validate/Rehearsal.h"
 #include "validate/Screen.h"
 
 namespace repair {
 namespace {
 
 using namespace woven;
-
-/// Splits entries into batches to build, each of neighbouring sites. The text
-/// of a batch bounds the compiler's memory; below that, every core gets one.
-std::vector<Entries> splitIntoBatches(Entries All, unsigned Jobs) {
-  constexpr size_t MinBytes = 256U << 10, MaxBytes = 2U << 20,
-                   BytesPerArm = 100;
-  auto BytesOf = [](const Entry *Each) {
-    size_t Bytes = 0;
-    for (const Arm &Made : Each->Placed.Arms)
-      Bytes += BytesPerArm + (Made.Hole ? Made.Hole->size() : Made.Text.size());
-    return Bytes;
-  };
-  size_t Total = 0;
-  for (const Entry *Each : All)
-    Total += BytesOf(Each);
-  const size_t Count =
-      Jobs * llvm::divideCeil(std::max<size_t>(Total, 1), MaxBytes * Jobs);
-  const size_t Limit = std::max(Total / Count, MinBytes);
-
-  llvm::stable_sort(All, [](const Entry *A, const Entry *B) {
-    return A->site() < B->site();
-  });
-  std::vector<Entries> Batches;
-  std::set<Site> Sites;
-  size_t Bytes = 0;
-  for (Entry *Each : All) {
-    const bool AtBoundary = !Sites.contains(Each->site());
-    if (Batches.empty() || Bytes > (AtBoundary ? Limit : 2 * MaxBytes) ||
-        Sites.size() > switches::MaxSites / 2) {
-      Batches.emplace_back();
-      Sites.clear();
-      Bytes = 0;
-    }
-    Batches.back().push_back(Each);
-    Bytes += BytesOf(Each);
-    for (const Arm &Made : Each->Placed.Arms)
-      Sites.insert(Made.Where);
-  }
-  return Batches;
-}
-
-/// Patches of one site in one build, for one worker to screen.
-struct ScreenTask {
-  const WovenBuild *From;
-  std::vector<size_t> Members;
-};
-
-struct RankRange {
-  size_t Begin = 0, End = SIZE_MAX;
-};
-
-/// A site with many families is cut up, so that it can keep several cores busy.
-std::vector<ScreenTask> splitIntoTasks(const WovenBuild &From,
-                                       RankRange Ranks) {
-  constexpr size_t RunsPerTask = 200;
-  std::vector<ScreenTask> Tasks;
-  struct Filling {
-    size_t Task, Runs = RunsPerTask;
-  };
-  std::map<Site, Filling> BySite;
-  std::map<uint64_t, size_t> ByFamily;
-  for (auto [Index, Each] : llvm::enumerate(From.Members)) {
-    if (Each->Rank < Ranks.Begin || Each->Rank >= Ranks.End)
-      continue;
-    const uint64_t Family = From.Woven.Patches[Index].Family;
-    if (!Family || !ByFamily.contains(Family)) {
-      Filling &Current = BySite[Each->site()];
-      if (Current.Runs >= RunsPerTask) {
-        Current = {Tasks.size(), 0};
-        Tasks.push_back({&From, {}});
-      }
-      Current.Runs += Family ? 5 : 1;
-      ByFamily[Family] = Current.Task;
-    }
-    Tasks[ByFamily[Family]].Members.push_back(Index);
-  }
-  return Tasks;
-}
 
 class FastValidator : public Validator {
 public:
@@ -103,20 +27,20 @@ public:
       All.push_back(&Each);
     }
 
-    const auto Batches =
-        splitIntoBatches(TRY(Weaver.place(All, Until)), Bed.Jobs);
-    Entries Elsewhere;
-    for (size_t First = 0; First < Batches.size(); First += Bed.Jobs)
-      TRY(screenWave(ArrayRef(Batches).slice(First).take_front(Bed.Jobs), Aim,
-                     Until, Elsewhere));
-    const auto Builds =
-        TRY(build(splitIntoBatches(Elsewhere, 1), Aim.Passing, Until));
-    TRY(screen(Builds, {}, Until,
-               [&](const ScreenTask &Task, Station &At) -> Error {
-                 return screenOf(Task, At, Aim, Until)
-                     .keepPassing(coveringTests(Task, Aim), Record);
-               }));
+    Entries Placed = TRY(Weaver.place(All, Until));
+    Forcing::Probes Probes;
+    if (Aim.Shortcuts)
+      TRY(Forced[Aim.Failing.front()].prepare(Placed, Bed.Sources, Probes));
+    const Entries Elsewhere = TRY(screen(Placed, Aim, Until));
+    const auto Builds = TRY(build(Elsewhere, Aim.Passing, 1, Until));
+    TRY(runTasks(splitIntoTasks(Builds), "screened", Bed, Until,
+                 [&](const ScreenTask &Task, Desk &Own) {
+                   return screenOf(Task, *Own.At, Aim, Until)
+                       .keepPassing(coveringTests(Task, Aim), Record);
+                 }));
     TRY(rebuild(All, Aim, Until));
+    if (Aim.Shortcuts)
+      Forced[Aim.Failing.front()].learn(Probes, All);
 
     std::vector<Verdict> Verdicts;
     Verdicts.reserve(Table.size());
@@ -126,17 +50,21 @@ public:
   }
 
 private:
-  using ScreenStep = llvm::function_ref<Error(const ScreenTask &, Station &)>;
-
-  Expected<std::vector<WovenBuild>> build(ArrayRef<Entries> Batches,
+  Expected<std::vector<WovenBuild>> build(const Entries &Members,
                                           ArrayRef<TestId> ForTests,
+                                          unsigned Ways,
                                           const Deadline &Until) {
+    const auto Batches = splitIntoBatches(Members, Bed.Space.project(), Ways);
     std::vector<std::vector<WovenBuild>> Parts(Batches.size());
     TRY(parallelFor(
         Batches.size(), Bed.Jobs, [&](size_t Index, unsigned) -> Error {
-          const unsigned Jobs = llvm::divideCeil(Bed.Jobs, Batches.size());
-          Parts[Index] =
-              TRY(Weaver.build(Batches[Index], ForTests, Jobs, Until));
+          const Batch &Next = Batches[Index];
+          // A shared file takes longest, and is left with the cores to itself.
+          const unsigned Jobs =
+              Next.IsShared && Index == 0
+                  ? Bed.Jobs
+                  : llvm::divideCeil(Bed.Jobs, Batches.size());
+          Parts[Index] = TRY(Weaver.build(Next.Members, ForTests, Jobs, Until));
           return Error::success();
         }));
     std::vector<WovenBuild> Builds;
@@ -145,64 +73,60 @@ private:
     return Builds;
   }
 
-  /// Builds batches for the failing tests and screens them. Survivors that need
-  /// another build for the passing tests go into `Elsewhere`.
-  Error screenWave(ArrayRef<Entries> Batches, const Goal &Aim,
-                   const Deadline &Until, Entries &Elsewhere) {
-    const auto Builds = TRY(
-        build(Batches, Aim.Failing.empty() ? Aim.Passing : Aim.Failing, Until));
+  /// Builds for the failing tests and screens. Returns the survivors that need
+  /// another build for the passing tests.
+  Expected<Entries> screen(const Entries &Placed, const Goal &Aim,
+                           const Deadline &Until) {
+    const auto Builds =
+        TRY(build(Placed, Aim.Failing.empty() ? Aim.Passing : Aim.Failing,
+                  Bed.Jobs, Until));
+    std::optional<Rehearsal> Ahead;
+    if (Aim.Shortcuts && Covered)
+      if (const TestId First = Aim.Failing.front();
+          const Excerpt *Part = Covered->excerptOf(First))
+        Ahead.emplace(Bed, First, *Part, Outputs[First], Until);
+
     std::mutex Lock;
-    const auto Step = [&](const ScreenTask &Task, Station &At) -> Error {
-      const ScreenTask Survivors{
-          Task.From, TRY(screenOf(Task, At, Aim, Until).mendFailing())};
-      Bed.Status.advance(Task.Members.size());
+    Entries Elsewhere;
+    const auto Step = [&](const ScreenTask &Task, Desk &Own) -> Error {
+      const ScreenTask Survivors = TRY(mendFailing(Task, *Own.At, Aim, Until));
       if (const auto Served = servedTests(Survivors, Aim))
-        return screenOf(Survivors, At, Aim, Until).keepPassing(*Served, Record);
+        return screenOf(Survivors, *Own.At, Aim, Until)
+            .keepPassing(*Served, Record);
       std::scoped_lock Guard(Lock);
       for (size_t Member : Survivors.Members)
-        Elsewhere.push_back(Task.From->Members[Member]);
+        Elsewhere.push_back(&Task[Member]);
       return Error::success();
     };
     // Survivors run longest, so a good one early saves much.
-    constexpr size_t Leading = 128;
-    TRY(screen(Builds, {0, Aim.WantedAfter ? Leading : 0}, Until, Step));
-    RankRange Rest{Aim.WantedAfter ? Leading : 0};
-    for (const WovenBuild &From : Builds)
-      for (const Entry *Each : From.Members)
-        if (Each->Out.Result == Verdict::Passes)
-          Rest.End = std::min(Rest.End, Aim.WantedAfter(Each->Rank));
-    TRY(screen(Builds, Rest, Until, Step));
+    size_t Begin = 0, Wanted = SIZE_MAX;
+    for (const size_t End : {size_t{Aim.WantedAfter ? 128U : 0}, SIZE_MAX}) {
+      const RankRange Ranks{std::exchange(Begin, End), std::min(End, Wanted)};
+      if (Ahead)
+        TRY(Ahead->run(splitIntoTasks(Builds, Ranks)));
+      TRY(runTasks(splitIntoTasks(Builds, Ranks), "screened", Bed, Until,
+                   Step));
+      for (const Entry *Each : Placed)
+        if (Aim.WantedAfter && Each->Out.Result == Verdict::Passes)
+          Wanted = std::min(Wanted, Aim.WantedAfter(Each->Rank));
+    }
     llvm::sort(Elsewhere);
-    return Error::success();
+    return Elsewhere;
   }
 
-  Error screen(ArrayRef<WovenBuild> Builds, RankRange Ranks,
-               const Deadline &Until, ScreenStep Step) {
-    std::vector<ScreenTask> Tasks;
-    for (const WovenBuild &Each : Builds)
-      llvm::append_range(Tasks, splitIntoTasks(Each, Ranks));
-    // In the caller's order, so that a deadline cuts off the least promising.
-    std::ranges::stable_sort(Tasks, {}, [](const ScreenTask &Task) {
-      return Task.From->Members[Task.Members.front()];
-    });
-    const Stopwatch Clock;
-    std::vector<std::map<const WovenBuild *, std::unique_ptr<Station>>>
-        Stations(Bed.Jobs);
-    TRY(parallelFor(Tasks.size(), Bed.Jobs,
-                    [&](size_t Index, unsigned Worker) -> Error {
-                      if (Until.expired())
-                        return Error::success();
-                      const WovenBuild *From = Tasks[Index].From;
-                      std::unique_ptr<Station> &At = Stations[Worker][From];
-                      if (!At)
-                        At = TRY(Station::open(Bed.Space, From->Built));
-                      return Step(Tasks[Index], *At);
-                    }));
-    if (!Tasks.empty())
-      Bed.Status.timed(
-          format("screened {0} groups of candidates", Tasks.size()),
-          Clock.elapsed());
-    return Error::success();
+  /// Returns those that go on to the passing tests, which no probe does.
+  Expected<ScreenTask> mendFailing(const ScreenTask &Task, Station &At,
+                                   const Goal &Aim,
+                                   const Deadline &Until) const {
+    ScreenTask Survivors{Task.From};
+    for (size_t Member : TRY(screenOf(Task, At, Aim, Until).mendFailing()))
+      if (Task[Member].isProbe())
+        Task[Member].Out.Result = Verdict::Partial;
+      else
+        Survivors.Members.push_back(Member);
+    Bed.Status.advance(llvm::count_if(
+        Task.Members, [&](size_t Member) { return !Task[Member].isProbe(); }));
+    return Survivors;
   }
 
   Screen screenOf(const ScreenTask &Task, Station &At, const Goal &Aim,
@@ -222,12 +146,8 @@ private:
   /// The passing tests that may reach the task's patches, sorted.
   std::vector<TestId> coveringTests(const ScreenTask &Task,
                                     const Goal &Aim) const {
-    std::set<unsigned> Sites;
-    for (size_t Member : Task.Members)
-      for (Switch On : Task.From->Woven.Patches[Member].Switches)
-        Sites.insert(On.Site);
     std::set<TestId> Reaching;
-    for (unsigned Number : Sites) {
+    for (unsigned Number : Task.From->Woven.sitesOf(Task.Members)) {
       const Site &Where = Task.From->Woven.Sites[Number];
       const std::vector<TestId> Here =
           (Covered ? Covered->testsAt(Where.File, Where.Line) : std::nullopt)
@@ -284,6 +204,9 @@ private:
   const Coverage *Covered;
   Loom Weaver;
   Killers Record;
+  // By failing test.
+  std::map<TestId, Forcing> Forced;
+  std::map<TestId, KnownOutputs> Outputs;
 };
 
 } // namespace

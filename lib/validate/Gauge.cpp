@@ -50,8 +50,9 @@ CheckTally tallyChecks(StringRef Output) {
     const bool Passes = startsAWord(Line, {"pass", "ok"});
     if (Passes && !startsAWord(Line, {"fail", "not ok"})) {
       ++Tally.Passes;
-    } else if (Asserts || startsAWord(Line, {"fail", "not ok", "error",
-                                             "expected", "mismatch"})) {
+    } else if (Asserts ||
+               startsAWord(Line, {"fail", "not ok", "error", "expected",
+                                  "mismatch", "wrong"})) {
       ++Tally.Complaints;
       Tally.Asserts |= Asserts;
       notePlace(Line, Written, Tally);

@@ -39,6 +39,10 @@ const Outline *Loom::outlineFor(const std::string &File) {
 }
 
 Expected<bool> Loom::place(Entry &Each) {
+  if (Each.isProbe()) {
+    Each.Out.Result = Verdict::NeedsBuild;
+    return false;
+  }
   Each.Placed = {};
   bool Switchable = true;
   for (ArrayRef<Edit> Edits : editsByFile(*Each.Change)) {

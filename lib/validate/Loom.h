@@ -16,6 +16,8 @@ struct Entry {
   Placement Placed;
   Verdict Out;
 
+  /// It is no patch, but forces a condition.
+  bool isProbe() const { return !Change; }
   /// Entries are built and run together by this.
   const Site &site() const { return Placed.Arms.front().Where; }
 };

@@ -287,6 +287,8 @@ Outline outlineOf(const ParsedFile &File) {
   Outline Out;
   Outliner(File, Out).TraverseAST(File.ast().getASTContext());
   Out.Names = findPureNames(File.ast());
+  for (Slot &Each : Out.Slots)
+    Each.IsPure = Snippet(Each.Span.in(File.source().Text)).isPure(Out.Names);
   return Out;
 }
 

@@ -23,6 +23,8 @@ struct Slot {
   /// Its values can be compared as bytes.
   bool Comparable = false;
   bool InConstexpr = false;
+  /// As it is written, it has no side effect.
+  bool IsPure = false;
 };
 
 /// A sequence of statements: braces, or the lone body of a branch or loop.

@@ -41,6 +41,12 @@ struct Arm {
   std::optional<ByteSpan> Hole;
   /// The hole is a whole slot's value, not a truth value.
   bool HoleIsValue = false;
+
+  /// It and the original can differ only by the value that they give.
+  bool rivalsOriginal() const {
+    return Where.Shape && Where.Shape->IsPure && Hole &&
+           Hole->size() == Text.size();
+  }
 };
 
 struct Placement {

@@ -3,6 +3,7 @@
 #include "support/Files.h"
 #include "validate/RuntimeImage.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -20,6 +21,17 @@ static constexpr uint64_t WovenStackBytes = 64U << 20;
 
 static Error systemFailure(StringRef Action) {
   return fail("cannot {0}: {1}", Action, llvm::errnoAsErrorCode().message());
+}
+
+RunBudget RunBudget::after(const TrialResult &Control) {
+  RunBudget Budget = least();
+  if (!Control.overBudget()) {
+    Budget.UsualSteps = Control.Seen.Steps;
+    Budget.Steps += 20 * Control.Seen.Steps;
+    Budget.Cpu +=
+        3 * Control.Seen.Ticks * std::chrono::microseconds(TickMicroseconds);
+  }
+  return Budget;
 }
 
 Expected<std::unique_ptr<Station>>
@@ -144,18 +156,23 @@ private:
 };
 
 Runner::Runner(Station &At, const Suite &Tests, std::vector<TestId> Group,
-               ArrayRef<unsigned> Watched)
+               ArrayRef<unsigned> Watched, RunPart Part)
     : At(At), Tests(Tests), Group(std::move(Group)), Watched(Watched),
-      CanFork(Tests.tests()[this->Group.front()].Direct) {}
+      Part(std::move(Part)),
+      CanFork(Tests.tests()[this->Group.front()].Direct || process()) {}
 
 Runner::~Runner() = default;
 
+const Invocation *Runner::process() const {
+  return Part.Only && Part.Only->Process ? &*Part.Only->Process : nullptr;
+}
+
 /// The last run was a wrong program with the board in its memory, so all that
 /// this one reads is written anew.
-void Runner::post(const Trial &What) {
+void Runner::post(const Trial &What, ArrayRef<unsigned> Sites) {
   Board &Shared = *At.Board;
   std::ranges::fill(Shared.Watched, false);
-  for (unsigned Site : Watched) {
+  for (unsigned Site : Sites) {
     Shared.Watched[Site] = true;
     Shared.Arm[Site] = 0;
   }
@@ -166,43 +183,83 @@ void Runner::post(const Trial &What) {
   const auto Ticks =
       What.Budget.Cpu / std::chrono::microseconds(TickMicroseconds);
   Shared.Serve = false;
+  Shared.Skipped = 0;
+  std::ranges::fill(Shared.Complaint, 0);
+  if (Part.Only && !process())
+    Part.Only->Complaint.copy(Shared.Complaint, sizeof Shared.Complaint - 1);
   Shared.Now = {.StepLimit = What.Budget.Steps,
                 .TickLimit = static_cast<uint64_t>(Ticks) + 1,
+                .UsualSteps = What.Budget.UsualSteps,
                 .HoleSite = What.On.empty() ? MaxSites : What.On.front().Site,
                 .FollowerCount = static_cast<uint32_t>(What.Followers.size()),
+                .CountsToComplaint = What.CountsToComplaint,
                 .InHole = Idle};
 }
 
 void Runner::prepare(Command &What) const {
+  if (process())
+    What = process()->within(std::move(What));
   What.Env[RuntimeVariable] = At.RuntimePath;
   What.Env[BoardVariable] = At.BoardPath;
   What.Limit.StackBytes = WovenStackBytes;
 }
 
+TestResult Runner::judge(const ProcessResult &Ran) const {
+  if (process() && Ran.End == Ending::Exited)
+    return {.Result = Outcome::Failed,
+            .Output = llvm::join_items('\0', Ran.Out, Ran.Err,
+                                       std::to_string(Ran.Code))};
+  if (process())
+    return {Ran.End == Ending::Cancelled ? Outcome::Cancelled
+                                         : Outcome::Crashed};
+  TestResult Made = Tests.judge(Group, Ran);
+  if (At.Board->Now.Stopped == Stop::Complained && Part.Only) {
+    // How much more it printed before it was stopped is a matter of chance.
+    const size_t Where = Made.Output.find(Part.Only->Complaint);
+    Made.Output = Made.Output.substr(0, Made.Output.find('\n', Where));
+    Made.Result = Outcome::Failed;
+  }
+  return Made;
+}
+
 Expected<TestResult> Runner::runAnew(const Deadline &Until) {
+  if (!Part.Counted.empty())
+    return TestResult{Outcome::Cancelled};
+  if (process()) {
+    Command What = Tests.command(Group);
+    prepare(What);
+    TRY(At.Box->reset());
+    return judge(TRY(At.Box->run(What, Until)));
+  }
   return Tests.run(*At.Box, Group, Until,
                    [&](Command &What) { prepare(What); });
 }
 
-Expected<TestResult> Runner::runForked(const Deadline &Until) {
+Expected<TestResult> Runner::runForked(const Trial &What,
+                                       const Deadline &Until) {
   if (!Live) {
-    Command What = Tests.command(Group);
-    prepare(What);
+    Command Start = Tests.command(Group);
+    prepare(Start);
     // Else each fork would look up the same symbols again.
-    What.Env["LD_BIND_NOW"] = "1";
+    Start.Env["LD_BIND_NOW"] = "1";
+    if (!Part.Counted.empty())
+      post({}, Part.Counted);
     At.Board->Serve = true;
+    At.Board->Skipped = Part.Skipped;
     auto Fresh = std::make_unique<Server>();
-    TRY(Fresh->start(*At.Box, std::move(What)));
+    TRY(Fresh->start(*At.Box, std::move(Start)));
     const Deadline Allowed = Fresh->allowance(Until);
     if (Fresh->await(Allowed) != Server::Replied) {
       // It declined or never got there, and ran on as this trial.
       CanFork = false;
       const ProcessResult Ran =
           Fresh->finish(Fresh->Program->wait(Allowed), Until);
-      if (StringRef(Ran.Err).contains("symbol lookup error"))
+      if (!Part.Counted.empty() ||
+          StringRef(Ran.Err).contains("symbol lookup error"))
         return runAnew(Until);
-      return Tests.judge(Group, Ran);
+      return judge(Ran);
     }
+    post(What, Watched);
     Fresh->Files = At.Box->fingerprint();
     Live = std::move(Fresh);
   }
@@ -210,13 +267,13 @@ Expected<TestResult> Runner::runForked(const Deadline &Until) {
   const ProcessResult Ran = Live->fork(Until);
   if (!Live->Healthy || Live->Files != At.Box->fingerprint())
     Live.reset();
-  return Tests.judge(Group, Ran);
+  return judge(Ran);
 }
 
 Expected<TrialResult> Runner::run(const Trial &What, const Deadline &Until) {
-  post(What);
+  post(What, Watched);
   TrialResult Result;
-  Result.Test = TRY(CanFork ? runForked(Until) : runAnew(Until));
+  Result.Test = TRY(CanFork ? runForked(What, Until) : runAnew(Until));
   Result.Seen = At.Board->Now;
   // A test that is expected to fail would pass by our stopping it.
   if (Result.Seen.Stopped != Stop::None && Result.Test.passed())

@@ -1,11 +1,14 @@
 // Running tests of a woven build with chosen switches on.
 #pragma once
 
+#include "localize/Excerpt.h"
 #include "testing/Suite.h"
 #include "validate/Weave.h"
 #include "validate/runtime/Board.h"
 
 namespace repair::woven {
+
+struct TrialResult;
 
 /// How far a run may go from where it first reaches a watched site.
 struct RunBudget {
@@ -13,6 +16,14 @@ struct RunBudget {
   uint64_t Steps = UINT64_MAX;
   /// For a loop that passes no site.
   Seconds Cpu = std::chrono::hours(24);
+  /// The original's visits.
+  uint64_t UsualSteps = 0;
+
+  static RunBudget least() { return {20'000, std::chrono::milliseconds(12)}; }
+  /// Hangs are a few candidates in a hundred, and would take nearly all the
+  /// time under a test's own limit. So a run gets a small multiple of what the
+  /// original needs.
+  static RunBudget after(const TrialResult &Control);
 };
 
 struct Trial {
@@ -20,6 +31,8 @@ struct Trial {
   /// Other arms of the first switch's hole.
   std::vector<unsigned> Followers;
   RunBudget Budget;
+  /// Sets `Run::BeforeComplaint`.
+  bool CountsToComplaint = false;
 };
 
 struct TrialResult {
@@ -31,6 +44,20 @@ struct TrialResult {
   Symptom Still;
 
   bool overBudget() const { return Seen.Stopped == switches::Stop::OverBudget; }
+  bool failsPlainly() const {
+    return Seen.Stopped == switches::Stop::Complained ||
+           Test.Result == Outcome::Crashed;
+  }
+};
+
+/// Which part of a test to run; by default the whole.
+struct RunPart {
+  /// A process never passes, and its output ends with its exit status. Cases
+  /// run on until the test complains.
+  const Excerpt *Only = nullptr;
+  /// Switches take effect only after `Skipped` visits to these sites.
+  std::vector<unsigned> Counted;
+  uint64_t Skipped = 0;
 };
 
 /// A sandbox of a woven build, with the board that its programs read.
@@ -43,6 +70,8 @@ public:
   std::unique_ptr<Sandbox> Box;
   std::string BoardPath, RuntimePath;
   switches::Board *Board = nullptr;
+  /// The groups of tests that were seen to pass with all switches off.
+  std::set<std::vector<TestId>> Passes;
 };
 
 /// Runs one group of tests again and again. Where it is safe the test starts
@@ -51,23 +80,30 @@ public:
 class Runner {
 public:
   Runner(Station &At, const Suite &Tests, std::vector<TestId> Group,
-         ArrayRef<unsigned> Watched);
+         ArrayRef<unsigned> Watched, RunPart Part = {});
   ~Runner();
+
+  /// For a part with counted sites, whose start does not depend on these.
+  void watch(ArrayRef<unsigned> Sites) { Watched = Sites; }
+  bool forks() const { return CanFork; }
 
   Expected<TrialResult> run(const Trial &What, const Deadline &Until);
 
 private:
   class Server;
 
-  void post(const Trial &What);
+  const Invocation *process() const;
+  void post(const Trial &What, ArrayRef<unsigned> Sites);
   void prepare(Command &What) const;
+  TestResult judge(const ProcessResult &Ran) const;
   Expected<TestResult> runAnew(const Deadline &Until);
-  Expected<TestResult> runForked(const Deadline &Until);
+  Expected<TestResult> runForked(const Trial &What, const Deadline &Until);
 
   Station &At;
   const Suite &Tests;
   std::vector<TestId> Group;
   std::vector<unsigned> Watched;
+  RunPart Part;
   bool CanFork;
   std::unique_ptr<Server> Live;
 };

@@ -29,27 +29,14 @@ Screen::Screen(const Testbed &Bed, const Goal &Aim, const Deadline &Until,
                Station &At, const Weave &Woven, std::vector<size_t> Members,
                std::function<Verdict &(size_t)> VerdictOf)
     : Bed(Bed), Aim(Aim), Until(Until), At(At), Woven(Woven),
-      Open(std::move(Members)), VerdictOf(std::move(VerdictOf)) {
-  std::set<unsigned> Sites;
-  for (size_t Member : Open)
-    for (Switch On : Woven.Patches[Member].Switches)
-      Sites.insert(On.Site);
-  Watched.assign(Sites.begin(), Sites.end());
-}
+      Open(std::move(Members)), VerdictOf(std::move(VerdictOf)),
+      Watched(Woven.sitesOf(Open)) {}
 
-/// Hangs are a few candidates in a hundred, and would take nearly all the time
-/// under a test's own limit. So a run gets a small multiple of what the
-/// original needs.
 RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
                             const TrialResult &Control) const {
   if (Aim.Patient)
     return {};
-  RunBudget Budget{20'000, 12ms};
-  if (!Control.overBudget()) {
-    Budget.Steps += 20 * Control.Seen.Steps;
-    Budget.Cpu += 3 * Control.Seen.Ticks *
-                  std::chrono::microseconds(switches::TickMicroseconds);
-  }
+  RunBudget Budget = RunBudget::after(Control);
   // The original stopped at the first test of a failing group.
   if (WasFailing && Group.size() > 1) {
     Budget.Steps *= Group.size();
@@ -58,7 +45,11 @@ RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
   // Few get past the first test, so they can have more.
   const bool IsFirst = WasFailing && Group.front() == Aim.Failing.front();
   const unsigned Scale = Aim.Budget * (IsFirst || Aim.EveryTest ? 1 : 4);
-  return {Budget.Steps * Scale, Budget.Cpu * Scale};
+  // A test that is long as it is will not become many times longer.
+  return {Budget.Steps * Scale,
+          Budget.Cpu * std::min(Scale, 2U) +
+              RunBudget::least().Cpu * (std::max(Scale, 2U) - 2),
+          Budget.UsualSteps};
 }
 
 /// Where the original, woven, never reaches the sites or does not do what the
@@ -87,12 +78,20 @@ Expected<Screen::Observations> Screen::run(const std::vector<TestId> &Group,
   if (Open.empty() || Until.expired())
     return Observations();
   Runner Tests(At, Bed.Tests, Group, Watched);
-  RunBudget ControlBudget{.Cpu = 20ms + 20 * Bed.baselineCost(Group)};
+  const Seconds Cost = Bed.baselineCost(Group);
+  // The original passes with any sites watched, so a slow group shows it once.
+  if (!WasFailing && Cost > 100ms && !Aim.Patient && At.Passes.contains(Group))
+    return observe(
+        Woven.Patches, Open, {.Cpu = 4 * Cost},
+        [&](const Trial &What) { return Tests.run(What, Until); }, StopAfter);
+  RunBudget ControlBudget{.Cpu = 20ms + 20 * Cost};
   if (Bed.Before.Results[Group.front()].Result > Outcome::Crashed)
     ControlBudget.Steps = 200'000;
   const TrialResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
   if (Control.Test.Result == Outcome::Cancelled)
     return Observations();
+  if (Control.Test.passed())
+    At.Passes.insert(Group);
   if (Control.Seen.Steps == 0 || Control.Test.passed() == WasFailing)
     return withoutRunning(Control, WasFailing);
   std::optional<Gauge> Meter;
@@ -115,7 +114,10 @@ void Screen::note(const Observations &Seen, ArrayRef<TestId> Group,
                   bool WasFailing) {
   for (const auto &[Member, Saw] : Seen) {
     Verdict &Out = VerdictOf(Member);
+    if (WasFailing && Group.front() == Aim.Failing.front())
+      Out.Visits = Saw.Visits;
     if (Saw.Result == Observation::Passed) {
+      Out.Disturbs |= !WasFailing && Saw.Acts;
       if (WasFailing)
         llvm::append_range(Out.Mends, Group);
       continue;

@@ -16,7 +16,7 @@ Classes splitByFamily(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members) {
     const uint64_t Family = Patches[Member].Family;
     const auto Found = Open.find(Family);
     if (Family && Found != Open.end() &&
-        Split[Found->second].size() <= switches::MaxFollowers) {
+        Split[Found->second].size() < switches::MaxFollowers) {
       Split[Found->second].push_back(Member);
       continue;
     }
@@ -26,17 +26,52 @@ Classes splitByFamily(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members) {
   return Split;
 }
 
-Observation observationOf(const TrialResult &Ran) {
+Observation observationOf(const TrialResult &Ran, bool Acts) {
   return {Ran.overBudget()    ? Observation::OverBudget
           : Ran.Test.passed() ? Observation::Passed
                               : Observation::Failed,
-          Ran.Test.Culprit, Ran.Seen.Trace, Ran.Still};
+          Ran.Test.Culprit,
+          Ran.Seen.Trace,
+          Ran.Still,
+          Ran.Seen.Visits,
+          Acts};
+}
+
+struct ClassRun {
+  TrialResult Ran;
+  bool Acts;
+};
+
+/// The original follows too, to tell whether the leader ever departs from it.
+Expected<ClassRun> runClass(ArrayRef<WovenPatch> Patches, const Class &Members,
+                            const RunBudget &Budget, RunTrial Run) {
+  const WovenPatch &Leader = Patches[Members.front()];
+  Trial What{Leader.Switches, {}, Budget};
+  for (size_t Member : llvm::drop_begin(Members))
+    What.Followers.push_back(Patches[Member].Switches.front().Arm);
+  const bool IsOneEdit = Leader.Switches.size() == 1;
+  if (Leader.OriginalArm && IsOneEdit) {
+    What.Followers.push_back(Leader.OriginalArm);
+    TrialResult Ran = TRY(Run(What));
+    const bool Acts = Ran.Parted.back() != switches::Follower::Together;
+    Ran.Parted.pop_back();
+    What.Followers.pop_back();
+    // Else the original threw or hung, as it may where the patch is needed.
+    if (static_cast<size_t>(Ran.Seen.InHole) != Ran.Parted.size())
+      return ClassRun{std::move(Ran), Acts};
+  }
+  TrialResult Ran = TRY(Run(What));
+  const bool Acts = Leader.HoleDecides && !Leader.OriginalArm && IsOneEdit
+                        ? Ran.Seen.Varied
+                        : Ran.Seen.Steps > 0;
+  return ClassRun{std::move(Ran), Acts};
 }
 
 /// Records what one run settles, and queues the rest of its class.
-void settle(const Class &Members, const TrialResult &Ran, Classes &Queue,
+void settle(const Class &Members, const ClassRun &Made, Classes &Queue,
             std::map<size_t, Observation> &Out) {
   using switches::Follower;
+  const auto &[Ran, Acts] = Made;
   const switches::Run &Seen = Ran.Seen;
   // The run ended, or went astray, in this follower's expression.
   const bool Spoiled =
@@ -47,7 +82,7 @@ void settle(const Class &Members, const TrialResult &Ran, Classes &Queue,
   if (Spoiled)
     Parted[Follower::Together] = {Members.front()};
   else
-    Out[Members.front()] = observationOf(Ran);
+    Out[Members.front()] = observationOf(Ran, Acts);
   for (auto [Index, How] : llvm::enumerate(Ran.Parted)) {
     const size_t Member = Members[Index + 1];
     if (How == Follower::Trapped)
@@ -56,7 +91,7 @@ void settle(const Class &Members, const TrialResult &Ran, Classes &Queue,
                      : How == Follower::Together && Seen.Abandoned)
       Queue.push_back({Member});
     else if (How == Follower::Together && KeptUp)
-      Out[Member] = observationOf(Ran);
+      Out[Member] = observationOf(Ran, Acts);
     else
       Parted[How].push_back(Member);
   }
@@ -73,13 +108,10 @@ observe(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members,
   for (Classes Queue = splitByFamily(Patches, Members); !Queue.empty();) {
     const Class Next = std::move(Queue.front());
     Queue.pop_front();
-    Trial What{Patches[Next.front()].Switches, {}, Budget};
-    for (size_t Member : llvm::drop_begin(Next))
-      What.Followers.push_back(Patches[Member].Switches.front().Arm);
-    const TrialResult Ran = TRY(Run(What));
-    if (Ran.Test.Result == Outcome::Cancelled)
+    const ClassRun Made = TRY(runClass(Patches, Next, Budget, Run));
+    if (Made.Ran.Test.Result == Outcome::Cancelled)
       break;
-    settle(Next, Ran, Queue, Out);
+    settle(Next, Made, Queue, Out);
     if (StopAfter && Out.contains(Next.front()) && StopAfter(Out[Next.front()]))
       break;
   }

@@ -14,6 +14,10 @@ struct Observation {
   /// A hash of the values that the patch's hole took.
   uint64_t Trace = 0;
   Symptom Still;
+  /// How often it reached its site.
+  uint64_t Visits = 0;
+  /// It may have done something that the original does not.
+  bool Acts = false;
 };
 
 using RunTrial = llvm::function_ref<Expected<TrialResult>(const Trial &)>;

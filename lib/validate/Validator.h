@@ -26,6 +26,8 @@ struct Goal {
   /// Given that the patch at an index passes, how many of the patches still
   /// need a verdict. The later ones may then stay `Untried`.
   std::function<size_t(size_t)> WantedAfter;
+  /// The fast validator may force conditions, and give `Presumed` verdicts.
+  bool Shortcuts = false;
 };
 
 /// The result that a verdict's whole lists amount to.

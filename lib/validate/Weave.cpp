@@ -18,6 +18,7 @@ constexpr const char *Prelude = R"(#ifndef CLANG_REPAIR_WOVEN
 struct __cr_calls {{
   int (*reach)(int); int (*arm)(int); void (*open)(int);
   int (*next)(int, const void *, int); int (*guard)(void *); void *buffer;
+  int (*flip)(unsigned, unsigned);
 };
 extern char *__cr_getenv(const char *) __asm__("getenv");
 extern void *__cr_dlopen(const char *, int) __asm__("dlopen");
@@ -57,6 +58,13 @@ struct SiteArms {
   unsigned Number = 0;
   std::vector<std::pair<uint64_t, const Arm *>> Arms;
   llvm::StringMap<unsigned> ByText;
+  /// The original as a member of the family that fills the whole site.
+  std::optional<Arm> Original;
+
+  void add(const Arm &Made) {
+    if (ByText.try_emplace(Made.Text).second)
+      Arms.emplace_back(familyOf(Made), &Made);
+  }
 
   const Arm &at(unsigned Which) const { return *Arms[Which - 1].second; }
 };
@@ -241,13 +249,20 @@ private:
   std::string Out;
 };
 
-std::map<Site, SiteArms> collectArms(ArrayRef<const Placement *> Patches) {
+std::map<Site, SiteArms> collectArms(ArrayRef<const Placement *> Patches,
+                                     const SourceFiles &Sources) {
   std::map<Site, SiteArms> BySite;
   for (const Placement *Each : Patches)
     for (const Arm &Made : Each->Arms) {
       SiteArms &Arms = BySite[Made.Where];
-      if (Arms.ByText.try_emplace(Made.Text).second)
-        Arms.Arms.emplace_back(familyOf(Made), &Made);
+      Arms.add(Made);
+      if (Arms.Original || !Made.rivalsOriginal())
+        continue;
+      const Site &Where = Made.Where;
+      const StringRef Old =
+          Where.Span.in(cantFail(Sources.get(Where.File))->Text);
+      Arms.add(Arms.Original.emplace(Arm{
+          Where, Old.str(), ByteSpan{0, Where.Span.size()}, Made.HoleIsValue}));
     }
   unsigned Number = 0;
   for (SiteArms &Arms : llvm::make_second_range(BySite)) {
@@ -270,6 +285,9 @@ WovenPatch switchesFor(const Placement &Placed,
     Made.Switches.push_back({Arms.Number, Number});
     if (Family && !Made.Family) {
       Made.Family = Family;
+      Made.HoleDecides = !Each.HoleIsValue;
+      if (Each.rivalsOriginal())
+        Made.OriginalArm = Arms.ByText.at(Arms.Original->Text);
       std::swap(Made.Switches.front(), Made.Switches.back());
     } else {
       Others += format("{0}:{1}:{2};", Each.Where.File, Each.Where.Span.Begin,
@@ -283,6 +301,14 @@ WovenPatch switchesFor(const Placement &Placed,
 
 } // namespace
 
+std::vector<unsigned> Weave::sitesOf(ArrayRef<size_t> Members) const {
+  std::set<unsigned> Numbers;
+  for (size_t Member : Members)
+    for (Switch On : Patches[Member].Switches)
+      Numbers.insert(On.Site);
+  return {Numbers.begin(), Numbers.end()};
+}
+
 const Marker *Weave::markerAt(uint64_t Line) const {
   const uint64_t Index = (Line - FirstMarkedLine) / MarkerLines;
   return Line >= FirstMarkedLine && Index < Markers.size() ? &Markers[Index]
@@ -292,7 +318,7 @@ const Marker *Weave::markerAt(uint64_t Line) const {
 Expected<Weave> weave(ArrayRef<const Placement *> Patches,
                       const SourceFiles &Sources) {
   Weave Made;
-  const std::map<Site, SiteArms> BySite = collectArms(Patches);
+  const std::map<Site, SiteArms> BySite = collectArms(Patches, Sources);
   std::map<std::string, FileWeaver::SiteList> ByFile;
   for (const auto &[Where, Arms] : BySite) {
     Made.Sites.push_back(Where);

@@ -17,6 +17,10 @@ struct WovenPatch {
   /// Patches that differ only in their hole have the same family, also between
   /// weaves. It is 0 where there is no hole.
   uint64_t Family = 0;
+  /// The arm that has the original in the hole, if there is one.
+  unsigned OriginalArm = 0;
+  /// The hole only decides whether the rest of the patch acts.
+  bool HoleDecides = false;
 };
 
 /// Whose text a stretch of woven lines is.
@@ -35,6 +39,8 @@ struct Weave {
   std::vector<WovenPatch> Patches;
   std::vector<Marker> Markers;
 
+  /// The sites that these of its patches switch, sorted.
+  std::vector<unsigned> sitesOf(ArrayRef<size_t> Members) const;
   /// The marker that a line number in a compiler's message belongs to.
   const Marker *markerAt(uint64_t Line) const;
 };

@@ -1,6 +1,7 @@
 // clang-repair-bench: measures clang-repair. See docs/bench.md.
 #include "common/Main.h"
 #include "bench/Break.h"
+#include "bench/Fit.h"
 #include "bench/Replay.h"
 #include "bench/Run.h"
 #include "bench/Speed.h"
@@ -9,6 +10,7 @@
 #include "bench/Summary.h"
 #include "common/StatusLine.h"
 #include "config/CommandLine.h"
+#include "report/Json.h"
 #include "report/PatchFile.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -138,6 +140,21 @@ static Error speedCommand(const Context &In) {
   return present(speedTable(Result), speedJson(Result), In);
 }
 
+static Error fitCommand(const Context &In) {
+  Decisions Made;
+  for (const std::string &Operand : In.Opts.Operands) {
+    const std::string Folder = canonicalPath(In.Opts.Directory, Operand);
+    const std::string Kept = joinPath(Folder, "results");
+    for (const CaseResult &Result :
+         TRY(storedResults(TRY(readCases(Folder)), Kept)))
+      if (Result.How >= Ended::Unfixed)
+        Made.add(Result,
+                 TRY(readReport(reportPath(Kept, Result.Name))).Summary);
+  }
+  FitResult Fitted = fitWeights(Made);
+  return present(Fitted.Table, std::move(Fitted.Json), In);
+}
+
 static Expected<int> runBench(const Start &From) {
   BenchRequest Asked = TRY(
       parseBenchCommandLine(From.Words, From.Directory, currentEnvironment()));
@@ -154,11 +171,9 @@ static Expected<int> runBench(const Start &From) {
                                  .Verbose = Opts.Verbose,
                                  .Quiet = Opts.Quiet});
   const std::map<std::string, Error (*)(const Context &)> Commands = {
-      {"break", breakCommand},
-      {"replay", replayCommand},
-      {"run", runCommand},
-      {"features", featuresCommand},
-      {"speed", speedCommand}};
+      {"break", breakCommand}, {"replay", replayCommand},
+      {"run", runCommand},     {"features", featuresCommand},
+      {"speed", speedCommand}, {"fit", fitCommand}};
   TRY(Commands.at(Asked.Subcommand)({Opts, From.Until, Line}));
   return 0;
 }

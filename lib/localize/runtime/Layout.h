@@ -14,6 +14,9 @@ enum {
   TraceMaxMarks = 1 << 18,
   TraceMaxSlots = 1 << 19,
   TraceMaxLog = 1 << 23,
+  TraceMaxStarts = 1 << 13,
+  TraceMaxText = 1 << 25,
+  TraceMaxGiven = 1 << 16,
 };
 
 /// A block, and the block that ran before it at the same depth of the stack.
@@ -31,6 +34,20 @@ struct TraceSlot {
 /// The start of an epoch. Each slot is logged once in an epoch.
 struct TraceMark {
   uint32_t Position, Printed, NewProcess;
+};
+
+/// A slot's first run in an epoch, and its count with that run.
+struct TraceEntry {
+  uint32_t Slot, Count;
+};
+
+/// A new process, and what it was given.
+struct TraceStart {
+  uint64_t Clock;
+  uint32_t Position, Printed;
+  /// Its folder, arguments, environment and input lie in the text one after the
+  /// other, from `Begin`. They are not known unless it is `Whole`.
+  uint32_t Begin, Sizes[4], Whole;
 };
 
 struct TraceFrame {
@@ -66,11 +83,15 @@ struct TraceFile {
   /// Something ran, or would have, that is not recorded.
   uint32_t Cut;
   /// These may pass the sizes of their arrays. Slot 0 is not used.
-  uint32_t ModuleCount, StopCount, SlotCount, LogCount;
+  uint32_t ModuleCount, StopCount, SlotCount, LogCount, StartCount, TextSize;
+  /// How often a process has waited in vain for the end of its input.
+  uint32_t Waits;
   struct TraceModule Modules[TraceMaxModules];
   struct TraceStop Stops[TraceMaxStops];
   struct TraceMark Marks[TraceMaxMarks];
   uint32_t Buckets[TraceMaxSlots];
   struct TraceSlot Slots[TraceMaxSlots];
-  uint32_t Log[TraceMaxLog];
+  struct TraceEntry Log[TraceMaxLog];
+  struct TraceStart Starts[TraceMaxStarts];
+  char Text[TraceMaxText];
 };

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -148,6 +149,72 @@ static void watchOutputAndCrashes(void) {
   sigaltstack(&Stack, NULL);
 }
 
+/// These read at most `TraceMaxGiven` bytes, and return how many or -1.
+static long readAll(long File, char *Into) {
+  long Size = 0, Part = 0;
+  while ((Part = syscall(SYS_read, File, Into + Size, TraceMaxGiven - Size)) >
+         0)
+    Size += Part;
+  syscall(SYS_close, File);
+  return Part < 0 || Size == TraceMaxGiven ? -1 : Size;
+}
+
+/// Leaves the input for the program to read.
+static long peekInput(char *Into) {
+  long Offset = syscall(SYS_lseek, 0L, 0L, SEEK_CUR);
+  if (Offset >= 0) {
+    long Size = pread(0, Into, TraceMaxGiven, Offset);
+    return Size == TraceMaxGiven ? -1 : Size;
+  }
+  // A pipe holds all its input once the writer has hung up.
+  struct pollfd Closed = {0, 0, 0};
+  struct timespec Patience = {0, Trace->Waits < 2 ? 250000000 : 0};
+  int Copy[2];
+  if (syscall(SYS_ppoll, &Closed, 1L, &Patience, NULL, 0L) != 1) {
+    CLAIM(Trace->Waits);
+    return -1;
+  }
+  if (syscall(SYS_pipe2, Copy, O_CLOEXEC) != 0)
+    return -1;
+  long Copied = syscall(SYS_tee, 0L, (long)Copy[1], (long)TraceMaxGiven,
+                        (long)SPLICE_F_NONBLOCK);
+  syscall(SYS_close, Copy[1]);
+  long Size = readAll(Copy[0], Into);
+  return Copied < 0 ? -1 : Size;
+}
+
+static long readGiven(int Part, char *Into) {
+  if (Part == 0)
+    return getcwd(Into, TraceMaxGiven) ? (long)strlen(Into) : -1;
+  if (Part == 3)
+    return peekInput(Into);
+  const char *Path = Part == 1 ? "/proc/self/cmdline" : "/proc/self/environ";
+  return readAll(syscall(SYS_openat, AT_FDCWD, Path, O_RDONLY), Into);
+}
+
+/// Processes that start at once may garble each other's text. Then they do not
+/// do the same when they are started from it, which is checked.
+static void recordStart(void) {
+  uint32_t Index = CLAIM(Trace->StartCount), End = Trace->TextSize;
+  if (Index >= TraceMaxStarts)
+    return;
+  struct TraceStart *Start = &Trace->Starts[Index];
+  Start->Clock = Trace->Clock;
+  Start->Position = Trace->LogCount;
+  Start->Printed = syscall(SYS_lseek, Output, 0L, SEEK_END);
+  Start->Begin = End;
+  if (End > TraceMaxText - 4 * TraceMaxGiven)
+    return;
+  for (int Part = 0; Part < 4; ++Part) {
+    long Size = readGiven(Part, Trace->Text + End);
+    if (Size < 0)
+      return;
+    End += Start->Sizes[Part] = Size;
+  }
+  Trace->TextSize = End;
+  Start->Whole = 1;
+}
+
 static void mapTrace(const char *Path) {
   long File = syscall(SYS_openat, AT_FDCWD, Path, O_RDWR);
   void *Mapped =
@@ -171,6 +238,8 @@ static void mapTrace(const char *Path) {
     CLAIM(Trace->Processes);
     if (Output < 0)
       CLAIM(Trace->Epoch);
+    else
+      recordStart();
     markEpoch(1, 1);
   }
 }
@@ -250,6 +319,7 @@ void __sanitizer_cov_trace_pc(void) {
     return;
   Slot->Epoch = T->Epoch;
   ++Slot->Epochs;
+  struct TraceEntry Entry = {Index, Slot->Count};
   if (Output >= 0 && T->LogCount < TraceMaxLog)
-    T->Log[CLAIM(T->LogCount) % TraceMaxLog] = Index;
+    T->Log[CLAIM(T->LogCount) % TraceMaxLog] = Entry;
 }

@@ -28,7 +28,7 @@ struct Follower {
   uint64_t Parted;
 };
 
-enum class Stop : uint32_t { None, OverBudget, OutOfMemory };
+enum class Stop : uint32_t { None, OverBudget, OutOfMemory, Complained };
 
 /// Who is evaluating the hole: `Idle`, `Leading`, or a follower's index.
 enum : int32_t { Idle = -1, Leading = -2 };
@@ -36,11 +36,16 @@ enum : int32_t { Idle = -1, Leading = -2 };
 struct Run {
   // Set by the validator.
   uint64_t StepLimit, TickLimit, MemoryLimitKiB;
+  /// The original's steps, from which a forced condition counts back.
+  uint64_t UsualSteps;
   uint32_t HoleSite, FollowerCount;
+  bool CountsToComplaint;
 
   // Set by the program.
-  /// How often it reached a watched site.
-  uint64_t Steps;
+  /// How often it reached a watched site, and the hole's.
+  uint64_t Steps, Visits;
+  /// It took at least this many steps before it complained.
+  uint64_t BeforeComplaint;
   uint64_t Ticks;
   /// A hash of the values that the hole took.
   uint64_t Trace;
@@ -48,11 +53,18 @@ struct Run {
   int32_t InHole;
   /// The hole was entered while open, so followers could not keep up.
   bool Abandoned;
+  /// The hole took more than one value; the first is kept to tell.
+  bool Varied;
+  uint64_t FirstValue;
 };
 
 struct Board {
   /// Become a fork server on first reaching a watched site, if that is safe.
   bool Serve;
+  /// This many visits come before the one that counts as the first.
+  uint64_t Skipped;
+  /// A fork is stopped once it prints this, unless it is empty.
+  char Complaint[64];
   Run Now;
   bool Watched[MaxSites];
   /// The arm to take at each site; 0 for the original.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "validate/runtime/Board.h"
+#include "validate/runtime/Listener.h"
 
 #include <cerrno>
 #include <csignal>
@@ -10,8 +11,10 @@
 #include <cstring>
 #include <dirent.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +22,8 @@ namespace repair::switches {
 
 class ForkServer {
 public:
+  explicit ForkServer(Board &Shared) : Shared(Shared) {}
+
   /// Returns in each copy, or at once if copies would not be independent.
   void serve() {
     if (isAlone() && saveDescriptors())
@@ -94,7 +99,28 @@ private:
     }
   }
 
+  /// Returns when the copy has ended. One that has complained gets a moment to
+  /// leave by itself, which it does outside any hole.
+  void stopOnComplaint(pid_t Copy, Listener Ear) const {
+    pollfd Ended{static_cast<int>(syscall(SYS_pidfd_open, Copy, 0)), POLLIN, 0};
+    constexpr long FirstWait = 150'000, LongestWait = 4'000'000;
+    bool Runs = Ended.fd >= 0, Heard = false;
+    for (timespec Wait{0, FirstWait}; Runs;) {
+      Runs = ppoll(&Ended, 1, &Wait, nullptr) <= 0;
+      if (Runs && Heard)
+        kill(Copy, SIGKILL);
+      Heard = Heard || Ear.hears(Shared.Complaint);
+      if (Heard)
+        Shared.Now.Stopped = Stop::Complained;
+      if (Wait.tv_nsec < LongestWait)
+        Wait.tv_nsec += Wait.tv_nsec / 8;
+    }
+    close(Ended.fd);
+  }
+
   void loop() const {
+    Listener Ear;
+    Ear.hears(Shared.Complaint);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Reply Last{};
     char Go = 0;
@@ -106,6 +132,8 @@ private:
         return;
       if (Copy < 0)
         break;
+      if (*Shared.Complaint)
+        stopOnComplaint(Copy, Ear);
       while (waitpid(Copy, &Last.WaitStatus, 0) < 0 && errno == EINTR) {
       }
       Last.Littered = hasChildren();
@@ -114,6 +142,7 @@ private:
   }
 
   static constexpr int MaxPositions = 64;
+  Board &Shared;
   Position Positions[MaxPositions];
   int Count = 0;
 };

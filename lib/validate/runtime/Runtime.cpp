@@ -4,6 +4,7 @@
 #include "validate/runtime/ForkServer.h"
 
 #include <csetjmp>
+#include <cstdio>
 #include <ctime>
 #include <initializer_list>
 #include <sys/mman.h>
@@ -95,7 +96,9 @@ void start() {
   Started = true;
   if (Shared->Serve) {
     Shared->Serve = false;
-    ForkServer().serve();
+    if (*Shared->Complaint)
+      setvbuf(stdout, nullptr, _IONBF, 0);
+    ForkServer(*Shared).serve();
   }
   if (Shared->Now.Stopped != Stop::None)
     _exit(1);
@@ -109,14 +112,49 @@ void start() {
   errno = Errno;
 }
 
+/// It listens ever less often, which loses only a small share of the count.
+void countToComplaint(Run &Now) {
+  static Listener Ear;
+  if (Now.Steps <= Now.BeforeComplaint + Now.BeforeComplaint / 4096)
+    return;
+  const int Errno = errno;
+  if (Ear.hears(Shared->Complaint))
+    stop(Stop::Complained);
+  Now.BeforeComplaint = Now.Steps;
+  errno = Errno;
+}
+
 int reach(int Site) {
+  if (Shared->Watched[Site] && !Started) {
+    if (Shared->Skipped > 0) {
+      --Shared->Skipped;
+      return 0;
+    }
+    start();
+  }
+  // A fork may watch other sites than its server did.
   if (!Shared->Watched[Site])
     return 0;
-  if (!Started)
-    start();
-  if (++Shared->Now.Steps > Shared->Now.StepLimit)
+  Run &Now = Shared->Now;
+  if (Now.Stopped == Stop::Complained)
+    _exit(1);
+  if (++Now.Steps > Now.StepLimit)
     stop(Stop::OverBudget);
+  Now.Visits += static_cast<uint32_t>(Site) == Now.HoleSite;
+  if (Now.CountsToComplaint)
+    countToComplaint(Now);
   return Shared->Arm[Site];
+}
+
+/// Whether to force the condition at this visit. Bit N of the masks stands for
+/// the Nth visit from the first and from the last; the highest for all others.
+int flip(unsigned FromFirst, unsigned FromLast) {
+  const Run &Now = Shared->Now;
+  const auto BitOf = [](unsigned Mask, uint64_t Index) {
+    return Mask >> (Index < 31 ? Index : 31) & 1;
+  };
+  return BitOf(FromFirst, Now.Visits - 1) |
+         BitOf(FromLast, Now.UsualSteps - Now.Visits);
 }
 
 int arm(int Site) { return Shared->Arm[Site]; }
@@ -159,6 +197,9 @@ int nextInHole(int Site, const void *Bytes, int Size) {
   if (HoldsHole && Now.InHole >= 0) {
     compareFollower(Value);
   } else {
+    if (!Now.Trace)
+      Now.FirstValue = Value;
+    Now.Varied |= Value != Now.FirstValue;
     Now.Trace = mix(Now.Trace, Value);
     if (!HoldsHole)
       return 0;
@@ -194,9 +235,10 @@ struct Calls {
   int (*Next)(int, const void *, int);
   int (*Guard)(jmp_buf);
   void *Buffer;
+  int (*Flip)(unsigned, unsigned);
 };
 
-extern "C" const Calls ClangRepairSwitches = {reach,      arm,     openHole,
-                                              nextInHole, _setjmp, Recovery};
+extern "C" const Calls ClangRepairSwitches = {
+    reach, arm, openHole, nextInHole, _setjmp, Recovery, flip};
 
 } // namespace repair::switches

@@ -1,0 +1,98 @@
+#include "bench/Fit.h"
+
+#include "rank/Rank.h"
+#include "report/Wording.h"
+#include <cmath>
+
+namespace repair::bench {
+
+void Decisions::add(const CaseResult &Result, const Report &Told) {
+  const std::string &Group = Result.Group.empty() ? Result.Name : Result.Group;
+  Choice &Line = Lines.emplace_back(Choice{Group});
+  for (auto [Index, Each] : llvm::enumerate(Told.Suspects))
+    Line.Options.push_back(
+        {Each.Basis, llvm::is_contained(Result.TrueLineRanks, Index + 1)});
+  if (Result.How != Ended::Plausible || Told.Fixes.empty())
+    return;
+  Choice &Best = Fixes.emplace_back(Choice{Group});
+  for (auto [Scored, Found] : llvm::zip(Result.Fixes, Told.Fixes))
+    Best.Options.push_back({Found.Basis, Scored.isCorrect()});
+  const bool Right = Best.Options.front().Right;
+  Trust.push_back(
+      {Group,
+       {{groundsFor(Told.Fixes.front(), Told.Counts), Right}, {{}, !Right}}});
+}
+
+/// A ranking succeeds if it has a right option among its first `Top`.
+static void fitRanking(StringRef Name, ArrayRef<Choice> Choices, size_t Top,
+                       FitResult &Into) {
+  const auto Successes = [&](auto PowersOf) {
+    size_t Count = 0;
+    for (auto [Index, Each] : llvm::enumerate(Choices)) {
+      const size_t Rank = rankOfRight(Each, PowersOf(Index));
+      Count += Rank != 0 && Rank <= Top;
+    }
+    return Count;
+  };
+  const std::vector<Powers> Unseen = fitWithoutOwnGroup(Choices, 1);
+  const size_t Now = Successes([](size_t) { return Powers(); });
+  const size_t Fitted = Successes([&](size_t Index) { return Unseen[Index]; });
+  Into.Table += format("Right {0} in the top {1}, of {2}: {3} as they are, {4} "
+                       "with powers fitted on the other groups\n"
+                       "{5,-16}{6,12}{7,14}\n",
+                       Name, Top, Choices.size(), Now, Fitted, "Factor",
+                       "without it", "fitted power");
+  llvm::json::Object ByFactor;
+  for (const auto &[Factor, Power] : fitPowers(Choices, 1).ByName) {
+    const Powers Dropped{{{Factor, 0}}};
+    const size_t Without = Successes([&](size_t) { return Dropped; });
+    Into.Table += format("{0,-16}{1,12}{2,14:f2}\n", Factor, Without, Power);
+    ByFactor[Factor] =
+        llvm::json::Object{{"without", Without}, {"power", Power}};
+  }
+  Into.Table += "\n";
+  Into.Json[Name] = llvm::json::Object{{"cases", Choices.size()},
+                                       {"top", Top},
+                                       {"right", Now},
+                                       {"right_if_fitted", Fitted},
+                                       {"factors", std::move(ByFactor)}};
+}
+
+static void fitTrust(ArrayRef<Choice> Choices, FitResult &Into) {
+  struct Tally {
+    size_t Offered = 0, Correct = 0;
+  };
+  std::map<Confidence, Tally, std::greater<>> Tallies;
+  for (auto [Each, Unseen] :
+       llvm::zip(Choices, fitWithoutOwnGroup(Choices, 0))) {
+    const auto &[Grounds, Right] = Each.Options.front();
+    Tally &Own = Tallies[confidenceAt(std::exp(Unseen.logScore(Grounds)))];
+    ++Own.Offered;
+    Own.Correct += Right;
+  }
+  llvm::json::Object ByLevel, ByGround;
+  Into.Table += "Confidence, fitted on the other groups\n";
+  for (const auto &[Level, Own] : Tallies) {
+    Into.Table += format("{0,-16}{1} of {2} correct\n", wordFor(Level),
+                         Own.Correct, Own.Offered);
+    ByLevel[wordFor(Level)] =
+        llvm::json::Object{{"offered", Own.Offered}, {"correct", Own.Correct}};
+  }
+  Into.Table += format("{0,-16}{1,12}\n", "Ground", "fitted power");
+  for (const auto &[Ground, Power] : fitPowers(Choices, 0).ByName) {
+    Into.Table += format("{0,-16}{1,12:f2}\n", Ground, Power);
+    ByGround[Ground] = Power;
+  }
+  Into.Json["confidence"] = llvm::json::Object{{"levels", std::move(ByLevel)},
+                                               {"powers", std::move(ByGround)}};
+}
+
+FitResult fitWeights(const Decisions &Made) {
+  FitResult Result;
+  fitRanking("lines", Made.Lines, 10, Result);
+  fitRanking("fixes", Made.Fixes, 1, Result);
+  fitTrust(Made.Trust, Result);
+  return Result;
+}
+
+} // namespace repair::bench

@@ -1,0 +1,25 @@
+// What each signal adds to the rankings, and what weights the results suggest.
+#pragma once
+
+#include "bench/Choices.h"
+#include "bench/Result.h"
+
+namespace repair::bench {
+
+/// What the repairs of some cases had to choose among.
+struct Decisions {
+  std::vector<Choice> Lines, Fixes;
+  /// Whether to trust the first fix: it, against an option with no factors.
+  std::vector<Choice> Trust;
+
+  void add(const CaseResult &Result, const Report &Told);
+};
+
+struct FitResult {
+  llvm::json::Object Json;
+  std::string Table;
+};
+
+FitResult fitWeights(const Decisions &Made);
+
+} // namespace repair::bench

@@ -1,0 +1,186 @@
+#include "localize/Excerpting.h"
+
+#include "localize/Complaints.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+namespace {
+
+/// In blocks. A shorter test costs little more than the fork that runs it.
+constexpr uint64_t LongRun = 500'000;
+/// An excerpt has to be this many times shorter than its test.
+constexpr uint64_t LeastSaving = 3;
+
+/// How often each step had run before the epoch that starts at a position.
+std::vector<uint64_t> countsBefore(const Trace &Ran, size_t Position) {
+  std::vector<uint64_t> Counts;
+  for (const BlockStep &Each : Ran.Steps)
+    Counts.push_back(Each.Count);
+  for (size_t At = Ran.Log.size(); At-- > Position;)
+    Counts[Ran.Log[At]] = Ran.Counts[At] - 1;
+  return Counts;
+}
+
+/// Counts the lines in the epochs that hold the log from `Begin` to `End`.
+/// Returns their share of all that ran.
+double countLines(const Trace &Ran, size_t Begin, size_t End,
+                  const FileTable &Files, Excerpt &Into) {
+  size_t First = 0, Last = Ran.Log.size();
+  for (const Trace::Mark &Each : Ran.Marks) {
+    First = Each.Position <= Begin ? Each.Position : First;
+    Last = Each.Position >= End ? std::min(Last, Each.Position) : Last;
+  }
+  const auto Before = countsBefore(Ran, First), After = countsBefore(Ran, Last);
+  double Inside = 0, All = 1;
+  for (auto [Step, From, To] : llvm::zip(Ran.Steps, Before, After)) {
+    const uint64_t Count = To - std::min(From, To);
+    Inside += Count;
+    All += Step.Count;
+    for (const Fact &Shown : Step.Shows)
+      if (!Shown.Way && Files.Editable[Shown.At.File]) {
+        Excerpt::Runs &Own =
+            Into.Lines[{Files.Names[Shown.At.File], Shown.At.Line}];
+        Own.Inside += Count;
+        Own.InAll += Step.Count;
+      }
+  }
+  return Inside / All;
+}
+
+/// The word with which the test marks its failures, if it is plain that a run
+/// that passes would not print it.
+std::string failureMark(StringRef Output, const FileTable &Files) {
+  const std::vector<Complaint> Said = complaintsIn(Output, Files);
+  if (Said.empty())
+    return "";
+  const StringRef Word = Said.front().Word;
+  const bool StandsOut = Said.front().Check.Line || Word.starts_with("[") ||
+                         llvm::none_of(Word, llvm::isLower);
+  size_t InComplaints = 0;
+  for (const Complaint &Each : Said)
+    InComplaints += Each.Text.split('\n').first.count(Word);
+  return StandsOut && InComplaints == Output.count(Word) ? Word.str() : "";
+}
+
+std::optional<Excerpt> casesOf(const Trace &Ran, const Failure &First,
+                               const FileTable &Files) {
+  Excerpt Found{.Complaint = failureMark(Ran.Output, Files)};
+  const bool OnlyCrashes = !First.Stack.empty() && First.End == Ran.Log.size();
+  if ((Found.Complaint.empty() && !OnlyCrashes) ||
+      countLines(Ran, First.Begin, First.End, Files, Found) * LeastSaving > 1)
+    return std::nullopt;
+  return Found;
+}
+
+/// What the test printed from the start of a process to that of the next.
+StringRef printedAbout(const Trace &Ran, size_t Index) {
+  return StringRef(Ran.Output)
+      .slice(Ran.Starts[Index].Printed, Index + 1 < Ran.Starts.size()
+                                            ? Ran.Starts[Index + 1].Printed
+                                            : StringRef::npos);
+}
+
+/// The line with which a script says that the process failed. If the script
+/// says nothing of most processes, the first line names this one, whatever its
+/// fault.
+std::string lineAbout(const Trace &Ran, size_t Index, const Failure &First) {
+  size_t Silent = 0;
+  for (size_t Each = 0; Each < Ran.Starts.size(); ++Each)
+    Silent += printedAbout(Ran, Each).empty();
+  const StringRef Said = 2 * Silent >= Ran.Starts.size()
+                             ? printedAbout(Ran, Index)
+                             : StringRef(First.Message);
+  const StringRef Line = Said.ltrim().split('\n').first;
+  return StringRef(Ran.Output).count(Line) == 1 ? Line.str() : "";
+}
+
+/// A script may report all its failures after its last process. Then that one
+/// is to blame only if the report quotes what it was given.
+bool isToBlame(const Trace &Ran, size_t Index, const Failure &First) {
+  if (!First.Stack.empty() || Index + 1 < Ran.Starts.size())
+    return true;
+  const Invocation &Given = *Ran.Starts[Index].Given;
+  const StringRef Input = StringRef(Given.Input).ltrim().split('\n').first;
+  const StringRef Quoted = Input.empty() ? StringRef(Given.Args.back()) : Input;
+  return Quoted.size() > 3 && printedAbout(Ran, Index).contains(Quoted);
+}
+
+/// A process names its program as the script did, or by a path in our copy.
+std::optional<Invocation> withProgramOf(const Project &Proj, Invocation Given) {
+  using llvm::sys::path::filename;
+  const auto IsIt = [&](const Program &Each) {
+    return filename(Each.Path) == filename(Given.Args.front());
+  };
+  if (llvm::count_if(Proj.Programs, IsIt) != 1)
+    return std::nullopt;
+  Given.Args.front() = llvm::find_if(Proj.Programs, IsIt)->Path;
+  return Given;
+}
+
+Expected<std::optional<Excerpt>>
+processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
+          const Project &Proj, TraceAlone Again) {
+  const auto Next = std::ranges::lower_bound(Ran.Starts, First.End, {},
+                                             &Trace::Start::Position);
+  if (Next == Ran.Starts.begin() || Ran.Starts.size() != Ran.Processes ||
+      !Next[-1].Given)
+    return std::nullopt;
+  const size_t Index = Next - Ran.Starts.begin() - 1;
+  const bool IsLast = Next == Ran.Starts.end();
+  Excerpt Found{withProgramOf(Proj, *Next[-1].Given), Ran.Processes == 1,
+                lineAbout(Ran, Index, First)};
+  if (!Found.Process ||
+      (!Found.IsOnlyProcess &&
+       (Found.Complaint.empty() || !isToBlame(Ran, Index, First))))
+    return std::nullopt;
+  countLines(Ran, Next[-1].Position, IsLast ? Ran.Log.size() : Next->Position,
+             Files, Found);
+
+  // Addresses sway a program a little.
+  constexpr double Tolerance = 0.02;
+  const double Blocks = (IsLast ? Ran.Clock : Next->Clock) - Next[-1].Clock;
+  const std::optional<Trace> Alone = TRY(Again(*Found.Process));
+  if (!Alone || std::abs(Alone->Clock - Blocks) > Tolerance * Blocks)
+    return std::nullopt;
+  return Found;
+}
+
+bool startsOthers(const Test &Case, const Trace &Ran) {
+  return !Case.Starts || Ran.Processes > 1;
+}
+
+} // namespace
+
+Command Invocation::within(Command Test) const {
+  // These describe the sandbox that it was seen in.
+  const auto IsOurs = [](StringRef Name) {
+    return Name.starts_with("LD_") || Name.starts_with("CLANG_REPAIR_") ||
+           Name == "TMPDIR";
+  };
+  for (const auto &[Name, Value] : Env)
+    if (!IsOurs(Name))
+      Test.Env[Name] = Value;
+  Test.Args = Args;
+  Test.Directory = Directory;
+  Test.Input = Input;
+  return Test;
+}
+
+bool isWorthExcerpting(const Test &Case, const FailingRun &Run) {
+  return !Run.Hangs && !Run.PrintsAnswer && !Run.Ran.Cut &&
+         !Run.Ran.Log.empty() &&
+         (startsOthers(Case, Run.Ran) ||
+          (Case.Direct && !Case.IsCase && Run.Ran.Clock >= LongRun));
+}
+
+Expected<std::optional<Excerpt>>
+excerptOf(const Test &Case, const FailingRun &Run, const Outlines &Code,
+          const Project &Proj, TraceAlone Again) {
+  const Failure First = timelineOf(Run, Code).Failures.front();
+  if (startsOthers(Case, Run.Ran))
+    return processOf(Run.Ran, First, Code.files(), Proj, Again);
+  return casesOf(Run.Ran, First, Code.files());
+}
+
+} // namespace repair

@@ -1,0 +1,21 @@
+// Finding a failing test's excerpt in its trace.
+#pragma once
+
+#include "localize/Recorder.h"
+#include "localize/Timeline.h"
+
+namespace repair {
+
+/// Traces a process on its own. Nothing if it wrote a file.
+using TraceAlone =
+    llvm::function_ref<Expected<std::optional<Trace>>(const Invocation &)>;
+
+/// Whether running less than the whole test could save much.
+bool isWorthExcerpting(const Test &Case, const FailingRun &Run);
+
+/// Nothing where the trace leaves doubt about what goes wrong.
+Expected<std::optional<Excerpt>>
+excerptOf(const Test &Case, const FailingRun &Run, const Outlines &Code,
+          const Project &Proj, TraceAlone Again);
+
+} // namespace repair
