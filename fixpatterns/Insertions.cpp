@@ -170,6 +170,7 @@ static void wrapInIf(const Site &At, Proposals &Out) {
     const bool Final =
         Last.leaves() && !Last.next() && Last.Parent && !Last.Parent->Parent;
     if (!Place || Final || isa<DeclStmt>(Last.Syntax) ||
+        First->Macro.contains_insensitive("assert") ||
         (First->is<IfStmt>() && !First->elseBranch()))
       continue;
     // The only statement of a branch is better served by one more clause.

@@ -89,7 +89,7 @@ std::optional<Candidate> Collector::candidateOf(Proposal Made,
   }
   if (weakensAssertion(Main)) {
     Made.Smell.DropsExit = true;
-    Made.Weight *= 0.1;
+    Made.Weight *= 0.02;
   }
   const Document &In = At.Index.documentNamed(Main.File);
   unsigned Shown = Main.Offset;

@@ -14,6 +14,9 @@ struct Strain {
   unsigned Inputs = 0, Changed = 0;
   /// The original has no such warning or sanitizer report.
   bool Warns = false, Misbehaves = false;
+  /// Survivors on its line that a plain build then failed. Such edits pass by
+  /// luck, as when they let the program read what was never written.
+  unsigned Overturned = 0;
 };
 
 /// A candidate, and all that the search has learnt of it.

@@ -51,6 +51,14 @@ Error Ledger::screen(const Attempts &Which, const Goal &Aim,
   return Error::success();
 }
 
+void Ledger::doubtLineOf(const Attempt &Fallen) {
+  const Location &Where = Fallen.What.Where;
+  for (Attempt &Each : All)
+    if (Each.Out.survives() && Each.What.Where.Line == Where.Line &&
+        Each.What.Where.File == Where.File)
+      ++Each.Tried.Overturned;
+}
+
 Error Ledger::confirm(const Attempts &Which, const Deadline &Until) {
   if (Which.empty() || Until.expired())
     return Error::success();
@@ -66,6 +74,8 @@ Error Ledger::confirm(const Attempts &Which, const Deadline &Until) {
                            Each->What.Where.File, Each->What.Where.Line,
                            Each->What.Message,
                            StringRef(Out.Diagnostics).take_front(500)));
+    if (Each->Out.survives() && Out.Result == Verdict::Fails)
+      doubtLineOf(*Each);
     Out.Behaviour = Each->Out.Behaviour;
     Out.Pivotal = Each->Out.Pivotal;
     Out.Disturbs = Each->Out.Disturbs;

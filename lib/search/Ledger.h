@@ -47,6 +47,7 @@ public:
 private:
   Expected<std::vector<Verdict>> judge(Validator &By, const Attempts &Which,
                                        const Goal &Aim, const Deadline &Until);
+  void doubtLineOf(const Attempt &Fallen);
 
   Validator &Screening, &Plain;
   Goal Whole;

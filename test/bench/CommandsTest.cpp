@@ -71,6 +71,12 @@ TEST(Commands, BreakSeedsFaultsThatRunRepairsAndSpeedTimes) {
   EXPECT_THAT(In.check("clang-repair-bench speed cases/break-001 --sample=3 "
                        "--candidates=60"),
               HasSubstr("verdicts agree on 3 of 3 sampled"));
+  EXPECT_THAT(In.check("clang-repair-bench speed cases/break-002 --sample=2 "
+                       "--candidates=40 --evenly"),
+              HasSubstr("verdicts agree on 2 of 2 sampled"));
+  EXPECT_THAT(In.check("clang-repair-bench fit cases"),
+              AllOf(HasSubstr("Right lines in the top 10, of 2: 2 as they are"),
+                    ContainsRegex("\nprior +[0-2] ")));
   In.check("diff -r shop original");
 }
 

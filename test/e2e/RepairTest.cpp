@@ -121,7 +121,8 @@ TEST(Repair, GivesTheSameFixesForAnyWorkersAndValidator) {
   Scenario Project;
   Project.makeProgram(Larger, {{"1 2", "2"}, {"5 3", "5"}, {"4 4", "4"}});
   auto DiffsWith = [&](StringRef More) {
-    const auto Report = Project.repair("prog.c --cases=cases " + More.str());
+    const auto Report =
+        Project.repair("prog.c --cases=cases --resume=false " + More.str());
     std::vector<std::string> Diffs;
     for (const llvm::json::Value &Each : *Report.getArray("fixes"))
       Diffs.push_back(Each.getAsObject()->getString("diff")->str());

@@ -147,6 +147,33 @@ TEST(Coverage, CompilesOneUnitOfAHeaderOnlyLibrary) {
               Not(Contains("constexpr int Unused = 2;")));
 }
 
+TEST(Coverage, LeavesOutWhatTheFailingCaseCannotReach) {
+  TracedProject Project;
+  Project.Files.write("CMakeLists.txt", R"cmake(
+    cmake_minimum_required(VERSION 3.20)
+    project(parts CXX)
+    enable_testing()
+    add_library(parts src/outer.cpp src/inner.cpp src/apart.cpp)
+    add_executable(parts_test test/outer.cpp test/apart.cpp)
+    target_link_libraries(parts_test parts gtest_main gtest)
+    add_test(NAME parts COMMAND parts_test)
+  )cmake");
+  Project.Files.write("src/inner.cpp", "int inner() { return 1; }\n");
+  Project.Files.write("src/outer.cpp",
+                      "int inner();\nint outer() { return inner(); }\n");
+  Project.Files.write("src/apart.cpp", "int apart() { return 2; }\n");
+  for (const char *Name : {"outer", "apart"})
+    Project.Files.write(format("test/{0}.cpp", Name),
+                        format("#include <gtest/gtest.h>\nint {0}();\n"
+                               "TEST(Parts, {0}) {{ EXPECT_EQ({0}(), 2); }\n",
+                               Name));
+  Project.traceCMake();
+
+  EXPECT_THAT(Project.Remarks, Contains("instrumenting 3 of 5 units"));
+  EXPECT_THAT(Project.testsAt("src/inner.cpp", "return 1"),
+              ElementsAre("Parts.outer"));
+}
+
 TEST(Coverage, TracesALoneFileThatHidesLibraryNames) {
   TracedProject Project;
   Project.Files.write("sign.c", R"(

@@ -10,7 +10,7 @@ namespace {
 /// candidate's text is "LINE.INDEX".
 class GradedSpace : public SearchSpace {
 public:
-  static constexpr unsigned LineCount = 200, PerLine = 100;
+  static constexpr unsigned LineCount = 200, PerLine = 100, CostlyLine = 5;
 
   GradedSpace() { Files.add("a.c", std::string(LineCount, '\n')); }
 
@@ -42,6 +42,9 @@ public:
   std::string nameOf(TestId Id) const override { return std::to_string(Id); }
   bool mayEdit(const Candidate &) const override { return true; }
   unsigned rebuildCost(const Patch &) const override { return 1; }
+  double weaveCost(const Location &Line) const override {
+    return Line.Line == CostlyLine ? 1000 : 0.1;
+  }
 
 private:
   SourceFiles Files{"/nowhere"};
@@ -112,6 +115,28 @@ TEST(SingleEdits, GoesOnPastASurvivorThatAPlainBuildOverturns) {
   EXPECT_THAT(
       searchWith(passing({"1.1", "150.70"}), passing({"150.70"})).Confirmed,
       ElementsAre("150.70"));
+}
+
+TEST(SingleEdits, DoubtsALineWhereASurvivorWasOverturned) {
+  std::vector<std::string> Built;
+  const auto Logging = [&](StringRef Text, const Goal &Aim) {
+    Built.push_back(Text.str());
+    return passing({"4.1"})(Text, Aim);
+  };
+  searchWith(passing({"1.1", "1.2", "1.3", "4.1"}), Logging);
+  EXPECT_THAT(Built, ElementsAre("1.1", "4.1"));
+}
+
+TEST(SingleEdits, PutsOffALineThatIsCostlyToWeaveButComesToIt) {
+  std::vector<std::string> Asked;
+  const auto Logging = [&](StringRef Text, const Goal &Aim) {
+    Asked.push_back(Text.str());
+    return passing({"5.1"})(Text, Aim);
+  };
+  static_assert(GradedSpace::CostlyLine == 5);
+  EXPECT_THAT(searchWith(Logging, passing({"5.1"})).Confirmed,
+              ElementsAre("5.1"));
+  EXPECT_LT(llvm::find(Asked, "20.9"), llvm::find(Asked, "5.1"));
 }
 
 TEST(SingleEdits, RetriesSlowAndUnwovenCandidates) {
