@@ -27,25 +27,26 @@ add_test(NAME all COMMAND )" + Command.str() +
                 "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON && cmake --build build");
 }
 
-/// A runner that prints as Unity does, with a slow case before and after those
-/// of `Cases`.
-std::string unityRunner(StringRef Cases) {
+/// A runner that prints as Unity does. It has a case for each check, and a slow
+/// one before and after them.
+std::string unityRunner(std::vector<std::string> Checks) {
+  Checks.insert(Checks.begin(), "sum(400000) == 1200000");
+  Checks.emplace_back("sum(400001) == 1200003");
+  std::string Cases, Calls;
+  for (auto [Index, Check] : llvm::enumerate(Checks)) {
+    const std::string Name = "test_" + std::to_string(Index);
+    Cases += "static void " + Name + "(void) {\n  CHECK(" + Check + ");\n}\n";
+    Calls += "  " + Name + "();\n";
+  }
   return R"(#include <stdio.h>
-int fee(int), sum(int), slow(int), quick(int);
-void configure(int);
+int fee(int), sum(int), configure(int);
 static int failures;
-#define RUN(name, holds)                                                       \
-  failures += !(holds),                                                        \
-      printf("%s:%d:" #name ":%s\n", __FILE__, __LINE__,                       \
-             failures > seen ? "FAIL: Expression Evaluated To FALSE" : "PASS"),\
-      seen = failures
-int main(void) {
-  int seen = 0;
-  RUN(test_first, sum(400000) == 1200000);
-)" + Cases.str() +
-         R"(
-  RUN(test_last, sum(400001) == 1200003);
-  printf("\n-----------------------\n%d Failures 0 Ignored\n", failures);
+#define CHECK(holds)                                                           \
+  printf("%s:%d:%s:%s\n", __FILE__, __LINE__, __func__,                        \
+         (holds) ? "PASS" : (++failures, "FAIL: Expression Was FALSE"))
+)" + Cases +
+         "int main(void) {\n" + Calls +
+         R"(  printf("\n%d Failures 0 Ignored\n", failures);
   return failures;
 }
 )";
@@ -60,9 +61,8 @@ constexpr StringRef SumSource = "int sum(int n) {\n"
 
 TEST(Excerpt, OfALongUnityProgramIsItsFailingCase) {
   Scenario Project;
-  makeSuite(Project, SumSource.str() + FeeSource.str(), unityRunner(R"(
-  RUN(test_around, fee(49) == 5 && fee(51) == 0);
-  RUN(test_at_threshold, fee(50) == 0);)"));
+  makeSuite(Project, SumSource.str() + FeeSource.str(),
+            unityRunner({"fee(49) == 5", "fee(51) == 0", "fee(50) == 0"}));
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
   EXPECT_THAT(Project.Last.Err,
               AllOf(HasSubstr("first meet a few cases of 'all'"),
@@ -72,19 +72,16 @@ TEST(Excerpt, OfALongUnityProgramIsItsFailingCase) {
 TEST(Excerpt, DoesNotHideAFixThatActsBeforeIt) {
   Scenario Project;
   makeSuite(Project, SumSource.str() + R"(static int price = 5;
-void configure(int total) {
+int configure(int total) {
   if (total > 50)
     price = 0;
+  return 1;
 }
 int fee(int times) { return times * price; }
 )",
-            unityRunner(R"(
-  RUN(test_below, (configure(49), fee(1) == 5));
-  RUN(test_set_up, (configure(50), 1));
-  RUN(test_between, sum(400000) == 1200000);
-  RUN(test_one_more, sum(400000) == 1200000);
-  RUN(test_and_another, sum(400000) == 1200000);
-  RUN(test_free, fee(1) == 0);)"));
+            unityRunner({"configure(49) && fee(1) == 5", "configure(50)",
+                         "sum(1) == 3", "sum(2) == 6", "sum(3) == 9",
+                         "fee(1) == 0"}));
   EXPECT_THAT(Project.firstFix(Quick), HasSubstr("- if (total > 50)\n"));
   EXPECT_THAT(Project.Last.Err, HasSubstr("first meet a few cases"));
 }
