@@ -73,9 +73,13 @@ private:
 
   Weights byLine(const std::map<ConstructId, double> &Values) const {
     Weights Spread;
-    for (auto [Here, Value] : Values)
+    for (auto [Here, Value] : Values) {
       for (unsigned Line : Code[Here].lines())
         raiseTo(Spread[{Here.File, Line}], Value);
+      if (auto Jump = Jumps.find(Here); Jump != Jumps.end())
+        raiseTo(Spread[{Here.File, Code[Jump->second].Tokens.front().Line}],
+                Value / 2);
+    }
     return Spread;
   }
 
@@ -134,12 +138,25 @@ private:
       }
       if (Each.Within && !Ran.contains({Here.File, *Each.Within}))
         suspect({Here.File, *Each.Within}, Spectrum / 2);
-      ConstructId Later{Here.File, Here.Index + 1};
-      if (Later.Index < Code.of(Here.File).constructs().size() &&
-          Code[Later].Before == Here.Index && Code[Later].Tokens.size() == 1 &&
-          !Ran.contains(Later))
-        suspect(Later, Spectrum / 2);
+      if (auto Later = jumpAfter(Here); Later && !Ran.contains(*Later)) {
+        suspect(*Later, Spectrum / 2);
+        Jumps[Here] = *Later;
+      }
     }
+  }
+
+  /// The `break` or `continue` that follows a statement and all within it.
+  std::optional<ConstructId> jumpAfter(ConstructId Here) const {
+    const size_t Count = Code.of(Here.File).constructs().size();
+    for (ConstructId Later{Here.File, Here.Index + 1}; Later.Index < Count;
+         ++Later.Index) {
+      if (Code[Later].Before == Here.Index)
+        return Code[Later].Tokens.size() == 1 ? std::optional(Later)
+                                              : std::nullopt;
+      if (Code[Later].Parent < Here.Index)
+        break;
+    }
+    return std::nullopt;
   }
 
   void addNeighbours() {
@@ -290,6 +307,8 @@ private:
   std::map<Fact, double> Passed;
   /// The best measure of each suspect construct's lines and branches.
   std::map<ConstructId, double> Best;
+  /// Jumps that have no code, by the statement whose signals they share.
+  std::map<ConstructId, ConstructId> Jumps;
   std::map<Spot, Signals> Result;
 };
 

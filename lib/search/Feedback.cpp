@@ -5,15 +5,31 @@
 
 namespace repair {
 
-void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book) {
+/// The line that a candidate points at, and those that a short edit rewrites.
+static std::set<Location> linesOf(const Candidate &What,
+                                  const SourceFiles &Sources) {
+  constexpr unsigned Short = 4;
+  std::set<Location> Found{{What.Where.File, What.Where.Line}};
+  for (const Edit &Each : What.Change) {
+    const Lines &Index = cantFail(Sources.get(Each.File))->Index;
+    const unsigned First = Index.lineOf(Each.Offset),
+                   Last = Index.lineOf(Each.end() - (Each.Length > 0));
+    if (Last - First < Short)
+      for (unsigned Line = First; Line <= Last; ++Line)
+        Found.insert({Each.File, Line});
+  }
+  return Found;
+}
+
+void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book,
+                   const SourceFiles &Sources) {
   constexpr double Mended = 8, Forced = 3;
   std::set<Location> Mending, Pivotal;
   for (const Attempt &Each : Book.all()) {
-    const Location Line{Each.What.Where.File, Each.What.Where.Line};
     if (Each.Out.survives())
-      Mending.insert(Line);
+      Mending.merge(linesOf(Each.What, Sources));
     if (Each.Out.Pivotal)
-      Pivotal.insert(Line);
+      Pivotal.insert({Each.What.Where.File, Each.What.Where.Line});
   }
   for (Suspect &Each : Suspects) {
     if (Pivotal.contains(Each.Where)) {

@@ -7,7 +7,8 @@ namespace repair {
 
 /// Raises the lines where an edit or a forced condition mends a test, and sorts
 /// the suspects again.
-void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book);
+void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book,
+                   const SourceFiles &Sources);
 
 /// Forces the conditions of the best suspects, for when there is no search to
 /// do that. The space has to offer `ForcingPatterns`.

@@ -127,7 +127,7 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
       TRY(Open->Sources->checkUnchanged());
       TRY(Open->Space->checkUnchanged());
     }
-    weighVerdicts(Out.Suspects, Book);
+    weighVerdicts(Out.Suspects, Book, *Open->Sources);
     Out.Suspects.resize(std::min(Out.Suspects.size(), ReportedSuspects));
     llvm::append_range(Out.Skipped, Space->skipped());
     Out.TimedOut |= Until.expired();
@@ -154,7 +154,7 @@ Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
   Ledger Book(*Fast, *Fast, Space->goal(), Status);
   SearchContext Context{Opts, *Space, Book, Status, Until, Until};
   TRY(forceConditions(Context, Suspects));
-  weighVerdicts(Suspects, Book);
+  weighVerdicts(Suspects, Book, *Open->Sources);
   Result.Summary.TimedOut = Until.expired();
   Result.Summary.Counts.Seconds = Clock.elapsed().count();
   return Result;

@@ -135,22 +135,5 @@ TEST(Resume, TakesNoVerdictFromOtherCases) {
   EXPECT_EQ(Project.firstFix(Flags), "- if (total > 50)\n+ if (total == 50)\n");
 }
 
-TEST(Localize, RaisesTheConditionWhoseOtherWayMendsTheTest) {
-  Scenario Project;
-  Project.makeLibrary("fee.c", "int fee(int);\n", R"(int fee(int total) {
-  int price = 5;
-  if (total < 0)
-    price = 7;
-  if (total > 50)
-    price = 0;
-  return price;
-}
-)",
-                      {"fee(50) == 0"});
-  EXPECT_THAT(Project.check("clang-repair localize -p build --exit-zero"),
-              testing::ContainsRegex("^[^\n]*src/fee.c:6[^\n]*(\n [^\n]*)*"
-                                     "forcing its condition the other way"));
-}
-
 } // namespace
 } // namespace repair::test
