@@ -50,10 +50,8 @@ struct Fix {
   /// What it was ranked by; higher is better.
   double Score = 0;
   Factors Basis;
-  /// How many other passing edits behave as it does, and their scores with its
-  /// own. With `Stats::SurvivorScores`, these give its confidence.
+  /// How many other passing edits behave as it does.
   size_t Alike = 0;
-  double Support = 0;
 };
 
 enum class Status { Passing, Fixed, Partial, Unfixed };

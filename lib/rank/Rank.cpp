@@ -54,26 +54,34 @@ std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors) {
       ByBehaviour[Behaviour] = Ranked.size();
       Ranked.emplace_back();
     }
-    Rivals &Group = Ranked[ByBehaviour[Behaviour]];
-    Group.Members.push_back(Each);
-    Group.Weight += weightOf(*Each);
+    Ranked[ByBehaviour[Behaviour]].Members.push_back(Each);
   }
   return Ranked;
 }
 
 Factors groundsFor(const Fix &Found, const Stats &Counts) {
-  const size_t Kinds = Counts.Passed - std::min(Counts.Passed, Found.Alike);
-  return {{"weight", Found.Score},
-          {"share", Found.Support / Counts.SurvivorScores},
-          {"rivals", std::max<double>(Kinds, 1)},
-          {"alike", Found.Alike + 1.0},
+  // A combination has no prior of its own, and is about as rare as this.
+  constexpr double Combined = 1e-3;
+  const auto Factor = [&](const char *Name, double Otherwise) {
+    const auto It = Found.Basis.find(Name);
+    return It == Found.Basis.end() ? Otherwise : It->second;
+  };
+  return {{"share", Found.Score / Counts.SurvivorScores},
+          {"prior", Factor("prior", Combined) * Factor("natural", 1)},
           {"base", 10}};
 }
 
 Confidence confidenceAt(double Odds) {
-  return Odds >= 5   ? Confidence::High
+  return Odds >= 3   ? Confidence::High
          : Odds >= 1 ? Confidence::Medium
                      : Confidence::Low;
+}
+
+/// The powers are those that `clang-repair-bench fit` gives.
+static double oddsOf(const Fix &Found, const Stats &Counts) {
+  Factors Grounds = groundsFor(Found, Counts);
+  return std::pow(Grounds["base"], 0.88) * std::pow(Grounds["share"], 0.85) *
+         std::pow(Grounds["prior"], 0.24);
 }
 
 void assessConfidence(Fix &Found, const Stats &Counts) {
@@ -82,16 +90,14 @@ void assessConfidence(Fix &Found, const Stats &Counts) {
     Found.Reason = "some tests still fail";
     return;
   }
-  // The weight of the right fix being one that we did not try.
-  constexpr double Elsewhere = 1e-4;
-  const double Share = Found.Support / (Counts.SurvivorScores + Elsewhere);
-  Found.Sure = Share >= 0.85  ? Confidence::High
-               : Share >= 0.5 ? Confidence::Medium
-                              : Confidence::Low;
+  Found.Sure = confidenceAt(oddsOf(Found, Counts));
   const size_t Others =
       Counts.Passed - std::min(Counts.Passed, Found.Alike + 1);
   if (Others > 0 && Found.Sure == Confidence::High)
-    Found.Reason = "the other passing edits are far less likely";
+    Found.Reason = "the other passing edits are less likely";
+  else if (Others == 0 && Found.Sure == Confidence::Low)
+    Found.Reason = Found.Alike ? "no test tells it from the other passing edits"
+                               : "such an edit is seldom the fix";
   else if (Others > 0)
     Found.Reason = format("{0} other passing edit{1} may behave differently",
                           Others, Others == 1 ? "" : "s");

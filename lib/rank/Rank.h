@@ -44,7 +44,6 @@ Factors factorsOf(const Attempt &Survivor);
 /// Survivors that behave alike in every test, the likeliest first.
 struct Rivals {
   std::vector<Attempt *> Members;
-  double Weight = 0;
 
   Attempt &best() const { return *Members.front(); }
 };
@@ -58,7 +57,7 @@ Factors groundsFor(const Fix &Found, const Stats &Counts);
 /// `Odds` are those of the fix being right.
 Confidence confidenceAt(double Odds);
 
-/// Sets a fix's confidence and reason, from its support among the survivors.
+/// Sets a fix's confidence and reason, from how it stands among the survivors.
 void assessConfidence(Fix &Found, const Stats &Counts);
 
 } // namespace repair

@@ -113,7 +113,6 @@ void readStoredFix(const ReportFields &In, Fix &Found) {
   In.get("score", Found.Score);
   In.get("factors", Found.Basis);
   In.get("alike", Found.Alike);
-  In.get("support", Found.Support);
   In.place(Found.Where);
   std::vector<Edit> Edits;
   In.objects("edits", [&](const ReportFields &Item) {

@@ -73,7 +73,6 @@ private:
     number("score", Found.Score);
     factors(Found.Basis);
     Json.attribute("alike", Found.Alike);
-    number("support", Found.Support);
     bytes("diff", Diff);
     objects("edits", Found.Change, [&](const Edit &Next) {
       bytes("file", Next.File);

@@ -52,9 +52,7 @@ static Fix fixOf(const Session &Open, const Rivals &Group) {
           .Mends = Open.namesOf(Best.Out.Mends),
           .Score = weightOf(Best),
           .Basis = factorsOf(Best),
-          .Alike = Group.Members.size() - 1,
-          // Edits that agree in the tests may well part elsewhere.
-          .Support = (weightOf(Best) + Group.Weight) / 2};
+          .Alike = Group.Members.size() - 1};
 }
 
 /// An alternative that is far behind the best is shown only if its build is

@@ -11,7 +11,6 @@ TEST(Json, GivesBackTheWholeReport) {
   Best.Change[0].Text = "/* caf\xE9 */ >=";
   Best.Score = 0.1 + 0.2;
   Best.Alike = 3;
-  Best.Support = 1e-300;
   Best.Notes = {"a note"};
   Run.Result.Counts.SurvivorScores = 1.0 / 3;
   Run.Result.Shard = 2;
@@ -23,8 +22,8 @@ TEST(Json, GivesBackTheWholeReport) {
   const StoredReport Stored = must(parseReport(Text, "report"));
   const Fix &Read = Stored.Summary.Fixes.at(0);
   EXPECT_EQ(Read.Change, Best.Change);
-  EXPECT_EQ(std::tie(Read.Score, Read.Alike, Read.Support),
-            std::tie(Best.Score, Best.Alike, Best.Support));
+  EXPECT_EQ(std::tie(Read.Score, Read.Alike),
+            std::tie(Best.Score, Best.Alike));
   EXPECT_EQ(Stored.Summary.Counts.SurvivorScores, 1.0 / 3);
   EXPECT_EQ(Stored.Root, Run.Project.path());
   EXPECT_EQ(must(reportJson(Stored.Summary, Sources)), Text);

@@ -171,7 +171,7 @@ Report shardWith(unsigned Shard, double Score) {
                      .Complete = true,
                      .Mends = {"t"},
                      .Score = Score,
-                     .Support = Score}},
+                     .Basis = {{"prior", 0.05}}}},
           .Counts = {.Passed = 1, .SurvivorScores = Score},
           .Shard = Shard,
           .Shards = 2};
@@ -187,6 +187,16 @@ TEST(Merge, WeighsAFixAgainstTheSurvivorsOfAllShards) {
       must(mergeShards({shardWith(1, 0.05), shardWith(2, 0.05)},
                        {.MinConfidence = Confidence::High}));
   EXPECT_EQ(Close.Result, Status::Unfixed);
+}
+
+TEST(Merge, DoubtsALoneSurvivorOfARareKind) {
+  Report Rare = shardWith(1, 1e-5);
+  Rare.Fixes.front().Basis["prior"] = 1e-4;
+  const Fix Best =
+      must(mergeShards({Rare, {.Failing = {"t"}, .Shard = 2, .Shards = 2}}, {}))
+          .Fixes.front();
+  EXPECT_EQ(Best.Sure, Confidence::Low);
+  EXPECT_EQ(Best.Reason, "such an edit is seldom the fix");
 }
 
 TEST(Merge, NamesWhatIsWrongWithTheShards) {
