@@ -80,8 +80,8 @@ Confidence confidenceAt(double Odds) {
 /// The powers are those that `clang-repair-bench fit` gives.
 static double oddsOf(const Fix &Found, const Stats &Counts) {
   Factors Grounds = groundsFor(Found, Counts);
-  return std::pow(Grounds["base"], 0.88) * std::pow(Grounds["share"], 0.85) *
-         std::pow(Grounds["prior"], 0.24);
+  return std::pow(Grounds["base"], 0.85) * std::pow(Grounds["share"], 0.83) *
+         std::pow(Grounds["prior"], 0.23);
 }
 
 void assessConfidence(Fix &Found, const Stats &Counts) {
