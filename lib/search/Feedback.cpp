@@ -5,31 +5,37 @@
 
 namespace repair {
 
-/// The line that a candidate points at, and those that a short edit rewrites.
-static std::set<Location> linesOf(const Candidate &What,
-                                  const SourceFiles &Sources) {
-  constexpr unsigned Short = 4;
-  std::set<Location> Found{{What.Where.File, What.Where.Line}};
-  for (const Edit &Each : What.Change) {
-    const Lines &Index = cantFail(Sources.get(Each.File))->Index;
-    const unsigned First = Index.lineOf(Each.Offset),
-                   Last = Index.lineOf(Each.end() - (Each.Length > 0));
-    if (Last - First < Short)
-      for (unsigned Line = First; Line <= Last; ++Line)
-        Found.insert({Each.File, Line});
+/// A fix may go where no test runs any code, as a missing `else` does. Only the
+/// verdict speaks for that line, so it starts from nearly nothing and rises to
+/// the score of the suspect that proposed the fix.
+static void addLinesOfFixes(std::vector<Suspect> &Suspects,
+                            const Ledger &Book) {
+  constexpr double NearlyNothing = 1e-9;
+  double Total = 0;
+  for (const Suspect &Each : Suspects)
+    Total += Each.Score;
+  for (const Attempt &Each : Book.all()) {
+    const Location Line{Each.What.Where.File, Each.What.Where.Line};
+    if (!Each.Confirmed || !Each.Out.survives() ||
+        llvm::is_contained(
+            llvm::map_range(Suspects, std::mem_fn(&Suspect::Where)), Line))
+      continue;
+    Suspect &Added = Suspects.emplace_back(Suspect{Line, 1});
+    Added.scale("spectrum", NearlyNothing);
+    Added.scale("mended", Each.Suspicion * Total / NearlyNothing);
   }
-  return Found;
 }
 
-void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book,
-                   const SourceFiles &Sources) {
+void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book) {
   constexpr double Mended = 8, Forced = 3;
+  addLinesOfFixes(Suspects, Book);
   std::set<Location> Mending, Pivotal;
   for (const Attempt &Each : Book.all()) {
+    const Location Line{Each.What.Where.File, Each.What.Where.Line};
     if (Each.Out.survives())
-      Mending.merge(linesOf(Each.What, Sources));
+      Mending.insert(Line);
     if (Each.Out.Pivotal)
-      Pivotal.insert({Each.What.Where.File, Each.What.Where.Line});
+      Pivotal.insert(Line);
   }
   for (Suspect &Each : Suspects) {
     if (Pivotal.contains(Each.Where)) {

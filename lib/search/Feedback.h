@@ -7,8 +7,7 @@ namespace repair {
 
 /// Raises the lines where an edit or a forced condition mends a test, and sorts
 /// the suspects again.
-void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book,
-                   const SourceFiles &Sources);
+void weighVerdicts(std::vector<Suspect> &Suspects, const Ledger &Book);
 
 /// Forces the conditions of the best suspects, for when there is no search to
 /// do that. The space has to offer `ForcingPatterns`.

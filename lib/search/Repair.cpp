@@ -125,7 +125,7 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
       TRY(Open->Sources->checkUnchanged());
       TRY(Open->Space->checkUnchanged());
     }
-    weighVerdicts(Out.Suspects, Book, *Open->Sources);
+    weighVerdicts(Out.Suspects, Book);
     Out.Suspects.resize(std::min(Out.Suspects.size(), ReportedSuspects));
     llvm::append_range(Out.Skipped, Space->skipped());
     Out.TimedOut |= Until.expired();
@@ -152,7 +152,7 @@ Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
   Ledger Book(*Fast, *Fast, Space->goal(), Status);
   SearchContext Context{Opts, *Space, Book, Status, Until, Until};
   TRY(forceConditions(Context, Suspects));
-  weighVerdicts(Suspects, Book, *Open->Sources);
+  weighVerdicts(Suspects, Book);
   Result.Summary.TimedOut = Until.expired();
   Result.Summary.Counts.Seconds = Clock.elapsed().count();
   return Result;

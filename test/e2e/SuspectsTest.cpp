@@ -21,7 +21,7 @@ TEST(Localize, RaisesTheConditionWhoseOtherWayMendsTheTest) {
                                      "forcing its condition the other way"));
 }
 
-TEST(Localize, RaisesEveryLineThatASurvivorRewrites) {
+TEST(Localize, ListsTheLineOfAFixThoughNoFailingTestRunsIt) {
   Scenario Project;
   Project.makeLibrary("fee.c", "int fee(int);\n", R"(int fee(int total) {
   int price = 0;
@@ -34,11 +34,9 @@ TEST(Localize, RaisesEveryLineThatASurvivorRewrites) {
 )",
                       {"fee(1) == 5", "fee(51) == 7"});
   llvm::json::Object Report = Project.repair("--patterns=unwrap-else");
-  std::vector<int64_t> Raised;
-  for (const llvm::json::Value &Each : *Report.getArray("suspects"))
-    if (Each.getAsObject()->getObject("factors")->get("mended"))
-      Raised.push_back(*Each.getAsObject()->getInteger("line"));
-  EXPECT_THAT(Raised, testing::Contains(7));
+  EXPECT_EQ(
+      Report.getArray("suspects")->front().getAsObject()->getInteger("line"),
+      6);
 }
 
 TEST(Localize, CountsABreakWithoutCodeAsPartOfTheLoopThatHangs) {
