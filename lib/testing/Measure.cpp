@@ -1,6 +1,7 @@
 #include "testing/Measure.h"
 
 #include "testing/JUnit.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace repair::suite {
 namespace {
@@ -26,6 +27,12 @@ public:
     TRY(repeat(Soon));
     deriveSlack();
     noteHangs();
+    noteRefusal(
+        "Read-only file system",
+        "tests can write only in the project, the build, /tmp and $HOME");
+    if (!Opts.AllowNetwork)
+      noteRefusal("Network is unreachable",
+                  "tests have no network without --allow-network");
     return Error::success();
   }
 
@@ -215,6 +222,22 @@ private:
                              Of.nameOf(One), One.Before.Wall.count()));
           return;
         }
+  }
+
+  /// Names the first failing test that ran into the isolation, which no edit
+  /// mends.
+  void noteRefusal(StringRef Complaint, StringRef Rule) const {
+    constexpr size_t Longest = 200;
+    for (const Entry &Of : All)
+      for (const Case &One : Of.Cases)
+        if (One.fails())
+          for (StringRef Line : llvm::split(One.Before.Output, '\n'))
+            if (Line.contains(Complaint)) {
+              Status.note(format(
+                  "'{0}' may fail only because {1}; it says: {2}",
+                  Of.nameOf(One), Rule, Line.trim().take_front(Longest)));
+              return;
+            }
   }
 
   Entries &All;
