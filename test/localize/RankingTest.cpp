@@ -64,6 +64,32 @@ TEST(Ranking, CutsOneProgramAtItsOutput) {
       << "all that the test runs is a suspect";
 }
 
+TEST(Ranking, CutsAtOutputLateInARunThatFillsTheLog) {
+  // Each part is new code and runs all before it, so that epochs grow long.
+  constexpr int Parts = 1800;
+  std::string Test = "static volatile int sum;\nstatic void part0(void) {}\n",
+              Calls;
+  for (int Part = 1; Part <= Parts; ++Part) {
+    Test += format(
+        "static void part{0}(void) {{ if (sum) ++sum; part{1}(); sum = 0; }\n",
+        Part, Part - 1);
+    Calls += format("part{0}();\n", Part);
+  }
+  TracedProject Project;
+  writeShop(Project.Files, Test + "int main(void) {\n" + Calls + R"(
+    puts(tax(20) == 2 ? "pass" : "fail");
+    part900();
+    puts(fee(11) == 9 ? "pass" : "fail");
+    part900();
+    puts(change(5, 3) == 2 ? "pass" : "fail");
+    return 1;
+    }
+  )");
+  Project.traceCMake();
+  EXPECT_THAT(Project.suspectLines(2),
+              testing::UnorderedElementsAre("if (weight > 10)", "return 7;"));
+}
+
 TEST(Ranking, FindsTheCaseThatIsReportedAtTheEnd) {
   TracedProject Project;
   writeShop(Project.Files, R"(

@@ -13,7 +13,7 @@ enum {
   TraceMaxFrames = 64,
   TraceMaxMarks = 1 << 18,
   TraceMaxSlots = 1 << 19,
-  TraceMaxLog = 1 << 23,
+  TraceMaxLog = 1 << 24,
   TraceMaxStarts = 1 << 13,
   TraceMaxText = 1 << 25,
   TraceMaxGiven = 1 << 16,
@@ -84,6 +84,8 @@ struct TraceFile {
   uint32_t Cut;
   /// These may pass the sizes of their arrays. Slot 0 is not used.
   uint32_t ModuleCount, StopCount, SlotCount, LogCount, StartCount, TextSize;
+  /// How much of the log is in epochs that output ended.
+  uint32_t UsedByOutput;
   /// How often a process has waited in vain for the end of its input.
   uint32_t Waits;
   struct TraceModule Modules[TraceMaxModules];

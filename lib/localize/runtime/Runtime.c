@@ -119,17 +119,26 @@ static void catchFatalSignals(void) {
     sigaction(Fatal[I], &Action, NULL);
 }
 
-/// Starts an epoch if something new ran or was printed. Epochs lengthen as the
-/// log fills, so that it lasts to the end.
+/// Epochs lengthen with the part of the log that their kind has used, so that it
+/// lasts to the end.
+static int isLongEnough(uint32_t Used) {
+  uint32_t Fill = Used >> 18;
+  return Fill < 4 || Trace->Clock - Trace->EpochStart >= (uint64_t)4 << (Fill < 32 ? Fill : 32);
+}
+
+/// Starts an epoch if something new ran or was printed. Output has its own part
+/// of the log, since the few lines of a long run say best when it failed.
 static void markEpoch(int News, int NewProcess) {
-  uint32_t Epoch = Trace->Epoch, Fill = Trace->LogCount >> 18;
-  uint64_t Shortest = Fill < 4 ? 0 : (uint64_t)4 << (Fill < 32 ? Fill : 32);
+  uint32_t Epoch = Trace->Epoch;
   if (Output < 0 || Epoch >= TraceMaxMarks)
     return;
-  if (!NewProcess && Trace->Clock - Trace->EpochStart < Shortest)
+  const int AnyWillDo = NewProcess || isLongEnough(Trace->LogCount);
+  if (!AnyWillDo && !isLongEnough(Trace->UsedByOutput))
     return;
   uint32_t Printed = syscall(SYS_lseek, Output, 0L, SEEK_END);
-  if (!News && Epoch && Printed == Trace->Marks[Epoch - 1].Printed)
+  if (Epoch && Printed != Trace->Marks[Epoch - 1].Printed)
+    Trace->UsedByOutput += Trace->LogCount - Trace->Marks[Epoch - 1].Position;
+  else if (Epoch && !(News && AnyWillDo))
     return;
   struct TraceMark Mark = {Trace->LogCount, Printed, NewProcess};
   Trace->Marks[Epoch] = Mark;
