@@ -47,7 +47,8 @@ std::vector<Complaint> readComplaints(StringRef Diagnostics,
 llvm::StringSet<> readUndefinedNames(StringRef Diagnostics) {
   llvm::StringSet<> Names;
   for (StringRef Line : llvm::split(Diagnostics, '\n'))
-    for (StringRef Lead : {"undefined reference to ", "undefined symbol: "}) {
+    for (StringRef Lead : {"undefined reference to ",
+                           "undefined symbol: ", "undefined hidden symbol: "}) {
       StringRef Name = Line.split(Lead).second.trim("`'");
       Name = Name.take_front(Name.find_first_of("([")).rtrim();
       if (Name.ends_with(">"))

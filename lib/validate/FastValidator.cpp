@@ -31,7 +31,7 @@ public:
     Forcing::Probes Probes;
     if (Aim.Shortcuts)
       TRY(Forced[Aim.Failing.front()].prepare(Placed, Bed.Sources, Probes));
-    const Entries Elsewhere = TRY(screen(Placed, Aim, Until));
+    const Entries Elsewhere = TRY(screenInStages(Placed, Aim, Until));
     const auto Builds = TRY(build(Elsewhere, Aim.Passing, 1, Until));
     TRY(runTasks(splitIntoTasks(Builds), "screened", Bed, Until,
                  [&](const ScreenTask &Task, Desk &Own) {
@@ -71,6 +71,28 @@ private:
     for (std::vector<WovenBuild> &Part : Parts)
       llvm::move(Part, std::back_inserter(Builds));
     return Builds;
+  }
+
+  /// Few patches mend the first test. Where the others would have many more
+  /// units compiled, only those few are built for them.
+  Expected<Entries> screenInStages(Entries Placed, const Goal &Aim,
+                                   const Deadline &Until) {
+    if (Aim.Failing.size() < 2 || Aim.EveryTest ||
+        Weaver.unitsNeeded(Placed, Aim.Failing) <=
+            2 * Weaver.unitsNeeded(Placed, Aim.Failing.front()))
+      return screen(Placed, Aim, Until);
+    Goal First = Aim, Rest = Aim;
+    First.Failing.resize(1);
+    First.Passing.clear();
+    First.WantedAfter = nullptr;
+    Rest.Shortcuts = false;
+    TRY(screen(Placed, First, Until));
+    llvm::erase_if(Placed, [](const Entry *Each) {
+      return Each->Out.Result != Verdict::Passes;
+    });
+    for (Entry *Each : Placed)
+      Each->Out = {};
+    return screen(Placed, Rest, Until);
   }
 
   /// Builds for the failing tests and screens. Returns the survivors that need

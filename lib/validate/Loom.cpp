@@ -1,7 +1,9 @@
 #include "validate/Loom.h"
 
+#include "localize/Plan.h"
 #include "support/Parallel.h"
 #include "validate/Blame.h"
+#include "validate/Decoys.h"
 
 namespace repair::woven {
 
@@ -81,6 +83,29 @@ Expected<Entries> Loom::place(Entries All, const Deadline &Until) {
   }));
   dropSettled(All);
   return All;
+}
+
+size_t Loom::unitsNeeded(const Entries &Members,
+                         ArrayRef<TestId> ForTests) const {
+  const Project &Proj = Bed.Space.project();
+  Weave Sketch;
+  std::set<Site> Sites;
+  for (const Entry *Each : Members)
+    if (Sites.insert(Each->site()).second) {
+      Sketch.Files[Each->site().File];
+      Sketch.Sites.push_back(Each->site());
+    }
+  bool ServesAllTests = false;
+  const auto Chosen = requestFor(Sketch, ForTests, ServesAllTests).Units;
+  std::set<size_t> Run, Needed;
+  for (TestId Id : ForTests)
+    for (size_t Index : unitsRunBy(Bed.Tests.tests()[Id], Proj))
+      Run.insert(Index);
+  for (const std::string &File : llvm::make_first_range(Sketch.Files))
+    for (size_t Index : Chosen ? *Chosen : Proj.unitsReading(File))
+      if (Run.contains(Index))
+        Needed.insert(Index);
+  return Needed.size();
 }
 
 /// A header's code is in many units, of which the tests may need few.
@@ -183,12 +208,14 @@ Error Loom::bisect(Entries Members, Job &Task) {
 }
 
 Error Loom::build(Entries Members, Job &Task) {
+  Decoys Undeclared;
   while (!Members.empty() && !Task.Until.expired()) {
     const Stopwatch Clock;
     WovenBuild Made{Members, TRY(weave(placementsOf(Members), Bed.Sources))};
     BuildRequest Request =
         requestFor(Made.Woven, Task.ForTests, Made.ServesAllTests);
     Request.Jobs = Task.Jobs;
+    Undeclared.addTo(Request.Files);
     const BuildResult Result = TRY(Bed.Space.build(Request, Task.Until));
     Bed.Status.timed(format("{0} {1} candidates at {2} sites",
                             Result.Built ? "built" : "pruned", Members.size(),
@@ -205,7 +232,11 @@ Error Loom::build(Entries Members, Job &Task) {
       break;
     if (StringRef(Result.Diagnostics).contains("-ferror-limit="))
       LimitsErrors = true;
+    if (!Undeclared.learn(Result.Diagnostics))
+      continue;
     std::optional<Entries> Rest = TRY(dropRefused(Made, Result.Diagnostics));
+    if (!Rest && Undeclared.withdraw())
+      continue;
     if (!Rest) {
       Bed.Status.detail(StringRef(Result.Diagnostics).take_front(2000));
       return bisect(std::move(Members), Task);

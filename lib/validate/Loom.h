@@ -52,6 +52,9 @@ public:
                                           ArrayRef<TestId> ForTests,
                                           unsigned Jobs, const Deadline &Until);
 
+  /// About how many units a build of placed entries for these tests compiles.
+  size_t unitsNeeded(const Entries &Members, ArrayRef<TestId> ForTests) const;
+
 private:
   struct Job;
 

@@ -56,7 +56,16 @@ public:
           << Out.Diagnostics;
   }
 
+  size_t refusedBuilds() const { return Quiet.Refused; }
+
 private:
+  struct Counting : Progress {
+    void timed(StringRef Work, Seconds) override {
+      Refused += Work.starts_with("pruned");
+    }
+    size_t Refused = 0;
+  };
+
   /// As small as the patterns make them.
   Patch patchOf(const Change &From) const {
     std::vector<Edit> Edits;
@@ -76,7 +85,7 @@ private:
   StringRef Name, Code;
   Folder Dir;
   Options Opts;
-  Progress Quiet;
+  Counting Quiet;
   SourceFiles Sources{Dir.path()};
   std::unique_ptr<Workspace> Space;
   std::unique_ptr<Suite> Tests;
@@ -162,6 +171,37 @@ done:
            Passes},
           {{{"bonus = 0", "bonus = 1"}}, Unwoven},
       });
+}
+
+TEST_P(Weaving, RefusesAllUsesOfAnUndeclaredNameInFewBuilds) {
+  LoneProgram Program("prog.c", R"(#include <stdio.h>
+static int first(int n) {
+  n += 1;
+  n += 2;
+  {
+    int inner = 3;
+    n += inner;
+  }
+  n += 4;
+  return n;
+}
+static int later = 1;
+int main(void) { printf("%d\n", first(0) * later); }
+)",
+                      "11\n", cCompiler());
+  Program.expectWoven({
+      {{{"n += 1", "n += inner"}}, Refused},
+      {{{"n += 1", "n -= inner"}}, Refused},
+      {{{"n += 2", "n *= inner"}}, Refused},
+      {{{"n += 2", "n += inner + 1"}}, Refused},
+      {{{"n += 4", "n += inner"}}, Refused},
+      {{{"n += 4", "inner = 1"}}, Refused},
+      {{{"n += 4", "n += *(int *)&inner"}}, Refused},
+      {{{"n += 4", "n += later"}}, Refused},
+      {{{"n += inner", "n += inner + 1"}}, Passes},
+      {{{"* later", "* later + later"}}, Passes},
+  });
+  EXPECT_LE(Program.refusedBuilds(), 4U);
 }
 
 TEST_P(Weaving, SwitchesEveryKindOfSiteInCxx) {
