@@ -77,9 +77,10 @@ std::vector<std::string> traceFlags(bool IsClang, bool Unoptimized) {
 
 Expected<std::shared_ptr<const Build>>
 instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
-           unsigned Jobs, const Deadline &Until) {
+           const FileTexts &Patched, unsigned Jobs, const Deadline &Until) {
   const Unit &First = Space.project().Units[Units.front()];
-  BuildRequest Request{.Units = Units.vec(),
+  BuildRequest Request{.Files = Patched,
+                       .Units = Units.vec(),
                        .Programs = Programs.vec(),
                        .LinkFlags = {TRY(compileRuntime(Space, First, Until))},
                        .Quick = true,

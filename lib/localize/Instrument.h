@@ -6,9 +6,10 @@
 namespace repair {
 
 /// Recompiles `Units` with calls of our runtime, and relinks `Programs`; all of
-/// them if none is given. Null if the deadline came first.
+/// them if none is given. `Patched` stands in for the sources. Null if the
+/// deadline came first.
 Expected<std::shared_ptr<const Build>>
 instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
-           unsigned Jobs, const Deadline &Until);
+           const FileTexts &Patched, unsigned Jobs, const Deadline &Until);
 
 } // namespace repair

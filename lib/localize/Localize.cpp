@@ -2,6 +2,7 @@
 #include "localize/LineCoverage.h"
 #include "localize/Scoring.h"
 #include "support/Git.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace repair {
 namespace {
@@ -39,6 +40,21 @@ std::map<Spot, double> changedLines(const LocalizeInput &In,
   return Changed;
 }
 
+/// New lines all count as the line where their edit starts.
+Expected<FileTexts> applyKeepingLines(Patch Change,
+                                      const SourceFiles &Sources) {
+  for (Edit &Each : Change) {
+    const Lines &Index = TRY(Sources.get(Each.File))->Index;
+    const unsigned First = Index.lineOf(Each.Offset),
+                   Last = Index.lineOf(Each.end());
+    if (First != Last || StringRef(Each.Text).contains('\n'))
+      Each.Text = llvm::join(llvm::split(Each.Text, '\n'),
+                             format("\n#line {0}\n", First)) +
+                  format("\n#line {0}\n", Last);
+  }
+  return applyPatch(Change, Sources);
+}
+
 class TracedEvidence : public Evidence {
 public:
   TracedEvidence(const LocalizeInput &In, Observations Observed,
@@ -74,8 +90,32 @@ public:
 
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing,
                                 ArrayRef<Location> Findings) const override {
+    return rank(storiesOf(Failing), Findings);
+  }
+
+  /// The passing tests still pass, so their traces are taken to hold.
+  Expected<std::vector<Suspect>>
+  suspectsWith(const LocalizeInput &In, const Patch &Base, TestId Id,
+               ArrayRef<Location> Findings,
+               const Deadline &Until) const override {
+    const Baseline Now{In.Before.Results, {Id}};
+    Progress Quiet;
+    const Observations Anew = TRY(
+        observe({In.Space, In.Tests, Now, In.Roles, In.Sources, In.Syntax,
+                 In.Opts, In.Earlier, TRY(applyKeepingLines(Base, In.Sources))},
+                Until, Quiet));
+    if (Anew.Failing.empty() || Anew.Failing.front().Ran.Steps.empty())
+      return std::vector<Suspect>();
+    const FailingStory Story{&Anew.Failing.front(),
+                             timelineOf(Anew.Failing.front(), Code)};
+    return rank({&Story}, Findings);
+  }
+
+private:
+  std::vector<Suspect> rank(std::vector<const FailingStory *> Failing,
+                            ArrayRef<Location> Findings) const {
     SignalInput In{.Code = Code,
-                   .Failing = storiesOf(Failing),
+                   .Failing = std::move(Failing),
                    .Passing = Seen.Passing,
                    .Changed = Changed};
     for (const Location &Found : Findings)
@@ -84,7 +124,6 @@ public:
     return rankSuspects(gatherSignals(In), In);
   }
 
-private:
   /// Of very many failing tests only some are traced. If none of these is, the
   /// others stand in for them.
   std::vector<const FailingStory *> storiesOf(ArrayRef<TestId> Failing) const {

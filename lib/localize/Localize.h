@@ -36,6 +36,8 @@ struct LocalizeInput {
   Parser &Syntax;
   const Options &Opts;
   Memo Earlier;
+  /// Texts to trace in place of the sources, with the same line numbers.
+  FileTexts Patched;
 };
 
 /// What was seen of the tests on an instrumented build.
@@ -57,6 +59,11 @@ public:
   virtual std::vector<Suspect>
   suspects(ArrayRef<TestId> Failing,
            ArrayRef<Location> Findings = {}) const = 0;
+  /// Traces a test anew with a patch that does not mend it. The lines are those
+  /// of the unpatched sources; there are none if the time runs out.
+  virtual Expected<std::vector<Suspect>>
+  suspectsWith(const LocalizeInput &In, const Patch &Base, TestId Id,
+               ArrayRef<Location> Findings, const Deadline &Until) const = 0;
 };
 
 } // namespace repair

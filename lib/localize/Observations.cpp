@@ -51,7 +51,11 @@ public:
     std::vector<Trace> Traces = TRY(recordAll(Requests, Until));
     for (auto [Run, Ran] : llvm::zip(Seen.Failing, Traces))
       Run.Ran = std::move(Ran);
-    return findExcerpts(Until);
+    if (In.Patched.empty())
+      return findExcerpts(Until);
+    for (FailingRun &Run : Seen.Failing)
+      Run.Hangs = Run.Ran.Cut;
+    return Error::success();
   }
 
   Error tracePassing(ArrayRef<std::vector<TestId>> Groups,
@@ -77,7 +81,9 @@ private:
     FailingRun Run{.Id = Id,
                    .Name = Case.Name,
                    .IsCase = Case.IsCase,
-                   .Hangs = isHang(In.Before.Results[Id].Result),
+                   // With a patch it may, until the trace tells.
+                   .Hangs = isHang(In.Before.Results[Id].Result) ||
+                            !In.Patched.empty(),
                    .PrintsAnswer = !In.Opts.Cases.empty()};
     if (std::optional<unsigned> File = Seen.Files.find(Case.Where.File))
       Run.Where = {*File, Case.Where.Line};
@@ -174,7 +180,8 @@ Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
 
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status) {
-  constexpr StringRef Question = "traces";
+  const std::string Question =
+      "traces" + Archive::write(In.Patched) + Archive::write(In.Before.Failing);
   Observations Seen =
       In.Earlier.find<Observations>(Question).value_or(Observations());
   Seen.Files = FileTable::of(In.Space.project(), In.Roles);
@@ -188,8 +195,8 @@ Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
   Status.phase("building with coverage", 0);
   Status.detail(format("instrumenting {0} of {1} units", Plan.Units.size(),
                        In.Space.project().Units.size()));
-  std::shared_ptr<const Build> Built =
-      TRY(instrument(In.Space, Plan.Units, Plan.Programs, In.Opts.Jobs, Until));
+  std::shared_ptr<const Build> Built = TRY(instrument(
+      In.Space, Plan.Units, Plan.Programs, In.Patched, In.Opts.Jobs, Until));
   if (!Built)
     return Seen;
 

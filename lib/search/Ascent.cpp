@@ -123,6 +123,13 @@ static Options withoutShards(Options Opts) {
   return Opts;
 }
 
+static std::vector<Suspect> suspectsOn(const Combination &Base, TestId Target,
+                                       const SearchContext &Context) {
+  return Base.Edits.empty() ? Context.Space.suspects(Target)
+                            : Context.Space.suspectsWith(*patchOf(Base.Edits),
+                                                         Target, Context.Until);
+}
+
 Ascent::Ascent(const Toolkit &Kit, Combination From, TestId Target)
     : Kit(Kit), Base(std::move(From)), Target(Target),
       Unsharded(withoutShards(Kit.Context.Opts)),
@@ -132,35 +139,13 @@ Ascent::Ascent(const Toolkit &Kit, Combination From, TestId Target)
            {{Target}, Kit.Context.Book.whole().Passing}, Quiet),
       Inner{Unsharded, Kit.Context.Space, Book,
             Quiet,     Kit.Context.Until, Kit.Context.ConfirmUntil},
-      Singles(Inner, Book.whole()), HasPairs(Kit.Combines) {
+      Singles(Inner, Book.whole(), suspectsOn(Base, Target, Kit.Context)),
+      HasPairs(Kit.Combines) {
   for (const Part &Each : Kit.Reverts)
     Singles.seed(Each.What, Each.Suspicion);
-  if (Base.Edits.empty() || !Unsharded.At.empty())
-    return;
-  // Coverage shows nothing of what the test runs now that it has the base.
-  std::vector<Suspect> Reached = Inner.Space.suspects(Target);
-  double Total = 0;
-  for (const Suspect &Each : Reached)
-    Total += Each.Score;
-  for (Suspect &Each : Reached)
-    Each.Score /= Total;
-  Beyond = Kit.Index.linesBeyond(Reached);
 }
 
 Ascent::~Ascent() = default;
-
-void Ascent::seedBeyond(size_t Lines) {
-  constexpr size_t EditsPerLine = 40;
-  const auto Fresh = ArrayRef(Beyond).take_front(Lines);
-  std::vector<Location> Places;
-  for (const Suspect &Each : Fresh)
-    Places.push_back(Each.Where);
-  const auto Made = Inner.Space.candidatesAt(Places, Inner.Until);
-  for (auto [From, Candidates] : llvm::zip(Fresh, Made))
-    for (const Candidate &Each : ArrayRef(Candidates).take_front(EditsPerLine))
-      Singles.seed(Each, From.Score);
-  Beyond.erase(Beyond.begin(), Beyond.begin() + Fresh.size());
-}
 
 Parts Ascent::onBase(ArrayRef<Part> Edits) const {
   Parts All = Base.Edits;
@@ -214,8 +199,7 @@ Expected<Combinations> Ascent::tryTogether(ArrayRef<Parts> All) {
 }
 
 Expected<Combinations> Ascent::trySiblings() {
-  const std::set<Location> Reached =
-      linesOfSuspects(Inner.Space.suspects(Target));
+  const std::set<Location> Reached = linesOfSuspects(Singles.suspects());
   const Attempts Origins = failed();
   std::vector<Parts> All;
   for (const Attempt *Each : ArrayRef(Origins).take_front(SiblingOrigins)) {
@@ -244,14 +228,10 @@ Expected<Combinations> Ascent::tryPairs() {
 }
 
 Expected<Combinations> Ascent::nextRound() {
-  constexpr size_t LinesBeyond = 12;
-  if (!Beyond.empty())
-    seedBeyond(LinesBeyond << std::min(Rounds, 3U));
   HasEdits = TRY(Singles.nextRound());
   // One more round, as something untried may outrank the first survivor.
   if (HasEdits && Singles.hasFix())
     HasEdits = TRY(Singles.nextRound());
-  HasEdits |= !Beyond.empty();
   Combinations Found = survivors();
   if (Found.empty() && Kit.TriesSiblings && Rounds < RoundsBeforePairs)
     Found = TRY(trySiblings());

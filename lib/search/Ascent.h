@@ -45,7 +45,6 @@ private:
   class Stacking;
   class Trusting;
 
-  void seedBeyond(size_t Lines);
   Parts onBase(ArrayRef<Part> Edits) const;
   Combination mending(ArrayRef<Part> Edits) const;
   Attempts failed();
@@ -67,7 +66,6 @@ private:
 
   unsigned Rounds = 0, PairRounds = 0;
   bool HasEdits = true, HasPairs;
-  std::vector<Suspect> Beyond;
   std::set<const Attempt *> Returned;
   std::set<uint64_t> Followed;
   std::set<std::pair<const Attempt *, const Attempt *>> Paired;

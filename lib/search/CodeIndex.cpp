@@ -1,6 +1,5 @@
 #include "search/CodeIndex.h"
 
-#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include <set>
 
@@ -25,9 +24,7 @@ CodeText::CodeText(const SourceFile &Source)
                    *IndexOf(Each.Tokens.back()) + 1};
     Own.End += Each.Is == Construct::Statement && Own.End < Tokens.size() &&
                Tokens[Own.End].Text == ";";
-    Phrases.push_back(
-        {Each.Is, Own, Own,
-         Each.Is == Construct::Function ? Each.Declares.front() : StringRef()});
+    Phrases.push_back({Each.Is, Own, Own});
     Owners.push_back(Each.Within);
     if (Each.Within) {
       TokenRange &Whole =
@@ -79,47 +76,6 @@ const CodeText *CodeIndex::of(const std::string &File) {
     if (const auto Source = llvm::expectedToOptional(Sources.get(File)))
       Found->second.emplace(**Source);
   return Found->second ? &*Found->second : nullptr;
-}
-
-std::vector<Suspect> CodeIndex::linesBeyond(ArrayRef<Suspect> Reached) {
-  // What each step away from the code that ran leaves of the suspicion.
-  constexpr double Fading = 0.3;
-  constexpr unsigned Steps = 2;
-  std::map<Location, double> Scores;
-  std::set<std::string> Names;
-  for (const Suspect &Each : Reached) {
-    Scores[{Each.Where.File, Each.Where.Line}] = Each.Score;
-    Names.insert(Each.Where.File);
-  }
-  std::vector<Suspect> Found;
-  llvm::StringMap<double> Called;
-  for (unsigned Step = 0; Step < Steps; ++Step) {
-    const llvm::StringMap<double> Callees = std::exchange(Called, {});
-    for (const std::string &File : Names) {
-      const CodeText *Code = of(File);
-      double Score = 0;
-      for (const CodeText::Phrase &Each :
-           Code ? ArrayRef(Code->Phrases) : std::nullopt) {
-        if (Each.Is == Construct::Function || Each.Is == Construct::Declaration)
-          Score = Callees.lookup(Each.Name);
-        const Location Where{File, Code->Tokens[Each.Own.First].Line};
-        if (const auto Ran = Scores.find(Where); Ran != Scores.end()) {
-          Score = Step == 0 ? std::max(Score, Ran->second) : Score;
-          continue;
-        }
-        if (Score == 0 || Each.Is == Construct::Function)
-          continue;
-        Found.push_back({Where, Scores[Where] = Score * Fading});
-        for (size_t At = Each.Own.First; At + 1 < Each.Own.End; ++At)
-          if (Code->Tokens[At + 1].Text == "(") {
-            double &Known = Called[Code->Tokens[At].Text];
-            Known = std::max(Known, Score * Fading);
-          }
-      }
-    }
-  }
-  std::ranges::stable_sort(Found, std::greater<>(), &Suspect::Score);
-  return Found;
 }
 
 } // namespace repair

@@ -22,8 +22,6 @@ public:
     TokenRange Own;
     /// The function that it is in, if any, else itself.
     TokenRange Within;
-    /// For a function.
-    StringRef Name;
   };
 
   explicit CodeText(const SourceFile &Source);
@@ -54,11 +52,6 @@ public:
 
   /// Null if the file cannot be read.
   const CodeText *of(const std::string &File);
-
-  /// Lines that a test may go on to run once an edit lets it past the place
-  /// where it stopped: the rest of the functions that hold `Reached`, and the
-  /// functions that those lines call. Best first.
-  std::vector<Suspect> linesBeyond(ArrayRef<Suspect> Reached);
 
 private:
   const SourceFiles &Sources;

@@ -80,15 +80,17 @@ ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
     Made->Named.push_back({TRY(Made->resolve(Typed)), 1, {"named by --at"}});
   Made->Earlier = memoFor(Open);
   if (Open.Opts.At.empty() && !Open.Before.Failing.empty())
-    Made->Seen = TRY(Evidence::collect({*Open.Space, *Open.Tests, Open.Before,
-                                        *Open.Roles, *Open.Sources,
-                                        *Open.Syntax, Open.Opts, Made->Earlier},
-                                       Until, Open.Status));
+    Made->Seen = TRY(Evidence::collect(Made->input(), Until, Open.Status));
   if (Made->Seen)
     Made->Request.FailureText.insert(
         0, codeRound(Made->Seen->failedChecks(), *Open.Sources));
   Made->runChecks(Until);
   return Made;
+}
+
+LocalizeInput ProjectSpace::input() const {
+  return {*Open.Space,   *Open.Tests,  Open.Before, *Open.Roles,
+          *Open.Sources, *Open.Syntax, Open.Opts,   Earlier};
 }
 
 /// Only on the files of the best suspects, which the search parses anyway.
@@ -132,11 +134,25 @@ std::vector<Candidate> ProjectSpace::fixItsAt(const Location &Line) const {
   return Found;
 }
 
-std::vector<Suspect> ProjectSpace::suspects(ArrayRef<TestId> Failing) const {
+std::vector<Location> ProjectSpace::flaggedLines() const {
   std::vector<Location> Places;
   for (const Fix &Each : Flagged)
     Places.push_back(Each.Where);
-  return Seen ? Seen->suspects(Failing, Places) : Named;
+  return Places;
+}
+
+std::vector<Suspect> ProjectSpace::suspects(ArrayRef<TestId> Failing) const {
+  return Seen ? Seen->suspects(Failing, flaggedLines()) : Named;
+}
+
+std::vector<Suspect> ProjectSpace::suspectsWith(const Patch &Base, TestId Id,
+                                                const Deadline &Until) const {
+  if (!Seen)
+    return Named;
+  auto Found = Seen->suspectsWith(input(), Base, Id, flaggedLines(), Until);
+  if (!Found)
+    Open.Status.detail(toString(Found.takeError()));
+  return Found && !Found->empty() ? std::move(*Found) : suspects(Id);
 }
 
 std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File) {
@@ -153,6 +169,25 @@ std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File) {
   return nullptr;
 }
 
+std::vector<Candidate> ProjectSpace::candidatesOn(const ParsedFile &Parsed,
+                                                  const Location &Line) {
+  constexpr size_t MostKept = 256;
+  if (std::scoped_lock Guard(Lock); Revisited.contains(Line))
+    return Revisited[Line];
+  Generated Here = generate(Parsed, Line.Line, Request);
+  for (Candidate &FixIt : fixItsAt(Line))
+    Here.Candidates.insert(Here.Candidates.begin(), std::move(FixIt));
+  llvm::erase_if(Here.Candidates,
+                 [&](const Candidate &Each) { return !mayEdit(Each); });
+  std::scoped_lock Guard(Lock);
+  if (Visited.insert(Line).second)
+    for (const auto &[Reason, Count] : Here.Skipped)
+      Uneditable[Reason] += Count;
+  else if (Revisited.size() < MostKept)
+    Revisited[Line] = Here.Candidates;
+  return std::move(Here.Candidates);
+}
+
 std::vector<std::vector<Candidate>>
 ProjectSpace::candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) {
   std::map<StringRef, std::vector<size_t>> ByFile;
@@ -167,16 +202,7 @@ ProjectSpace::candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) {
         for (size_t Index : Files[Next].second) {
           if (!Parsed || Until.expired())
             break;
-          Generated Here = generate(*Parsed, Lines[Index].Line, Request);
-          for (Candidate &FixIt : fixItsAt(Lines[Index]))
-            Here.Candidates.insert(Here.Candidates.begin(), std::move(FixIt));
-          llvm::erase_if(Here.Candidates,
-                         [&](const Candidate &Each) { return !mayEdit(Each); });
-          Made[Index] = std::move(Here.Candidates);
-          std::scoped_lock Guard(Lock);
-          if (Visited.insert(Lines[Index]).second)
-            for (const auto &[Reason, Count] : Here.Skipped)
-              Uneditable[Reason] += Count;
+          Made[Index] = candidatesOn(*Parsed, Lines[Index]);
         }
         return Error::success();
       }));

@@ -18,6 +18,8 @@ public:
   explicit ProjectSpace(Session &Open) : Open(Open) {}
 
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing) const override;
+  std::vector<Suspect> suspectsWith(const Patch &Base, TestId Id,
+                                    const Deadline &Until) const override;
   std::vector<std::vector<Candidate>>
   candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) override;
   std::optional<std::vector<TestId>>
@@ -45,7 +47,11 @@ public:
 
 private:
   Expected<Location> resolve(const Location &Typed) const;
+  LocalizeInput input() const;
+  std::vector<Location> flaggedLines() const;
   void runChecks(const Deadline &Until);
+  std::vector<Candidate> candidatesOn(const ParsedFile &Parsed,
+                                      const Location &Line);
   std::vector<Candidate> fixItsAt(const Location &Line) const;
   const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
 
@@ -63,6 +69,8 @@ private:
   std::map<std::string, std::string, std::less<>> Unparsed;
   std::map<std::string, size_t> Uneditable;
   std::set<Location> Visited;
+  /// A search for several edits comes back to the same lines again and again.
+  std::map<Location, std::vector<Candidate>> Revisited;
 };
 
 } // namespace repair

@@ -16,6 +16,12 @@ public:
 
   /// The lines that may make these tests fail, best first.
   virtual std::vector<Suspect> suspects(ArrayRef<TestId> Failing) const = 0;
+  /// The same for a test that still fails with a patch, which may let it go
+  /// further.
+  virtual std::vector<Suspect> suspectsWith(const Patch & /*Base*/, TestId Id,
+                                            const Deadline & /*Until*/) const {
+    return suspects(Id);
+  }
   /// For each line, what the chosen patterns propose and may be edited, highest
   /// prior first. A line that the deadline cut off has none.
   virtual std::vector<std::vector<Candidate>>

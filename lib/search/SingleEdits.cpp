@@ -34,13 +34,14 @@ constexpr unsigned BudgetStep = 16, MaxRetries = 2;
 
 } // namespace
 
-SingleEdits::SingleEdits(SearchContext &Context, Goal Aim)
+SingleEdits::SingleEdits(SearchContext &Context, Goal Aim,
+                         std::vector<Suspect> Lines)
     : Context(Context), Aim(std::move(Aim)),
       Wanted(this->Aim.Failing.size() < Context.Book.whole().Failing.size()
                  ? Verdict::Partial
                  : Verdict::Passes),
       StopsEarly(!Context.Opts.Exhaustive && Context.Opts.Shards == 1),
-      Suspects(Context.Space.suspects(this->Aim.Failing)) {
+      Suspects(std::move(Lines)) {
   this->Aim.MaxRebuilds = 0;
   double Total = 0;
   for (const Suspect &Each : Suspects)

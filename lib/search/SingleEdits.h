@@ -12,7 +12,9 @@ class SingleEdits {
 public:
   /// `Aim` may have only some of the failing tests. Survivors are then partial,
   /// and candidates that failed another goal are tried again.
-  SingleEdits(SearchContext &Context, Goal Aim);
+  SingleEdits(SearchContext &Context, Goal Aim, std::vector<Suspect> Lines);
+  SingleEdits(SearchContext &Context, const Goal &Aim)
+      : SingleEdits(Context, Aim, Context.Space.suspects(Aim.Failing)) {}
 
   /// Makes the next round try this, whatever its promise.
   void seed(Candidate What, double Suspicion);
@@ -23,6 +25,7 @@ public:
 
   /// A survivor has been confirmed.
   bool hasFix() const { return Best > 0; }
+  ArrayRef<Suspect> suspects() const { return Suspects; }
   /// Every candidate for the best suspects, the most promising first.
   Attempts everyCandidate(size_t Lines = SIZE_MAX);
 

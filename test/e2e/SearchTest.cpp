@@ -36,6 +36,39 @@ TEST(Search, IndependentBugsAreConfirmedTogetherAndToldApart) {
                                       HasSubstr("on its own this mends t3")));
 }
 
+TEST(Search, FindsAFaultThatATestMeetsOnlyOnceAnotherIsMended) {
+  Scenario Project;
+  Project.write("src/tax.h", R"(static int tax(int price) {
+  return price * 10;
+}
+static int gross(int price) { return price + tax(price); }
+static int rounded(int price) { return gross(price) | 0; }
+)");
+  Project.makeLibrary("shop.c", "int bill(int);\n", R"(#include "tax.h"
+int bill(int price) {
+  if (price >= 0)
+    return -1;
+  return price < 10 ? price : rounded(price);
+}
+)",
+                      {"bill(0) == 0 && bill(5) == 5 && bill(-3) == -1",
+                       "bill(20) == 22 && bill(70) == 77"});
+  EXPECT_THAT(
+      Project.firstFix("--patterns=relational-operator,arithmetic-operator"),
+      testing::AllOf(HasSubstr("+ if (price < 0)"),
+                     HasSubstr("+ return price / 10;")));
+}
+
+TEST(Search, BuildsForOtherProgramsOnlyWhatMendsTheFirst) {
+  Scenario Project;
+  Project.makeLibrary(
+      "none.c", "static " + FeeSource.str(), "int none;\n",
+      {FeeChecks[0], FeeChecks[1], FeeChecks[1], FeeChecks[1], FeeChecks[1]});
+  EXPECT_EQ(Project.firstFix("--patterns=relational-operator -v"), FeeFix);
+  EXPECT_THAT(Project.Last.Err,
+              testing::ContainsRegex("built [1-3] candidates at 1 sites"));
+}
+
 TEST(Search, ASiblingThatNoTestReachesIsFixedAndNamed) {
   Scenario Project;
   const auto Summing = [](StringRef Name) {
