@@ -135,7 +135,8 @@ public:
       Same.What.Patterns.push_back(SiblingsPattern.str());
     const bool Verbatim = llvm::all_of(
         Names, [](const auto &Name) { return Name.first() == Name.second; });
-    return Sibling{std::move(Same), Verbatim, Window.size(), likeness()};
+    return Sibling{std::move(Same), Verbatim, Window.size(),
+                   Verbatim || !isNeighbour() ? likeness() : 0};
   }
 
 private:
@@ -227,6 +228,14 @@ private:
     return 1 - static_cast<double>(
                    llvm::ComputeEditDistance<StringRef>(Theirs, Ours)) /
                    std::max(Theirs.size(), Ours.size());
+  }
+
+  /// In a row of declarations or assignments, all look like copies of each
+  /// other.
+  bool isNeighbour() const {
+    const TokenRange Near = around(From.Window, From.Lead->Within);
+    return &Code == &From.Code && Window.First < Near.End &&
+           Near.First < Window.End;
   }
 
   /// What is missing is told by its neighbours, so both sides have to agree.

@@ -88,6 +88,22 @@ TEST(Search, ASiblingThatNoTestReachesIsFixedAndNamed) {
   EXPECT_THAT(Project.Last.Out, HasSubstr("also fixed at src/sums.c:10"));
 }
 
+TEST(Search, ARowOfDeclarationsIsNoFamilyOfSiblings) {
+  Scenario Project;
+  Project.makeLibrary("size.c", "int size(void);\n", R"(int size(void) {
+  unsigned char before = 0;
+  unsigned char length = 0;
+  unsigned char behind = 0;
+  unsigned char spare = 0;
+  before = behind = spare = 0;
+  return length * 7 + before + behind + spare;
+}
+)",
+                      {"size() == 7"});
+  EXPECT_EQ(Project.firstFix("--patterns=replace-literal,siblings"),
+            "- unsigned char length = 0;\n+ unsigned char length = 1;\n");
+}
+
 TEST(Search, TwoEditsThatOnlyHelpTogether) {
   Scenario Project;
   Project.makeProgram(callingF("int f(int width, int height) {\n  int sides = "
