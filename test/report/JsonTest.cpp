@@ -22,8 +22,7 @@ TEST(Json, GivesBackTheWholeReport) {
   const StoredReport Stored = must(parseReport(Text, "report"));
   const Fix &Read = Stored.Summary.Fixes.at(0);
   EXPECT_EQ(Read.Change, Best.Change);
-  EXPECT_EQ(std::tie(Read.Score, Read.Alike),
-            std::tie(Best.Score, Best.Alike));
+  EXPECT_EQ(std::tie(Read.Score, Read.Alike), std::tie(Best.Score, Best.Alike));
   EXPECT_EQ(Stored.Summary.Counts.SurvivorScores, 1.0 / 3);
   EXPECT_EQ(Stored.Root, Run.Project.path());
   EXPECT_EQ(must(reportJson(Stored.Summary, Sources)), Text);

@@ -119,11 +119,12 @@ static void catchFatalSignals(void) {
     sigaction(Fatal[I], &Action, NULL);
 }
 
-/// Epochs lengthen with the part of the log that their kind has used, so that it
-/// lasts to the end.
+/// Epochs lengthen with the part of the log that their kind has used, so that
+/// it lasts to the end.
 static int isLongEnough(uint32_t Used) {
   uint32_t Fill = Used >> 18;
-  return Fill < 4 || Trace->Clock - Trace->EpochStart >= (uint64_t)4 << (Fill < 32 ? Fill : 32);
+  return Fill < 4 || Trace->Clock - Trace->EpochStart >=
+                         (uint64_t)4 << (Fill < 32 ? Fill : 32);
 }
 
 /// Starts an epoch if something new ran or was printed. Output has its own part
