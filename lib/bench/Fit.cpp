@@ -44,8 +44,8 @@ static void fitRanking(StringRef Name, ArrayRef<Choice> Choices, size_t Top,
                        "without it", "fitted power");
   llvm::json::Object ByFactor;
   for (const auto &[Factor, Power] : fitPowers(Choices, 1).ByName) {
-    const Powers Dropped{{{Factor, 0}}};
-    const size_t Without = Successes([&](size_t) { return Dropped; });
+    const size_t Without =
+        Successes([Left = Factor](size_t) { return Powers{{{Left, 0}}}; });
     Into.Table += format("{0,-16}{1,12}{2,14:f2}\n", Factor, Without, Power);
     ByFactor[Factor] =
         llvm::json::Object{{"without", Without}, {"power", Power}};
