@@ -5,6 +5,7 @@
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "support/Tree.h"
+#include "testing/SteadyOutput.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace repair {
@@ -14,7 +15,9 @@ static std::string failureTextOf(const Session &Open) {
   constexpr size_t Tests = 4, OutputBytes = 4096, SourceLines = 30;
   std::string Text;
   for (TestId Id : ArrayRef(Open.Before.Failing).take_front(Tests)) {
-    Text += StringRef(Open.Before.Results[Id].Output).take_back(OutputBytes);
+    const StringRef End =
+        StringRef(Open.Before.Results[Id].Output).take_back(16 * OutputBytes);
+    Text += StringRef(steadyOutput(End)).take_back(OutputBytes);
     Text += '\n';
     const Location &Where = Open.Tests->tests()[Id].Where;
     if (Where.File.empty())
@@ -29,6 +32,17 @@ static std::string failureTextOf(const Session &Open) {
       Text += '\n';
     }
   }
+  return Text;
+}
+
+/// A test may print something new each time, which would change the candidates
+/// and so leave no earlier verdict of use.
+static std::string firstFailureText(const Session &Open, const Memo &Earlier) {
+  constexpr StringRef Question = "failure text";
+  if (auto Known = Earlier.find<std::string>(Question))
+    return std::move(*Known);
+  std::string Text = failureTextOf(Open);
+  Earlier.store(Question, Text);
   return Text;
 }
 
@@ -72,13 +86,13 @@ Expected<std::unique_ptr<ProjectSpace>>
 ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
                      const Deadline &Until) {
   auto Made = std::make_unique<ProjectSpace>(Open);
-  Made->Request = {std::move(Patterns), failureTextOf(Open),
+  Made->Earlier = memoFor(Open);
+  Made->Request = {std::move(Patterns), firstFailureText(Open, Made->Earlier),
                    [&Open](StringRef File) {
                      return Open.Roles->roleOf(File) <= Role::Excluded;
                    }};
   for (const Location &Typed : Open.Opts.At)
     Made->Named.push_back({TRY(Made->resolve(Typed)), 1, {"named by --at"}});
-  Made->Earlier = memoFor(Open);
   if (Open.Opts.At.empty() && !Open.Before.Failing.empty())
     Made->Seen = TRY(Evidence::collect(Made->input(), Until, Open.Status));
   if (Made->Seen)

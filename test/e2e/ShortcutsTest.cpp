@@ -121,6 +121,26 @@ TEST(Resume, JudgesNothingTwiceUntilAFileChanges) {
   EXPECT_THAT(Works(), Anew);
 }
 
+TEST(Resume, IsNotThrownByATestThatPrintsSomethingNewEachTime) {
+  Scenario Project;
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+#include <sys/random.h>
+int fee(int);
+int main(void) {
+  unsigned short order;
+  getrandom(&order, sizeof order, 0);
+  printf("order %d\n", order + 1000);
+  return fee(49) != 5 || fee(50) != 0;
+}
+)");
+  const auto Screens = [&] {
+    Project.repair("-v --exhaustive --patterns=replace-literal");
+    return StringRef(Project.Last.Err).contains("screened");
+  };
+  EXPECT_TRUE(Screens());
+  EXPECT_FALSE(Screens());
+}
+
 TEST(Resume, TakesNoVerdictFromOtherCases) {
   Scenario Project;
   const std::string Code = "#include <stdio.h>\n" + FeeSource.str() +

@@ -1,4 +1,5 @@
 #include "testing/Judge.h"
+#include "testing/SteadyOutput.h"
 #include "testing/Xml.h"
 #include <gmock/gmock.h>
 #include <random>
@@ -7,6 +8,23 @@ namespace repair::suite {
 namespace {
 
 using ::testing::ElementsAre;
+
+TEST(SteadyOutput, IsTheSameWhateverTheClockAndTheAddresses) {
+  std::mt19937 Random(1);
+  for (int Round = 0; Round < 200; ++Round)
+    EXPECT_EQ(steadyOutput(format(
+                  "Randomness seeded to: {0}\n=={1}==ERROR at 0x7ffd{2:x-8}\n"
+                  "got 41, 8-byte object <{3:X-2}-00 7F-00>\n"
+                  "[  FAILED  ] A.B ({1} ms)\ntook {3}.{1}s",
+                  Random(), Random() % 999, Random(), Random() % 256)),
+              "Randomness \n=ERROR at \ngot 41, \n[  FAILED  ] A.B ()\ntook ");
+}
+
+TEST(SteadyOutput, KeepsWhatTheTestExpects) {
+  for (const StringRef Text :
+       {"expected \"5 seconds\", got 5 sheep", "x86s 0xFF00 == 12", "\"", ""})
+    EXPECT_EQ(steadyOutput(Text), Text);
+}
 
 TEST(Xml, ReadsAttributesAndText) {
   const StringRef Text = R"(<a><!-- <b x="0"> --><![CDATA[<b x="1">]]>

@@ -1,0 +1,12 @@
+// The part of a test's output that is the same in every run.
+#pragma once
+
+#include "support/Error.h"
+
+namespace repair {
+
+/// Leaves out durations, addresses, dumps of memory, seeds and process ids.
+/// What stands in double quotes is the test's own data, and stays.
+std::string steadyOutput(StringRef Output);
+
+} // namespace repair
