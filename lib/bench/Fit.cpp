@@ -26,7 +26,7 @@ void Decisions::add(const CaseResult &Result, const Report &Told) {
 /// A ranking succeeds if it has a right option among its first `Top`.
 static void fitRanking(StringRef Name, ArrayRef<Choice> Choices, size_t Top,
                        FitResult &Into) {
-  const auto Successes = [&](auto PowersOf) {
+  const auto Successes = [&](const auto &PowersOf) {
     size_t Count = 0;
     for (auto [Index, Each] : llvm::enumerate(Choices)) {
       const size_t Rank = rankOfRight(Each, PowersOf(Index));
