@@ -1,5 +1,6 @@
 #include "project/Site.h"
 
+#include "project/Preambles.h"
 #include "project/Rule.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -138,6 +139,31 @@ void Site::remember(const Compilation &What, const std::string &Key,
   Tools.Cache.store(Key, Entry);
 }
 
+Expected<ToolResult> Site::runCompiler(const Compilation &What,
+                                       const Preamble *Using) const {
+  const std::string DepFile = format("{0}/{1}.d", In.exchangeDir(), DepFiles++);
+  Arguments Args = Using ? withPreamble(What.Args, Using->Header) : What.Args;
+  if (What.Object.empty())
+    Args.insert(Args.end(), {"-M", "-w", "-MF", DepFile});
+  else
+    Args.insert(Args.end(), {"-MD", "-MF", DepFile, "-o", What.Object});
+  ToolResult Made = TRY(run(What.Directory, std::move(Args)));
+  if (!Made.Succeeded)
+    return Made;
+  std::set<std::string> Reads(What.Hidden.begin(), What.Hidden.end());
+  for (const std::string &Path :
+       readDepFile(expectedToOptional(readFile(DepFile)).value_or("")))
+    Reads.insert(Tools.Known.real(Files, What.Directory, Path));
+  if (Using) {
+    // The object will serve later runs, which have no such preamble.
+    Reads.insert(Using->Reads.begin(), Using->Reads.end());
+    Reads.erase(Using->Header);
+    Reads.erase(Using->Header + ".gch");
+  }
+  Made.Reads.assign(Reads.begin(), Reads.end());
+  return Made;
+}
+
 Expected<ToolResult> Site::compile(const Compilation &What) const {
   // A precompiled header holds the times of its files, so it cannot be reused.
   const bool Cacheable = !StringRef(What.Object).ends_with("ch");
@@ -146,26 +172,23 @@ Expected<ToolResult> Site::compile(const Compilation &What) const {
     if (std::optional<ToolResult> Reused = TRY(reuse(What, Key)))
       return std::move(*Reused);
 
-  const std::string DepFile = format("{0}/{1}.d", In.exchangeDir(), DepFiles++);
-  Arguments Args = What.Args;
-  if (What.Object.empty())
-    Args.insert(Args.end(), {"-M", "-w", "-MF", DepFile});
-  else
-    Args.insert(Args.end(), {"-MD", "-MF", DepFile, "-o", What.Object});
-  // Files are stamped by this clock.
+  const int64_t Now = fileClock();
+  const auto Using = Ahead ? Ahead->find(What, *this) : nullptr;
+  ToolResult Made = TRY(runCompiler(What, Using.get()));
+  if (Using && !Made.Succeeded &&
+      StringRef(Made.Said).contains(Using->Header + ".gch")) {
+    Ahead->discard(*Using);
+    Made = TRY(runCompiler(What, nullptr));
+  }
+  if (Cacheable && Made.Reads.size() > What.Hidden.size())
+    remember(What, Key, Made, Using ? std::min(Using->Started, Now) : Now);
+  return Made;
+}
+
+int64_t fileClock() {
   timespec Now{};
   clock_gettime(CLOCK_REALTIME_COARSE, &Now);
-  ToolResult Made = TRY(run(What.Directory, std::move(Args)));
-  if (!Made.Succeeded)
-    return Made;
-  std::set<std::string> Reads(What.Hidden.begin(), What.Hidden.end());
-  for (const std::string &Path :
-       readDepFile(expectedToOptional(readFile(DepFile)).value_or("")))
-    Reads.insert(Tools.Known.real(Files, What.Directory, Path));
-  Made.Reads.assign(Reads.begin(), Reads.end());
-  if (Cacheable && Reads.size() > What.Hidden.size())
-    remember(What, Key, Made, Now.tv_sec * 1'000'000'000 + Now.tv_nsec);
-  return Made;
+  return Now.tv_sec * 1'000'000'000 + Now.tv_nsec;
 }
 
 Error doesNotBuild(StringRef Said) {

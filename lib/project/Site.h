@@ -8,6 +8,9 @@
 
 namespace repair {
 
+struct Preamble;
+class Preambles;
+
 /// What all the builds of a workspace share. Safe on any thread.
 struct Toolbox {
   Toolbox(std::vector<std::string> Trees, std::string Folder, Environment Env,
@@ -43,8 +46,9 @@ struct Compilation {
 /// error is a fault of the machine.
 class Site {
 public:
-  Site(Toolbox &Tools, const View &In, Deadline Until)
-      : Tools(Tools), In(In), Files(In.files()), Until(Until) {}
+  Site(Toolbox &Tools, const View &In, Deadline Until,
+       Preambles *Ahead = nullptr)
+      : Tools(Tools), In(In), Files(In.files()), Until(Until), Ahead(Ahead) {}
 
   /// A command in the build's environment.
   Command command(const std::string &Directory, Arguments Args) const;
@@ -66,13 +70,19 @@ private:
   std::string keyOf(const Compilation &What) const;
   Expected<std::optional<ToolResult>> reuse(const Compilation &What,
                                             const std::string &Key) const;
+  Expected<ToolResult> runCompiler(const Compilation &What,
+                                   const Preamble *Using) const;
   void remember(const Compilation &What, const std::string &Key,
                 const ToolResult &Made, int64_t Started) const;
 
+  Preambles *const Ahead;
   mutable std::mutex Lock;
   mutable llvm::StringMap<std::pair<Stamp, std::string>> Digests;
   mutable std::atomic<unsigned> DepFiles = 0;
 };
+
+/// The time that a file written now would get.
+int64_t fileClock();
 
 /// The error for a project that does not build as it stands.
 Error doesNotBuild(StringRef Said);

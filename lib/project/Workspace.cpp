@@ -3,6 +3,7 @@
 #include "project/Builder.h"
 #include "project/Isolate.h"
 #include "project/LayeredFileSystem.h"
+#include "project/Preambles.h"
 #include "project/Secrets.h"
 #include "support/Files.h"
 #include <sys/resource.h>
@@ -77,6 +78,7 @@ public:
                   On->Folder->cache());
     Layers Files;
     TRY(openBuilders({Proj, Files, Opts, *Tools, *On->Views, Until, Status}));
+    Ahead.emplace(*On->Views, Files);
     Baseline = std::make_shared<LayeredBuild>(On, std::move(Files));
     noteInputs();
     return Error::success();
@@ -175,7 +177,8 @@ private:
         !BySteps || (ByCommand && IsPlain) ? *ByCommand : *BySteps;
     const Layers Patched = Baseline->Files.with(TRY(layerOf(Request.Files)));
     const std::unique_ptr<View> In = TRY(On->Views->open(Patched));
-    ToolResult Made = TRY(Chosen.rebuild(Request, Site(*Tools, *In, Until)));
+    const Site At(*Tools, *In, Until, Request.Recurring ? &*Ahead : nullptr);
+    ToolResult Made = TRY(Chosen.rebuild(Request, At));
     BuildResult Result{.Diagnostics = std::move(Made.Said)};
     if (Made.Succeeded)
       Result.Built = std::make_shared<LayeredBuild>(
@@ -187,6 +190,7 @@ private:
   Project Proj;
   std::string Scratch;
   std::optional<Toolbox> Tools;
+  std::optional<Preambles> Ahead;
   std::unique_ptr<Builder> BySteps, ByCommand;
   std::shared_ptr<const LayeredBuild> Baseline;
   std::map<std::string, std::pair<std::optional<Stamp>, std::string>> Inputs;

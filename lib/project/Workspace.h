@@ -38,6 +38,9 @@ struct BuildRequest {
   std::vector<std::string> CompileFlags, LinkFlags;
   /// Not for confirming: it may link with a faster linker.
   bool Quick = false;
+  /// Not for confirming: it is one of many like it, and the new texts keep the
+  /// old ones' directives, so a unit's leading headers may come precompiled.
+  bool Recurring = false;
   unsigned Jobs = 1;
 };
 

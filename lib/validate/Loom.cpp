@@ -117,7 +117,8 @@ BuildRequest Loom::requestFor(const Weave &Woven, ArrayRef<TestId> ForTests,
       .Files = Woven.Files,
       .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
       .LinkFlags = {"-ldl"},
-      .Quick = true};
+      .Quick = true,
+      .Recurring = true};
   if (LimitsErrors)
     Request.CompileFlags.emplace_back("-ferror-limit=0");
 
