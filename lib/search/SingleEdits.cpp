@@ -29,6 +29,8 @@ constexpr double HighPrior = 0.1;
 constexpr double ResponseBoost = 8;
 /// In the units of `SearchSpace::rebuildCost`.
 constexpr double CheapBuild = 8;
+/// All that plain builds get once there is a fix, in the same units.
+constexpr unsigned ClosingCredit = 192;
 /// What each retry multiplies the budget by, and how many there are.
 constexpr unsigned BudgetStep = 16, MaxRetries = 2;
 
@@ -185,15 +187,17 @@ void SingleEdits::sortOut(const Attempts &Batch) {
 }
 
 bool SingleEdits::doubtsExcerpt() const {
-  return !Presumed.empty() && (!hasFix() || !StopsEarly);
+  return !Presumed.empty() && !isClosing();
 }
 
 /// The right fix often runs longer than the failing run did, and it may have to
 /// act before the excerpt starts.
 Error SingleEdits::retry(size_t Slow, size_t Doubted) {
   llvm::erase_if(Undecided, [&](const Attempt *Each) {
-    return Each->Out.Result != Verdict::Undecided ||
-           Retries[Each] == MaxRetries || !couldLead(Each->promise());
+    // Only a clock ends a plain build's hang, and the last wait takes minutes.
+    const unsigned Most = isClosing() && Each->Out.Rebuilt ? 1 : MaxRetries;
+    return Each->Out.Result != Verdict::Undecided || Retries[Each] >= Most ||
+           !couldLead(Each->promise());
   });
   std::ranges::stable_sort(Undecided, {}, [&](const Attempt *Each) {
     return std::pair(Retries[Each], -Each->promise());
@@ -225,13 +229,18 @@ Error SingleEdits::retry(size_t Slow, size_t Doubted) {
 }
 
 Error SingleEdits::rebuildUnwoven(unsigned Credit) {
+  if (isClosing()) {
+    Credit = std::min(Credit, ClosingCredit - GivenSinceFix);
+    GivenSinceFix += Credit;
+  }
   RebuildCredit += Credit;
   llvm::erase_if(Unwoven, [&](const Attempt *Each) {
+    const unsigned Cost = Context.Space.rebuildCost(Each->What.Change);
+    const bool OutOfReach =
+        isClosing() && Cost > RebuildCredit + ClosingCredit - GivenSinceFix;
     // With a fix in hand, a costly build has to promise as much more.
-    const double Builds =
-        Context.Space.rebuildCost(Each->What.Change) / CheapBuild;
-    return Each->Out.Result != Verdict::NeedsBuild ||
-           !couldLead(Each->promise() / std::max(Builds, 1.0));
+    return Each->Out.Result != Verdict::NeedsBuild || OutOfReach ||
+           !couldLead(Each->promise() / std::max(Cost / CheapBuild, 1.0));
   });
   std::ranges::stable_sort(Unwoven, std::greater<>(), &Attempt::promise);
   Attempts Chosen;

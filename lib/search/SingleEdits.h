@@ -36,6 +36,8 @@ private:
   Build buildOf(const Attempt &Each) const;
   void widen(size_t Lines);
   bool isInShard(const Candidate &What) const;
+  /// There is a fix, and the search only looks for a better one.
+  bool isClosing() const { return StopsEarly && hasFix(); }
   bool couldLead(double Promise) const;
   bool hasLinesLeft() const;
   double urgencyOf(const Attempt &Each) const;
@@ -64,7 +66,7 @@ private:
   std::map<const Attempt *, unsigned> Retries;
   /// Lines where some candidate or forced condition mended a test.
   std::set<std::pair<StringRef, unsigned>> Responsive;
-  unsigned RebuildCredit = 0;
+  unsigned RebuildCredit = 0, GivenSinceFix = 0;
   /// The weight of the best confirmed survivor.
   double Best = 0;
 };

@@ -60,6 +60,8 @@ public:
     std::vector<Verdict> All;
     for (const Patch &Each : Patches) {
       All.push_back({Decide(Each.front().Text, Aim)});
+      All.back().Rebuilt =
+          Aim.MaxRebuilds > 0 && All.back().Result == Verdict::Undecided;
       if (All.back().survives())
         All.back().Mends = Aim.Failing;
     }
@@ -151,6 +153,39 @@ TEST(SingleEdits, RetriesSlowAndUnwovenCandidates) {
     EXPECT_THAT(searchWith(Screening, passing({"3.5"})).Confirmed,
                 ElementsAre("3.5"));
   }
+}
+
+TEST(SingleEdits, SpendsLittleOnPlainBuildsOnceItHasAFix) {
+  auto BuildsWith = [](const Options &Opts) {
+    size_t Builds = 0;
+    auto Screening = [&](StringRef Text, const Goal &Aim) {
+      if (Text == "9.90")
+        return Verdict::Passes;
+      Builds += Aim.MaxRebuilds > 0;
+      return Aim.MaxRebuilds > 0 ? Verdict::Fails : Verdict::NeedsBuild;
+    };
+    EXPECT_THAT(searchWith(Screening, passing({"9.90"}), Opts).Confirmed,
+                ElementsAre("9.90"));
+    return Builds;
+  };
+  EXPECT_THAT(BuildsWith({}), testing::AllOf(testing::Gt(0), testing::Lt(400)));
+  EXPECT_EQ(BuildsWith({.Exhaustive = true}), Everything - 1);
+}
+
+TEST(SingleEdits, WaitsLessForAPlainBuildThatHangsOnceItHasAFix) {
+  auto LongestWaitWith = [](const std::string &Fix) {
+    unsigned Longest = 0;
+    auto Screening = [&](StringRef Text, const Goal &Aim) {
+      if (Text != "1.1")
+        return passing({Fix})(Text, Aim);
+      Longest = std::max(Longest, Aim.Budget);
+      return Aim.MaxRebuilds > 0 ? Verdict::Undecided : Verdict::NeedsBuild;
+    };
+    searchWith(Screening, passing({Fix}));
+    return Longest;
+  };
+  EXPECT_EQ(LongestWaitWith("2.3"), 16U);
+  EXPECT_EQ(LongestWaitWith("none"), 256U);
 }
 
 TEST(SingleEdits, ShardsDivideTheWork) {
