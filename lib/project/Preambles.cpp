@@ -87,13 +87,13 @@ Preambles::make(const Compilation &What, size_t Source,
   const Site At(Tools, *In, For.Until);
   const std::string Listing = TRY(preprocess(What.Directory, What.Args, At));
   const std::string Code = listedCode(Listing);
+  if (Code.size() < LeastPrecompiledCode)
+    return nullptr;
   const std::string Text = leadingIncludes(Listing, [&](StringRef Name) {
     const std::string Real = Tools.Known.real(Baseline, What.Directory, Name);
     return ListedFile{Name.starts_with("/") ? Name.str() : Real,
                       Edited.contains(Real)};
   });
-  if (Code.size() < LeastPrecompiledCode)
-    return nullptr;
 
   // The unit includes it all again, which only include guards make harmless.
   Preamble Made{format("{0}/preamble-{1}.h", Tools.Folder, Count++),

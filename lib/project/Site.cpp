@@ -185,12 +185,6 @@ Expected<ToolResult> Site::compile(const Compilation &What) const {
   return Made;
 }
 
-int64_t fileClock() {
-  timespec Now{};
-  clock_gettime(CLOCK_REALTIME_COARSE, &Now);
-  return Now.tv_sec * 1'000'000'000 + Now.tv_nsec;
-}
-
 Error doesNotBuild(StringRef Said) {
   constexpr size_t MostLines = 30;
   llvm::SmallVector<StringRef> Lines;

@@ -81,9 +81,6 @@ private:
   mutable std::atomic<unsigned> DepFiles = 0;
 };
 
-/// The time that a file written now would get.
-int64_t fileClock();
-
 /// The error for a project that does not build as it stands.
 Error doesNotBuild(StringRef Said);
 

@@ -29,8 +29,6 @@ constexpr double HighPrior = 0.1;
 constexpr double ResponseBoost = 8;
 /// In the units of `SearchSpace::rebuildCost`.
 constexpr double CheapBuild = 8;
-/// All that plain builds get once there is a fix, in the same units.
-constexpr unsigned ClosingCredit = 192;
 /// What each retry multiplies the budget by, and how many there are.
 constexpr unsigned BudgetStep = 16, MaxRetries = 2;
 
@@ -230,14 +228,13 @@ Error SingleEdits::retry(size_t Slow, size_t Doubted) {
 
 Error SingleEdits::rebuildUnwoven(unsigned Credit) {
   if (isClosing()) {
-    Credit = std::min(Credit, ClosingCredit - GivenSinceFix);
-    GivenSinceFix += Credit;
+    Credit = std::min(Credit, ClosingCredit);
+    ClosingCredit -= Credit;
   }
   RebuildCredit += Credit;
   llvm::erase_if(Unwoven, [&](const Attempt *Each) {
     const unsigned Cost = Context.Space.rebuildCost(Each->What.Change);
-    const bool OutOfReach =
-        isClosing() && Cost > RebuildCredit + ClosingCredit - GivenSinceFix;
+    const bool OutOfReach = isClosing() && Cost > RebuildCredit + ClosingCredit;
     // With a fix in hand, a costly build has to promise as much more.
     return Each->Out.Result != Verdict::NeedsBuild || OutOfReach ||
            !couldLead(Each->promise() / std::max(Cost / CheapBuild, 1.0));

@@ -66,7 +66,9 @@ private:
   std::map<const Attempt *, unsigned> Retries;
   /// Lines where some candidate or forced condition mended a test.
   std::set<std::pair<StringRef, unsigned>> Responsive;
-  unsigned RebuildCredit = 0, GivenSinceFix = 0;
+  unsigned RebuildCredit = 0;
+  /// What is left to add to it once there is a fix.
+  unsigned ClosingCredit = 192;
   /// The weight of the best confirmed survivor.
   double Best = 0;
 };

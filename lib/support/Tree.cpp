@@ -13,15 +13,16 @@
 
 namespace repair {
 
+static int64_t nanosecondsOf(timespec Time) {
+  return Time.tv_sec * 1'000'000'000 + Time.tv_nsec;
+}
+
 static std::optional<Stamp> stampAt(int Folder, const char *Name, int Flags) {
   struct stat Status;
   if (fstatat(Folder, Name, &Status, Flags) != 0)
     return std::nullopt;
-  auto Nanoseconds = [](timespec Time) {
-    return Time.tv_sec * 1'000'000'000 + Time.tv_nsec;
-  };
   return Stamp{Status.st_mode, Status.st_ino, uint64_t(Status.st_size),
-               Nanoseconds(Status.st_mtim), Nanoseconds(Status.st_ctim)};
+               nanosecondsOf(Status.st_mtim), nanosecondsOf(Status.st_ctim)};
 }
 
 std::optional<Stamp> stampOf(const std::string &Path) {
@@ -30,6 +31,12 @@ std::optional<Stamp> stampOf(const std::string &Path) {
 
 std::optional<Stamp> stampOfEntry(const std::string &Path) {
   return stampAt(AT_FDCWD, Path.c_str(), AT_SYMLINK_NOFOLLOW);
+}
+
+int64_t fileClock() {
+  timespec Now{};
+  clock_gettime(CLOCK_REALTIME_COARSE, &Now);
+  return nanosecondsOf(Now);
 }
 
 std::string readLink(const std::string &Path) {

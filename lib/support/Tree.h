@@ -23,6 +23,9 @@ struct Stamp {
 std::optional<Stamp> stampOf(const std::string &Path);
 std::optional<Stamp> stampOfEntry(const std::string &Path);
 
+/// The time that a file written now would get.
+int64_t fileClock();
+
 /// A link's target, or "".
 std::string readLink(const std::string &Path);
 
