@@ -28,8 +28,15 @@ std::string outputOf(StringRef Out, StringRef Err) {
   return Text;
 }
 
+/// The last few lines, where a test's summary stands.
+static StringRef tailOf(StringRef Out) {
+  constexpr size_t Bytes = 400;
+  return Out.rtrim().take_back(Bytes);
+}
+
 std::string closingWords(StringRef Out, bool Passed) {
-  const StringRef Line = Out.rtrim().substr(Out.rtrim().rfind('\n') + 1);
+  const StringRef Tail = tailOf(Out);
+  const StringRef Line = Tail.substr(Tail.rfind('\n') + 1);
   // Of a run that fails, only a tally of passes says what one that passes
   // prints.
   static const llvm::Regex Tally(
@@ -116,11 +123,8 @@ static Outcome applyRules(const Rules &Judged, const ProcessResult &Ran) {
   return Succeeded != Judged.WillFail ? Outcome::Passed : Outcome::Failed;
 }
 
-/// Whether the words stand in the last few lines.
 static bool endsWithWords(StringRef Out, StringRef Words) {
-  constexpr size_t Tail = 400;
-  return Words.empty() ||
-         Out.rtrim().take_back(Tail).contains_insensitive(Words);
+  return Words.empty() || tailOf(Out).contains_insensitive(Words);
 }
 
 TestResult judgeWhole(const Rules &Judged, const ProcessResult &Ran) {

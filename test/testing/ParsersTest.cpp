@@ -105,6 +105,14 @@ TEST(Judge, HoldsATestOnlyToWordsThatAPassMustPrint) {
   EXPECT_EQ(closingWords("", true), "");
 }
 
+TEST(Judge, TakesClosingWordsOnlyFromWhereItLooksForThem) {
+  const std::string Dots(1000, '.');
+  EXPECT_EQ(closingWords("ok " + Dots, true), "");
+  EXPECT_EQ(closingWords(Dots + " ok", true), "ok");
+  EXPECT_EQ(closingWords("Pass 410, Fail 1 " + Dots, false), "");
+  EXPECT_EQ(closingWords(Dots + " Pass 410, Fail 1", false), "pass");
+}
+
 // As Catch2 3 prints them. Debian 12 packages only version 2.
 constexpr StringRef Catch3List = R"(<?xml version="1.0" encoding="UTF-8"?>
 <MatchingTests>
