@@ -18,7 +18,8 @@ class Replayer final : public Builder {
 public:
   Replayer(std::vector<Step> Built, const Opening &Open)
       : Steps(std::move(Built)), Proj(Open.Proj), Baseline(Open.Baseline),
-        StepOfUnit(Proj.Units.size()), Makers(Steps.size()) {
+        StepOfUnit(Proj.Units.size()), Makers(Steps.size()),
+        LinksQuickly(Steps.size()) {
     llvm::StringMap<size_t> MakerOf;
     for (size_t Index = 0; Index < Steps.size(); ++Index) {
       const Step &Each = Steps[Index];
@@ -61,6 +62,8 @@ public:
   std::vector<size_t> StepOfUnit, StepOfProgram;
   /// For each step, those that make what it takes in.
   std::vector<std::vector<size_t>> Makers;
+  /// For each step, whether the faster linker has been seen to do it.
+  mutable std::vector<std::atomic<bool>> LinksQuickly;
 
 private:
   /// A patch changes nothing through a target that makes no file, or through
@@ -210,18 +213,25 @@ private:
     llvm::append_range(Plain, Request.LinkFlags);
     std::vector<Arguments> Tries = {withChosenFirst(Index, Plain, true),
                                     withChosenFirst(Index, Plain, false)};
-    if (Request.Quick && !hasPrefixed(Plain, "-fuse-ld") &&
-        !hasPrefixed(Plain, "-flto") &&
-        stampOf(REPAIR_LLVM_BINARY_DIR "/ld.lld")) {
+    const bool Quick = Request.Quick && !hasPrefixed(Plain, "-fuse-ld") &&
+                       !hasPrefixed(Plain, "-flto") &&
+                       stampOf(REPAIR_LLVM_BINARY_DIR "/ld.lld");
+    if (Quick) {
       Tries.insert(Tries.begin(), Tries[0]);
       Tries[0].insert(Tries[0].end(),
                       {"-B" REPAIR_LLVM_BINARY_DIR, "-fuse-ld=lld"});
     }
     Tries.erase(std::unique(Tries.begin(), Tries.end()), Tries.end());
     ToolResult Last;
-    for (Arguments &Args : Tries) {
+    for (auto [Try, Args] : llvm::enumerate(Tries)) {
       Last = TRY(At.run(Own.Directory, std::move(Args)));
-      if (Last.Succeeded)
+      const bool WasQuick = Quick && Try == 0;
+      if (Last.Succeeded && WasQuick)
+        Graph.LinksQuickly[Index] = true;
+      // A slower linker would miss what new code calls just the same.
+      if (Last.Succeeded ||
+          (WasQuick && Request.Recurring && Graph.LinksQuickly[Index] &&
+           StringRef(Last.Said).contains("undefined symbol: ")))
         break;
     }
     return Last;

@@ -5,6 +5,7 @@
 #include "project/Names.h"
 #include "project/ObjectCache.h"
 #include "support/View.h"
+#include <semaphore>
 
 namespace repair {
 
@@ -14,15 +15,18 @@ class Preambles;
 /// What all the builds of a workspace share. Safe on any thread.
 struct Toolbox {
   Toolbox(std::vector<std::string> Trees, std::string Folder, Environment Env,
-          std::string CacheFolder)
+          std::string CacheFolder, unsigned Jobs)
       : Trees(std::move(Trees)), Folder(std::move(Folder)), Env(std::move(Env)),
-        Cache(std::move(CacheFolder)) {}
+        Cache(std::move(CacheFolder)), Slots(std::max(Jobs, 1U)) {}
   const std::vector<std::string> Trees;
   /// The run's own folder.
   const std::string Folder;
   const Environment Env;
   ObjectCache Cache;
   Names Known;
+  /// A tool holds one while it runs. So builds side by side may each ask for
+  /// every core, and take up those that the others leave.
+  std::counting_semaphore<> Slots;
 };
 
 struct ToolResult {

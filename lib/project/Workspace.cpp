@@ -65,6 +65,13 @@ void allowManyDescriptors() {
   setrlimit(RLIMIT_NOFILE, &Limit);
 }
 
+/// A backup that links to a file changes its stamp, but not what is in it.
+bool wasRewritten(std::optional<Stamp> Then, std::optional<Stamp> Now) {
+  if (Then && Now)
+    Now->Changed = Then->Changed;
+  return Now != Then;
+}
+
 class PrivateWorkspace final : public Workspace {
 public:
   Error open(const Options &Opts, const Deadline &Until, Progress &Status) {
@@ -75,7 +82,7 @@ public:
     TRY(makeFolders(Scratch));
     On->Views = TRY(isolate(Proj, *On->Folder, Opts, Status));
     Tools.emplace(treesOf(Proj), On->Folder->run(), environmentFor(Opts),
-                  On->Folder->cache());
+                  On->Folder->cache(), Opts.Jobs);
     Layers Files;
     TRY(openBuilders({Proj, Files, Opts, *Tools, *On->Views, Until, Status}));
     Ahead.emplace(*On->Views, Files);
@@ -107,8 +114,9 @@ public:
 
   Error checkUnchanged() const override {
     for (const auto &[Path, Then] : Inputs)
-      if (stampOf(Path) != Then.first &&
-          (Then.second.empty() || digestOfFile(Path) != Then.second))
+      if (Then.second.empty() ? wasRewritten(Then.first, stampOf(Path))
+                              : stampOf(Path) != Then.first &&
+                                    digestOfFile(Path) != Then.second)
         return fail("'{0}' changed during the run; run again", Path);
     return Error::success();
   }

@@ -112,6 +112,20 @@ int main(int count, char **words) {
 };
 UNDER_BOTH_ISOLATIONS(Zoo);
 
+TEST_F(Projects, ARebuildDuringTheRunIsAChangeAndABackupIsNot) {
+  Here.write("main.c", "int main(void) { return 0; }\n");
+  Here.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\n"
+                               "project(p C)\nadd_executable(p main.c)\n");
+  configure();
+  Here.check("cmake --build build");
+  open();
+  Here.check("cp -al . ../backup");
+  must(Space->checkUnchanged());
+  Here.check("cmake --build build --clean-first");
+  EXPECT_THAT(errorOf(Space->checkUnchanged()),
+              HasSubstr("changed during the run"));
+}
+
 TEST_P(Zoo, NinjaStoppedByAFailingPostBuildTest) {
   configure();
   ASSERT_FALSE(Here.shell("ninja -C build").succeeded());
