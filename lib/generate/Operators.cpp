@@ -1,5 +1,7 @@
 #include "generate/Values.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace repair::fix {
 
 static bool isWhole(QualType Type) {
@@ -36,6 +38,11 @@ static double operatorFit(const Node &Old, StringRef Op) {
   if (Old.isComparison()) {
     if (precedenceOf(Op) == Prec::Equality || Old.Binds == Prec::Relational)
       return 1;
+    // Only letters and digits come in runs that a program would mean.
+    if (const auto *Letter = Old.right().as<CharacterLiteral>())
+      return Letter->getValue() < 128 && llvm::isAlnum(Letter->getValue())
+                 ? 0.5
+                 : 0.1;
     if (isNumber(Left))
       return isUnsigned(Left) && Old.right().text() == "0" ? 0 : 1;
     const bool Ordered = sortOf(Left) == Sort::Enum ||

@@ -319,7 +319,11 @@ Donors variations(const Scope &Here, const Node &Old, size_t Limit) {
           All.push_back(Old.In->replace(Old.In->tokenBefore(Twin->Bytes.End),
                                         New.Subject.str()));
       llvm::sort(All);
-      if (All.size() > 1)
+      // What stands for an object as a truth value may not stand for all of it.
+      if (All.size() > 1 &&
+          (!Part->isVariable() || New.Type.isNull() ||
+           !isa_and_nonnull<ValueDecl>(Part->referent()) ||
+           fit(New.Type, cast<ValueDecl>(Part->referent())->getType()) > 0))
         Found.push_back(New.derive({Old.In->excerpt(Bytes, All), Old.Binds}));
     }
   }

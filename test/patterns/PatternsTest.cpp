@@ -71,6 +71,40 @@ TEST(Patterns, RefuseTheirNearMisses) {
   }
 }
 
+TEST(Patterns, SeldomOrderACharacterThatStartsNoRun) {
+  const auto PriorAgainst = [](StringRef Literal) {
+    const auto File = must(parseSnippet(
+        format("int f(char c) {{\n  return c == {0};\n}\n", Literal),
+        "input.c"));
+    for (const Candidate &Each :
+         generate(*File, 2, {{"relational-operator"}}).Candidates)
+      if (StringRef(Each.Message).ends_with("'<='"))
+        return Each.Prior;
+    return 0.0;
+  };
+  EXPECT_GT(PriorAgainst("'*'"), 0);
+  EXPECT_LT(PriorAgainst("'*'") * 2, PriorAgainst("'9'"));
+}
+
+TEST(Patterns, DoNotPassAFlagForAnObjectThatIsAlsoTested) {
+  const auto File = must(parseSnippet(R"(struct In { operator bool() const; };
+template <class T> bool ends(const T &in) { return in[0]; }
+template <> bool ends(const In &);
+bool f(In in, In other, bool flag) {
+  if (in && !ends(in))
+    return flag;
+  return other;
+}
+)",
+                                      "input.cpp"));
+  std::string Made;
+  for (const Candidate &Each :
+       generate(*File, 5, {must(selectPatterns("*"))}).Candidates)
+    Made += Each.Message + "\n";
+  EXPECT_THAT(Made, testing::HasSubstr("other && !ends(other)"));
+  EXPECT_THAT(Made, testing::Not(testing::HasSubstr("flag && !ends(flag)")));
+}
+
 TEST(Patterns, EachHasABugAndANearMiss) {
   // These need more than a line to go by, and are tested with the search.
   std::set<std::string> Named = {"revert-change", "siblings"};
