@@ -52,6 +52,8 @@ struct Fix {
   Factors Basis;
   /// How many other passing edits behave as it does.
   size_t Alike = 0;
+  /// Those edits share this, also between shards; empty if that is not known.
+  std::string Behaviour;
 };
 
 enum class Status { Passing, Fixed, Partial, Unfixed };
@@ -67,6 +69,9 @@ struct Stats {
   size_t Rebuilt = 0;
   /// Lines for which candidates were made.
   size_t Lines = 0;
+  /// The most passing tests that run any one line. A test that cannot be split
+  /// counts as its stretches or processes.
+  size_t Checks = 0;
   /// The scores of all the candidates that passed.
   double SurvivorScores = 0;
   double Seconds = 0;

@@ -18,6 +18,17 @@ struct Symptom {
   uint64_t Digest = 0;
 };
 
+/// How the condition that a patch writes came out.
+struct Decisions {
+  uint64_t Count = 0;
+  bool Held = false, Failed = false;
+
+  Decisions &operator+=(const Decisions &More) {
+    return *this = {Count + More.Count, Held || More.Held,
+                    Failed || More.Failed};
+  }
+};
+
 struct Verdict {
   enum Kind {
     /// Time ran out before it was tried.
@@ -55,6 +66,8 @@ struct Verdict {
   bool Presumed = false;
   /// In some passing test it does not do just what the original does.
   bool Disturbs = false;
+  /// Over the tests that were run. None if it writes no pure condition.
+  Decisions Decided;
 
   /// It was judged by a build of its own.
   bool Rebuilt = false;

@@ -17,8 +17,8 @@ inline void archive(Archive &To, Invocation &Given) {
 }
 
 inline void archive(Archive &To, Excerpt &Part) {
-  auto &[Process, IsOnlyProcess, Complaint, Lines] = Part;
-  To(Process, IsOnlyProcess, Complaint, Lines);
+  auto &[Process, IsOnlyProcess, Complaint, Said, Lines] = Part;
+  To(Process, IsOnlyProcess, Complaint, Said, Lines);
 }
 
 inline void archive(Archive &To, BlockStep &Step) {

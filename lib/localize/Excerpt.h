@@ -27,6 +27,8 @@ struct Excerpt {
   /// What the test prints only on a failure: for a process, the line about that
   /// one; for cases, the word that marks any. Empty if there is no such thing.
   std::string Complaint;
+  /// For a process, all that the script printed about it.
+  std::string Said;
 
   struct Runs {
     uint64_t Inside = 0, InAll = 0;

@@ -129,7 +129,7 @@ processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
   const size_t Index = Next - Ran.Starts.begin() - 1;
   const bool IsLast = Next == Ran.Starts.end();
   Excerpt Found{withProgramOf(Proj, *Next[-1].Given), Ran.Processes == 1,
-                lineAbout(Ran, Index, First)};
+                lineAbout(Ran, Index, First), printedAbout(Ran, Index).str()};
   if (!Found.Process ||
       (!Found.IsOnlyProcess &&
        (Found.Complaint.empty() || !isToBlame(Ran, Index, First))))

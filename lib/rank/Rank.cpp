@@ -5,6 +5,16 @@
 
 namespace repair {
 
+/// A condition that always comes out the same way may only be `true` or `false`
+/// in disguise, the more so the more often the tests meet it.
+static double steadinessOf(const Attempt &Survivor) {
+  constexpr double Least = 0.3, Often = 3;
+  const auto &[Count, Held, Failed] = Survivor.Out.Decided;
+  if (Held == Failed || Survivor.What.Smell.Constant)
+    return 1;
+  return Least + (1 - Least) * Often / (Often + Count - 1);
+}
+
 /// Calls `Visit` with the name and value of each factor of a survivor's weight.
 template <class Visitor>
 static void forEachFactor(const Attempt &Survivor, Visitor Visit) {
@@ -16,6 +26,7 @@ static void forEachFactor(const Attempt &Survivor, Visitor Visit) {
   Visit("deletes", What.Smell.Deletes ? 0.5 : 1);
   Visit("drops-exit", What.Smell.DropsExit ? 0.3 : 1);
   Visit("constant", What.Smell.Constant ? 0.2 : 1);
+  Visit("steady", steadinessOf(Survivor));
   Visit("test-literal", What.Smell.TestLiteral ? 0.3 : 1);
   Visit("disturbs", Survivor.Out.Disturbs || Survivor.Out.Rebuilt ? 0.7 : 1);
   Visit("warns", Tried.Warns ? 0.3 : 1);

@@ -113,6 +113,7 @@ void readStoredFix(const ReportFields &In, Fix &Found) {
   In.get("score", Found.Score);
   In.get("factors", Found.Basis);
   In.get("alike", Found.Alike);
+  In.get("behaviour", Found.Behaviour);
   In.place(Found.Where);
   std::vector<Edit> Edits;
   In.objects("edits", [&](const ReportFields &Item) {

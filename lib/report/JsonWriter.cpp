@@ -73,6 +73,7 @@ private:
     number("score", Found.Score);
     factors(Found.Basis);
     Json.attribute("alike", Found.Alike);
+    Json.attribute("behaviour", asUtf8(Found.Behaviour));
     bytes("diff", Diff);
     objects("edits", Found.Change, [&](const Edit &Next) {
       bytes("file", Next.File);

@@ -6,6 +6,19 @@
 
 namespace repair {
 
+/// Each shard has the best of its own edits that behave one way.
+static void joinAlike(std::vector<Fix> &BestFirst) {
+  std::vector<Fix> Kept;
+  for (Fix &Each : BestFirst) {
+    const auto Like = std::ranges::find(Kept, Each.Behaviour, &Fix::Behaviour);
+    if (Each.Behaviour.empty() || Like == Kept.end())
+      Kept.push_back(std::move(Each));
+    else
+      Like->Alike += Each.Alike + 1;
+  }
+  BestFirst = std::move(Kept);
+}
+
 void concludeReport(Report &Out, const Options &Opts) {
   std::vector<Fix> &Fixes = Out.Fixes;
   llvm::sort(Fixes, [](const Fix &A, const Fix &B) {
@@ -17,6 +30,7 @@ void concludeReport(Report &Out, const Options &Opts) {
   llvm::erase_if(Fixes, [&](const Fix &Each) {
     return Each.Complete != HasComplete || !Seen.insert(Each.Change).second;
   });
+  joinAlike(Fixes);
   Fixes.resize(std::min<size_t>(Fixes.size(), Opts.MaxFixes));
   for (Fix &Each : Fixes)
     assessConfidence(Each, Out.Counts);
@@ -69,6 +83,7 @@ static void addStats(Stats &Sum, const Stats &Part) {
   Sum.SurvivorScores += Part.SurvivorScores;
   Sum.ValidationSeconds += Part.ValidationSeconds;
   Sum.Lines = std::max(Sum.Lines, Part.Lines);
+  Sum.Checks = std::max(Sum.Checks, Part.Checks);
   Sum.Seconds = std::max(Sum.Seconds, Part.Seconds);
   for (const auto &[Pattern, Count] : Part.ByPattern)
     Sum.ByPattern[Pattern] += Count;

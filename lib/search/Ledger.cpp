@@ -79,6 +79,7 @@ Error Ledger::confirm(const Attempts &Which, const Deadline &Until) {
     Out.Behaviour = Each->Out.Behaviour;
     Out.Pivotal = Each->Out.Pivotal;
     Out.Disturbs = Each->Out.Disturbs;
+    Out.Decided = Each->Out.Decided;
     Out.Rebuilt = Each->Out.Rebuilt;
     Each->Out = std::move(Out);
     Each->Confirmed = true;

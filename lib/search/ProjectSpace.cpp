@@ -284,6 +284,12 @@ unsigned ProjectSpace::rebuildCost(const Patch &Change) const {
   return std::max(Cost, 1U);
 }
 
+unsigned ProjectSpace::runCost(TestId Id) const {
+  constexpr uint64_t BlocksPerCompile = 100'000'000;
+  const uint64_t Work = Seen ? Seen->workOf(Id) : UINT64_MAX;
+  return Work == UINT64_MAX ? 0 : Work / BlocksPerCompile;
+}
+
 double ProjectSpace::weaveCost(const Location &Line) const {
   // A line with no code of its own is woven with its neighbours.
   constexpr unsigned Nearby = 8;

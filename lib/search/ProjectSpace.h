@@ -32,6 +32,7 @@ public:
   }
   bool mayEdit(const Candidate &What) const override;
   unsigned rebuildCost(const Patch &Change) const override;
+  unsigned runCost(TestId Id) const override;
   double weaveCost(const Location &Line) const override;
 
   /// Null under `--at`.
@@ -44,6 +45,7 @@ public:
   /// What was passed over so far and why, a line each.
   std::vector<std::string> skipped() const;
   size_t linesVisited() const { return Visited.size(); }
+  size_t passingChecks() const { return Seen ? Seen->passingChecks() : 0; }
 
 private:
   Expected<Location> resolve(const Location &Typed) const;

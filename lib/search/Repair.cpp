@@ -7,6 +7,7 @@
 #include "search/ProjectSpace.h"
 #include "search/Resume.h"
 #include "search/SingleEdits.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace repair {
 
@@ -52,7 +53,9 @@ static Fix fixOf(const Session &Open, const Rivals &Group) {
           .Mends = Open.namesOf(Best.Out.Mends),
           .Score = weightOf(Best),
           .Basis = factorsOf(Best),
-          .Alike = Group.Members.size() - 1};
+          .Alike = Group.Members.size() - 1,
+          .Behaviour =
+              Best.Out.Behaviour ? llvm::utohexstr(Best.Out.Behaviour) : ""};
 }
 
 /// An alternative that is far behind the best is shown only if its build is
@@ -131,6 +134,7 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
     Out.TimedOut |= Until.expired();
     Out.Counts = Book.stats();
     Out.Counts.Lines = Space->linesVisited();
+    Out.Counts.Checks = Space->passingChecks();
     concludeReport(Out, Opts);
   }
   Out.Counts.Seconds = Clock.elapsed().count();

@@ -13,9 +13,10 @@ static void archive(Archive &To, Edit &Part) {
 
 static void archive(Archive &To, Verdict &Out) {
   auto &[Result, Mends, Breaks, Diagnostics, Behaviour, Still, Visits, Pivotal,
-         Presumed, Disturbs, Rebuilt, Recalled] = Out;
+         Presumed, Disturbs, Decided, Rebuilt, Recalled] = Out;
   To(Result, Mends, Breaks, Diagnostics, Behaviour, Still, Visits, Pivotal,
-     Presumed, Disturbs, Rebuilt, Recalled);
+     Presumed, Disturbs, Decided.Count, Decided.Held, Decided.Failed, Rebuilt,
+     Recalled);
 }
 
 namespace {

@@ -38,7 +38,8 @@ objectionsTo(const Session &Open, FileTexts Files, const Deadline &Until) {
                              .CompileFlags = {"-O0", "-g0", "-Wall", "-Wextra",
                                               "-Wno-error", Sanitize},
                              .LinkFlags = {Sanitize},
-                             .Quick = true},
+                             .Quick = true,
+                             .Jobs = Open.Opts.Jobs},
                             Until));
   if (!Made.Built)
     return std::nullopt;

@@ -40,6 +40,8 @@ public:
   /// What a plain build of the patch costs, in compiles of a C file. It is an
   /// estimate that never varies, so that the search may depend on it.
   virtual unsigned rebuildCost(const Patch &Change) const = 0;
+  /// The same for a whole run of a failing test.
+  virtual unsigned runCost(TestId /*Id*/) const { return 0; }
   /// The same for a woven build with a switch on this line, in megabytes of
   /// objects. Lines of one file with one cost share their build.
   virtual double weaveCost(const Location &Line) const = 0;

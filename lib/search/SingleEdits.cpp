@@ -54,11 +54,13 @@ bool SingleEdits::isInShard(const Candidate &What) const {
   const Options &Opts = Context.Opts;
   if (Opts.Shards == 1)
     return true;
-  // By the edit and not by the suspect, as two lines can propose one patch.
+  // By the edit and not by the suspect, as two lines can propose one patch. A
+  // line is too coarse: one that runs often can cost as much as all the others.
   const Edit &Last = What.Change.back();
-  const unsigned Line = cantFail(Context.Space.sources().get(Last.File))
-                            ->Index.lineOf(Last.Offset);
-  return (llvm::xxh3_64bits(Last.File) + Line) % Opts.Shards == Opts.Shard - 1;
+  return llvm::xxh3_64bits(
+             format("{0}:{1}:{2}", Last.File, Last.Offset, Last.Length)) %
+             Opts.Shards ==
+         Opts.Shard - 1;
 }
 
 void SingleEdits::seed(Candidate What, double Suspicion) {
@@ -188,12 +190,11 @@ bool SingleEdits::doubtsExcerpt() const {
   return !Presumed.empty() && !isClosing();
 }
 
-/// The right fix often runs longer than the failing run did, and it may have to
-/// act before the excerpt starts.
-Error SingleEdits::retry(size_t Slow, size_t Doubted) {
+/// The right fix often runs longer than the failing run did.
+Error SingleEdits::retry(size_t Count) {
   llvm::erase_if(Undecided, [&](const Attempt *Each) {
-    // Only a clock ends a plain build's hang, and the last wait takes minutes.
-    const unsigned Most = isClosing() && Each->Out.Rebuilt ? 1 : MaxRetries;
+    // The fix in hand shows that the test can pass without the longest wait.
+    const unsigned Most = isClosing() ? 1 : MaxRetries;
     return Each->Out.Result != Verdict::Undecided || Retries[Each] >= Most ||
            !couldLead(Each->promise());
   });
@@ -205,18 +206,30 @@ Error SingleEdits::retry(size_t Slow, size_t Doubted) {
   for (unsigned Step = 0; Step <= Level; ++Step)
     Longer.Budget *= BudgetStep;
   Attempts Again;
-  for (Attempt *Each : ArrayRef(Undecided).take_front(Slow))
+  for (Attempt *Each : ArrayRef(Undecided).take_front(Count))
     if (Retries[Each] == Level) {
       ++Retries[Each];
       Again.push_back(Each);
     }
   Longer.MaxRebuilds = Again.size();
-  std::ranges::stable_sort(Presumed, std::greater<>(), &Attempt::promise);
-  const Attempts Checked =
-      ArrayRef(Presumed).take_front(doubtsExcerpt() ? Doubted : 0);
-  Presumed.erase(Presumed.begin(), Presumed.begin() + Checked.size());
-  llvm::append_range(Again, Checked);
+  Longer.Shortcuts = TrustsExcerpt && !Presumed.empty();
   TRY(Context.Book.screen(Again, Longer, Context.Until));
+  llvm::copy_if(Again, std::back_inserter(Presumed),
+                [](const Attempt *Each) { return Each->Out.Presumed; });
+  return Error::success();
+}
+
+/// The right fix may have to act before the excerpt starts.
+Error SingleEdits::recheck(size_t Count) {
+  if (!doubtsExcerpt())
+    return Error::success();
+  std::ranges::stable_sort(Presumed, std::greater<>(), &Attempt::promise);
+  const Attempts Checked = ArrayRef(Presumed).take_front(
+      llvm::divideCeil(Count, 1 + Context.Space.runCost(Aim.Failing.front())));
+  Presumed.erase(Presumed.begin(), Presumed.begin() + Checked.size());
+  Goal Whole = Aim;
+  Whole.Budget *= BudgetStep;
+  TRY(Context.Book.screen(Checked, Whole, Context.Until));
   if (llvm::any_of(Checked, [](const Attempt *Each) {
         return !Each->Out.Mends.empty();
       })) {
@@ -226,6 +239,11 @@ Error SingleEdits::retry(size_t Slow, size_t Doubted) {
   return Error::success();
 }
 
+unsigned SingleEdits::plainCostOf(const Attempt &Each) const {
+  return Context.Space.rebuildCost(Each.What.Change) +
+         Context.Space.runCost(Aim.Failing.front());
+}
+
 Error SingleEdits::rebuildUnwoven(unsigned Credit) {
   if (isClosing()) {
     Credit = std::min(Credit, ClosingCredit);
@@ -233,7 +251,7 @@ Error SingleEdits::rebuildUnwoven(unsigned Credit) {
   }
   RebuildCredit += Credit;
   llvm::erase_if(Unwoven, [&](const Attempt *Each) {
-    const unsigned Cost = Context.Space.rebuildCost(Each->What.Change);
+    const unsigned Cost = plainCostOf(*Each);
     const bool OutOfReach = isClosing() && Cost > RebuildCredit + ClosingCredit;
     // With a fix in hand, a costly build has to promise as much more.
     return Each->Out.Result != Verdict::NeedsBuild || OutOfReach ||
@@ -242,7 +260,7 @@ Error SingleEdits::rebuildUnwoven(unsigned Credit) {
   std::ranges::stable_sort(Unwoven, std::greater<>(), &Attempt::promise);
   Attempts Chosen;
   for (Attempt *Each : Unwoven) {
-    const unsigned Cost = Context.Space.rebuildCost(Each->What.Change);
+    const unsigned Cost = plainCostOf(*Each);
     // A build of its own has to beat the many that one woven build would try.
     const bool Outranks =
         Pool.empty() || Each->promise() >= Pool.front()->promise() * Cost;
@@ -287,7 +305,8 @@ Expected<bool> SingleEdits::nextRound() {
   sortOut(Batch);
   TRY(confirmLeader());
   TRY(rebuildUnwoven(Size.RebuildCredit));
-  TRY(retry(Size.Retries, Size.Rechecks));
+  TRY(retry(Size.Retries));
+  TRY(recheck(Size.Rechecks));
   TRY(confirmLeader());
 
   return !Context.Until.expired() &&

@@ -45,7 +45,9 @@ private:
   Attempts takeFromPool(size_t Count);
   void sortOut(const Attempts &Batch);
   bool doubtsExcerpt() const;
-  Error retry(size_t Slow, size_t Doubted);
+  Error retry(size_t Count);
+  Error recheck(size_t Count);
+  unsigned plainCostOf(const Attempt &Each) const;
   Error rebuildUnwoven(unsigned Credit);
   Error confirmLeader();
 

@@ -58,13 +58,7 @@ private:
     std::vector<std::vector<WovenBuild>> Parts(Batches.size());
     TRY(parallelFor(
         Batches.size(), Bed.Jobs, [&](size_t Index, unsigned) -> Error {
-          const Batch &Next = Batches[Index];
-          // A shared file takes longest, and is left with the cores to itself.
-          const unsigned Jobs =
-              Next.IsShared && Index == 0
-                  ? Bed.Jobs
-                  : llvm::divideCeil(Bed.Jobs, Batches.size());
-          Parts[Index] = TRY(Weaver.build(Next.Members, ForTests, Jobs, Until));
+          Parts[Index] = TRY(Weaver.build(Batches[Index], ForTests, Until));
           return Error::success();
         }));
     std::vector<WovenBuild> Builds;
@@ -106,7 +100,7 @@ private:
     if (Aim.Shortcuts && Covered)
       if (const TestId First = Aim.Failing.front();
           const Excerpt *Part = Covered->excerptOf(First))
-        Ahead.emplace(Bed, First, *Part, Outputs[First], Until);
+        Ahead.emplace(Bed, Aim, *Part, Outputs[First], Until);
 
     std::mutex Lock;
     Entries Elsewhere;

@@ -9,7 +9,6 @@ namespace repair::woven {
 
 struct Loom::Job {
   ArrayRef<TestId> ForTests;
-  unsigned Jobs;
   const Deadline &Until;
   /// How many more builds may fail for no cause that we can read. Without a
   /// bound, a fault in every site would be bisected to the end.
@@ -118,7 +117,8 @@ BuildRequest Loom::requestFor(const Weave &Woven, ArrayRef<TestId> ForTests,
       .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
       .LinkFlags = {"-ldl"},
       .Quick = true,
-      .Recurring = true};
+      .Recurring = true,
+      .Jobs = Bed.Jobs};
   if (LimitsErrors)
     Request.CompileFlags.emplace_back("-ferror-limit=0");
 
@@ -164,6 +164,14 @@ Expected<std::optional<Entries>> Loom::dropRefused(const WovenBuild &Tried,
                                   placementsOf(Tried.Members), Bed.Sources);
   if (Found.empty())
     return std::nullopt;
+  if (!Found.Patches.empty()) {
+    const auto &[Index, Complaint] = *Found.Patches.begin();
+    Bed.Status.detail(format(
+        "the compiler refuses {0}, such as '{1}': {2}", Found.Patches.size(),
+        StringRef(Tried.Members[Index]->Placed.Arms.front().Text)
+            .take_front(200),
+        Complaint));
+  }
   for (const auto &[Index, Complaint] : Found.Patches)
     Tried.Members[Index]->Out = {.Result = Verdict::DoesNotBuild,
                                  .Diagnostics = Complaint};
@@ -210,17 +218,22 @@ Error Loom::bisect(Entries Members, Job &Task) {
 
 Error Loom::build(Entries Members, Job &Task) {
   Decoys Undeclared;
+  // So that only the files that lose an entry are compiled again.
+  Weave Earlier;
   while (!Members.empty() && !Task.Until.expired()) {
     const Stopwatch Clock;
-    WovenBuild Made{Members, TRY(weave(placementsOf(Members), Bed.Sources))};
+    WovenBuild Made{Members,
+                    TRY(weave(placementsOf(Members), Bed.Sources, Earlier))};
+    Earlier = {.Sites = Made.Woven.Sites,
+               .Markers = Made.Woven.Markers,
+               .Rooms = Made.Woven.Rooms};
     BuildRequest Request =
         requestFor(Made.Woven, Task.ForTests, Made.ServesAllTests);
-    Request.Jobs = Task.Jobs;
     Undeclared.addTo(Request.Files);
     const BuildResult Result = TRY(Bed.Space.build(Request, Task.Until));
     Bed.Status.timed(format("{0} {1} candidates at {2} sites",
                             Result.Built ? "built" : "pruned", Members.size(),
-                            Made.Woven.Sites.size()),
+                            Made.Woven.sitesInUse().size()),
                      Clock.elapsed());
     if (Result.Built) {
       Made.Built = Result.Built;
@@ -247,11 +260,9 @@ Error Loom::build(Entries Members, Job &Task) {
   return Error::success();
 }
 
-Expected<std::vector<WovenBuild>> Loom::build(Entries Members,
-                                              ArrayRef<TestId> ForTests,
-                                              unsigned Jobs,
-                                              const Deadline &Until) {
-  Job Task{ForTests, Jobs, Until};
+Expected<std::vector<WovenBuild>>
+Loom::build(Entries Members, ArrayRef<TestId> ForTests, const Deadline &Until) {
+  Job Task{ForTests, Until};
   TRY(build(std::move(Members), Task));
   return std::move(Task.Done);
 }

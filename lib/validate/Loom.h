@@ -48,9 +48,8 @@ public:
 
   /// Weaves and builds placed entries, as far as `ForTests` need. Those that
   /// the compiler refuses get their verdict, and the rest are built again.
-  Expected<std::vector<WovenBuild>> build(Entries Members,
-                                          ArrayRef<TestId> ForTests,
-                                          unsigned Jobs, const Deadline &Until);
+  Expected<std::vector<WovenBuild>>
+  build(Entries Members, ArrayRef<TestId> ForTests, const Deadline &Until);
 
   /// About how many units a build of placed entries for these tests compiles.
   size_t unitsNeeded(const Entries &Members, ArrayRef<TestId> ForTests) const;

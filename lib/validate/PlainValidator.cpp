@@ -10,8 +10,10 @@ namespace {
 class PlainTrial {
 public:
   PlainTrial(const Testbed &Bed, const Goal &Aim, const Deadline &Until,
-             BuildRequest Request)
-      : Bed(Bed), Aim(Aim), Until(Until), Request(std::move(Request)) {}
+             FileTexts Files, unsigned TestJobs)
+      : Bed(Bed), Aim(Aim), Until(Until),
+        Request{.Files = std::move(Files), .Jobs = Bed.Jobs},
+        TestJobs(TestJobs) {}
 
   Expected<Verdict> judge() && {
     Out.Rebuilt = true;
@@ -68,7 +70,7 @@ private:
     std::vector<TestId> All = Aim.Failing;
     llvm::append_range(All, Aim.Passing);
     const std::vector<TestResult> Results =
-        TRY(Bed.Tests.runEach(Built, All, Request.Jobs, Until));
+        TRY(Bed.Tests.runEach(Built, All, TestJobs, Until));
     for (auto [Index, Ran] : llvm::enumerate(Results)) {
       if (Ran.Result == Outcome::Cancelled) {
         Out = {};
@@ -86,6 +88,7 @@ private:
   const Goal &Aim;
   const Deadline &Until;
   BuildRequest Request;
+  const unsigned TestJobs;
   std::shared_ptr<const Build> Built;
   Verdict Out;
 };
@@ -103,11 +106,9 @@ public:
         Patches.size(), Bed.Jobs, [&](size_t Index, unsigned) -> Error {
           if (Until.expired())
             return Error::success();
-          BuildRequest Request{.Files =
-                                   TRY(applyPatch(Patches[Index], Bed.Sources)),
-                               .Jobs = JobsEach};
-          Verdicts[Index] =
-              TRY(PlainTrial(Bed, Aim, Until, std::move(Request)).judge());
+          FileTexts Files = TRY(applyPatch(Patches[Index], Bed.Sources));
+          Verdicts[Index] = TRY(
+              PlainTrial(Bed, Aim, Until, std::move(Files), JobsEach).judge());
           Bed.Status.advance(1);
           return Error::success();
         }));

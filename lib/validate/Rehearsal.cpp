@@ -1,7 +1,7 @@
 #include "validate/Rehearsal.h"
 
 #include "validate/Gauge.h"
-#include "llvm/ADT/Sequence.h"
+#include "validate/QuotedDiff.h"
 #include "llvm/Support/xxhash.h"
 
 namespace repair::woven {
@@ -26,7 +26,7 @@ RunBudget Rehearsal::budgetForTheRest(const Weave &Woven,
   RunBudget Budget = RunBudget::least();
   Budget.Steps += 4 * runsOf(Woven, Sites).InAll;
   Budget.Cpu += 2 * Bed.baselineCost(Test);
-  return Budget;
+  return Budget.times(Scale);
 }
 
 void Rehearsal::settle(Entry &Each, const Observation &Saw) const {
@@ -49,7 +49,7 @@ Expected<std::optional<RunPart>> Rehearsal::findStart(const Weave &Woven,
   if (std::scoped_lock Guard(Lock); Starts.contains(&Woven))
     return Starts[&Woven];
   std::optional<RunPart> Start = RunPart{&Part};
-  for (unsigned Number : llvm::seq<unsigned>(Woven.Sites.size()))
+  for (unsigned Number : Woven.sitesInUse())
     if (runsOf(Woven, Number).InAll > 0)
       Start->Counted.push_back(Number);
   Runner Scout(At, Bed.Tests, {Test}, Start->Counted, {&Part});
@@ -107,17 +107,27 @@ Error Rehearsal::runProcess(const ScreenTask &Task, Station &At) {
   const TrialResult Control = TRY(Alone.run({}, Until));
   if (Control.Test.Result == Outcome::Cancelled)
     return Error::success();
+  const auto StdoutOf = [](const TrialResult &Ran) {
+    return StringRef(Ran.Test.Output).split('\0').first;
+  };
+  const QuotedDiff Wanted(Part.IsOnlyProcess ? "" : Part.Said,
+                          StdoutOf(Control));
+  const auto Run = [&](const Trial &What) -> Expected<TrialResult> {
+    TrialResult Ran = TRY(Alone.run(What, Until));
+    if (Ran.Test.Result != Outcome::Failed || Ran.overBudget() ||
+        Ran.Test.Output == Control.Test.Output)
+      return Ran;
+    Ran.Still.Digest = llvm::xxh3_64bits(Ran.Test.Output);
+    if (!Wanted.allows(StdoutOf(Ran))) {
+      std::scoped_lock Guard(Lock);
+      Outputs.try_emplace(Ran.Still.Digest, Ran.Still);
+    }
+    return Ran;
+  };
   Observations Seen;
   if (Control.Seen.Steps > 0)
-    Seen = TRY(
-        observe(Woven.Patches, Task.Members, RunBudget::after(Control),
-                [&](const Trial &What) -> Expected<TrialResult> {
-                  TrialResult Ran = TRY(Alone.run(What, Until));
-                  if (Ran.Test.Result == Outcome::Failed && !Ran.overBudget() &&
-                      Ran.Test.Output != Control.Test.Output)
-                    Ran.Still.Digest = llvm::xxh3_64bits(Ran.Test.Output);
-                  return Ran;
-                }));
+    Seen = TRY(observe(Woven.Patches, Task.Members,
+                       RunBudget::after(Control).times(Scale), Run));
   else if (runsOf(Woven, Sites).Inside == 0)
     for (size_t Member : Task.Members)
       Seen[Member] = {};

@@ -3,6 +3,7 @@
 
 #include "validate/Sharing.h"
 #include "validate/Tasks.h"
+#include "validate/Validator.h"
 
 namespace repair::woven {
 
@@ -13,9 +14,10 @@ using KnownOutputs = std::map<uint64_t, std::optional<Symptom>>;
 /// For the builds of one call of the validator.
 class Rehearsal {
 public:
-  Rehearsal(const Testbed &Bed, TestId Test, const Excerpt &Part,
+  Rehearsal(const Testbed &Bed, const Goal &Aim, const Excerpt &Part,
             KnownOutputs &Outputs, const Deadline &Until)
-      : Bed(Bed), Test(Test), Part(Part), Outputs(Outputs), Until(Until) {}
+      : Bed(Bed), Test(Aim.Failing.front()), Scale(Aim.Budget), Part(Part),
+        Outputs(Outputs), Until(Until) {}
 
   /// Gives a verdict to those that fail there, and to probes. The others stay
   /// `Untried`.
@@ -37,6 +39,7 @@ private:
 
   const Testbed &Bed;
   const TestId Test;
+  const unsigned Scale;
   const Excerpt &Part;
   KnownOutputs &Outputs;
   const Deadline &Until;

@@ -34,6 +34,13 @@ RunBudget RunBudget::after(const TrialResult &Control) {
   return Budget;
 }
 
+RunBudget RunBudget::times(unsigned Scale) const {
+  // A test that is long as it is will not become many times longer.
+  return {Steps * Scale,
+          Cpu * std::min(Scale, 2U) + least().Cpu * (std::max(Scale, 2U) - 2),
+          UsualSteps};
+}
+
 Expected<std::unique_ptr<Station>>
 Station::open(Workspace &Space, std::shared_ptr<const Build> Built) {
   auto Made = std::make_unique<Station>();

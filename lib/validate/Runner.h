@@ -24,6 +24,7 @@ struct RunBudget {
   /// time under a test's own limit. So a run gets a small multiple of what the
   /// original needs.
   static RunBudget after(const TrialResult &Control);
+  RunBudget times(unsigned Scale) const;
 };
 
 struct Trial {

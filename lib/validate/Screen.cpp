@@ -44,12 +44,7 @@ RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
   }
   // Few get past the first test, so they can have more.
   const bool IsFirst = WasFailing && Group.front() == Aim.Failing.front();
-  const unsigned Scale = Aim.Budget * (IsFirst || Aim.EveryTest ? 1 : 4);
-  // A test that is long as it is will not become many times longer.
-  return {Budget.Steps * Scale,
-          Budget.Cpu * std::min(Scale, 2U) +
-              RunBudget::least().Cpu * (std::max(Scale, 2U) - 2),
-          Budget.UsualSteps};
+  return Budget.times(Aim.Budget * (IsFirst || Aim.EveryTest ? 1 : 4));
 }
 
 /// Where the original, woven, never reaches the sites or does not do what the
@@ -136,11 +131,14 @@ void Screen::note(const Observations &Seen, ArrayRef<TestId> Group,
 }
 
 void Screen::fingerprint(const Observations &Seen) {
-  for (const auto &[Member, Saw] : Seen)
+  for (const auto &[Member, Saw] : Seen) {
+    Verdict &Out = VerdictOf(Member);
+    Out.Decided += Saw.Decided;
     if (const uint64_t Family = Woven.Patches[Member].Family;
         Family && Saw.Trace)
-      VerdictOf(Member).Behaviour = llvm::stable_hash_combine(
-          Family, VerdictOf(Member).Behaviour, Saw.Trace);
+      Out.Behaviour =
+          llvm::stable_hash_combine(Family, Out.Behaviour, Saw.Trace);
+  }
 }
 
 /// Cheapest first.

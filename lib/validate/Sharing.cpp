@@ -26,7 +26,22 @@ Classes splitByFamily(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members) {
   return Split;
 }
 
-Observation observationOf(const TrialResult &Ran, bool Acts) {
+struct ClassRun {
+  TrialResult Ran;
+  bool Acts;
+  /// The hole is a truth value.
+  bool Decides;
+};
+
+Decisions decisionsIn(const switches::Run &Seen) {
+  if (!Seen.Trace)
+    return {};
+  return {Seen.Visits, Seen.Varied || Seen.FirstValue,
+          Seen.Varied || !Seen.FirstValue};
+}
+
+Observation observationOf(const ClassRun &Made) {
+  const TrialResult &Ran = Made.Ran;
   return {Ran.overBudget()    ? Observation::OverBudget
           : Ran.Test.passed() ? Observation::Passed
                               : Observation::Failed,
@@ -34,13 +49,9 @@ Observation observationOf(const TrialResult &Ran, bool Acts) {
           Ran.Seen.Trace,
           Ran.Still,
           Ran.Seen.Visits,
-          Acts};
+          Made.Acts,
+          Made.Decides ? decisionsIn(Ran.Seen) : Decisions()};
 }
-
-struct ClassRun {
-  TrialResult Ran;
-  bool Acts;
-};
 
 /// The original follows too, to tell whether the leader ever departs from it.
 Expected<ClassRun> runClass(ArrayRef<WovenPatch> Patches, const Class &Members,
@@ -58,20 +69,20 @@ Expected<ClassRun> runClass(ArrayRef<WovenPatch> Patches, const Class &Members,
     What.Followers.pop_back();
     // Else the original threw or hung, as it may where the patch is needed.
     if (static_cast<size_t>(Ran.Seen.InHole) != Ran.Parted.size())
-      return ClassRun{std::move(Ran), Acts};
+      return ClassRun{std::move(Ran), Acts, Leader.HoleDecides};
   }
   TrialResult Ran = TRY(Run(What));
   const bool Acts = Leader.HoleDecides && !Leader.OriginalArm && IsOneEdit
                         ? Ran.Seen.Varied
                         : Ran.Seen.Steps > 0;
-  return ClassRun{std::move(Ran), Acts};
+  return ClassRun{std::move(Ran), Acts, Leader.HoleDecides};
 }
 
 /// Records what one run settles, and queues the rest of its class.
 void settle(const Class &Members, const ClassRun &Made, Classes &Queue,
             std::map<size_t, Observation> &Out) {
   using switches::Follower;
-  const auto &[Ran, Acts] = Made;
+  const TrialResult &Ran = Made.Ran;
   const switches::Run &Seen = Ran.Seen;
   // The run ended, or went astray, in this follower's expression.
   const bool Spoiled =
@@ -82,7 +93,7 @@ void settle(const Class &Members, const ClassRun &Made, Classes &Queue,
   if (Spoiled)
     Parted[Follower::Together] = {Members.front()};
   else
-    Out[Members.front()] = observationOf(Ran, Acts);
+    Out[Members.front()] = observationOf(Made);
   for (auto [Index, How] : llvm::enumerate(Ran.Parted)) {
     const size_t Member = Members[Index + 1];
     if (How == Follower::Trapped)
@@ -91,7 +102,7 @@ void settle(const Class &Members, const ClassRun &Made, Classes &Queue,
                      : How == Follower::Together && Seen.Abandoned)
       Queue.push_back({Member});
     else if (How == Follower::Together && KeptUp)
-      Out[Member] = observationOf(Ran, Acts);
+      Out[Member] = observationOf(Made);
     else
       Parted[How].push_back(Member);
   }

@@ -74,8 +74,8 @@ class FileWeaver {
 public:
   using SiteList = std::vector<std::pair<const Site *, const SiteArms *>>;
 
-  FileWeaver(const SourceFile &File, SiteList Sites, std::vector<Marker> &Marks)
-      : File(File), Sites(std::move(Sites)), Marks(Marks) {
+  FileWeaver(const SourceFile &File, SiteList Sites, size_t FirstMark)
+      : File(File), Sites(std::move(Sites)), FirstMark(FirstMark) {
     // A gap stands ahead of what starts at its offset.
     llvm::sort(this->Sites, [](const auto &A, const auto &B) {
       auto Key = [](const Site &S) {
@@ -86,7 +86,12 @@ public:
     });
   }
 
-  std::string write(const std::set<Edit> &Includes) && {
+  struct Written {
+    std::string Text;
+    std::vector<Marker> Marks;
+  };
+
+  Written write(const std::set<Edit> &Includes) && {
     Out = format(Prelude, switches::RuntimeVariable);
     unsigned From = StringRef(File.Text).starts_with("\xEF\xBB\xBF") ? 3 : 0;
     for (const Edit &Include : Includes) {
@@ -98,7 +103,7 @@ public:
       resume(From = Include.Offset);
     }
     writeOriginal({From, static_cast<unsigned>(File.Text.size())}, true);
-    return std::move(Out);
+    return {std::move(Out), std::move(Marks)};
   }
 
 private:
@@ -110,7 +115,9 @@ private:
 
   void mark(unsigned FirstArm, unsigned LastArm, const SiteArms &Of) {
     Out += "\n#line " +
-           std::to_string(FirstMarkedLine + Marks.size() * MarkerLines) + "\n";
+           std::to_string(FirstMarkedLine +
+                          (FirstMark + Marks.size()) * MarkerLines) +
+           "\n";
     Marks.push_back({Of.Number, FirstArm, LastArm});
   }
 
@@ -244,7 +251,8 @@ private:
 
   const SourceFile &File;
   SiteList Sites;
-  std::vector<Marker> &Marks;
+  const size_t FirstMark;
+  std::vector<Marker> Marks;
   size_t Next = 0;
   std::string Out;
 };
@@ -264,14 +272,47 @@ std::map<Site, SiteArms> collectArms(ArrayRef<const Placement *> Patches,
       Arms.add(Arms.Original.emplace(Arm{
           Where, Old.str(), ByteSpan{0, Where.Span.size()}, Made.HoleIsValue}));
     }
-  unsigned Number = 0;
   for (SiteArms &Arms : llvm::make_second_range(BySite)) {
-    Arms.Number = Number++;
     llvm::stable_sort(Arms.Arms, llvm::less_first());
     for (auto [Index, Each] : llvm::enumerate(Arms.Arms))
       Arms.ByText[Each.second->Text] = Index + 1;
   }
   return BySite;
+}
+
+/// Returns the sites by number. Those of `Earlier` keep theirs.
+std::vector<Site> numberSites(std::map<Site, SiteArms> &BySite,
+                              ArrayRef<Site> Earlier) {
+  if (Earlier.size() + BySite.size() > switches::MaxSites)
+    Earlier = {};
+  std::vector<Site> All = Earlier;
+  std::map<Site, unsigned> Numbers;
+  for (const Site &Where : Earlier)
+    Numbers.emplace(Where, Numbers.size());
+  for (auto &[Where, Arms] : BySite) {
+    const auto [Known, IsNew] = Numbers.emplace(Where, All.size());
+    Arms.Number = Known->second;
+    if (IsNew)
+      All.push_back(Where);
+  }
+  return All;
+}
+
+/// Puts the file's markers where they were, unless they have outgrown the room.
+void addFile(const std::string &Name, const SourceFile &File,
+             const FileWeaver::SiteList &Sites, const std::set<Edit> &Includes,
+             Weave &To) {
+  const size_t End = To.Markers.size();
+  Weave::Room &Own = To.Rooms.try_emplace(Name, End, 0).first->second;
+  auto Made = FileWeaver(File, Sites, Own.First).write(Includes);
+  if (Made.Marks.size() > Own.Count) {
+    if (Own.First != End)
+      Made = FileWeaver(File, Sites, End).write(Includes);
+    Own = {End, Made.Marks.size()};
+    To.Markers.resize(End + Own.Count);
+  }
+  llvm::copy(Made.Marks, To.Markers.begin() + Own.First);
+  To.Files[Name] = std::move(Made.Text);
 }
 
 WovenPatch switchesFor(const Placement &Placed,
@@ -309,6 +350,10 @@ std::vector<unsigned> Weave::sitesOf(ArrayRef<size_t> Members) const {
   return {Numbers.begin(), Numbers.end()};
 }
 
+std::vector<unsigned> Weave::sitesInUse() const {
+  return sitesOf(llvm::to_vector(llvm::seq(Patches.size())));
+}
+
 const Marker *Weave::markerAt(uint64_t Line) const {
   const uint64_t Index = (Line - FirstMarkedLine) / MarkerLines;
   return Line >= FirstMarkedLine && Index < Markers.size() ? &Markers[Index]
@@ -316,25 +361,22 @@ const Marker *Weave::markerAt(uint64_t Line) const {
 }
 
 Expected<Weave> weave(ArrayRef<const Placement *> Patches,
-                      const SourceFiles &Sources) {
-  Weave Made;
-  const std::map<Site, SiteArms> BySite = collectArms(Patches, Sources);
+                      const SourceFiles &Sources, const Weave &Earlier) {
+  std::map<Site, SiteArms> BySite = collectArms(Patches, Sources);
+  Weave Made{.Sites = numberSites(BySite, Earlier.Sites),
+             .Markers = Earlier.Markers,
+             .Rooms = Earlier.Rooms};
   std::map<std::string, FileWeaver::SiteList> ByFile;
-  for (const auto &[Where, Arms] : BySite) {
-    Made.Sites.push_back(Where);
+  for (const auto &[Where, Arms] : BySite)
     ByFile[Where.File].emplace_back(&Where, &Arms);
-  }
   std::map<std::string, std::set<Edit>> Includes;
   for (const Placement *Each : Patches) {
     Made.Patches.push_back(switchesFor(*Each, BySite));
     for (const Edit &Include : Each->Includes)
       Includes[Include.File].insert(Include);
   }
-  for (auto &[Name, Sites] : ByFile) {
-    const SourceFile *File = TRY(Sources.get(Name));
-    Made.Files[Name] =
-        FileWeaver(*File, std::move(Sites), Made.Markers).write(Includes[Name]);
-  }
+  for (const auto &[Name, Sites] : ByFile)
+    addFile(Name, *TRY(Sources.get(Name)), Sites, Includes[Name], Made);
   return Made;
 }
 

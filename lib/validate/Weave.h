@@ -34,11 +34,18 @@ struct Marker {
 
 struct Weave {
   FileTexts Files;
+  /// By number. Some may be left over from an earlier weave.
   std::vector<Site> Sites;
   /// In the order given.
   std::vector<WovenPatch> Patches;
   std::vector<Marker> Markers;
+  /// The markers that are kept for each file.
+  struct Room {
+    size_t First = 0, Count = 0;
+  };
+  std::map<std::string, Room> Rooms;
 
+  std::vector<unsigned> sitesInUse() const;
   /// The sites that these of its patches switch, sorted.
   std::vector<unsigned> sitesOf(ArrayRef<size_t> Members) const;
   /// The marker that a line number in a compiler's message belongs to.
@@ -46,7 +53,8 @@ struct Weave {
 };
 
 /// The text depends on nothing but the arguments, so its objects can be cached.
+/// A file with the patches that it had in `Earlier` gets the same text again.
 Expected<Weave> weave(ArrayRef<const Placement *> Patches,
-                      const SourceFiles &Sources);
+                      const SourceFiles &Sources, const Weave &Earlier = {});
 
 } // namespace repair::woven

@@ -196,6 +196,39 @@ TEST(Confidence, IsNotHighWhereTheTestOnlyChecksThatItEnds) {
   EXPECT_THAT(Project.Last.Out, testing::Not(HasSubstr("high confidence")));
 }
 
+TEST(Rank, DoubtsAConditionThatNoTestSeesGoBothWays) {
+  const auto FactorsWith = [](StringRef Passing) {
+    Scenario Project;
+    Project.makeLibrary("fee.c", "int fee(int);\n", FeeSource,
+                        {Passing, FeeChecks[1]});
+    const llvm::json::Object Report =
+        Project.repair("--patterns=relational-operator");
+    EXPECT_EQ(Report.getObject("stats")->getInteger("checks"), 1);
+    return *Report.getArray("fixes")->front().getAsObject()->getObject(
+        "factors");
+  };
+  EXPECT_EQ(FactorsWith(FeeChecks[0]).getNumber("steady"), std::nullopt);
+  EXPECT_LT(
+      FactorsWith("fee(51) + fee(70) == 0").getNumber("steady").value_or(1), 1);
+}
+
+TEST(Rank, PassesOverLeadersThatASanitizerObjectsTo) {
+  Scenario Project;
+  Project.makeLibrary("count.cpp", "int count();\n", R"(int count() {
+  volatile int cells[] = {0, 0}; // NOLINT(repair-*)
+  int seen = 0;
+  for (int i = 0; i < 2; i++)
+    seen += cells[i] | 1 ? 1 : 0; // NOLINT(repair-*)
+  return seen;
+}
+)",
+                      {"count() == 3"});
+  EXPECT_EQ(Project.firstFix(
+                "--patterns=relational-operator,replace-literal --max-fixes=9"),
+            "- int seen = 0;\n+ int seen = 1;\n");
+  EXPECT_THAT(Project.Last.Out, HasSubstr("a sanitizer reports"));
+}
+
 TEST(Search, GeneticImprovementMendsFourOperatorsFromNineSeedsInTen) {
   Scenario Project;
   Project.makeProgram(

@@ -86,6 +86,13 @@ int fee(int times) { return times * price; }
   EXPECT_THAT(Project.Last.Err, HasSubstr("first meet a few cases"));
 }
 
+constexpr StringRef PrintsFee =
+    "#include <stdio.h>\nint fee(int);\nint main(void) {\n"
+    "  int total;\n  scanf(\"%d\", &total);\n"
+    "  printf(\"%d\\n\", fee(total));\n}\n";
+constexpr StringRef RunsScript =
+    "sh ${CMAKE_SOURCE_DIR}/test/run.sh $<TARGET_FILE:suite>";
+
 TEST(Excerpt, OfAScriptIsTheProcessThatItComplainsOf) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(status=0
@@ -95,13 +102,27 @@ for pair in 10:5 20:5 49:5 50:0 51:0 90:0; do
 done
 exit $status
 )sh");
-  makeSuite(Project, FeeSource,
-            "#include <stdio.h>\nint fee(int);\nint main(void) {\n"
-            "  int total;\n  scanf(\"%d\", &total);\n"
-            "  printf(\"%d\\n\", fee(total));\n}\n",
-            "sh ${CMAKE_SOURCE_DIR}/test/run.sh $<TARGET_FILE:suite>");
+  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
   EXPECT_THAT(Project.Last.Err, HasSubstr("first meet one process of 'all'"));
+}
+
+TEST(Excerpt, AnOutputThatTheScriptsDiffRulesOutIsNotPutToIt) {
+  Scenario Project;
+  Project.write("test/run.sh", R"sh(status=0
+for pair in 51:0 60:0 49:6 70:0 90:0; do
+  echo ${pair#*:} >expected
+  said=$(echo ${pair%:*} | "$1" | diff -u expected -) ||
+    { echo "FAILED: total ${pair%:*}"; echo "$said"; status=1; }
+done
+exit $status
+)sh");
+  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
+  EXPECT_EQ(Project.firstFix("-v --patterns=replace-literal --exhaustive "
+                             "--search=patterns"),
+            "- return 5;\n+ return 6;\n");
+  EXPECT_THAT(Project.Last.Err,
+              testing::ContainsRegex("judged the outputs of [12] groups"));
 }
 
 TEST(Resume, JudgesNothingTwiceUntilAFileChanges) {

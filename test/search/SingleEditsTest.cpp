@@ -172,20 +172,22 @@ TEST(SingleEdits, SpendsLittleOnPlainBuildsOnceItHasAFix) {
   EXPECT_EQ(BuildsWith({.Exhaustive = true}), Everything - 1);
 }
 
-TEST(SingleEdits, WaitsLessForAPlainBuildThatHangsOnceItHasAFix) {
-  auto LongestWaitWith = [](const std::string &Fix) {
+TEST(SingleEdits, WaitsLessForAHangOnceItHasAFix) {
+  auto LongestWaitWith = [](const std::string &Fix, Verdict::Kind AtFirst) {
     unsigned Longest = 0;
     auto Screening = [&](StringRef Text, const Goal &Aim) {
       if (Text != "1.1")
         return passing({Fix})(Text, Aim);
       Longest = std::max(Longest, Aim.Budget);
-      return Aim.MaxRebuilds > 0 ? Verdict::Undecided : Verdict::NeedsBuild;
+      return Aim.MaxRebuilds > 0 ? Verdict::Undecided : AtFirst;
     };
     searchWith(Screening, passing({Fix}));
     return Longest;
   };
-  EXPECT_EQ(LongestWaitWith("2.3"), 16U);
-  EXPECT_EQ(LongestWaitWith("none"), 256U);
+  for (Verdict::Kind AtFirst : {Verdict::Undecided, Verdict::NeedsBuild}) {
+    EXPECT_EQ(LongestWaitWith("2.3", AtFirst), 16U);
+    EXPECT_EQ(LongestWaitWith("none", AtFirst), 256U);
+  }
 }
 
 TEST(SingleEdits, ShardsDivideTheWork) {
@@ -194,9 +196,11 @@ TEST(SingleEdits, ShardsDivideTheWork) {
   for (unsigned Shard = 1; Shard <= 4; ++Shard) {
     const Stats Part =
         searchWith(Rule, Rule, {.Shard = Shard, .Shards = 4}).Counts;
-    EXPECT_EQ(Part.Candidates, Everything / 4);
+    EXPECT_LT(Part.Candidates, Everything * 35 / 100);
+    Sum.Candidates += Part.Candidates;
     Sum.Passed += Part.Passed;
   }
+  EXPECT_EQ(Sum.Candidates, Everything);
   EXPECT_EQ(Sum.Passed, 3U);
 }
 
@@ -222,6 +226,19 @@ TEST(Merge, WeighsAFixAgainstTheSurvivorsOfAllShards) {
       must(mergeShards({shardWith(1, 0.05), shardWith(2, 0.05)},
                        {.MinConfidence = Confidence::High}));
   EXPECT_EQ(Close.Result, Status::Unfixed);
+}
+
+TEST(Merge, ShowsOneOfTheFixesThatBehaveAlike) {
+  std::vector<Report> Parts = {shardWith(1, 0.01), shardWith(2, 0.05)};
+  EXPECT_EQ(must(mergeShards(Parts, {})).Fixes.size(), 2U);
+  for (Report &Each : Parts) {
+    Each.Fixes.front().Behaviour = "1F";
+    Each.Fixes.front().Alike = 2;
+  }
+  const std::vector<Fix> Joined = must(mergeShards(Parts, {})).Fixes;
+  ASSERT_EQ(Joined.size(), 1U);
+  EXPECT_EQ(Joined.front().Score, 0.05);
+  EXPECT_EQ(Joined.front().Alike, 5U);
 }
 
 TEST(Merge, DoubtsALoneSurvivorOfARareKind) {

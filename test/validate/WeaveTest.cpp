@@ -1,5 +1,6 @@
 // Woven code against the patched text, both built by real compilers.
 
+#include "validate/Weave.h"
 #include "harness/Folder.h"
 #include "support/Files.h"
 #include "syntax/Parser.h"
@@ -291,6 +292,35 @@ int main(void) {
           {{{"1 + depth(n - 1)", "n + depth(n - 1)"}}, Fails},
           {{{"1 + depth(n - 1)", "n + 1"}}, Passes},
       });
+}
+
+TEST(Weave, KeepsTheTextOfAFileThatLosesNoPatch) {
+  SourceFiles Sources("/nowhere");
+  std::vector<woven::Placement> All;
+  for (const char *File : {"a.c", "b.c"}) {
+    Sources.add(File, "x;y;");
+    for (const unsigned At : {0, 2})
+      for (const char *Text : {"first;", "second;"})
+        All.push_back({{{{File, {At, At + 2}}, Text}}});
+  }
+  const auto WeaveFrom = [&](size_t First, const woven::Weave &Earlier) {
+    std::vector<const woven::Placement *> Some;
+    for (const woven::Placement &Each : llvm::drop_begin(All, First))
+      Some.push_back(&Each);
+    return must(woven::weave(Some, Sources, Earlier));
+  };
+  const woven::Weave Few = WeaveFrom(3, {}), Grown = WeaveFrom(0, Few),
+                     Pruned = WeaveFrom(2, Grown);
+  for (const woven::Weave *Each : {&Grown, &Pruned}) {
+    EXPECT_EQ(Each->Files.at("b.c"), Few.Files.at("b.c"));
+    StringRef Line = StringRef(Each->Files.at("a.c")).split("#line 10").second;
+    uint64_t Number = 0;
+    Line.consumeInteger(10, Number);
+    const woven::Marker *Last = Each->markerAt(10'000'000 + Number);
+    ASSERT_NE(Last, nullptr);
+    EXPECT_EQ(Each->Sites[Last->Site].File, "a.c");
+  }
+  EXPECT_EQ(Pruned.sitesInUse().size(), 3U);
 }
 
 INSTANTIATE_TEST_SUITE_P(Compilers, Weaving, testing::Bool(),
