@@ -33,6 +33,9 @@ struct Candidate {
   Smells Smell;
   /// The part of `Prior` that says how like the file's other code it is.
   double Natural = 1;
+  /// It edits something outside the functions' bodies, and so is likely to need
+  /// a build of its own.
+  bool OutsideBodies = false;
 };
 
 } // namespace repair

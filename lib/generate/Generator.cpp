@@ -169,11 +169,12 @@ Generated Collector::finish() {
     return A.Prior > B.Prior;
   });
   size_t WholeBuilds = 0;
+  for (Candidate &Next : All)
+    Next.OutsideBodies = llvm::any_of(Next.Change, [&](const Edit &Change) {
+      return needsWholeBuild(Change);
+    });
   llvm::erase_if(All, [&](const Candidate &Next) {
-    return llvm::any_of(
-               Next.Change,
-               [&](const Edit &Change) { return needsWholeBuild(Change); }) &&
-           ++WholeBuilds > MostWholeBuilds;
+    return Next.OutsideBodies && ++WholeBuilds > MostWholeBuilds;
   });
   double Sum = 0;
   for (const Candidate &Next : All)

@@ -21,8 +21,9 @@ constexpr RoundSize RoundSizes[] = {{24, 1'000, 16, 0, 16},
                                     {120, 24'000, 128, 128, 192}};
 
 /// Candidates this many times less promising than the best fix are still tried:
-/// whether they pass bears on how sure we are.
-constexpr double RivalRange = 30;
+/// whether they pass bears on how sure we are. In the fix's own round they are
+/// built already, and in later ones they are not.
+constexpr double RivalRange = 30, LateRivalRange = 2;
 /// Few candidates have a higher prior.
 constexpr double HighPrior = 0.1;
 /// A line where some edit mends a test is this much likelier to hold the fault.
@@ -57,10 +58,11 @@ bool SingleEdits::isInShard(const Candidate &What) const {
   // By the edit and not by the suspect, as two lines can propose one patch. A
   // line is too coarse: one that runs often can cost as much as all the others.
   const Edit &Last = What.Change.back();
-  return llvm::xxh3_64bits(
-             format("{0}:{1}:{2}", Last.File, Last.Offset, Last.Length)) %
-             Opts.Shards ==
-         Opts.Shard - 1;
+  // The edits of one place share their runs, unless each has its own build.
+  const std::string Lot =
+      format("{0}:{1}:{2}:{3}", Last.File, Last.Offset, Last.Length,
+             What.OutsideBodies ? Last.Text : "");
+  return llvm::xxh3_64bits(Lot) % Opts.Shards == Opts.Shard - 1;
 }
 
 void SingleEdits::seed(Candidate What, double Suspicion) {
@@ -153,7 +155,7 @@ SingleEdits::buildsWorthTheirCost(size_t Count) const {
 
 Attempts SingleEdits::takeFromPool(size_t Count) {
   llvm::erase_if(Pool, [&](const Attempt *Each) {
-    return !couldLead(Each->promise() * RivalRange);
+    return !couldLead(Each->promise() * LateRivalRange);
   });
   std::vector<std::pair<double, Attempt *>> Order;
   for (Attempt *Each : Pool)

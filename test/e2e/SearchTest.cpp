@@ -268,6 +268,19 @@ int main(void) {
   EXPECT_GE(Mended, 9);
 }
 
+TEST(Shards, ShareTheEditsOfOneMacro) {
+  Scenario Project;
+  Project.makeLibrary("fee.c", "int fee(void);\n",
+                      "#define FEE 50\nint fee(void) { return FEE; }\n",
+                      {"fee() == 51"});
+  for (const int Shard : {1, 2}) {
+    const llvm::json::Object Report = Project.repair(
+        format("--patterns=macro-definition --exit-zero --shard={0}/2", Shard),
+        0);
+    EXPECT_GT(Report.getObject("stats")->getInteger("rebuilt"), 0);
+  }
+}
+
 TEST(Shards, TogetherGiveTheFixesOfOneExhaustiveRun) {
   Scenario Project;
   Project.makeLibrary("fee.c", "int fee(int);\n", FeeSource, FeeChecks);

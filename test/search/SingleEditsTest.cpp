@@ -113,6 +113,17 @@ TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
   EXPECT_EQ(Whole.Counts.Passed, 2U);
 }
 
+TEST(SingleEdits, TriesOnlyCloseRivalsOfItsFixInLaterRounds) {
+  std::vector<std::string> Asked;
+  const auto Logging = [&](StringRef Text, const Goal &Aim) {
+    Asked.push_back(Text.str());
+    return passing({"3.50"})(Text, Aim);
+  };
+  searchWith(Logging, passing({"3.50"}));
+  EXPECT_THAT(Asked, testing::IsSupersetOf({"60.1", "60.4"}));
+  EXPECT_THAT(Asked, testing::Not(testing::Contains("60.9")));
+}
+
 TEST(SingleEdits, GoesOnPastASurvivorThatAPlainBuildOverturns) {
   EXPECT_THAT(
       searchWith(passing({"1.1", "150.70"}), passing({"150.70"})).Confirmed,
