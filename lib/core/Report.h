@@ -69,9 +69,6 @@ struct Stats {
   size_t Rebuilt = 0;
   /// Lines for which candidates were made.
   size_t Lines = 0;
-  /// The most passing tests that run any one line. A test that cannot be split
-  /// counts as its stretches or processes.
-  size_t Checks = 0;
   /// The scores of all the candidates that passed.
   double SurvivorScores = 0;
   double Seconds = 0;

@@ -19,11 +19,11 @@ struct Symptom {
 };
 
 /// How the condition that a patch writes came out.
-struct Decisions {
+struct ConditionTally {
   uint64_t Count = 0;
   bool Held = false, Failed = false;
 
-  Decisions &operator+=(const Decisions &More) {
+  ConditionTally &operator+=(const ConditionTally &More) {
     return *this = {Count + More.Count, Held || More.Held,
                     Failed || More.Failed};
   }
@@ -67,7 +67,7 @@ struct Verdict {
   /// In some passing test it does not do just what the original does.
   bool Disturbs = false;
   /// Over the tests that were run. None if it writes no pure condition.
-  Decisions Decided;
+  ConditionTally Decided;
 
   /// It was judged by a build of its own.
   bool Rebuilt = false;

@@ -296,6 +296,12 @@ static void addVariations(const Scope &Here, const Node &Part,
   }
 }
 
+/// What stands for an object as a truth value may not stand for all of it.
+static bool suitsEveryUse(const Donor &New, const Node &Old) {
+  return !Old.isVariable() || !Old.referent() || New.Type.isNull() ||
+         fit(New.Type, Old.referent()->getType()) > 0;
+}
+
 Donors variations(const Scope &Here, const Node &Old, size_t Limit) {
   const Span Bytes = Old.Use == Role::Statement ? Old.Outer : Old.Bytes;
   const std::vector<const Node *> Parts = Old.subtree();
@@ -319,11 +325,7 @@ Donors variations(const Scope &Here, const Node &Old, size_t Limit) {
           All.push_back(Old.In->replace(Old.In->tokenBefore(Twin->Bytes.End),
                                         New.Subject.str()));
       llvm::sort(All);
-      // What stands for an object as a truth value may not stand for all of it.
-      if (All.size() > 1 &&
-          (!Part->isVariable() || New.Type.isNull() ||
-           !isa_and_nonnull<ValueDecl>(Part->referent()) ||
-           fit(New.Type, cast<ValueDecl>(Part->referent())->getType()) > 0))
+      if (All.size() > 1 && suitsEveryUse(New, *Part))
         Found.push_back(New.derive({Old.In->excerpt(Bytes, All), Old.Binds}));
     }
   }

@@ -76,20 +76,6 @@ public:
     return UINT64_MAX;
   }
 
-  size_t passingChecks() const override {
-    std::map<Fact, size_t> Counts;
-    for (const FailingStory &Each : Stories)
-      for (auto [Shown, Times] : Each.Story.Passed)
-        Counts[Shown] += Times;
-    for (const Footprint &Run : Seen.Passing)
-      for (auto [Shown, Times] : llvm::zip(Run.Seen, Run.Times))
-        Counts[Shown] += Times;
-    size_t Most = 0;
-    for (auto [Shown, Count] : Counts)
-      Most = std::max(Most, Seen.Files.Editable[Shown.At.File] ? Count : 0);
-    return Most;
-  }
-
   std::vector<Location> failedChecks() const override {
     constexpr size_t Few = 4;
     std::vector<Location> Checks;

@@ -51,9 +51,6 @@ public:
   /// What a run of a failing test costs, in a measure that never varies. The
   /// most if it was not traced.
   virtual uint64_t workOf(TestId Id) const = 0;
-  /// How many passing tests, processes of scripts and stretches of failing
-  /// programs run the line of code that most of them run.
-  virtual size_t passingChecks() const = 0;
   /// The lines of the tests' own code at which the first few failed.
   virtual std::vector<Location> failedChecks() const = 0;
   /// The editable lines that may make `Failing` fail, best first, in an order

@@ -3,7 +3,6 @@
 #include "project/Preambles.h"
 #include "project/Rule.h"
 #include "support/Files.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <sys/statvfs.h>
@@ -33,8 +32,7 @@ Command Site::command(const std::string &Directory, Arguments Args) const {
 }
 
 Expected<ToolResult> Site::run(const Command &What) const {
-  Tools.Slots.acquire();
-  const auto Release = llvm::make_scope_exit([&] { Tools.Slots.release(); });
+  const std::lock_guard Core(Tools.Cores);
   if (Until.expired())
     return ToolResult{.Succeeded = false};
   ProcessResult Ran = TRY(In.run(What, Until));

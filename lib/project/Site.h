@@ -4,8 +4,8 @@
 #include "project/Flags.h"
 #include "project/Names.h"
 #include "project/ObjectCache.h"
+#include "support/Semaphore.h"
 #include "support/View.h"
-#include <semaphore>
 
 namespace repair {
 
@@ -17,7 +17,7 @@ struct Toolbox {
   Toolbox(std::vector<std::string> Trees, std::string Folder, Environment Env,
           std::string CacheFolder, unsigned Jobs)
       : Trees(std::move(Trees)), Folder(std::move(Folder)), Env(std::move(Env)),
-        Cache(std::move(CacheFolder)), Slots(std::max(Jobs, 1U)) {}
+        Cache(std::move(CacheFolder)), Cores(std::max(Jobs, 1U)) {}
   const std::vector<std::string> Trees;
   /// The run's own folder.
   const std::string Folder;
@@ -26,7 +26,7 @@ struct Toolbox {
   Names Known;
   /// A tool holds one while it runs. So builds side by side may each ask for
   /// every core, and take up those that the others leave.
-  std::counting_semaphore<> Slots;
+  Semaphore Cores;
 };
 
 struct ToolResult {

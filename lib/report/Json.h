@@ -26,8 +26,7 @@ inline constexpr std::pair<StringRef, size_t Stats::*> StatsKeys[] = {
     {"candidates", &Stats::Candidates}, {"did_not_build", &Stats::DidNotBuild},
     {"undecided", &Stats::Undecided},   {"partial", &Stats::Partial},
     {"passed", &Stats::Passed},         {"untried", &Stats::Untried},
-    {"rebuilt", &Stats::Rebuilt},       {"lines", &Stats::Lines},
-    {"checks", &Stats::Checks}};
+    {"rebuilt", &Stats::Rebuilt},       {"lines", &Stats::Lines}};
 
 /// Valid UTF-8, from which the exact bytes of each edit can be read back.
 Expected<std::string> reportJson(const Report &Result,

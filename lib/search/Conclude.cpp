@@ -83,7 +83,6 @@ static void addStats(Stats &Sum, const Stats &Part) {
   Sum.SurvivorScores += Part.SurvivorScores;
   Sum.ValidationSeconds += Part.ValidationSeconds;
   Sum.Lines = std::max(Sum.Lines, Part.Lines);
-  Sum.Checks = std::max(Sum.Checks, Part.Checks);
   Sum.Seconds = std::max(Sum.Seconds, Part.Seconds);
   for (const auto &[Pattern, Count] : Part.ByPattern)
     Sum.ByPattern[Pattern] += Count;

@@ -45,7 +45,6 @@ public:
   /// What was passed over so far and why, a line each.
   std::vector<std::string> skipped() const;
   size_t linesVisited() const { return Visited.size(); }
-  size_t passingChecks() const { return Seen ? Seen->passingChecks() : 0; }
 
 private:
   Expected<Location> resolve(const Location &Typed) const;

@@ -134,7 +134,6 @@ Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
     Out.TimedOut |= Until.expired();
     Out.Counts = Book.stats();
     Out.Counts.Lines = Space->linesVisited();
-    Out.Counts.Checks = Space->passingChecks();
     concludeReport(Out, Opts);
   }
   Out.Counts.Seconds = Clock.elapsed().count();

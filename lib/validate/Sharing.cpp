@@ -33,8 +33,8 @@ struct ClassRun {
   bool Decides;
 };
 
-Decisions decisionsIn(const switches::Run &Seen) {
-  if (!Seen.Trace)
+ConditionTally tallyOf(const switches::Run &Seen) {
+  if (!Seen.Trace || !Seen.Visits)
     return {};
   return {Seen.Visits, Seen.Varied || Seen.FirstValue,
           Seen.Varied || !Seen.FirstValue};
@@ -50,7 +50,7 @@ Observation observationOf(const ClassRun &Made) {
           Ran.Still,
           Ran.Seen.Visits,
           Made.Acts,
-          Made.Decides ? decisionsIn(Ran.Seen) : Decisions()};
+          Made.Decides ? tallyOf(Ran.Seen) : ConditionTally()};
 }
 
 /// The original follows too, to tell whether the leader ever departs from it.

@@ -18,7 +18,7 @@ struct Observation {
   uint64_t Visits = 0;
   /// It may have done something that the original does not.
   bool Acts = false;
-  Decisions Decided;
+  ConditionTally Decided;
 };
 
 using RunTrial = llvm::function_ref<Expected<TrialResult>(const Trial &)>;

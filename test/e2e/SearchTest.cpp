@@ -203,7 +203,6 @@ TEST(Rank, DoubtsAConditionThatNoTestSeesGoBothWays) {
                         {Passing, FeeChecks[1]});
     const llvm::json::Object Report =
         Project.repair("--patterns=relational-operator");
-    EXPECT_EQ(Report.getObject("stats")->getInteger("checks"), 1);
     return *Report.getArray("fixes")->front().getAsObject()->getObject(
         "factors");
   };

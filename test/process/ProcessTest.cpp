@@ -1,6 +1,7 @@
 #include "harness/Folder.h"
 #include "support/Descriptor.h"
 #include "support/Parallel.h"
+#include "support/Semaphore.h"
 #include "gmock/gmock.h"
 #include <csignal>
 #include <sys/socket.h>
@@ -135,6 +136,19 @@ TEST(Process, StartsFromManyThreads) {
     EXPECT_EQ(TRY(runProcess({.Args = {"cat"}, .Input = Text})).Out, Text);
     return Error::success();
   }));
+}
+
+TEST(Semaphore, LetsNoMoreInThanItsCount) {
+  Semaphore Two(2);
+  std::atomic<int> Inside = 0, TooMany = 0;
+  must(parallelFor(400, 8, [&](size_t, unsigned) {
+    const std::lock_guard Held(Two);
+    TooMany += ++Inside > 2;
+    std::this_thread::yield();
+    --Inside;
+    return Error::success();
+  }));
+  EXPECT_EQ(TooMany, 0);
 }
 
 } // namespace
