@@ -222,9 +222,9 @@ TEST(Rank, PassesOverLeadersThatASanitizerObjectsTo) {
 }
 )",
                       {"count() == 3"});
-  EXPECT_EQ(Project.firstFix(
-                "--patterns=relational-operator,replace-literal --max-fixes=9"),
+  EXPECT_EQ(Project.firstFix("--patterns=relational-operator,replace-literal"),
             "- int seen = 0;\n+ int seen = 1;\n");
+  Project.repair("--patterns=relational-operator");
   EXPECT_THAT(Project.Last.Out, HasSubstr("a sanitizer reports"));
 }
 
