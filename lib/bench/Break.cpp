@@ -99,10 +99,8 @@ Expected<std::optional<Candidate>> Breaker::drawFault() {
 
 Expected<bool> Breaker::isValidBreak(const Patch &Change) {
   BuildsLeft -= BuildsLeft > 0;
-  const unsigned Jobs = Passing.Opts.Jobs;
   const BuildResult Made = TRY(Passing.Space->build(
-      {.Files = TRY(applyPatch(Change, *Passing.Sources)), .Jobs = Jobs},
-      In.Until));
+      {.Files = TRY(applyPatch(Change, *Passing.Sources))}, In.Until));
   if (!Made.Built)
     return false;
 
@@ -111,8 +109,8 @@ Expected<bool> Breaker::isValidBreak(const Patch &Change) {
   for (const TestResult &Result : Passing.Before.Results)
     Allowed += 20 * Result.Wall;
   const Deadline Until = In.Until.within(Allowed);
-  auto Results =
-      Passing.Tests->runEach(Made.Built, Passing.Before.Passing, Jobs, Until);
+  auto Results = Passing.Tests->runEach(Made.Built, Passing.Before.Passing,
+                                        Passing.Opts.Jobs, Until);
   if (Until.expired()) {
     llvm::consumeError(Results.takeError());
     return false;

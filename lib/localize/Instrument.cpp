@@ -77,14 +77,13 @@ std::vector<std::string> traceFlags(bool IsClang, bool Unoptimized) {
 
 Expected<std::shared_ptr<const Build>>
 instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
-           const FileTexts &Patched, unsigned Jobs, const Deadline &Until) {
+           const FileTexts &Patched, const Deadline &Until) {
   const Unit &First = Space.project().Units[Units.front()];
   BuildRequest Request{.Files = Patched,
                        .Units = Units.vec(),
                        .Programs = Programs.vec(),
                        .LinkFlags = {TRY(compileRuntime(Space, First, Until))},
-                       .Quick = true,
-                       .Jobs = Jobs};
+                       .Quick = true};
   bool IsClang = TRY(allUseClang(Space, Units, Until));
   std::string Complaint;
   for (Instrumentation Way : Attempts) {

@@ -10,6 +10,6 @@ namespace repair {
 /// deadline came first.
 Expected<std::shared_ptr<const Build>>
 instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
-           const FileTexts &Patched, unsigned Jobs, const Deadline &Until);
+           const FileTexts &Patched, const Deadline &Until);
 
 } // namespace repair

@@ -195,8 +195,8 @@ Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
   Status.phase("building with coverage", 0);
   Status.detail(format("instrumenting {0} of {1} units", Plan.Units.size(),
                        In.Space.project().Units.size()));
-  std::shared_ptr<const Build> Built = TRY(instrument(
-      In.Space, Plan.Units, Plan.Programs, In.Patched, In.Opts.Jobs, Until));
+  std::shared_ptr<const Build> Built =
+      TRY(instrument(In.Space, Plan.Units, Plan.Programs, In.Patched, Until));
   if (!Built)
     return Seen;
 

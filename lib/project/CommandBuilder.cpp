@@ -72,7 +72,7 @@ public:
             return Error::success();
           });
     }));
-    BuildRequest Stale{.Units = std::vector<size_t>(), .Jobs = Open.Opts.Jobs};
+    BuildRequest Stale{.Units = std::vector<size_t>()};
     for (size_t Index = 0; Index < Reads.size(); ++Index) {
       Open.setReads(Index, Reads[Index]);
       const std::optional<Stamp> Object =
@@ -143,7 +143,7 @@ private:
       TRY(At.run("/", Touch));
     std::vector<ToolResult> Results(Units.size());
     TRY(parallelFor(
-        Units.size(), Request.Jobs, [&](size_t Next, unsigned) -> Error {
+        Units.size(), At.Tools.Jobs, [&](size_t Next, unsigned) -> Error {
           const Unit &Of = Proj.Units[Units[Next]];
           if (!hasOwnObject(Of) || !At.Files.stamp(Of.Object) ||
               !At.Files.stamp(Of.File))

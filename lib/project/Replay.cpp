@@ -101,7 +101,7 @@ public:
            })))
         Reached[Index] = Graph.Makers[Index];
     const auto Failed = TRY(runSchedule(
-        Reached, Request.Jobs, [&](size_t Index) { return runIfDue(Index); }));
+        Reached, At.Tools.Jobs, [&](size_t Index) { return runIfDue(Index); }));
     ToolResult Result{.Succeeded = Failed.empty()};
     for (const auto &[Index, Text] : Said)
       Result.Said += Text;

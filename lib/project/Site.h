@@ -17,11 +17,13 @@ struct Toolbox {
   Toolbox(std::vector<std::string> Trees, std::string Folder, Environment Env,
           std::string CacheFolder, unsigned Jobs)
       : Trees(std::move(Trees)), Folder(std::move(Folder)), Env(std::move(Env)),
-        Cache(std::move(CacheFolder)), Cores(std::max(Jobs, 1U)) {}
+        Jobs(std::max(Jobs, 1U)), Cache(std::move(CacheFolder)),
+        Cores(this->Jobs) {}
   const std::vector<std::string> Trees;
   /// The run's own folder.
   const std::string Folder;
   const Environment Env;
+  const unsigned Jobs;
   ObjectCache Cache;
   Names Known;
   /// A tool holds one while it runs. So builds side by side may each ask for

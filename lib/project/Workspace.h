@@ -41,7 +41,6 @@ struct BuildRequest {
   /// Not for confirming: it is one of many like it, and the new texts keep the
   /// old ones' directives, so a unit's leading headers may come precompiled.
   bool Recurring = false;
-  unsigned Jobs = 1;
 };
 
 struct BuildResult {

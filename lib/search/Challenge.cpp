@@ -1,6 +1,6 @@
 #include "search/Challenge.h"
 
-#include <set>
+#include "search/Sanitizers.h"
 
 namespace repair {
 
@@ -41,13 +41,14 @@ Error challengeSurvivors(const Session &Open, const SearchSpace &Space,
   // An objection only lowers a weight, so those behind a leader that meets none
   // need no build.
   std::set<const Attempt *> Challenged;
+  Sanitizers Checks(Open);
   while (Challenged.size() < UnderSanitizers && !Until.expired()) {
     Attempts Next = nextToChallenge(Survivors, Challenged, Space);
     if (Next.empty())
       break;
     Next.resize(std::min(Next.size(), UnderSanitizers - Challenged.size()));
     Challenged.insert(Next.begin(), Next.end());
-    TRY(compareUnderSanitizers(Open, Next, Until));
+    TRY(Checks.compare(Next, Until));
   }
   return Error::success();
 }

@@ -16,9 +16,4 @@ Error challengeSurvivors(const Session &Open, const SearchSpace &Space,
 Error compareOnVariedInputs(const Session &Open, const Attempts &Survivors,
                             const Deadline &Until);
 
-/// Builds the original and each survivor with warnings on, and runs them under
-/// AddressSanitizer and UBSan where the compiler has them.
-Error compareUnderSanitizers(const Session &Open, const Attempts &Survivors,
-                             const Deadline &Until);
-
 } // namespace repair

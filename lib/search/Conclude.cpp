@@ -6,21 +6,8 @@
 
 namespace repair {
 
-/// Each shard has the best of its own edits that behave one way.
-static void joinAlike(std::vector<Fix> &BestFirst) {
-  std::vector<Fix> Kept;
-  for (Fix &Each : BestFirst) {
-    const auto Like = std::ranges::find(Kept, Each.Behaviour, &Fix::Behaviour);
-    if (Each.Behaviour.empty() || Like == Kept.end())
-      Kept.push_back(std::move(Each));
-    else
-      Like->Alike += Each.Alike + 1;
-  }
-  BestFirst = std::move(Kept);
-}
-
-void concludeReport(Report &Out, const Options &Opts) {
-  std::vector<Fix> &Fixes = Out.Fixes;
+/// Keeps partial fixes only where none is complete.
+static void putBestFirst(std::vector<Fix> &Fixes) {
   llvm::sort(Fixes, [](const Fix &A, const Fix &B) {
     return std::forward_as_tuple(B.Mends.size(), B.Score, A.Change) <
            std::forward_as_tuple(A.Mends.size(), A.Score, B.Change);
@@ -30,7 +17,11 @@ void concludeReport(Report &Out, const Options &Opts) {
   llvm::erase_if(Fixes, [&](const Fix &Each) {
     return Each.Complete != HasComplete || !Seen.insert(Each.Change).second;
   });
-  joinAlike(Fixes);
+}
+
+void concludeReport(Report &Out, const Options &Opts) {
+  std::vector<Fix> &Fixes = Out.Fixes;
+  putBestFirst(Fixes);
   Fixes.resize(std::min<size_t>(Fixes.size(), Opts.MaxFixes));
   for (Fix &Each : Fixes)
     assessConfidence(Each, Out.Counts);
@@ -40,10 +31,10 @@ void concludeReport(Report &Out, const Options &Opts) {
   if (Withheld > 0)
     Out.Skipped.push_back(format("{0} confirmed fix{1} below --min-confidence",
                                  Withheld, Withheld == 1 ? "" : "es"));
-  Out.Result = Out.Failing.empty() ? Status::Passing
-               : Fixes.empty()     ? Status::Unfixed
-               : HasComplete       ? Status::Fixed
-                                   : Status::Partial;
+  Out.Result = Out.Failing.empty()      ? Status::Passing
+               : Fixes.empty()          ? Status::Unfixed
+               : Fixes.front().Complete ? Status::Fixed
+                                        : Status::Partial;
 }
 
 static Error checkShards(ArrayRef<Report> Parts) {
@@ -88,6 +79,19 @@ static void addStats(Stats &Sum, const Stats &Part) {
     Sum.ByPattern[Pattern] += Count;
 }
 
+/// Each shard has the best of its own edits that behave one way.
+static void joinAlike(std::vector<Fix> &BestFirst) {
+  std::vector<Fix> Kept;
+  for (Fix &Each : BestFirst) {
+    const auto Like = std::ranges::find(Kept, Each.Behaviour, &Fix::Behaviour);
+    if (Each.Behaviour.empty() || Like == Kept.end())
+      Kept.push_back(std::move(Each));
+    else
+      Like->Alike += Each.Alike + 1;
+  }
+  BestFirst = std::move(Kept);
+}
+
 Expected<Report> mergeShards(std::vector<Report> Parts, const Options &Opts) {
   std::ranges::stable_sort(Parts, {}, &Report::Shard);
   TRY(checkShards(Parts));
@@ -101,6 +105,8 @@ Expected<Report> mergeShards(std::vector<Report> Parts, const Options &Opts) {
     addStats(Whole.Counts, Part.Counts);
   }
   Whole.Shard = Whole.Shards = 1;
+  putBestFirst(Whole.Fixes);
+  joinAlike(Whole.Fixes);
   concludeReport(Whole, Opts);
   return Whole;
 }

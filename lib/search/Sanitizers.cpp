@@ -1,19 +1,11 @@
-// Comparing survivors with the original under warnings and sanitizers.
+#include "search/Sanitizers.h"
 
-#include "search/Challenge.h"
 #include "support/Parallel.h"
 #include "validate/Testbed.h"
 #include "llvm/ADT/StringExtras.h"
-#include <set>
 
 namespace repair {
 namespace {
-
-/// Messages without what moves with an edit or a run, so that they compare.
-struct Objections {
-  std::multiset<std::string> Warnings;
-  std::set<std::string> Reports;
-};
 
 /// "signed integer overflow", "heap-buffer-overflow".
 std::optional<std::string> sanitizerReportIn(StringRef Output) {
@@ -38,8 +30,7 @@ objectionsTo(const Session &Open, FileTexts Files, const Deadline &Until) {
                              .CompileFlags = {"-O0", "-g0", "-Wall", "-Wextra",
                                               "-Wno-error", Sanitize},
                              .LinkFlags = {Sanitize},
-                             .Quick = true,
-                             .Jobs = Open.Opts.Jobs},
+                             .Quick = true},
                             Until));
   if (!Made.Built)
     return std::nullopt;
@@ -83,31 +74,36 @@ void noteNewObjections(const Objections &Original, const Objections &Patched,
 
 } // namespace
 
-Error compareUnderSanitizers(const Session &Open, const Attempts &Survivors,
-                             const Deadline &Until) {
-  // Each survivor's files, and then those files as they are, once for each set.
-  std::vector<FileTexts> Builds;
-  for (const Attempt *Each : Survivors)
-    Builds.push_back(TRY(applyPatch(Each->What.Change, *Open.Sources)));
-  std::vector<size_t> OriginalOf;
-  for (size_t Index = 0; Index < Survivors.size(); ++Index) {
-    FileTexts Original = Builds[Index];
-    for (auto &[File, Text] : Original)
-      Text = TRY(Open.Sources->get(File))->Text;
-    OriginalOf.push_back(llvm::find(Builds, Original) - Builds.begin());
-    if (OriginalOf.back() == Builds.size())
-      Builds.push_back(std::move(Original));
-  }
+Expected<FileTexts> Sanitizers::originalOf(FileTexts Patched) const {
+  for (auto &[File, Text] : Patched)
+    Text = TRY(Open.Sources->get(File))->Text;
+  return Patched;
+}
 
-  std::vector<std::optional<Objections>> Found(Builds.size());
+Error Sanitizers::compare(const Attempts &Survivors, const Deadline &Until) {
+  using Build = decltype(Found)::value_type;
+  std::vector<Build *> Due;
+  const auto BuildOf = [&](FileTexts Files) -> const Build * {
+    const auto [Known, IsNew] = Found.try_emplace(std::move(Files));
+    if (IsNew)
+      Due.push_back(&*Known);
+    return &*Known;
+  };
+  std::vector<const Build *> Patched, Originals;
+  for (const Attempt *Each : Survivors)
+    Patched.push_back(
+        BuildOf(TRY(applyPatch(Each->What.Change, *Open.Sources))));
+  for (const Build *Each : Patched)
+    Originals.push_back(BuildOf(TRY(originalOf(Each->first))));
+
   TRY(parallelFor(
-      Builds.size(), Open.Opts.Jobs, [&](size_t Index, unsigned) -> Error {
-        Found[Index] = TRY(objectionsTo(Open, Builds[Index], Until));
+      Due.size(), Open.Opts.Jobs, [&](size_t Index, unsigned) -> Error {
+        Due[Index]->second = TRY(objectionsTo(Open, Due[Index]->first, Until));
         return Error::success();
       }));
-  for (auto [Index, Each] : llvm::enumerate(Survivors))
-    if (Found[Index] && Found[OriginalOf[Index]] && !Until.expired())
-      noteNewObjections(*Found[OriginalOf[Index]], *Found[Index], *Each);
+  for (auto [Each, Before, After] : llvm::zip(Survivors, Originals, Patched))
+    if (Before->second && After->second && !Until.expired())
+      noteNewObjections(*Before->second, *After->second, *Each);
   return Error::success();
 }
 

@@ -85,14 +85,14 @@ Blame assignBlame(StringRef Diagnostics, const Weave &Woven,
   std::map<Switch, StringRef> Refused;
   for (const auto &[Message, At] : readComplaints(Diagnostics, Woven)) {
     if (At && At->FirstArm == 0)
-      Out.Sites.insert(Woven.Sites[At->Site]);
+      Out.Sites.insert(Woven.site(At->Site));
     else if (At)
       for (unsigned Arm = At->FirstArm; Arm <= At->LastArm; ++Arm)
         Refused.try_emplace({At->Site, Arm}, Message);
   }
   for (auto [Index, Each] : llvm::enumerate(Woven.Patches))
     for (Switch On : Each.Switches)
-      if (Refused.contains(On) && !Out.Sites.contains(Woven.Sites[On.Site]))
+      if (Refused.contains(On) && !Out.Sites.contains(Woven.site(On.Site)))
         Out.Patches[Index] = Refused[On].str();
   if (Out.empty())
     blameUndefinedNames(Diagnostics, Placed, Sources, Out);

@@ -164,7 +164,7 @@ private:
                                     const Goal &Aim) const {
     std::set<TestId> Reaching;
     for (unsigned Number : Task.From->Woven.sitesOf(Task.Members)) {
-      const Site &Where = Task.From->Woven.Sites[Number];
+      const Site &Where = Task.From->Woven.site(Number);
       const std::vector<TestId> Here =
           (Covered ? Covered->testsAt(Where.File, Where.Line) : std::nullopt)
               .value_or(Aim.Passing);

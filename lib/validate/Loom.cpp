@@ -23,6 +23,14 @@ static std::vector<const Placement *> placementsOf(const Entries &Members) {
   return Placed;
 }
 
+static LinesByFile linesOf(const Entries &Members) {
+  LinesByFile Lines;
+  for (const Entry *Each : Members)
+    for (const Arm &Made : Each->Placed.Arms)
+      Lines[Made.Where.File].insert(Made.Where.Line);
+  return Lines;
+}
+
 const Outline *Loom::outlineFor(const std::string &File) {
   std::unique_lock Guard(Lock);
   auto Found = Outlines.find(File);
@@ -87,20 +95,14 @@ Expected<Entries> Loom::place(Entries All, const Deadline &Until) {
 size_t Loom::unitsNeeded(const Entries &Members,
                          ArrayRef<TestId> ForTests) const {
   const Project &Proj = Bed.Space.project();
-  Weave Sketch;
-  std::set<Site> Sites;
-  for (const Entry *Each : Members)
-    if (Sites.insert(Each->site()).second) {
-      Sketch.Files[Each->site().File];
-      Sketch.Sites.push_back(Each->site());
-    }
+  const LinesByFile Woven = linesOf(Members);
   bool ServesAllTests = false;
-  const auto Chosen = requestFor(Sketch, ForTests, ServesAllTests).Units;
+  const auto Chosen = requestFor(Woven, ForTests, ServesAllTests).Units;
   std::set<size_t> Run, Needed;
   for (TestId Id : ForTests)
     for (size_t Index : unitsRunBy(Bed.Tests.tests()[Id], Proj))
       Run.insert(Index);
-  for (const std::string &File : llvm::make_first_range(Sketch.Files))
+  for (const std::string &File : llvm::make_first_range(Woven))
     for (size_t Index : Chosen ? *Chosen : Proj.unitsReading(File))
       if (Run.contains(Index))
         Needed.insert(Index);
@@ -108,35 +110,32 @@ size_t Loom::unitsNeeded(const Entries &Members,
 }
 
 /// A header's code is in many units, of which the tests may need few.
-BuildRequest Loom::requestFor(const Weave &Woven, ArrayRef<TestId> ForTests,
+BuildRequest Loom::requestFor(const LinesByFile &Woven,
+                              ArrayRef<TestId> ForTests,
                               bool &ServesAllTests) const {
   constexpr size_t FewPrograms = 4;
   const Project &Proj = Bed.Space.project();
   BuildRequest Request{
-      .Files = Woven.Files,
       .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
       .LinkFlags = {"-ldl"},
       .Quick = true,
-      .Recurring = true,
-      .Jobs = Bed.Jobs};
+      .Recurring = true};
   if (LimitsErrors)
     Request.CompileFlags.emplace_back("-ferror-limit=0");
 
   std::set<size_t> Needed, Reading;
-  std::map<StringRef, std::vector<size_t>> Readers;
-  for (const std::string &File : llvm::make_first_range(Woven.Files))
-    Readers[File] = Proj.unitsReading(File);
   // The failing tests run a line that has no code of its own from the same
   // units as its neighbours.
   const bool ForFailing =
       !ForTests.empty() &&
       llvm::is_contained(Bed.Before.Failing, ForTests.front());
-  for (const auto &[File, All] : Readers) {
+  for (const auto &[File, Lines] : Woven) {
+    const std::vector<size_t> All = Proj.unitsReading(File);
     std::set<size_t> Few;
     bool Unknown = false;
-    for (const Site &Where : Woven.Sites)
-      if (Where.File == File && Covered && All.size() > 1) {
-        const auto Here = Covered->unitsFor(File, Where.Line, ForTests);
+    if (Covered && All.size() > 1)
+      for (unsigned Line : Lines) {
+        const auto Here = Covered->unitsFor(File, Line, ForTests);
         Unknown |= !Here;
         if (Here)
           Few.insert(Here->begin(), Here->end());
@@ -219,16 +218,15 @@ Error Loom::bisect(Entries Members, Job &Task) {
 Error Loom::build(Entries Members, Job &Task) {
   Decoys Undeclared;
   // So that only the files that lose an entry are compiled again.
-  Weave Earlier;
+  Numbering Earlier;
   while (!Members.empty() && !Task.Until.expired()) {
     const Stopwatch Clock;
     WovenBuild Made{Members,
                     TRY(weave(placementsOf(Members), Bed.Sources, Earlier))};
-    Earlier = {.Sites = Made.Woven.Sites,
-               .Markers = Made.Woven.Markers,
-               .Rooms = Made.Woven.Rooms};
+    Earlier = Made.Woven.Numbers;
     BuildRequest Request =
-        requestFor(Made.Woven, Task.ForTests, Made.ServesAllTests);
+        requestFor(linesOf(Members), Task.ForTests, Made.ServesAllTests);
+    Request.Files = Made.Woven.Files;
     Undeclared.addTo(Request.Files);
     const BuildResult Result = TRY(Bed.Space.build(Request, Task.Until));
     Bed.Status.timed(format("{0} {1} candidates at {2} sites",

@@ -23,6 +23,7 @@ struct Entry {
 };
 
 using Entries = std::vector<Entry *>;
+using LinesByFile = std::map<std::string, std::set<unsigned>>;
 
 struct WovenBuild {
   /// In the order of the weave's patches.
@@ -59,7 +60,7 @@ private:
 
   const Outline *outlineFor(const std::string &File);
   Expected<bool> place(Entry &Each);
-  BuildRequest requestFor(const Weave &Woven, ArrayRef<TestId> ForTests,
+  BuildRequest requestFor(const LinesByFile &Woven, ArrayRef<TestId> ForTests,
                           bool &ServesAllTests) const;
   Expected<std::optional<Entries>> dropRefused(const WovenBuild &Tried,
                                                StringRef Diagnostics);

@@ -11,8 +11,7 @@ class PlainTrial {
 public:
   PlainTrial(const Testbed &Bed, const Goal &Aim, const Deadline &Until,
              FileTexts Files, unsigned TestJobs)
-      : Bed(Bed), Aim(Aim), Until(Until),
-        Request{.Files = std::move(Files), .Jobs = Bed.Jobs},
+      : Bed(Bed), Aim(Aim), Until(Until), Request{.Files = std::move(Files)},
         TestJobs(TestJobs) {}
 
   Expected<Verdict> judge() && {

@@ -10,7 +10,7 @@ Excerpt::Runs Rehearsal::runsOf(const Weave &Woven,
                                 ArrayRef<unsigned> Sites) const {
   Excerpt::Runs Sum;
   for (unsigned Number : Sites) {
-    const Site &Where = Woven.Sites[Number];
+    const Site &Where = Woven.site(Number);
     if (const auto Found = Part.Lines.find({Where.File, Where.Line});
         Found != Part.Lines.end()) {
       Sum.Inside += Found->second.Inside;

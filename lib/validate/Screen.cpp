@@ -52,12 +52,12 @@ RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
 Screen::Observations Screen::withoutRunning(const TrialResult &Control,
                                             bool WasFailing) {
   const bool InConstexpr = llvm::any_of(
-      Watched, [&](unsigned Site) { return Woven.Sites[Site].InConstexpr; });
+      Watched, [&](unsigned Site) { return Woven.site(Site).InConstexpr; });
   if (WasFailing && (Control.Test.passed() || InConstexpr)) {
     if (Control.Test.passed())
       Bed.Status.detail(format("the woven '{0}' does not fail as the baseline "
                                "does; its candidates need builds of their own",
-                               Woven.Sites[Watched.front()].File));
+                               Woven.site(Watched.front()).File));
     for (size_t Member : std::exchange(Open, {}))
       VerdictOf(Member).Result = Verdict::NeedsBuild;
   }

@@ -29,8 +29,6 @@ Classes splitByFamily(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members) {
 struct ClassRun {
   TrialResult Ran;
   bool Acts;
-  /// The hole is a truth value.
-  bool Decides;
 };
 
 ConditionTally tallyOf(const switches::Run &Seen) {
@@ -40,7 +38,7 @@ ConditionTally tallyOf(const switches::Run &Seen) {
           Seen.Varied || !Seen.FirstValue};
 }
 
-Observation observationOf(const ClassRun &Made) {
+Observation observationOf(const ClassRun &Made, const WovenPatch &Leader) {
   const TrialResult &Ran = Made.Ran;
   return {Ran.overBudget()    ? Observation::OverBudget
           : Ran.Test.passed() ? Observation::Passed
@@ -50,7 +48,7 @@ Observation observationOf(const ClassRun &Made) {
           Ran.Still,
           Ran.Seen.Visits,
           Made.Acts,
-          Made.Decides ? tallyOf(Ran.Seen) : ConditionTally()};
+          Leader.HoleDecides ? tallyOf(Ran.Seen) : ConditionTally()};
 }
 
 /// The original follows too, to tell whether the leader ever departs from it.
@@ -69,20 +67,20 @@ Expected<ClassRun> runClass(ArrayRef<WovenPatch> Patches, const Class &Members,
     What.Followers.pop_back();
     // Else the original threw or hung, as it may where the patch is needed.
     if (static_cast<size_t>(Ran.Seen.InHole) != Ran.Parted.size())
-      return ClassRun{std::move(Ran), Acts, Leader.HoleDecides};
+      return ClassRun{std::move(Ran), Acts};
   }
   TrialResult Ran = TRY(Run(What));
   const bool Acts = Leader.HoleDecides && !Leader.OriginalArm && IsOneEdit
                         ? Ran.Seen.Varied
                         : Ran.Seen.Steps > 0;
-  return ClassRun{std::move(Ran), Acts, Leader.HoleDecides};
+  return ClassRun{std::move(Ran), Acts};
 }
 
 /// Records what one run settles, and queues the rest of its class.
-void settle(const Class &Members, const ClassRun &Made, Classes &Queue,
+void settle(const Class &Members, const TrialResult &Ran,
+            const Observation &Saw, Classes &Queue,
             std::map<size_t, Observation> &Out) {
   using switches::Follower;
-  const TrialResult &Ran = Made.Ran;
   const switches::Run &Seen = Ran.Seen;
   // The run ended, or went astray, in this follower's expression.
   const bool Spoiled =
@@ -93,7 +91,7 @@ void settle(const Class &Members, const ClassRun &Made, Classes &Queue,
   if (Spoiled)
     Parted[Follower::Together] = {Members.front()};
   else
-    Out[Members.front()] = observationOf(Made);
+    Out[Members.front()] = Saw;
   for (auto [Index, How] : llvm::enumerate(Ran.Parted)) {
     const size_t Member = Members[Index + 1];
     if (How == Follower::Trapped)
@@ -102,7 +100,7 @@ void settle(const Class &Members, const ClassRun &Made, Classes &Queue,
                      : How == Follower::Together && Seen.Abandoned)
       Queue.push_back({Member});
     else if (How == Follower::Together && KeptUp)
-      Out[Member] = observationOf(Made);
+      Out[Member] = Saw;
     else
       Parted[How].push_back(Member);
   }
@@ -122,7 +120,8 @@ observe(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members,
     const ClassRun Made = TRY(runClass(Patches, Next, Budget, Run));
     if (Made.Ran.Test.Result == Outcome::Cancelled)
       break;
-    settle(Next, Made, Queue, Out);
+    settle(Next, Made.Ran, observationOf(Made, Patches[Next.front()]), Queue,
+           Out);
     if (StopAfter && Out.contains(Next.front()) && StopAfter(Out[Next.front()]))
       break;
   }

@@ -302,16 +302,18 @@ std::vector<Site> numberSites(std::map<Site, SiteArms> &BySite,
 void addFile(const std::string &Name, const SourceFile &File,
              const FileWeaver::SiteList &Sites, const std::set<Edit> &Includes,
              Weave &To) {
-  const size_t End = To.Markers.size();
-  Weave::Room &Own = To.Rooms.try_emplace(Name, End, 0).first->second;
+  std::vector<Marker> &Markers = To.Numbers.Markers;
+  const size_t End = Markers.size();
+  Numbering::Room &Own =
+      To.Numbers.Rooms.try_emplace(Name, End, 0).first->second;
   auto Made = FileWeaver(File, Sites, Own.First).write(Includes);
   if (Made.Marks.size() > Own.Count) {
     if (Own.First != End)
       Made = FileWeaver(File, Sites, End).write(Includes);
     Own = {End, Made.Marks.size()};
-    To.Markers.resize(End + Own.Count);
+    Markers.resize(End + Own.Count);
   }
-  llvm::copy(Made.Marks, To.Markers.begin() + Own.First);
+  llvm::copy(Made.Marks, Markers.begin() + Own.First);
   To.Files[Name] = std::move(Made.Text);
 }
 
@@ -343,11 +345,11 @@ WovenPatch switchesFor(const Placement &Placed,
 } // namespace
 
 std::vector<unsigned> Weave::sitesOf(ArrayRef<size_t> Members) const {
-  std::set<unsigned> Numbers;
+  std::set<unsigned> Sites;
   for (size_t Member : Members)
     for (Switch On : Patches[Member].Switches)
-      Numbers.insert(On.Site);
-  return {Numbers.begin(), Numbers.end()};
+      Sites.insert(On.Site);
+  return {Sites.begin(), Sites.end()};
 }
 
 std::vector<unsigned> Weave::sitesInUse() const {
@@ -355,17 +357,17 @@ std::vector<unsigned> Weave::sitesInUse() const {
 }
 
 const Marker *Weave::markerAt(uint64_t Line) const {
+  const std::vector<Marker> &Markers = Numbers.Markers;
   const uint64_t Index = (Line - FirstMarkedLine) / MarkerLines;
   return Line >= FirstMarkedLine && Index < Markers.size() ? &Markers[Index]
                                                            : nullptr;
 }
 
 Expected<Weave> weave(ArrayRef<const Placement *> Patches,
-                      const SourceFiles &Sources, const Weave &Earlier) {
+                      const SourceFiles &Sources, Numbering Earlier) {
   std::map<Site, SiteArms> BySite = collectArms(Patches, Sources);
-  Weave Made{.Sites = numberSites(BySite, Earlier.Sites),
-             .Markers = Earlier.Markers,
-             .Rooms = Earlier.Rooms};
+  Earlier.Sites = numberSites(BySite, Earlier.Sites);
+  Weave Made{.Numbers = std::move(Earlier)};
   std::map<std::string, FileWeaver::SiteList> ByFile;
   for (const auto &[Where, Arms] : BySite)
     ByFile[Where.File].emplace_back(&Where, &Arms);

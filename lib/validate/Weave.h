@@ -32,19 +32,25 @@ struct Marker {
   unsigned FirstArm = 0, LastArm = 0;
 };
 
-struct Weave {
-  FileTexts Files;
-  /// By number. Some may be left over from an earlier weave.
+/// What the numbers in woven text stand for. Some may be left over from an
+/// earlier weave.
+struct Numbering {
   std::vector<Site> Sites;
-  /// In the order given.
-  std::vector<WovenPatch> Patches;
   std::vector<Marker> Markers;
   /// The markers that are kept for each file.
   struct Room {
     size_t First = 0, Count = 0;
   };
   std::map<std::string, Room> Rooms;
+};
 
+struct Weave {
+  FileTexts Files;
+  /// In the order given.
+  std::vector<WovenPatch> Patches;
+  Numbering Numbers;
+
+  const Site &site(unsigned Number) const { return Numbers.Sites[Number]; }
   std::vector<unsigned> sitesInUse() const;
   /// The sites that these of its patches switch, sorted.
   std::vector<unsigned> sitesOf(ArrayRef<size_t> Members) const;
@@ -53,8 +59,9 @@ struct Weave {
 };
 
 /// The text depends on nothing but the arguments, so its objects can be cached.
-/// A file with the patches that it had in `Earlier` gets the same text again.
+/// Given the numbering of an earlier weave, a file with the same patches gets
+/// the same text again.
 Expected<Weave> weave(ArrayRef<const Placement *> Patches,
-                      const SourceFiles &Sources, const Weave &Earlier = {});
+                      const SourceFiles &Sources, Numbering Earlier = {});
 
 } // namespace repair::woven

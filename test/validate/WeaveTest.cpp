@@ -307,7 +307,7 @@ TEST(Weave, KeepsTheTextOfAFileThatLosesNoPatch) {
     std::vector<const woven::Placement *> Some;
     for (const woven::Placement &Each : llvm::drop_begin(All, First))
       Some.push_back(&Each);
-    return must(woven::weave(Some, Sources, Earlier));
+    return must(woven::weave(Some, Sources, Earlier.Numbers));
   };
   const woven::Weave Few = WeaveFrom(3, {}), Grown = WeaveFrom(0, Few),
                      Pruned = WeaveFrom(2, Grown);
@@ -318,7 +318,7 @@ TEST(Weave, KeepsTheTextOfAFileThatLosesNoPatch) {
     Line.consumeInteger(10, Number);
     const woven::Marker *Last = Each->markerAt(10'000'000 + Number);
     ASSERT_NE(Last, nullptr);
-    EXPECT_EQ(Each->Sites[Last->Site].File, "a.c");
+    EXPECT_EQ(Each->site(Last->Site).File, "a.c");
   }
   EXPECT_EQ(Pruned.sitesInUse().size(), 3U);
 }
