@@ -17,8 +17,9 @@ inline void archive(Archive &To, Invocation &Given) {
 }
 
 inline void archive(Archive &To, Excerpt &Part) {
-  auto &[Process, IsOnlyProcess, Complaint, Said, Lines] = Part;
-  To(Process, IsOnlyProcess, Complaint, Said, Lines);
+  auto &[Process, IsOnlyProcess, Complaint, Said, Lines, Bystanders,
+         BystandersAt] = Part;
+  To(Process, IsOnlyProcess, Complaint, Said, Lines, Bystanders, BystandersAt);
 }
 
 inline void archive(Archive &To, BlockStep &Step) {

@@ -118,6 +118,34 @@ std::optional<Invocation> withProgramOf(const Project &Proj, Invocation Given) {
   return Given;
 }
 
+void addBystanders(const Trace &Ran, size_t Culprit, const FileTable &Files,
+                   const Project &Proj, Excerpt &Into) {
+  constexpr size_t Most = 1000;
+  // Silence is consent only from a script that complains as it goes.
+  if (Culprit + 1 == Ran.Starts.size() || printedAbout(Ran, Culprit).empty())
+    return;
+  for (size_t Index = 0;
+       Index + 1 < Ran.Starts.size() && Into.Bystanders.size() < Most;
+       ++Index) {
+    const Trace::Start &Start = Ran.Starts[Index];
+    if (Index == Culprit || !Start.Given || !printedAbout(Ran, Index).empty())
+      continue;
+    std::optional<Invocation> Given = withProgramOf(Proj, *Start.Given);
+    if (!Given)
+      continue;
+    std::vector<Spot> Lines;
+    for (size_t At = Start.Position; At < Ran.Starts[Index + 1].Position; ++At)
+      for (const Fact &Shown : Ran.Steps[Ran.Log[At]].Shows)
+        if (Files.Editable[Shown.At.File])
+          Lines.push_back(Shown.At);
+    sortUnique(Lines);
+    for (Spot Line : Lines)
+      Into.BystandersAt[{Files.Names[Line.File], Line.Line}].push_back(
+          Into.Bystanders.size());
+    Into.Bystanders.push_back(std::move(*Given));
+  }
+}
+
 Expected<std::optional<Excerpt>>
 processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
           const Project &Proj, TraceAlone Again) {
@@ -143,6 +171,7 @@ processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
   const std::optional<Trace> Alone = TRY(Again(*Found.Process));
   if (!Alone || std::abs(Alone->Clock - Blocks) > Tolerance * Blocks)
     return std::nullopt;
+  addBystanders(Ran, Index, Files, Proj, Found);
   return Found;
 }
 

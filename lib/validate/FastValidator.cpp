@@ -2,9 +2,10 @@
 
 #include "support/Parallel.h"
 #include "validate/Batches.h"
+#include "validate/CaseRehearsal.h"
 #include "validate/Forcing.h"
 #include "validate/PlainValidator.h"
-#include "validate/Rehearsal.h"
+#include "validate/ProcessRehearsal.h"
 #include "validate/Screen.h"
 
 namespace repair {
@@ -89,6 +90,19 @@ private:
     return screen(Placed, Rest, Until);
   }
 
+  std::unique_ptr<Rehearsal> rehearsalFor(const Goal &Aim,
+                                          const Deadline &Until) {
+    const Excerpt *Part = Aim.Shortcuts && Covered
+                              ? Covered->excerptOf(Aim.Failing.front())
+                              : nullptr;
+    if (!Part)
+      return nullptr;
+    if (!Part->Process)
+      return std::make_unique<CaseRehearsal>(Bed, Aim, *Part, Until);
+    return std::make_unique<ProcessRehearsal>(
+        Bed, Aim, *Part, Rulings[Aim.Failing.front()], Until);
+  }
+
   /// Builds for the failing tests and screens. Returns the survivors that need
   /// another build for the passing tests.
   Expected<Entries> screen(const Entries &Placed, const Goal &Aim,
@@ -96,11 +110,7 @@ private:
     const auto Builds =
         TRY(build(Placed, Aim.Failing.empty() ? Aim.Passing : Aim.Failing,
                   Bed.Jobs, Until));
-    std::optional<Rehearsal> Ahead;
-    if (Aim.Shortcuts && Covered)
-      if (const TestId First = Aim.Failing.front();
-          const Excerpt *Part = Covered->excerptOf(First))
-        Ahead.emplace(Bed, Aim, *Part, Outputs[First], Until);
+    const std::unique_ptr<Rehearsal> Ahead = rehearsalFor(Aim, Until);
 
     std::mutex Lock;
     Entries Elsewhere;
@@ -222,7 +232,7 @@ private:
   Killers Record;
   // By failing test.
   std::map<TestId, Forcing> Forced;
-  std::map<TestId, KnownOutputs> Outputs;
+  std::map<TestId, ScriptRulings> Rulings;
 };
 
 } // namespace

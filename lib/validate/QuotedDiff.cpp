@@ -49,7 +49,12 @@ DiffSides firstDiffIn(StringRef Said) {
 
 } // namespace
 
-QuotedDiff::QuotedDiff(StringRef Said, StringRef Actual) {
+bool readsAlike(StringRef Output, StringRef Other) {
+  return Output == Other || lettersByLine(Output) == lettersByLine(Other);
+}
+
+std::optional<QuotedDiff> QuotedDiff::find(StringRef Said, StringRef Actual) {
+  QuotedDiff Found;
   const LineBag Old = lettersByLine(Actual);
   const DiffSides Diff = firstDiffIn(Said);
   const auto Suppose = [&](const LineBag &Dropped, LineBag Added) {
@@ -60,14 +65,15 @@ QuotedDiff::QuotedDiff(StringRef Said, StringRef Actual) {
       return;
     std::ranges::set_difference(Old, Dropped,
                                 std::inserter(Added, Added.end()));
-    Wanted.push_back(std::move(Added));
+    Found.Wanted.push_back(std::move(Added));
   };
   Suppose(Diff.Left, Diff.Right);
   Suppose(Diff.Right, Diff.Left);
+  return Found.Wanted.empty() ? std::nullopt : std::optional(std::move(Found));
 }
 
 bool QuotedDiff::allows(StringRef Output) const {
-  return Wanted.empty() || llvm::is_contained(Wanted, lettersByLine(Output));
+  return llvm::is_contained(Wanted, lettersByLine(Output));
 }
 
 } // namespace repair::woven

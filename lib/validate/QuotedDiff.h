@@ -8,12 +8,15 @@ namespace repair::woven {
 
 /// Lines are compared by their letters and digits and in no order, since a
 /// script may forgive the rest.
+bool readsAlike(StringRef Output, StringRef Other);
+
 class QuotedDiff {
 public:
-  /// `Said` may hold a unified or a normal diff, either way round, of `Actual`.
-  QuotedDiff(StringRef Said, StringRef Actual);
+  /// Nothing unless `Said` holds a unified or a normal diff, either way round,
+  /// of `Actual`.
+  static std::optional<QuotedDiff> find(StringRef Said, StringRef Actual);
 
-  /// False if there is such a diff, and it leads to another output.
+  /// Whether it reads like an output that the diff leads to.
   bool allows(StringRef Output) const;
 
 private:

@@ -166,13 +166,10 @@ Runner::Runner(Station &At, const Suite &Tests, std::vector<TestId> Group,
                ArrayRef<unsigned> Watched, RunPart Part)
     : At(At), Tests(Tests), Group(std::move(Group)), Watched(Watched),
       Part(std::move(Part)),
-      CanFork(Tests.tests()[this->Group.front()].Direct || process()) {}
+      CanFork(Tests.tests()[this->Group.front()].Direct || this->Part.Process) {
+}
 
 Runner::~Runner() = default;
-
-const Invocation *Runner::process() const {
-  return Part.Only && Part.Only->Process ? &*Part.Only->Process : nullptr;
-}
 
 /// The last run was a wrong program with the board in its memory, so all that
 /// this one reads is written anew.
@@ -192,8 +189,8 @@ void Runner::post(const Trial &What, ArrayRef<unsigned> Sites) {
   Shared.Serve = false;
   Shared.Skipped = 0;
   std::ranges::fill(Shared.Complaint, 0);
-  if (Part.Only && !process())
-    Part.Only->Complaint.copy(Shared.Complaint, sizeof Shared.Complaint - 1);
+  llvm::copy(Part.Complaint.take_front(sizeof Shared.Complaint - 1),
+             Shared.Complaint);
   Shared.Now = {.StepLimit = What.Budget.Steps,
                 .TickLimit = static_cast<uint64_t>(Ticks) + 1,
                 .UsualSteps = What.Budget.UsualSteps,
@@ -204,25 +201,25 @@ void Runner::post(const Trial &What, ArrayRef<unsigned> Sites) {
 }
 
 void Runner::prepare(Command &What) const {
-  if (process())
-    What = process()->within(std::move(What));
+  if (Part.Process)
+    What = Part.Process->within(std::move(What));
   What.Env[RuntimeVariable] = At.RuntimePath;
   What.Env[BoardVariable] = At.BoardPath;
   What.Limit.StackBytes = WovenStackBytes;
 }
 
 TestResult Runner::judge(const ProcessResult &Ran) const {
-  if (process() && Ran.End == Ending::Exited)
+  if (Part.Process && Ran.End == Ending::Exited)
     return {.Result = Outcome::Failed,
             .Output = llvm::join_items('\0', Ran.Out, Ran.Err,
                                        std::to_string(Ran.Code))};
-  if (process())
+  if (Part.Process)
     return {Ran.End == Ending::Cancelled ? Outcome::Cancelled
                                          : Outcome::Crashed};
   TestResult Made = Tests.judge(Group, Ran);
-  if (At.Board->Now.Stopped == Stop::Complained && Part.Only) {
+  if (At.Board->Now.Stopped == Stop::Complained && !Part.Complaint.empty()) {
     // How much more it printed before it was stopped is a matter of chance.
-    const size_t Where = Made.Output.find(Part.Only->Complaint);
+    const size_t Where = Made.Output.find(Part.Complaint);
     Made.Output = Made.Output.substr(0, Made.Output.find('\n', Where));
     Made.Result = Outcome::Failed;
   }
@@ -232,7 +229,7 @@ TestResult Runner::judge(const ProcessResult &Ran) const {
 Expected<TestResult> Runner::runAnew(const Deadline &Until) {
   if (!Part.Counted.empty())
     return TestResult{Outcome::Cancelled};
-  if (process()) {
+  if (Part.Process) {
     Command What = Tests.command(Group);
     prepare(What);
     TRY(At.Box->reset());

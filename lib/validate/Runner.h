@@ -53,9 +53,10 @@ struct TrialResult {
 
 /// Which part of a test to run; by default the whole.
 struct RunPart {
-  /// A process never passes, and its output ends with its exit status. Cases
-  /// run on until the test complains.
-  const Excerpt *Only = nullptr;
+  /// This alone. It never passes, and its output ends with its exit status.
+  const Invocation *Process = nullptr;
+  /// The test is stopped once it prints this.
+  StringRef Complaint;
   /// Switches take effect only after `Skipped` visits to these sites.
   std::vector<unsigned> Counted;
   uint64_t Skipped = 0;
@@ -93,7 +94,6 @@ public:
 private:
   class Server;
 
-  const Invocation *process() const;
   void post(const Trial &What, ArrayRef<unsigned> Sites);
   void prepare(Command &What) const;
   TestResult judge(const ProcessResult &Ran) const;

@@ -107,22 +107,88 @@ exit $status
   EXPECT_THAT(Project.Last.Err, HasSubstr("first meet one process of 'all'"));
 }
 
-TEST(Excerpt, AnOutputThatTheScriptsDiffRulesOutIsNotPutToIt) {
-  Scenario Project;
-  Project.write("test/run.sh", R"sh(status=0
-for pair in 51:0 60:0 49:6 70:0 90:0; do
+/// Prints a diff for each "TOTAL:FEE" that the program gets wrong.
+std::string diffingScript(StringRef Pairs) {
+  return "status=0\nfor pair in " + Pairs.str() + R"sh(; do
   echo ${pair#*:} >expected
-  said=$(echo ${pair%:*} | "$1" | diff -u expected -) ||
-    { echo "FAILED: total ${pair%:*}"; echo "$said"; status=1; }
+  if ! said=$(echo ${pair%:*} | "$1" 2>&1 >actual) 2>/dev/null ||
+     ! said=$(diff -u expected actual); then
+    echo "FAILED: total ${pair%:*}"; echo "$said"; status=1
+  fi
 done
 exit $status
+)sh";
+}
+
+constexpr StringRef EveryLiteral =
+    "-v --patterns=replace-literal --exhaustive --search=patterns";
+
+/// The sum of the groups that the last run's log gives for a step.
+unsigned groupsIn(const Scenario &Project, StringRef Step) {
+  unsigned Sum = 0;
+  for (StringRef Rest : llvm::drop_begin(llvm::split(Project.Last.Err, Step)))
+    Sum += std::stoul(Rest.str());
+  return Sum;
+}
+
+TEST(Excerpt, AnOutputThatTheScriptsDiffRulesOutIsNotPutToIt) {
+  Scenario Project;
+  Project.write("test/run.sh", diffingScript("51:0 60:0 49:6 70:0 90:0"));
+  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
+  EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
+  EXPECT_THAT(groupsIn(Project, "judged the outputs of "),
+              testing::AnyOf(1, 2));
+}
+
+TEST(Excerpt, ACrashGetsItsDiffFromTheFirstWrongOutput) {
+  Scenario Project;
+  Project.write("test/run.sh", diffingScript("51:0 60:0 40:700 70:0 90:0"));
+  makeSuite(Project, R"(int fee(int total) {
+  if (total > 50)
+    return 0;
+  return 700 / (total - 40);
+}
+)",
+            PrintsFee, RunsScript);
+  EXPECT_THAT(Project.firstFix("-v --exhaustive --search=patterns "
+                               "--patterns=replace-literal,off-by-one"),
+              HasSubstr("+ return 700 / (total - 39);"));
+  // Two to get the diff, and those that it allows: 700 and -700.
+  EXPECT_EQ(groupsIn(Project, "judged the outputs of "), 4U);
+}
+
+TEST(Excerpt, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
+  Scenario Project;
+  Project.write("test/run.sh", diffingScript("10:5 30:0 49:5 51:0 90:0"));
+  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
+  Project.repair(EveryLiteral, /*Status=*/3);
+  const StringRef FirstRound = StringRef(Project.Last.Err)
+                                   .split("trying candidates")
+                                   .second.split("trying candidates")
+                                   .first;
+  EXPECT_THAT(FirstRound.str(), AllOf(HasSubstr("ran the bystanders"),
+                                      Not(HasSubstr("screened"))));
+
+  Project.write("test/run.sh", diffingScript("10:5 49:5 50:0 51:0 90:0"));
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
+}
+
+TEST(Excerpt, AScriptThatReportsAtItsEndHasNoBystanders) {
+  Scenario Project;
+  Project.write("test/run.sh", R"sh(report=$(
+  for pair in 6000:0 7000:0 -2000:6 8000:0 -1000:6; do
+    echo ${pair#*:} >expected
+    said=$(echo ${pair%:*} | "$1" | diff -u expected -) ||
+      { echo "FAILED: total ${pair%:*}"; echo "$said"; }
+  done)
+echo "$report"
+[ -z "$report" ]
 )sh");
   makeSuite(Project, FeeSource, PrintsFee, RunsScript);
-  EXPECT_EQ(Project.firstFix("-v --patterns=replace-literal --exhaustive "
-                             "--search=patterns"),
-            "- return 5;\n+ return 6;\n");
-  EXPECT_THAT(Project.Last.Err,
-              testing::ContainsRegex("judged the outputs of [12] groups"));
+  EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
+  EXPECT_THAT(Project.Last.Err, AllOf(HasSubstr("first meet one process"),
+                                      Not(HasSubstr("bystanders"))));
 }
 
 TEST(Resume, JudgesNothingTwiceUntilAFileChanges) {

@@ -201,6 +201,49 @@ TEST(SingleEdits, WaitsLessForAHangOnceItHasAFix) {
   }
 }
 
+/// Every patch fails in the excerpt, but for one that hangs there at first.
+class ExcerptValidator : public Validator {
+public:
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+                                       const Deadline &) override {
+    std::vector<Verdict> All;
+    for (const Patch &Each : Patches) {
+      const bool Hangs = Each.front().Text == "1.100" && Aim.Budget == 1;
+      All.push_back({.Result = Hangs ? Verdict::Undecided : Verdict::Fails,
+                     .Presumed = Aim.Shortcuts && !Hangs});
+      if (!Aim.Shortcuts)
+        GotTheWhole.push_back(Each.front().Text);
+    }
+    return All;
+  }
+
+  std::vector<std::string> GotTheWhole;
+};
+
+TEST(SingleEdits, GivesFewerCandidatesTheWholeTestTheLongerItIs) {
+  struct SlowSpace : GradedSpace {
+    unsigned runCost(TestId) const override { return Cost; }
+    unsigned Cost = 0;
+  };
+  const auto WholeRunsAt = [](unsigned Cost) {
+    SlowSpace Space;
+    Space.Cost = Cost;
+    ExcerptValidator Judge;
+    Progress Quiet;
+    const Options Opts;
+    Ledger Book(Judge, Judge, {{0}, {1}}, Quiet);
+    SearchContext Context{Opts, Space, Book, Quiet};
+    SingleEdits Singles(Context, Book.whole());
+    for (int Round = 0; Round < 3; ++Round)
+      must(Singles.nextRound());
+    // Its retry is in the excerpt too.
+    EXPECT_THAT(Judge.GotTheWhole, testing::Not(testing::Contains("1.100")));
+    return Judge.GotTheWhole.size();
+  };
+  EXPECT_EQ(WholeRunsAt(0), 40U);
+  EXPECT_EQ(WholeRunsAt(7), 5U);
+}
+
 TEST(SingleEdits, ShardsDivideTheWork) {
   const auto Rule = passing({"1.1", "2.1", "77.9"});
   Stats Sum;

@@ -26,23 +26,22 @@ TEST(QuotedDiff, AllowsTheExpectedOutputAndNoStrangeLine) {
                        Round % 2 ? "-u" : "",
                        Round % 4 < 2 ? "expected actual" : "actual expected"))
             .Out;
-    const QuotedDiff Wanted(Said, Actual);
-    ASSERT_TRUE(Wanted.allows(Expected)) << Said;
-    ASSERT_FALSE(Wanted.allows(Expected + "strange\n")) << Said;
+    const auto Wanted = QuotedDiff::find(Said, Actual);
+    ASSERT_TRUE(Wanted && Wanted->allows(Expected)) << Said;
+    ASSERT_FALSE(Wanted && Wanted->allows(Expected + "strange\n")) << Said;
   }
 }
 
 TEST(QuotedDiff, ForgivesSpacesAndPunctuation) {
-  const QuotedDiff Wanted("@@ -1,2 +1,2 @@\n kept\n-<br />\n+<hr>\n",
-                          "kept\n<hr>\n");
-  EXPECT_TRUE(Wanted.allows("kept\n\n<br>\n"));
-  EXPECT_FALSE(Wanted.allows("<br>\n"));
+  const auto Wanted = QuotedDiff::find(
+      "@@ -1,2 +1,2 @@\n kept\n-<br />\n+<hr>\n", "kept\n<hr>\n");
+  EXPECT_TRUE(Wanted && Wanted->allows("kept\n\n<br>\n"));
+  EXPECT_FALSE(Wanted && Wanted->allows("<br>\n"));
 }
 
-TEST(QuotedDiff, RulesOutNothingUnlessItIsADiffOfThatOutput) {
-  EXPECT_TRUE(QuotedDiff("- got 5\n+ wanted 6\n", "got 5\n").allows("7\n"));
-  EXPECT_TRUE(
-      QuotedDiff("1c1\n< FIVE\n---\n> SIX\n", "five\n").allows("six\n"));
+TEST(QuotedDiff, IsFoundOnlyIfItIsADiffOfThatOutput) {
+  EXPECT_FALSE(QuotedDiff::find("- got 5\n+ wanted 6\n", "got 5\n"));
+  EXPECT_FALSE(QuotedDiff::find("1c1\n< FIVE\n---\n> SIX\n", "five\n"));
 }
 
 } // namespace
