@@ -63,13 +63,38 @@ std::vector<Complaint> complaintsIn(StringRef Output, const FileTable &Files) {
       }
       StringRef Text(Line.data(), Last.end() - Line.begin());
       Complains.match(Line, &Match);
-      Found.push_back({size_t(Line.data() - Output.data()), Text,
+      Found.push_back({size_t(Match[2].data() - Output.data()), Text,
                        checkIn(Text, Files), Match.front()});
     }
     if (!Found.empty())
       break;
   }
   return Found;
+}
+
+std::vector<Complaint> complaintsIn(const Trace &Ran, const FileTable &Files) {
+  const std::vector<Complaint> All = complaintsIn(Ran.Output, Files);
+  std::vector<size_t> Starts;
+  for (const Trace::Mark &Each : Ran.Marks)
+    if (Each.NewProcess)
+      Starts.push_back(Each.Printed);
+  if (Starts.size() < 2)
+    return All;
+  Starts.push_back(Ran.Output.size());
+
+  const llvm::Regex Verdict("^ *(ok|pass|passed) *$",
+                            llvm::Regex::IgnoreCase | llvm::Regex::Newline);
+  std::vector<Complaint> Kept;
+  for (ArrayRef<Complaint> Rest = All; !Rest.empty();) {
+    const size_t End = *llvm::upper_bound(Starts, Rest.front().Offset);
+    const auto OfProcess = Rest.take_while(
+        [&](const Complaint &Each) { return Each.Offset < End; });
+    if (!Verdict.match(
+            StringRef(Ran.Output).slice(OfProcess.back().Offset, End)))
+      llvm::append_range(Kept, OfProcess);
+    Rest = Rest.drop_front(OfProcess.size());
+  }
+  return Kept.empty() ? All : Kept;
 }
 
 } // namespace repair

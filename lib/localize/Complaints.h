@@ -6,7 +6,8 @@
 namespace repair {
 
 struct Complaint {
-  /// Where it starts in the output.
+  /// Where its word is in the output. The line may start before the check runs,
+  /// as in "parsing ... FAILED".
   size_t Offset = 0;
   /// Its line and the few after it.
   StringRef Text;
@@ -18,5 +19,9 @@ struct Complaint {
 
 /// In order. Totals and reports of passes are left out.
 std::vector<Complaint> complaintsIn(StringRef Output, const FileTable &Files);
+
+/// The same for a traced test. A script's processes may be meant to report
+/// errors, so what one prints is left out if the script then calls it "OK".
+std::vector<Complaint> complaintsIn(const Trace &Ran, const FileTable &Files);
 
 } // namespace repair

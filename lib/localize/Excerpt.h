@@ -36,8 +36,8 @@ struct Excerpt {
   /// At most how often the test runs each line.
   std::map<Location, Runs> Lines;
 
-  /// The script's other processes of which it said nothing, and for each line
-  /// those of them that run it.
+  /// The script's other processes that it did not complain of, and for each
+  /// line those of them that run it.
   std::vector<Invocation> Bystanders;
   std::map<Location, std::vector<unsigned>> BystandersAt;
 };

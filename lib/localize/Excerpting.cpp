@@ -3,6 +3,7 @@
 #include "localize/Complaints.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 namespace repair {
 namespace {
@@ -81,17 +82,28 @@ StringRef printedAbout(const Trace &Ran, size_t Index) {
                                             : StringRef::npos);
 }
 
+bool isMostlySilent(const Trace &Ran) {
+  size_t Silent = 0;
+  for (size_t Each = 0; Each < Ran.Starts.size(); ++Each)
+    Silent += printedAbout(Ran, Each).empty();
+  return 2 * Silent >= Ran.Starts.size();
+}
+
 /// The line with which a script says that the process failed. If the script
 /// says nothing of most processes, the first line names this one, whatever its
 /// fault.
 std::string lineAbout(const Trace &Ran, size_t Index, const Failure &First) {
-  size_t Silent = 0;
-  for (size_t Each = 0; Each < Ran.Starts.size(); ++Each)
-    Silent += printedAbout(Ran, Each).empty();
-  const StringRef Said = 2 * Silent >= Ran.Starts.size()
-                             ? printedAbout(Ran, Index)
-                             : StringRef(First.Message);
-  const StringRef Line = Said.ltrim().split('\n').first;
+  const StringRef Said =
+      isMostlySilent(Ran) ? printedAbout(Ran, Index) : StringRef(First.Message);
+  StringRef Line = Said.ltrim().split('\n').first;
+  // A lone "FAILED" is of this process only with the line before it.
+  if (const StringRef Output = Ran.Output; llvm::all_of(Line, llvm::isAlpha)) {
+    const size_t Begin = Output.find(Line, Ran.Starts[Index].Printed);
+    const size_t Before = Output.take_front(Begin).rtrim().rfind('\n') + 1;
+    Line = Line.empty() || Begin == StringRef::npos
+               ? ""
+               : Output.slice(Before, Begin + Line.size());
+  }
   return StringRef(Ran.Output).count(Line) == 1 ? Line.str() : "";
 }
 
@@ -118,17 +130,35 @@ std::optional<Invocation> withProgramOf(const Project &Proj, Invocation Given) {
   return Given;
 }
 
+/// The processes after which the script complains, or breaks its silence.
+std::set<size_t> accusedIn(const Trace &Ran, const FileTable &Files) {
+  std::set<size_t> Accused;
+  if (isMostlySilent(Ran)) {
+    for (size_t Index = 0; Index < Ran.Starts.size(); ++Index)
+      if (!printedAbout(Ran, Index).empty())
+        Accused.insert(Index);
+    return Accused;
+  }
+  for (const Complaint &Each : complaintsIn(Ran, Files))
+    if (const auto Next = std::ranges::upper_bound(Ran.Starts, Each.Offset, {},
+                                                   &Trace::Start::Printed);
+        Next != Ran.Starts.begin())
+      Accused.insert(Next - Ran.Starts.begin() - 1);
+  return Accused;
+}
+
 void addBystanders(const Trace &Ran, size_t Culprit, const FileTable &Files,
                    const Project &Proj, Excerpt &Into) {
   constexpr size_t Most = 1000;
-  // Silence is consent only from a script that complains as it goes.
-  if (Culprit + 1 == Ran.Starts.size() || printedAbout(Ran, Culprit).empty())
+  const std::set<size_t> Accused = accusedIn(Ran, Files);
+  // Unless the script complains as it goes, the others may have failed too.
+  if (Culprit + 1 == Ran.Starts.size() || !Accused.contains(Culprit))
     return;
   for (size_t Index = 0;
        Index + 1 < Ran.Starts.size() && Into.Bystanders.size() < Most;
        ++Index) {
     const Trace::Start &Start = Ran.Starts[Index];
-    if (Index == Culprit || !Start.Given || !printedAbout(Ran, Index).empty())
+    if (!Start.Given || Accused.contains(Index))
       continue;
     std::optional<Invocation> Given = withProgramOf(Proj, *Start.Given);
     if (!Given)

@@ -30,7 +30,7 @@ public:
   TimelineReader(const FailingRun &Run, const Outlines &Code)
       : Run(Run), Ran(Run.Ran), Code(Code) {
     if (!Run.PrintsAnswer)
-      Said = complaintsIn(Ran.Output, Code.files());
+      Said = complaintsIn(Ran, Code.files());
     for (const BlockStep &S : Ran.Steps)
       if (S.Enters && !isEditable(S))
         Calls[S.Shows.front().At] += S.Count;

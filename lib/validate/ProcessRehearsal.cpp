@@ -9,8 +9,8 @@ static StringRef stdoutOf(const TestResult &Process) {
   return StringRef(Process.Output).split('\0').first;
 }
 
-static StringRef statusOf(const TestResult &Process) {
-  return StringRef(Process.Output).rsplit('\0').second;
+static bool succeeded(const TestResult &Process) {
+  return StringRef(Process.Output).rsplit('\0').second == "0";
 }
 
 static bool ranToItsEnd(const TrialResult &Ran) {
@@ -117,7 +117,7 @@ Error ProcessRehearsal::judgeOutputs(ArrayRef<ScreenTask> Tasks) {
     for (auto [Model, Complaint] : llvm::zip(Wave, Said))
       // Else the next diff may be of a later process.
       if (const TestResult &Process = Unjudged.at(DigestOf(Model));
-          statusOf(Process) == "0")
+          succeeded(Process))
         learnDiff(Complaint, Process);
     Models.erase(Models.begin(), Models.begin() + Wave.size());
     llvm::erase_if(Models, [&](const ScreenTask &Model) {
@@ -150,6 +150,8 @@ void ProcessRehearsal::settleByOutput(Entry &Each) const {
 std::vector<unsigned>
 ProcessRehearsal::bystandersOf(const Weave &Woven,
                                ArrayRef<unsigned> Sites) const {
+  // With more, a patch that passes would pay as much as for the script.
+  const size_t Most = std::max<size_t>(Part.Bystanders.size() / 5, 8);
   std::vector<unsigned> Found;
   for (unsigned Number : Sites) {
     const Site &Where = Woven.site(Number);
@@ -159,11 +161,18 @@ ProcessRehearsal::bystandersOf(const Weave &Woven,
   }
   std::ranges::sort(Found, {}, llvm::reverseBits<unsigned>);
   Found.erase(llvm::unique(Found), Found.end());
+  Found.resize(std::min(Found.size(), Most));
   return Found;
 }
 
-/// Fails the patches that change what a process prints that the script
-/// accepted.
+/// Only a diff shows that the script minds all that a process prints.
+bool ProcessRehearsal::looksAlike(const TestResult &Process,
+                                  const TestResult &Accepted) const {
+  return succeeded(Process) == succeeded(Accepted) &&
+         (!Known.Wanted || readsAlike(stdoutOf(Process), stdoutOf(Accepted)));
+}
+
+/// Fails the patches that change a process that the script accepted.
 Error ProcessRehearsal::runBystanders(const ScreenTask &Task,
                                       Station &At) const {
   const Weave &Woven = Task.From->Woven;
@@ -183,8 +192,7 @@ Error ProcessRehearsal::runBystanders(const ScreenTask &Task,
     const auto Run = [&](const Trial &What) -> Expected<TrialResult> {
       TrialResult Ran = TRY(Alone.run(What, Until));
       Ran.Still.Digest = llvm::xxh3_64bits(Ran.Test.Output);
-      if (ranToItsEnd(Ran) && statusOf(Ran.Test) == statusOf(Control.Test) &&
-          readsAlike(stdoutOf(Ran.Test), stdoutOf(Control.Test)))
+      if (ranToItsEnd(Ran) && looksAlike(Ran.Test, Control.Test))
         Ran.Test.Result = Outcome::Passed;
       return Ran;
     };
@@ -218,8 +226,7 @@ Error ProcessRehearsal::run(ArrayRef<ScreenTask> Tasks) {
     if (!Open.Members.empty())
       Left.push_back(std::move(Open));
   }
-  // Only a diff shows that the script minds all that a process prints.
-  if (!Known.Wanted || Part.Bystanders.empty())
+  if (Part.Bystanders.empty())
     return Error::success();
   return forEach(Left, "ran the bystanders of",
                  [&](const ScreenTask &Task, Desk &Own) {

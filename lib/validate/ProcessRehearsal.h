@@ -31,6 +31,7 @@ private:
   void settleByOutput(Entry &Each) const;
   std::vector<unsigned> bystandersOf(const Weave &Woven,
                                      ArrayRef<unsigned> Sites) const;
+  bool looksAlike(const TestResult &Process, const TestResult &Accepted) const;
   Error runBystanders(const ScreenTask &Task, Station &At) const;
 
   ScriptRulings &Known;

@@ -174,6 +174,58 @@ TEST(Excerpt, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
   EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
 }
 
+TEST(Excerpt, ALineThatStartsBeforeItsProcessBlamesThatProcess) {
+  Scenario Project;
+  Project.write("test/run.sh", R"sh(status=0
+for pair in 10:5 49:5 50:0 51:0 90:0; do
+  printf 'checking %s ... ' $pair
+  echo ${pair%:*} | "$1"
+  [ $? = ${pair#*:} ] && echo OK || { echo FAILED; status=1; }
+done
+exit $status
+)sh");
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+int fee(int);
+int main(void) {
+  int total;
+  scanf("%d", &total);
+  return fee(total);
+}
+)",
+            RunsScript);
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
+  // With the wrong process, the fix would show only in a later round.
+  EXPECT_EQ(StringRef(Project.Last.Err).count("trying candidates"), 1U);
+}
+
+TEST(Excerpt, AnErrorThatTheScriptAcceptsIsNoFailure) {
+  Scenario Project;
+  Project.write("test/run.sh", R"sh(status=0
+for pair in 10:5 -1:9 49:5 50:0 51:0 90:0; do
+  echo "checking $pair"
+  echo ${pair%:*} | "$1"
+  [ $? = ${pair#*:} ] && echo OK || { echo FAILED; status=1; }
+done
+exit $status
+)sh");
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+int fee(int);
+int main(void) {
+  int total;
+  scanf("%d", &total);
+  int due = fee(total);
+  if (total < 0)
+    puts("Failed to read the total");
+  return total < 0 ? 9 : due;
+}
+)",
+            RunsScript);
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
+  EXPECT_EQ(StringRef(Project.Last.Err).count("trying candidates"), 1U);
+}
+
 TEST(Excerpt, AScriptThatReportsAtItsEndHasNoBystanders) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(report=$(
