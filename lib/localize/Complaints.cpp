@@ -73,7 +73,7 @@ std::vector<Complaint> complaintsIn(StringRef Output, const FileTable &Files) {
 }
 
 std::vector<Complaint> complaintsIn(const Trace &Ran, const FileTable &Files) {
-  const std::vector<Complaint> All = complaintsIn(Ran.Output, Files);
+  std::vector<Complaint> All = complaintsIn(Ran.Output, Files);
   std::vector<size_t> Starts;
   for (const Trace::Mark &Each : Ran.Marks)
     if (Each.NewProcess)
