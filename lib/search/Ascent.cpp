@@ -190,6 +190,7 @@ Expected<Combinations> Ascent::tryTogether(ArrayRef<Parts> All) {
     }
   Goal Aim = Book.whole();
   Aim.MaxRebuilds = 0;
+  Aim.Shortcuts = Singles.reliesOnExcerpt();
   const auto Verdicts = TRY(Screening->judge(Patches, Aim, Inner.Until));
   Combinations Found;
   for (auto [Edits, Out] : llvm::zip(Tried, Verdicts))

@@ -214,7 +214,7 @@ Error SingleEdits::retry(size_t Count) {
       Again.push_back(Each);
     }
   Longer.MaxRebuilds = Again.size();
-  Longer.Shortcuts = TrustsExcerpt && !Presumed.empty();
+  Longer.Shortcuts = reliesOnExcerpt();
   TRY(Context.Book.screen(Again, Longer, Context.Until));
   llvm::copy_if(Again, std::back_inserter(Presumed),
                 [](const Attempt *Each) { return Each->Out.Presumed; });

@@ -25,6 +25,8 @@ public:
 
   /// A survivor has been confirmed.
   bool hasFix() const { return Best > 0; }
+  /// An excerpt of the test has ruled candidates out, and none of them wrongly.
+  bool reliesOnExcerpt() const { return TrustsExcerpt && !Presumed.empty(); }
   ArrayRef<Suspect> suspects() const { return Suspects; }
   /// Every candidate for the best suspects, the most promising first.
   Attempts everyCandidate(size_t Lines = SIZE_MAX);

@@ -174,6 +174,27 @@ TEST(Excerpt, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
   EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
 }
 
+TEST(Excerpt, SparesTheScriptTheCombinationsToo) {
+  Scenario Project;
+  Project.write("test/run.sh", diffingScript("10:5 49:5 50:0 51:0 90:0"));
+  makeSuite(Project, R"(int fee(int total) {
+  int due = 5;
+  if (total > 50)
+    due = 0;
+  if (total > 50)
+    return due;
+  return 5;
+}
+)",
+            PrintsFee, RunsScript);
+  EXPECT_EQ(
+      Project.firstFix("-v --patterns=relational-operator,replace-literal,"
+                       "off-by-one,siblings"),
+      FeeFix.str() + FeeFix.str());
+  EXPECT_THAT(StringRef(Project.Last.Err).split("combining edits").second.str(),
+              HasSubstr("rehearsed"));
+}
+
 TEST(Excerpt, ALineThatStartsBeforeItsProcessBlamesThatProcess) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(status=0
