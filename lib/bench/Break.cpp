@@ -109,8 +109,9 @@ Expected<bool> Breaker::isValidBreak(const Patch &Change) {
   for (const TestResult &Result : Passing.Before.Results)
     Allowed += 20 * Result.Wall;
   const Deadline Until = In.Until.within(Allowed);
-  auto Results = Passing.Tests->runEach(Made.Built, Passing.Before.Passing,
-                                        Passing.Opts.Jobs, Until);
+  auto Results =
+      Passing.Tests->runEach(Made.Built, Passing.Before.Passing,
+                             Passing.Opts.Jobs, Until, AtNewHang::GoOn);
   if (Until.expired()) {
     llvm::consumeError(Results.takeError());
     return false;

@@ -4,6 +4,7 @@
 #include "testing/Locks.h"
 #include "testing/Patience.h"
 #include "testing/Registry.h"
+#include <atomic>
 
 namespace repair::suite {
 
@@ -52,6 +53,8 @@ struct RunPlan {
   /// Given in the first run, in place of limits.
   Patience *First = nullptr;
   Progress *Status = nullptr;
+  /// If given, a new hang sets it, and no process starts after that.
+  std::atomic<bool> *Hung = nullptr;
 };
 
 /// Safe on any thread while the entries do not change.

@@ -68,9 +68,10 @@ public:
     return blamed(TRY(Run.run(Box, batchOf(Group), Until, Adjust)), Group);
   }
 
-  Expected<std::vector<TestResult>>
-  runEach(std::shared_ptr<const Build> Built, ArrayRef<TestId> Ids,
-          unsigned Jobs, const Deadline &Until) const override {
+  Expected<std::vector<TestResult>> runEach(std::shared_ptr<const Build> Built,
+                                            ArrayRef<TestId> Ids, unsigned Jobs,
+                                            const Deadline &Until,
+                                            AtNewHang Then) const override {
     const std::set<TestId> Sorted(Ids.begin(), Ids.end());
     const auto ByEntry = gather(std::vector(Sorted.begin(), Sorted.end()),
                                 [](TestId) { return false; });
@@ -78,7 +79,10 @@ public:
     for (const std::vector<TestId> &Group : ByEntry)
       Work.push_back(batchOf(Group));
     Crew Workers(Space, std::move(Built), Jobs);
-    const auto Swept = TRY(Run.sweepAsUser(Workers, Work, {Until}));
+    std::atomic<bool> Hung = false;
+    const RunPlan Plan{.Until = Until,
+                       .Hung = Then == AtNewHang::Stop ? &Hung : nullptr};
+    const auto Swept = TRY(Run.sweepAsUser(Workers, Work, Plan));
 
     std::map<TestId, const TestResult *> ById;
     for (const auto [Group, Result] : llvm::zip(ByEntry, Swept))

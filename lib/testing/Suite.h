@@ -45,7 +45,7 @@ enum class Outcome {
   TooMuchOutput,
   /// It was skipped or disabled, or its set-up failed.
   NotRun,
-  /// The caller's deadline came first.
+  /// The caller's deadline came first, or `AtNewHang::Stop` ended the run.
   Cancelled,
 };
 
@@ -61,6 +61,9 @@ struct TestResult {
 
 /// Changes a test's command just before it starts.
 using AdjustCommand = std::function<void(Command &)>;
+
+/// What follows when a test hangs that did not hang before.
+enum class AtNewHang { GoOn, Stop };
 
 /// What the tests do before any patch.
 struct Baseline {
@@ -105,7 +108,7 @@ public:
   /// as few processes as it can.
   virtual Expected<std::vector<TestResult>>
   runEach(std::shared_ptr<const Build> Built, ArrayRef<TestId> Ids,
-          unsigned Jobs, const Deadline &Until) const = 0;
+          unsigned Jobs, const Deadline &Until, AtNewHang Then) const = 0;
 };
 
 } // namespace repair

@@ -29,6 +29,8 @@ private:
     if (!Owner.fits({Work.Of, Left}))
       return settleHalves(Left);
     while (!Left.empty()) {
+      if (Plan.Hung && (SawNewHang || *Plan.Hung))
+        return giveAll(Left, {.Result = Outcome::Cancelled});
       const Attempt Tried = TRY(attempt(Left));
       if (Tried.Prevented)
         return giveAll(Left, *Tried.Prevented);
@@ -113,6 +115,13 @@ private:
 
   void give(unsigned Index, const TestResult &Result) {
     Results[Index] = Result;
+    if (Plan.Hung && Result.Result == Outcome::TimedOut &&
+        !Of.Cases[Index].hangs()) {
+      SawNewHang = true;
+      // A hang in company that the user never gives it has yet to recur alone.
+      if (!Of.Alone || Work.Cases.size() == 1)
+        *Plan.Hung = true;
+    }
     if (Plan.First && Result.passed())
       Plan.First->finished(Result.Wall);
     if (Plan.Status)
@@ -189,6 +198,7 @@ private:
   const RunPlan &Plan;
   std::map<unsigned, TestResult> Results;
   BatchResult Made;
+  bool SawNewHang = false;
   /// What is left to spend on `explain`. A run that meets a limit costs more.
   int Halvings = 60;
 };

@@ -68,18 +68,24 @@ private:
   Error runEveryTest() {
     std::vector<TestId> All = Aim.Failing;
     llvm::append_range(All, Aim.Passing);
-    const std::vector<TestResult> Results =
-        TRY(Bed.Tests.runEach(Built, All, TestJobs, Until));
+    const std::vector<TestResult> Results = TRY(
+        Bed.Tests.runEach(Built, All, TestJobs, Until,
+                          Aim.EveryTest ? AtNewHang::GoOn : AtNewHang::Stop));
+    bool CutShort = false, Hung = false;
     for (auto [Index, Ran] : llvm::enumerate(Results)) {
-      if (Ran.Result == Outcome::Cancelled) {
-        Out = {};
-        return Error::success();
-      }
+      Hung |= Ran.Result == Outcome::TimedOut;
       const bool WasFailing = Index < Aim.Failing.size();
-      if (WasFailing == Ran.passed())
+      if (Ran.Result == Outcome::Cancelled)
+        CutShort = true;
+      else if (WasFailing == Ran.passed())
         (WasFailing ? Out.Mends : Out.Breaks).push_back(All[Index]);
     }
-    Out.Result = resultOf(Out, Aim);
+    if (!CutShort)
+      Out.Result = resultOf(Out, Aim);
+    else if (Hung && !Aim.EveryTest)
+      Out.Result = Verdict::Fails;
+    else
+      Out = {};
     return Error::success();
   }
 

@@ -40,6 +40,9 @@ TEST(Exit, Leaks) { leak(); }
 TEST(Exit, Rests) {}
 TEST(Hang, Spins) { for (volatile int i = 0;; i = 0) {} }
 TEST(Hang, Follows) {}
+TEST(Count, First) { for (volatile int i = 0; answer() != 41; i = 0) {} }
+TEST(Count, Second) { for (volatile int i = 0; answer() != 41; i = 0) {} }
+TEST(Count, Third) {}
 struct Many : testing::TestWithParam<int> {};
 TEST_P(Many, Run) { if (GetParam() == 500) abort(); }
 INSTANTIATE_TEST_SUITE_P(A, Many, testing::Range(0, 1000));
@@ -55,13 +58,16 @@ int main(int argc, char **argv) {
 
 constexpr StringRef StateLists = R"(add_executable(run cases.cpp state.cpp)
 target_link_libraries(run gtest)
-foreach(suite Order Late Exit Hang A/Many A/Coin None)
+foreach(suite Order Late Exit Hang Count A/Many A/Coin None)
   add_test(NAME with-${suite} COMMAND run --gtest_filter=${suite}.*)
 endforeach()
 add_test(NAME mute COMMAND run --gtest_filter=Late.*)
 set_tests_properties(mute PROPERTIES ENVIRONMENT MUTE=1)
 foreach(case Prepares Uses NeedsClean NeedsPrepared)
   add_test(NAME apart-${case} COMMAND run --gtest_filter=Order.${case})
+endforeach()
+foreach(case First Second Third)
+  add_test(NAME each-${case} COMMAND run --gtest_filter=Count.${case})
 endforeach())";
 
 void expectOrderIsKept(Measured &Sample) {
@@ -140,6 +146,30 @@ void expectAHangSparesTheOthers(Measured &Sample) {
                                    HasSubstr("is taken to hang")));
 }
 
+void expectANewHangCanEndTheRun(Measured &Sample) {
+  Sample.Opts.Jobs = 1;
+  Sample.Opts.TestTimeout = Seconds(1);
+  const auto Spins = Sample.patched("state.cpp", "41", "40");
+  const auto Outcomes = [&](AtNewHang Then) {
+    std::vector<Outcome> Found;
+    for (const TestResult &Ran :
+         must(Sample.Tests->runEach(Spins, Sample.Before.Passing, 1, {}, Then)))
+      Found.push_back(Ran.Result);
+    return Found;
+  };
+  for (const char *Registered : {"with-Count", "each-"}) {
+    SCOPED_TRACE(Registered);
+    Sample.Opts.Tests = Registered;
+    Sample.measure();
+    EXPECT_THAT(
+        Outcomes(AtNewHang::Stop),
+        ElementsAre(Outcome::TimedOut, Outcome::Cancelled, Outcome::Cancelled));
+    EXPECT_THAT(
+        Outcomes(AtNewHang::GoOn),
+        ElementsAre(Outcome::TimedOut, Outcome::TimedOut, Outcome::Passed));
+  }
+}
+
 TEST(Interactions, KeepTheVerdictsOfTheUsersOwnRun) {
   Measured Sample;
   Sample.write("state.cpp", StateSource);
@@ -153,6 +183,7 @@ TEST(Interactions, KeepTheVerdictsOfTheUsersOwnRun) {
   expectManyCasesShareAProcess(Sample);
   expectChanceIsNamed(Sample);
   expectAHangSparesTheOthers(Sample);
+  expectANewHangCanEndTheRun(Sample);
 }
 
 TEST(Interactions, DiscoveredCasesAreFoundInAnyStateOfTheBuild) {

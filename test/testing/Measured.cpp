@@ -58,7 +58,8 @@ TestResult Measured::run(const Names &Group,
 Names Measured::notPassingOn(std::shared_ptr<const Build> On) const {
   std::vector<TestId> Ids = Before.Failing, Others;
   llvm::append_range(Ids, Before.Passing);
-  const auto Results = must(Tests->runEach(std::move(On), Ids, Opts.Jobs, {}));
+  const auto Results =
+      must(Tests->runEach(std::move(On), Ids, Opts.Jobs, {}, AtNewHang::GoOn));
   for (const auto [Id, Result] : llvm::zip(Ids, Results))
     if (!Result.passed())
       Others.push_back(Id);
