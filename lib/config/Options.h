@@ -65,10 +65,12 @@ struct Options {
   std::string ExportFixes, Diff, Sarif, Html, ReportFile, TimeTrace;
   unsigned MaxFixes = 3;
   Confidence MinConfidence = Confidence::Low;
+  /// What `--min-confidence` was, if the command line has it.
+  std::optional<Confidence> FlagMinConfidence;
   /// Which fix `apply` takes.
   unsigned Rank = 1;
   bool ApplyFix = false, ExitZero = false, Verbose = false, Quiet = false;
-  bool ListPatterns = false, DumpConfig = false;
+  bool ListPatterns = false, DumpConfig = false, Undo = false;
 
   LintOptions Lint;
   ReviewOptions Review;

@@ -56,7 +56,31 @@ struct Fix {
   std::string Behaviour;
 };
 
-enum class Status { Passing, Fixed, Partial, Unfixed };
+enum class Status {
+  Passing,
+  Fixed,
+  Partial,
+  Unfixed,
+  /// The run could not be made.
+  Error,
+};
+
+/// Why the tests are not green.
+enum class Cause {
+  Bug,
+  /// The only failures come and go.
+  Flaky,
+  /// They fail because of something that the workspace refuses.
+  Environment,
+  /// The project does not compile.
+  Build,
+};
+
+struct Diagnosis {
+  Cause Why = Cause::Bug;
+  /// For the reader: what was seen and, where there is one, the next step.
+  std::string Summary;
+};
 
 /// How the candidates were narrowed down.
 struct Stats {
@@ -85,6 +109,8 @@ struct Report {
   size_t PassingTests = 0;
   std::vector<std::string> Failing, Flaky;
   bool TimedOut = false;
+  /// None if the tests pass, or if an error came before any was known.
+  std::optional<Diagnosis> Diagnosed;
   /// Best first.
   std::vector<Suspect> Suspects;
   /// Best first. Repairs are alternatives; lint findings are independent.

@@ -52,6 +52,8 @@ struct Verdict {
   std::vector<TestId> Mends, Breaks;
   /// The compiler's complaint, where it does not build.
   std::string Diagnostics;
+  /// Why it fails although the tests pass with it: "it ends 'parse' early".
+  std::string Harm;
   /// Candidates that took the same values in every test share this; 0 if that
   /// is not known.
   uint64_t Behaviour = 0;

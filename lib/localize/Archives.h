@@ -11,7 +11,7 @@ inline void archive(Archive &To, Location &Where) {
   To(File, Line, Column);
 }
 
-inline void archive(Archive &To, Invocation &Given) {
+inline void archive(Archive &To, TracedProcess &Given) {
   auto &[Args, Directory, Env, Input] = Given;
   To(Args, Directory, Env, Input);
 }

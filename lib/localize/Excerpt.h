@@ -7,7 +7,7 @@
 namespace repair {
 
 /// All that a process was given.
-struct Invocation {
+struct TracedProcess {
   std::vector<std::string> Args;
   std::string Directory;
   Environment Env;
@@ -21,7 +21,7 @@ struct Invocation {
 /// program that cannot be told which to run.
 struct Excerpt {
   /// Started alone, it does what it did in the test and writes no file.
-  std::optional<Invocation> Process;
+  std::optional<TracedProcess> Process;
   /// The test starts no other process of the code under test.
   bool IsOnlyProcess = false;
   /// What the test prints only on a failure: for a process, the line about that
@@ -38,7 +38,7 @@ struct Excerpt {
 
   /// The script's other processes that it did not complain of, and for each
   /// line those of them that run it.
-  std::vector<Invocation> Bystanders;
+  std::vector<TracedProcess> Bystanders;
   std::map<Location, std::vector<unsigned>> BystandersAt;
 };
 

@@ -112,14 +112,15 @@ std::string lineAbout(const Trace &Ran, size_t Index, const Failure &First) {
 bool isToBlame(const Trace &Ran, size_t Index, const Failure &First) {
   if (!First.Stack.empty() || Index + 1 < Ran.Starts.size())
     return true;
-  const Invocation &Given = *Ran.Starts[Index].Given;
+  const TracedProcess &Given = *Ran.Starts[Index].Given;
   const StringRef Input = StringRef(Given.Input).ltrim().split('\n').first;
   const StringRef Quoted = Input.empty() ? StringRef(Given.Args.back()) : Input;
   return Quoted.size() > 3 && printedAbout(Ran, Index).contains(Quoted);
 }
 
 /// A process names its program as the script did, or by a path in our copy.
-std::optional<Invocation> withProgramOf(const Project &Proj, Invocation Given) {
+std::optional<TracedProcess> withProgramOf(const Project &Proj,
+                                           TracedProcess Given) {
   using llvm::sys::path::filename;
   const auto IsIt = [&](const Program &Each) {
     return filename(Each.Path) == filename(Given.Args.front());
@@ -160,7 +161,7 @@ void addBystanders(const Trace &Ran, size_t Culprit, const FileTable &Files,
     const Trace::Start &Start = Ran.Starts[Index];
     if (!Start.Given || Accused.contains(Index))
       continue;
-    std::optional<Invocation> Given = withProgramOf(Proj, *Start.Given);
+    std::optional<TracedProcess> Given = withProgramOf(Proj, *Start.Given);
     if (!Given)
       continue;
     std::vector<Spot> Lines;
@@ -211,7 +212,7 @@ bool startsOthers(const Test &Case, const Trace &Ran) {
 
 } // namespace
 
-Command Invocation::within(Command Test) const {
+Command TracedProcess::within(Command Test) const {
   // These describe the sandbox that it was seen in.
   const auto IsOurs = [](StringRef Name) {
     return Name.starts_with("LD_") || Name.starts_with("CLANG_REPAIR_") ||

@@ -8,7 +8,7 @@ namespace repair {
 
 /// Traces a process on its own. Nothing if it wrote a file.
 using TraceAlone =
-    llvm::function_ref<Expected<std::optional<Trace>>(const Invocation &)>;
+    llvm::function_ref<Expected<std::optional<Trace>>(const TracedProcess &)>;
 
 /// Whether running less than the whole test could save much.
 bool isWorthExcerpting(const Test &Case, const FailingRun &Run);

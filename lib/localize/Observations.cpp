@@ -90,8 +90,8 @@ private:
     return Run;
   }
 
-  Expected<std::optional<Trace>> traceAlone(TestId Id, const Invocation &Given,
-                                            const Deadline &Until) {
+  Expected<std::optional<Trace>>
+  traceAlone(TestId Id, const TracedProcess &Given, const Deadline &Until) {
     const std::unique_ptr<Sandbox> Box = TRY(In.Space.sandbox(Built));
     const uint64_t Clean = Box->fingerprint();
     Trace Ran =
@@ -108,7 +108,7 @@ private:
         if (!Code)
           Code.emplace(Seen.Files, In.Sources);
         Run.Part = TRY(excerptOf(Case, Run, *Code, In.Space.project(),
-                                 [&](const Invocation &Given) {
+                                 [&](const TracedProcess &Given) {
                                    return traceAlone(Run.Id, Given, Until);
                                  }));
       }

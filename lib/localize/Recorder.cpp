@@ -90,8 +90,8 @@ BlockStep decodeStep(const TraceSlot &Slot, CodeMap &Map) {
   return Result;
 }
 
-std::optional<Invocation> decodeGiven(const TraceStart &Start,
-                                      const TraceFile &Raw) {
+std::optional<TracedProcess> decodeGiven(const TraceStart &Start,
+                                         const TraceFile &Raw) {
   StringRef Rest = StringRef(Raw.Text, sizeof Raw.Text).substr(Start.Begin);
   llvm::SmallVector<StringRef, 4> Parts;
   for (uint32_t Size : Start.Sizes) {
@@ -100,7 +100,7 @@ std::optional<Invocation> decodeGiven(const TraceStart &Start,
   }
   if (!Start.Whole || !Parts[1].consume_back(StringRef("\0", 1)))
     return std::nullopt;
-  Invocation Given{.Directory = Parts[0].str(), .Input = Parts[3].str()};
+  TracedProcess Given{.Directory = Parts[0].str(), .Input = Parts[3].str()};
   for (StringRef Arg : llvm::split(Parts[1], '\0'))
     Given.Args.push_back(Arg.str());
   for (StringRef Entry : llvm::split(Parts[2], '\0'))

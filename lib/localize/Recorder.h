@@ -15,7 +15,7 @@ struct RecordRequest {
   /// end a run at the same point on any machine. Zero means never.
   uint64_t ClockLimit = 0, StallLimit = 0;
   /// Run only this process of the test.
-  const Invocation *Alone = nullptr;
+  const TracedProcess *Alone = nullptr;
 };
 
 /// Safe on any thread.

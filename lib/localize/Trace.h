@@ -66,7 +66,7 @@ struct Trace {
   struct Start {
     size_t Position = 0, Printed = 0;
     uint64_t Clock = 0;
-    std::optional<Invocation> Given;
+    std::optional<TracedProcess> Given;
   };
 
   std::vector<BlockStep> Steps;

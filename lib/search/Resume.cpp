@@ -12,11 +12,11 @@ static void archive(Archive &To, Edit &Part) {
 }
 
 static void archive(Archive &To, Verdict &Out) {
-  auto &[Result, Mends, Breaks, Diagnostics, Behaviour, Still, Visits, Pivotal,
-         Presumed, Disturbs, Decided, Rebuilt, Recalled] = Out;
-  To(Result, Mends, Breaks, Diagnostics, Behaviour, Still, Visits, Pivotal,
-     Presumed, Disturbs, Decided.Count, Decided.Held, Decided.Failed, Rebuilt,
-     Recalled);
+  auto &[Result, Mends, Breaks, Diagnostics, Harm, Behaviour, Still, Visits,
+         Pivotal, Presumed, Disturbs, Decided, Rebuilt, Recalled] = Out;
+  To(Result, Mends, Breaks, Diagnostics, Harm, Behaviour, Still, Visits,
+     Pivotal, Presumed, Disturbs, Decided.Count, Decided.Held, Decided.Failed,
+     Rebuilt, Recalled);
 }
 
 namespace {

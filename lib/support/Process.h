@@ -44,6 +44,21 @@ struct Command {
   /// Asked about every 100 ms from `wait`, with the processes' CPU time and the
   /// stdout so far. True ends it as `TimedOut`.
   std::function<bool(Seconds Cpu, StringRef Out)> Stalled;
+  /// Fill `ProcessResult::Refusals`, which may slow the program.
+  bool NoteRefusals = false;
+  /// `wait` returns when the program itself has ended. What it started runs on
+  /// until the `Process` is destroyed.
+  bool Lingers = false;
+};
+
+/// Something that a program asked for, and that only its confinement denied.
+struct Refusal {
+  /// To follow the program's name: "asked for the variable API_KEY".
+  std::string What;
+  /// The option that allows it, such as "--allow-network"; empty if none does.
+  std::string Remedy;
+
+  auto operator<=>(const Refusal &) const = default;
 };
 
 enum class Ending {
@@ -64,6 +79,8 @@ struct ProcessResult {
   Seconds Wall{0}, Cpu{0};
   /// Sampled, and only under a memory limit; 0 for a short run.
   uint64_t PeakMemoryBytes = 0;
+  /// Its own and its descendants', each once.
+  std::vector<Refusal> Refusals;
 
   bool succeeded() const { return End == Ending::Exited && Code == 0; }
 };

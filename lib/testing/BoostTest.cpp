@@ -15,8 +15,9 @@ public:
            Strings.contains("5boost9unit_test9ut_detail24auto_test_unit");
   }
 
-  std::optional<Invocation> parse(ArrayRef<std::string> Args) const override {
-    Invocation Given;
+  std::optional<TestArguments>
+  parse(ArrayRef<std::string> Args) const override {
+    TestArguments Given;
     for (size_t I = 0; I < Args.size(); ++I) {
       const StringRef Arg = Args[I];
       if (Arg == "--") {
@@ -34,7 +35,7 @@ public:
     return Given;
   }
 
-  void askForList(Command &What, const Invocation &Given,
+  void askForList(Command &What, const TestArguments &Given,
                   StringRef) const override {
     addOptions(What, Given.Filter);
     addOptions(What, {"--list_content=DOT"});
@@ -43,7 +44,7 @@ public:
   // Only the graph says where a case is written. Each line is a node, whose
   // colour says whether it is enabled; braces nest.
   std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
-                                                  const Invocation &Given,
+                                                  const TestArguments &Given,
                                                   StringRef) const override {
     // The list ignores a filter.
     if (!Ran.succeeded() || !Given.Filter.empty() ||

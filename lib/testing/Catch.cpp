@@ -21,8 +21,9 @@ public:
                                          : "5Catch9ITestCase");
   }
 
-  std::optional<Invocation> parse(ArrayRef<std::string> Args) const override {
-    Invocation Given;
+  std::optional<TestArguments>
+  parse(ArrayRef<std::string> Args) const override {
+    TestArguments Given;
     for (size_t I = 0; I < Args.size(); ++I) {
       const StringRef Arg = Args[I];
       if (!Arg.starts_with("-")) {
@@ -46,7 +47,7 @@ public:
     return Given;
   }
 
-  void askForList(Command &What, const Invocation &Given,
+  void askForList(Command &What, const TestArguments &Given,
                   StringRef) const override {
     llvm::append_range(What.Args,
                        Given.Filter.empty() ? Arguments{"~[.]"} : Given.Filter);
@@ -58,7 +59,7 @@ public:
   }
 
   std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
-                                                  const Invocation &,
+                                                  const TestArguments &,
                                                   StringRef) const override {
     if (Ran.End != Ending::Exited)
       return std::nullopt;

@@ -17,8 +17,9 @@ public:
            Strings.contains("7doctest9IReporter");
   }
 
-  std::optional<Invocation> parse(ArrayRef<std::string> Args) const override {
-    Invocation Given;
+  std::optional<TestArguments>
+  parse(ArrayRef<std::string> Args) const override {
+    TestArguments Given;
     for (const StringRef Arg : Args) {
       auto [Name, Value] = Arg.ltrim('-').split('=');
       Name.consume_front("dt-");
@@ -34,14 +35,14 @@ public:
     return Given;
   }
 
-  void askForList(Command &What, const Invocation &Given,
+  void askForList(Command &What, const TestArguments &Given,
                   StringRef) const override {
     askForRun(What, Given.Filter, false);
     What.Args.emplace_back("--dt-list-test-cases");
   }
 
   std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
-                                                  const Invocation &,
+                                                  const TestArguments &,
                                                   StringRef) const override {
     if (!Ran.succeeded() || !StringRef(Ran.Out).contains(" unskipped=\""))
       return std::nullopt;

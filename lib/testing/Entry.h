@@ -92,7 +92,7 @@ struct Entry {
 
   /// Null if it runs whole, as its only case.
   const Framework *Dialect = nullptr;
-  Invocation Given;
+  TestArguments Given;
   /// In the order in which they run.
   std::vector<Case> Cases;
   llvm::StringMap<unsigned> CaseById;

@@ -9,7 +9,7 @@ using Arguments = std::vector<std::string>;
 
 /// A test program's arguments, sorted out. Those that only shape its report are
 /// in neither list.
-struct Invocation {
+struct TestArguments {
   Arguments Kept, Filter;
   /// The id of a case, if the filter names just that one.
   std::string OnlyCase;
@@ -55,15 +55,16 @@ public:
   /// Whether a program with these symbols and strings uses it.
   virtual bool isUsedBy(StringRef Strings) const = 0;
   /// Nothing if a program with these arguments has to run as they say.
-  virtual std::optional<Invocation> parse(ArrayRef<std::string> Args) const = 0;
+  virtual std::optional<TestArguments>
+  parse(ArrayRef<std::string> Args) const = 0;
 
   /// Makes the command list its cases. It may write `SideFile`.
-  virtual void askForList(Command &What, const Invocation &Given,
+  virtual void askForList(Command &What, const TestArguments &Given,
                           StringRef SideFile) const = 0;
   /// The enabled cases, in the order in which they run. Nothing if the program
   /// did not answer as the framework does.
   virtual std::optional<std::vector<ListedCase>>
-  readList(const ProcessResult &Ran, const Invocation &Given,
+  readList(const ProcessResult &Ran, const TestArguments &Given,
            StringRef SideText) const = 0;
 
   /// A filter that takes the chosen cases and, where names cannot be told

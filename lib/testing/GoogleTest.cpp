@@ -18,8 +18,9 @@ public:
            Strings.contains("7testing8internal23MakeAndRegisterTestInfo");
   }
 
-  std::optional<Invocation> parse(ArrayRef<std::string> Args) const override {
-    Invocation Given;
+  std::optional<TestArguments>
+  parse(ArrayRef<std::string> Args) const override {
+    TestArguments Given;
     for (const StringRef Arg : Args) {
       const auto [Flag, Value] = Arg.split('=');
       if (llvm::is_contained(Opaque, Flag))
@@ -38,7 +39,7 @@ public:
     return Given;
   }
 
-  void askForList(Command &What, const Invocation &Given,
+  void askForList(Command &What, const TestArguments &Given,
                   StringRef SideFile) const override {
     llvm::append_range(What.Args, Given.Filter);
     What.Args.emplace_back("--gtest_list_tests");
@@ -46,7 +47,7 @@ public:
   }
 
   std::optional<std::vector<ListedCase>>
-  readList(const ProcessResult &Ran, const Invocation &Given,
+  readList(const ProcessResult &Ran, const TestArguments &Given,
            StringRef SideText) const override {
     if (!Ran.succeeded() || StringRef(Ran.Out).contains(Summary))
       return std::nullopt;

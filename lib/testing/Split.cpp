@@ -48,7 +48,7 @@ private:
   /// Moves an entry that runs one case to the first of its program's that does.
   /// False if the program does not list that case.
   Expected<bool> join(size_t Index, const Executable &Facts,
-                      const Invocation &Given) {
+                      const TestArguments &Given) {
     Entry &One = All[Index];
     const std::string Key =
         llvm::join_items('\0', One.Cmd.Args.front(),
@@ -96,7 +96,7 @@ private:
 
   /// Gives the entry its program's cases. False if it stays whole.
   Expected<bool> list(Entry &One, const Framework &Dialect,
-                      const Invocation &Given) {
+                      const TestArguments &Given) {
     const std::string SideFile = In.Box.exchangeDir() + "/cases.json";
     Command Ask = In.query({One.Cmd.Args.front()}, One.Cmd.Directory);
     Ask.Env = One.Cmd.Env;

@@ -54,7 +54,7 @@ struct TrialResult {
 /// Which part of a test to run; by default the whole.
 struct RunPart {
   /// This alone. It never passes, and its output ends with its exit status.
-  const Invocation *Process = nullptr;
+  const TracedProcess *Process = nullptr;
   /// The test is stopped once it prints this.
   StringRef Complaint;
   /// Switches take effect only after `Skipped` visits to these sites.
