@@ -13,7 +13,8 @@ constexpr CommandInfo RepairCommands[] = {
     {"", ForRepair, "[PATH...] [-- FLAGS]",
      "Run the tests and, where some fail, find, confirm and rank fixes.\n"
      "PATHs limit which files may be edited."},
-    {"apply", ForApply, "REPORT", "Apply a fix from an earlier run."},
+    {"apply", ForApply, "REPORT",
+     "Apply a fix from an earlier run, or take it back with --undo."},
     {"localize", ForLocalize, "[PATH...] [-- FLAGS]",
      "Print the suspicious statements, best first."},
     {"validate", ForValidate, "PATCH...",
@@ -22,6 +23,10 @@ constexpr CommandInfo RepairCommands[] = {
      "Run static checks that have fix-its."},
     {"suggest", ForSuggest, "FILE...",
      "Turn fixes into suggestions on a pull request."},
+    {"serve", ForServe, "",
+     "Post suggestions from CI's artifacts, as a GitHub App."},
+    {"acceptance", ForAcceptance, "",
+     "Tell what became of a repository's past suggestions."},
     {"lsp", ForLsp, "", "Serve an editor on stdio, beside clangd."},
     {"merge", ForMerge, "REPORT...", "Join the reports of shards."},
 };
@@ -29,7 +34,9 @@ constexpr CommandInfo RepairCommands[] = {
 constexpr ProgramInfo RepairProgram{
     "clang-repair", RepairCommands,
     "Exit status: 0 the tests pass, or done; 1 a complete fix is offered;\n"
-    "2 it could not run; 3 no complete fix was found.\n"};
+    "2 it could not run, or a test fails only because of something that the\n"
+    "workspace refuses; 3 no complete fix was found, or the only failures are\n"
+    "flaky.\n"};
 
 const ProgramInfo &repairProgram() { return RepairProgram; }
 
@@ -84,12 +91,33 @@ static Error configure(const CommandInfo &Chosen, const Arguments &Given,
         TRY(earlyPath(Given, "build-dir", Opts.Directory)), Opts.Directory);
   if (!Opts.ConfigFile.empty())
     TRY(readConfigFile(Opts.ConfigFile, Table));
-  return applyFlags(Given.Flags, Opts.Directory);
+  TRY(applyFlags(Given.Flags, Opts.Directory));
+  if (Given.find("min-confidence"))
+    Opts.FlagMinConfidence = Opts.MinConfidence;
+  if (Opts.Review.FromRun && !Given.find("to"))
+    Opts.Review.To = Destination::GitHub;
+  return Error::success();
+}
+
+/// Some flags take the place of the subcommand's files.
+static Error checkOperands(const CommandInfo &Chosen, const Arguments &Given,
+                           const Options &Opts) {
+  if (!Opts.Undo && !Opts.Review.FromRun)
+    return RepairProgram.checkOperands(Chosen, Given);
+  if (Given.Operands.empty())
+    return Error::success();
+  return fail("--{0} takes no {1}; drop '{2}'", Opts.Undo ? "undo" : "from-run",
+              Chosen.Operands.rtrim('.'), Given.Operands.front());
 }
 
 static Error checkConflicts(const Options &Opts) {
   if (Opts.ApplyFix && Opts.DryRun)
     return fail("--dry-run confirms no fix for --fix to apply; drop one");
+  if (Opts.Undo && Opts.Rank != 1)
+    return fail(
+        "--undo takes back whichever fix was last applied; drop --rank");
+  if (Opts.Review.FromRun && Opts.Review.To != Destination::GitHub)
+    return fail("--from-run posts only to GitHub; drop --to");
   std::map<StringRef, StringRef> Writers;
   for (auto [Name, Path] :
        {std::pair<StringRef, StringRef>{"export-fixes", Opts.ExportFixes},
@@ -132,7 +160,7 @@ Expected<Request> parseCommandLine(ArrayRef<std::string> Words,
     return Asked;
   }
 
-  TRY(RepairProgram.checkOperands(Chosen, Given));
+  TRY(checkOperands(Chosen, Given, Opts));
   TRY(checkConflicts(Opts));
   if (Opts.Jobs == 0)
     Opts.Jobs = availableCores();

@@ -69,7 +69,7 @@ std::optional<std::string> ProgramInfo::answer(const CommandInfo &Chosen,
   if (Chosen.Name.empty()) {
     Text += "\nSubcommands, each with its own --help:\n";
     for (const CommandInfo &Known : Commands.drop_front())
-      Text += format("  {0,-9} {1}\n", Known.Name, Known.Summary);
+      Text += format("  {0,-10} {1}\n", Known.Name, Known.Summary);
   }
   return Text + describeOptions(Table, Chosen.Bit) + "\n" + Epilogue.str();
 }

@@ -93,7 +93,8 @@ static OptionTable projectOptions(Options &Opts) {
       {"isolation", choice(Opts.Isolate, {"auto", "overlay", "copy"}),
        ForTesting, "How the private workspace is made."},
       {"allow-network", toggle(Opts.AllowNetwork), ForTesting,
-       "Let tests reach more than loopback."},
+       "Let tests reach sockets that they did not make: the network, and "
+       "local services."},
       {"pass-env", variableNames(Opts.PassEnv), ForTesting,
        "Let tests see this environment variable."},
   };
@@ -151,9 +152,10 @@ static OptionTable searchOptions(Options &Opts) {
        "Keep the best of each generation in 'gi'."},
       {"validator", choice(Opts.Validate, {"fast", "plain"}),
        ForTesting & ~ForLocalize, "'plain' rebuilds for every candidate."},
-      {"time-limit", seconds(Opts.TimeLimit), ForTesting,
-       "The time for the whole run. At the limit it reports the best so far."},
-      {"jobs", number(Opts.Jobs), ForTesting,
+      {"time-limit", seconds(Opts.TimeLimit), ForTesting | ForServe,
+       "The time for the whole run, which then reports the best so far; for "
+       "'serve', the time for one delivery."},
+      {"jobs", number(Opts.Jobs), ForTesting | ForServe,
        "How many workers; 0 is one for each core.", "j"},
       {"seed", number(Opts.Seed), ForTesting, "The random seed."},
       flagOnly({"shard", shard(Opts), ForRepair,
@@ -165,7 +167,12 @@ static OptionTable outputOptions(Options &Opts) {
   using namespace takes;
   return {
       flagOnly({"fix", toggle(Opts.ApplyFix), ForFixes,
-                "Apply the best complete fix to the sources."}),
+                "Apply the best repair to the sources, if its confidence is "
+                "high or what --min-confidence on the command line asks. For "
+                "'lint', apply the fix-its."}),
+      flagOnly({"undo", toggle(Opts.Undo), ForApply,
+                "Take back the last --fix or 'apply' in this project. It "
+                "takes no REPORT."}),
       flagOnly({"rank", number(Opts.Rank, 1), ForApply | ForSuggest,
                 "Which of the report's fixes to take."}),
       {"export-fixes", path(Opts.ExportFixes, "FILE"), ForFixes,
@@ -183,7 +190,9 @@ static OptionTable outputOptions(Options &Opts) {
       {"max-fixes", number(Opts.MaxFixes, 1), ForSearching | ForMerge,
        "How many fixes to show."},
       {"min-confidence", choice(Opts.MinConfidence, {"low", "medium", "high"}),
-       ForSearching | ForMerge | ForSuggest, "How sure a fix must be."},
+       ForSearching | ForMerge | ForSuggest,
+       "How sure a fix must be to be shown. On the command line it also says "
+       "how sure one must be for --fix, or for a one-click suggestion."},
       {"exit-zero", toggle(Opts.ExitZero), ForAll,
        "Exit with 0 instead of 1 or 3, for an advisory CI step."},
       {"verbose", toggle(Opts.Verbose), ForAll,

@@ -16,6 +16,8 @@ enum OptionUse : unsigned {
   ForSuggest = 1 << 5,
   ForLsp = 1 << 6,
   ForMerge = 1 << 7,
+  ForServe = 1 << 8,
+  ForAcceptance = 1 << 9,
   /// Those that build the project and run its tests.
   ForTesting = ForRepair | ForLocalize | ForValidate | ForLint | ForLsp,
   /// Those that search for a repair.

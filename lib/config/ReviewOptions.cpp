@@ -2,6 +2,21 @@
 
 namespace repair {
 
+static Binding listenAddress(ReviewOptions &Opts) {
+  return {Binding::Single, "HOST:PORT",
+          [&Opts](StringRef Text, StringRef) -> Error {
+            const auto [Host, Port] = Text.rsplit(':');
+            if (Host.empty() || Port.getAsInteger(10, Opts.ListenPort))
+              return fail("HOST:PORT, such as 127.0.0.1:8080 or [::]:8080");
+            Opts.ListenHost = Host;
+            return Error::success();
+          },
+          [&Opts] {
+            return std::vector{
+                format("{0}:{1}", Opts.ListenHost, Opts.ListenPort)};
+          }};
+}
+
 OptionTable reviewOptions(ReviewOptions &Opts) {
   using namespace takes;
   return {
@@ -32,6 +47,20 @@ OptionTable reviewOptions(ReviewOptions &Opts) {
        "the same kind of file."},
       flagOnly({"pull-request", number(Opts.PullRequest, 1), ForSuggest,
                 "The pull or merge request, where CI does not name it."}),
+      flagOnly({"from-run", number(Opts.FromRun, 1, "ID"), ForSuggest,
+                "Post the fixes in the artifacts of this GitHub workflow run, "
+                "instead of FILEs."}),
+      {"artifacts", globs(Opts.Artifacts), ForSuggest,
+       "Which of a run's artifacts to read, by name; '-' drops."},
+      flagOnly({"repository", text(Opts.Repository, "OWNER/NAME"),
+                ForSuggest | ForAcceptance,
+                "The repository on GitHub. Without it: GITHUB_REPOSITORY."}),
+      flagOnly({"listen", listenAddress(Opts), ForServe,
+                "Where to take webhooks. Port 0 is any that is free."}),
+      flagOnly({"days", number(Opts.Days, 1), ForAcceptance,
+                "Count only the suggestions of the last N days."}),
+      flagOnly({"json", toggle(Opts.Json), ForAcceptance,
+                "Print JSON, with each suggestion, instead of the table."}),
   };
 }
 

@@ -1,4 +1,4 @@
-// The options of `suggest`.
+// The options of `suggest`, `serve` and `acceptance`.
 #pragma once
 
 #include "core/Report.h"
@@ -26,6 +26,20 @@ struct ReviewOptions {
   std::string Category;
   /// 0 to find it from the environment.
   unsigned PullRequest = 0;
+  /// The workflow run whose artifacts hold the fixes, or 0.
+  uint64_t FromRun = 0;
+  /// Globs that such an artifact's name must match.
+  std::string Artifacts;
+  /// OWNER/NAME on GitHub; "" to take it from the environment.
+  std::string Repository;
+
+  /// Where `serve` listens. Port 0 is any that is free.
+  std::string ListenHost = "127.0.0.1";
+  uint16_t ListenPort = 8080;
+
+  /// How far back `acceptance` looks; 0 for the whole history.
+  unsigned Days = 0;
+  bool Json = false;
 };
 
 } // namespace repair

@@ -44,6 +44,18 @@ TEST(CommandLine, ReadsEachKindOfValue) {
   EXPECT_FALSE(Opts.ApplyFix);
 }
 
+TEST(CommandLine, OnlyAFlagLowersTheBarOrUndoes) {
+  Folder In;
+  In.write(".clang-repair", "MinConfidence: medium\n");
+  EXPECT_EQ(parse(In, {}).MinConfidence, Confidence::Medium);
+  EXPECT_EQ(parse(In, {}).FlagMinConfidence, std::nullopt);
+  EXPECT_EQ(parse(In, {"--min-confidence=low"}).FlagMinConfidence,
+            Confidence::Low);
+  EXPECT_TRUE(parse(In, {"apply", "--undo"}).Undo);
+  In.write(".clang-repair", "Undo: true\n");
+  EXPECT_THAT(refusal(In, {"apply", "a"}), HasSubstr("cannot be configured"));
+}
+
 TEST(CommandLine, PatternsThatDropRefineAndOthersReplace) {
   Folder In;
   EXPECT_EQ(parse(In, {"--patterns", "-FP15*"}).Patterns, "*,-FP15*");
@@ -89,6 +101,14 @@ TEST(CommandLine, SaysWhatIsWrong) {
       {{"localize", "--fix"}, "not an option of 'clang-repair localize'"},
       {{"apply"}, "REPORT is missing"},
       {{"apply", "a", "b"}, "unexpected argument 'b'"},
+      {{"apply", "--undo", "a"}, "--undo takes no REPORT"},
+      {{"apply", "--undo=false"}, "REPORT is missing"},
+      {{"apply", "--undo", "--rank=2"}, "drop --rank"},
+      {{"suggest", "--from-run=1", "a"}, "--from-run takes no FILE"},
+      {{"suggest", "--from-run=1", "--to=gitlab"}, "only to GitHub"},
+      {{"serve", "--listen=8080"}, "HOST:PORT"},
+      {{"serve", "--listen=:8080"}, "HOST:PORT"},
+      {{"serve", "--listen=localhost:65536"}, "HOST:PORT"},
   };
   for (const auto &[Words, Message] : Mistakes)
     EXPECT_THAT(refusal(In, Words), HasSubstr(Message));
