@@ -1,5 +1,6 @@
 #include "project/Isolate.h"
 
+#include "project/Secrets.h"
 #include "support/Files.h"
 
 namespace repair {
@@ -23,6 +24,11 @@ static std::vector<std::string> temporaryFolders(ArrayRef<std::string> Trees,
   for (const char *Name : {"TMPDIR", "HOME"})
     if (Env.contains(Name) && StringRef(Env.at(Name)).starts_with("/"))
       Folders.push_back(Env.at(Name));
+  // The isolations see to one under /run.
+  if (const auto Runtime = Env.find("XDG_RUNTIME_DIR");
+      Runtime != Env.end() && StringRef(Runtime->second).starts_with("/") &&
+      !isWithin({"/run"}, canonicalPath("/", Runtime->second)))
+    Folders.push_back(Runtime->second);
   for (std::string &Folder : Folders)
     Folder = canonicalPath("/", Folder);
   std::erase_if(Folders, [&](const std::string &Folder) {
@@ -41,12 +47,27 @@ static ViewSettings settingsFor(const Project &Proj, const WorkFolder &Folder,
                         .Needed = {Proj.BuildDir},
                         .Unwanted = {Folder.cache()}};
   Settings.Temporary = temporaryFolders(Settings.Trees, Opts.Env);
+  if (const auto Runtime = Opts.Env.find("XDG_RUNTIME_DIR");
+      Runtime != Opts.Env.end() && StringRef(Runtime->second).starts_with("/"))
+    Settings.RuntimeFolder = canonicalPath("/", Runtime->second);
+  const Environment Given = withoutSecrets(Opts.Env, Opts.PassEnv);
+  for (const auto &[Name, Value] : Opts.Env)
+    if (!Given.contains(Name))
+      Settings.Withheld.push_back(Name);
   for (const Unit &Each : Proj.Units)
     Settings.Needed.push_back(Each.File);
   // A lone file may lie anywhere, even in a home folder.
   if (Proj.System == BuildSystem::LoneFiles)
     Settings.MostCopied = 500;
   return Settings;
+}
+
+static void announce(const std::string &Choice, const Isolator &Chosen,
+                     Progress &Status) {
+  if (const std::string Gaps = Chosen.unprotected(); Gaps.empty())
+    Status.detail(Choice);
+  else
+    Status.note(Choice + ": " + Gaps);
 }
 
 Expected<std::unique_ptr<Isolator>> isolate(const Project &Proj,
@@ -58,7 +79,7 @@ Expected<std::unique_ptr<Isolator>> isolate(const Project &Proj,
   if (Opts.Isolate != Isolation::Copy) {
     Expected<std::unique_ptr<Isolator>> Overlay = isolateByOverlay(Settings);
     if (Overlay) {
-      Status.detail("isolation by overlay: " + (*Overlay)->protection());
+      announce("isolation by overlay", **Overlay, Status);
       return Overlay;
     }
     Why = toString(Overlay.takeError());
@@ -72,7 +93,13 @@ Expected<std::unique_ptr<Isolator>> isolate(const Project &Proj,
     Why = ", since an overlay is not possible (" + Why + ")";
   }
   std::unique_ptr<Isolator> Copy = TRY(isolateByCopy(Settings));
-  Status.note("isolation by copy" + Why + ": " + Copy->protection());
+  if (!Copy->confines() && Opts.Isolate != Isolation::Copy)
+    return fail(
+        "nothing here can hold a test in. With isolation by copy{0}, {1}; "
+        "allow user namespaces or seccomp, or accept that with "
+        "--isolation=copy",
+        Why, Copy->unprotected());
+  announce("isolation by copy" + Why, *Copy, Status);
   return Copy;
 }
 

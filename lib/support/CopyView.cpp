@@ -1,7 +1,10 @@
+#include "support/Enclosure.h"
 #include "support/Files.h"
+#include "support/Images.h"
 #include "support/Landlock.h"
 #include "support/Mirror.h"
 #include "support/Pool.h"
+#include "support/redirect/Linkage.h"
 #include "support/redirect/Redirect.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,30 +23,47 @@ struct Cell {
   Descriptor Rules;
 };
 
+/// Adds the temporary folders that an overlay gets from a mount of its own.
+ViewSettings withMemoryFolders(ViewSettings Settings, bool Supervised) {
+  // The C library makes semaphores by calls that only a supervisor can lead.
+  for (const std::string &Folder : std::vector<std::string>{
+           Supervised ? "/dev/shm" : "", "/run/lock", Settings.RuntimeFolder})
+    if (stampOf(Folder) && !isWithin(Settings.Trees, Folder) &&
+        !isWithin(Settings.Temporary, Folder))
+      Settings.Temporary.push_back(Folder);
+  return Settings;
+}
+
 class CopyIsolator final : public Isolator {
 public:
   explicit CopyIsolator(ViewSettings Given)
-      : Settings(std::move(Given)),
-        Base(listOriginals(Settings, Landlock > 0)) {}
+      : Settings(withMemoryFolders(std::move(Given), supervises())),
+        Base(listOriginals(Settings, confines())) {}
 
   Expected<std::unique_ptr<View>> open(const Layers &Shown) override;
 
-  std::string protection() const override {
-    if (Landlock == 0)
-      return "the kernel has no Landlock, so tests are kept from the project "
-             "but can write elsewhere, signal other processes and reach the "
-             "network";
-    return std::string(
-               "Landlock stops writes outside the workspace, but tests can ") +
-           (Landlock < LandlockScopesSignals ? "signal other processes and "
-                                             : "") +
-           "reach the network";
+  bool supervises() const { return Unsupervised.empty(); }
+  bool confines() const override { return supervises() || Landlock > 0; }
+
+  std::string unprotected() const override {
+    if (supervises())
+      return "";
+    return format(
+        "tests can {0}{1}{2}use the machine's IPC objects, since {3}{4}",
+        Landlock > 0
+            ? "change the modes and times of files outside the workspace, "
+            : "change files outside the workspace, ",
+        Landlock < LandlockScopesSignals ? "signal other processes, " : "",
+        Settings.AllowNetwork ? "and "
+                              : "reach the network and any socket, and ",
+        Landlock > 0 ? "" : "the kernel has no Landlock and ", Unsupervised);
   }
 
   std::string newName() {
     return format("{0}/copy/{1}", Settings.Folder, Count++);
   }
 
+  const std::string Unsupervised = toString(checkSupervision());
   const int Landlock = landlockVersion();
   const ViewSettings Settings;
   const Listing Base;
@@ -54,26 +74,25 @@ private:
   std::atomic<unsigned> Count = 0;
 };
 
-void addToList(Environment &Env, const std::string &Name, StringRef Item) {
-  std::string &List = Env[Name];
-  List += (List.empty() ? "" : ":") + Item.str();
-}
-
 class CopyView final : public View {
 public:
   CopyView(CopyIsolator &Owner, Layers Shown, std::unique_ptr<Cell> Ready)
       : Owner(Owner), Shown(std::move(Shown)), In(std::move(Ready)),
-        LibraryFolders(In->Files.newLibraryFolders()) {
+        LibraryFolders(In->Files.newLibraryFolders()),
+        Programs(Owner.Settings, Owner.supervises()) {
     for (const std::string &Tree : Owner.Settings.Trees)
       Redirects[Tree] = Tree;
     Redirects.insert(Owner.Settings.Aliases.begin(),
                      Owner.Settings.Aliases.end());
     Description = llvm::join_items('\n', In->Files.folder(),
-                                   Owner.Settings.Folder, Owner.Library, "");
+                                   Owner.Settings.Folder, Owner.Library,
+                                   Owner.supervises() ? "supervised" : "", "");
     for (const auto &[From, To] : Redirects)
       Description += From + "\n" + To + "\n";
     for (const std::string &Folder : Owner.Settings.Temporary)
       Description += Folder + "\n\n";
+    Programs.rules().Paths.emplace().describe(Description);
+    Programs.rules().Writable = {In->Files.folder(), In->Exchange};
   }
 
   ~CopyView() override {
@@ -92,19 +111,30 @@ public:
     // The loader gives up on a folder that the real disk lacks.
     for (const std::string &Folder : LibraryFolders)
       addToList(Inside.Env, "LD_LIBRARY_PATH", Folder);
-    addToList(Inside.Env, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    addToList(Inside.Env, "ASAN_OPTIONS", redirect::AnyLinkOrder);
+    if (!What.Args.empty())
+      addToList(Inside.Env, "GLIBC_TUNABLES",
+                redirect::threadStorageFor(
+                    map(joinPath(What.Directory, What.Args[0])).c_str()));
     Inside.Env["TMPDIR"] = In->Files.folder() + canonicalPath("/", "/tmp");
     if (!What.Directory.empty())
       Inside.Env["PWD"] = What.Directory;
-    return startProcess(
-        Inside, {.Landlock = In->Rules.get(),
-                 .MapPath = [this](StringRef Path) { return map(Path); }});
+    return Programs.start(
+        *this, std::move(Inside),
+        {.Landlock = In->Rules.get(),
+         .MapPath = [this](StringRef Path) { return map(Path); }},
+        In->Files.holdsStaticProgram());
   }
 
   Layers files() const override { return Layers().with(In->Files.asLayer()); }
   const std::string &exchangeDir() const override { return In->Exchange; }
-  uint64_t fingerprint() override { return In->Files.fingerprint(); }
-  Error reset() override { return In->Files.show(Shown); }
+  uint64_t fingerprint() override {
+    return In->Files.fingerprint() + Programs.fingerprint();
+  }
+  Error reset() override {
+    Programs.reset();
+    return In->Files.show(Shown);
+  }
   Expected<std::shared_ptr<const Layer>> takeWrites() override {
     return In->Files.takeWrites(Owner.newName());
   }
@@ -126,20 +156,21 @@ private:
   const std::vector<std::string> LibraryFolders;
   std::map<std::string, std::string> Redirects;
   std::string Description;
+  Enclosure Programs;
 };
 
 Expected<std::unique_ptr<View>> CopyIsolator::open(const Layers &Shown) {
   std::unique_ptr<Cell> Ready = Idle.take();
   if (!Ready) {
-    Ready = std::make_unique<Cell>(newName(), Settings, Base, Landlock > 0);
+    Ready = std::make_unique<Cell>(newName(), Settings, Base, confines());
     TRY(makeFolders(Ready->Files.folder()));
     TRY(makeFolders(Ready->Exchange));
-    // The C library makes semaphores there, by calls that we cannot redirect.
-    const bool SharedMemory = llvm::none_of(Settings.Trees, [](StringRef Tree) {
-      return Tree.starts_with("/dev/shm");
-    });
+    const bool SharesMemory =
+        !supervises() && llvm::none_of(Settings.Trees, [](StringRef Tree) {
+          return Tree.starts_with("/dev/shm");
+        });
     Ready->Rules = TRY(makeLandlockRules(
-        {Ready->Files.folder(), Ready->Exchange}, SharedMemory));
+        {Ready->Files.folder(), Ready->Exchange}, supervises(), SharesMemory));
   }
   TRY(Ready->Files.show(Shown));
   return std::make_unique<CopyView>(*this, Shown, std::move(Ready));
@@ -151,7 +182,8 @@ Expected<std::unique_ptr<Isolator>> isolateByCopy(ViewSettings Settings) {
   if (llvm::is_contained(Settings.Trees, "/"))
     return fail("the project's root is '/'; move it into a folder of its own");
   auto Made = std::make_unique<CopyIsolator>(std::move(Settings));
-  TRY(writeFile(Made->Library, redirect::libraryImage()));
+  TRY(writeFile(Made->Library, redirectImage()));
+  TRY(writeWatchLibrary(Made->Settings));
   return Made;
 }
 

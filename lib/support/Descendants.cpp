@@ -1,7 +1,6 @@
 #include "support/Descendants.h"
 
 #include "support/Descriptor.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include <array>
 #include <csignal>
@@ -27,25 +26,47 @@ static void forEachNumberIn(const char *Path,
     }
 }
 
+void forEachEntry(int Folder, llvm::function_ref<void(const char *)> Visit) {
+  alignas(dirent64) std::array<char, 512> Entries;
+  ssize_t Size = 0;
+  while ((Size = getdents64(Folder, Entries.data(), Entries.size())) > 0)
+    for (ssize_t At = 0; At < Size;) {
+      const auto *Entry = reinterpret_cast<const dirent64 *>(&Entries[At]);
+      At += Entry->d_reclen;
+      if (const llvm::StringRef Name = Entry->d_name;
+          Name != "." && Name != "..")
+        Visit(Entry->d_name);
+    }
+}
+
 static void forEachChild(pid_t Parent, llvm::function_ref<void(pid_t)> Visit) {
   std::array<char, 64> Path;
   snprintf(Path.data(), Path.size(), "/proc/%d/task", Parent);
   const Descriptor Threads(open(Path.data(), O_RDONLY | O_DIRECTORY));
-  alignas(dirent64) std::array<char, 512> Entries;
-  ssize_t Size = 0;
-  while ((Size = getdents64(Threads.get(), Entries.data(), Entries.size())) > 0)
-    for (ssize_t At = 0; At < Size;) {
-      const auto *Entry = reinterpret_cast<const dirent64 *>(&Entries[At]);
-      At += Entry->d_reclen;
-      if (Entry->d_name[0] == '.')
-        continue;
-      snprintf(Path.data(), Path.size(), "/proc/%d/task/%.12s/children", Parent,
-               Entry->d_name);
-      forEachNumberIn(Path.data(), [&](uint64_t Child) {
-        if (Child)
-          Visit(static_cast<pid_t>(Child));
-      });
-    }
+  forEachEntry(Threads.get(), [&](const char *Thread) {
+    snprintf(Path.data(), Path.size(), "/proc/%d/task/%.12s/children", Parent,
+             Thread);
+    forEachNumberIn(Path.data(), [&](uint64_t Child) {
+      if (Child)
+        Visit(static_cast<pid_t>(Child));
+    });
+  });
+}
+
+static bool anyBelow(pid_t Parent, int Depth,
+                     llvm::function_ref<bool(pid_t)> Test) {
+  // The keeper's stack is small.
+  if (Depth > 32)
+    return false;
+  bool Found = false;
+  forEachChild(Parent, [&](pid_t Child) {
+    Found = Found || Test(Child) || anyBelow(Child, Depth + 1, Test);
+  });
+  return Found;
+}
+
+bool anyDescendant(pid_t Parent, llvm::function_ref<bool(pid_t)> Test) {
+  return anyBelow(Parent, 0, Test);
 }
 
 static uint64_t anonymousBytes(pid_t Of) {
@@ -78,27 +99,19 @@ static double cpuSeconds(pid_t Of) {
   return Ticks / sysconf(_SC_CLK_TCK);
 }
 
-static void addUseBelow(pid_t Parent, int Depth, ResourceUse &Use,
-                        uint64_t &Most) {
-  // The keeper's stack is small.
-  if (Depth > 32)
-    return;
-  forEachChild(Parent, [&](pid_t Child) {
-    const uint64_t Bytes = anonymousBytes(Child);
-    Use.Bytes += Bytes;
-    Use.CpuSeconds += cpuSeconds(Child);
-    if (Bytes > Most) {
-      Most = Bytes;
-      Use.Largest = Child;
-    }
-    addUseBelow(Child, Depth + 1, Use, Most);
-  });
-}
-
 ResourceUse useOfDescendants() {
   ResourceUse Use;
   uint64_t Most = 0;
-  addUseBelow(getpid(), 0, Use, Most);
+  anyDescendant(getpid(), [&](pid_t Process) {
+    const uint64_t Bytes = anonymousBytes(Process);
+    Use.Bytes += Bytes;
+    Use.CpuSeconds += cpuSeconds(Process);
+    if (Bytes > Most) {
+      Most = Bytes;
+      Use.Largest = Process;
+    }
+    return false;
+  });
   return Use;
 }
 

@@ -1,6 +1,7 @@
 // The processes below this one. Nothing here allocates, so a keeper may use it.
 #pragma once
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include <cstdint>
 #include <sys/types.h>
 
@@ -15,6 +16,12 @@ struct ResourceUse {
 };
 
 ResourceUse useOfDescendants();
+
+/// Whether a process below `Parent` passes the test.
+bool anyDescendant(pid_t Parent, llvm::function_ref<bool(pid_t)> Test);
+
+/// Calls `Visit` with each name in an open folder, but for "." and "..".
+void forEachEntry(int Folder, llvm::function_ref<void(const char *)> Visit);
 
 /// Sends SIGKILL to each child. False if none could be found.
 bool killChildren();

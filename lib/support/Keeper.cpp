@@ -5,7 +5,6 @@
 #include <array>
 #include <csignal>
 #include <fcntl.h>
-#include <linux/capability.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -25,12 +24,13 @@ constexpr Seconds SamplePeriod{0.04};
 /// Calls `Work` in a new process, on `Stack`.
 template <size_t Size>
 pid_t cloneOnto(std::array<char, Size> &Stack, int Flags,
-                llvm::function_ref<void()> &Work) {
+                llvm::function_ref<void()> &Work, pid_t *Id = nullptr) {
   auto Enter = [](void *Argument) {
     (*static_cast<llvm::function_ref<void()> *>(Argument))();
     return 0;
   };
-  return clone(Enter, Stack.data() + Size, CLONE_VM | Flags, &Work);
+  return clone(Enter, Stack.data() + Size,
+               CLONE_VM | Flags | (Id ? CLONE_PARENT_SETTID : 0), &Work, Id);
 }
 
 void closeRange(unsigned First, unsigned Last) {
@@ -51,99 +51,6 @@ void closeAllBut(ArrayRef<int> Sorted) {
   closeRange(Next, ~0U);
 }
 
-/// Notes a failed step in the plan.
-bool attempt(KeeperPlan &Plan, const char *Step, bool Succeeded) {
-  if (!Succeeded) {
-    Plan.FailedStep = Step;
-    Plan.FailedCode = errno;
-  }
-  return Succeeded;
-}
-
-void applyLimits(const Limits &Limit) {
-  auto Set = [](auto Resource, uint64_t Value) {
-    rlimit Now{};
-    getrlimit(Resource, &Now);
-    Now.rlim_cur = std::min<rlim_t>(Value, Now.rlim_max);
-    setrlimit(Resource, &Now);
-  };
-  Set(RLIMIT_CORE, 0);
-  if (Limit.FileBytes)
-    Set(RLIMIT_FSIZE, Limit.FileBytes);
-  if (Limit.StackBytes)
-    Set(RLIMIT_STACK, Limit.StackBytes);
-}
-
-bool placeDescriptors(KeeperPlan &Plan) {
-  // Move all out of the way first: one's target may be another's source.
-  int Free = 0;
-  for (auto [Ours, Theirs] : Plan.Descriptors)
-    Free = std::max({Free, Ours + 1, Theirs + 1});
-  Free = std::max(Free, Plan.Kept.back() + 1);
-  for (const int Number : Plan.Kept)
-    fcntl(Number, F_SETFD, FD_CLOEXEC);
-  int Moved = Free;
-  for (auto [Ours, Theirs] : Plan.Descriptors)
-    if (dup3(Ours, Moved++, O_CLOEXEC) < 0)
-      return false;
-  for (auto [Ours, Theirs] : Plan.Descriptors)
-    if (dup2(Free++, Theirs) < 0)
-      return false;
-  return true;
-}
-
-/// Root keeps its power over files and users, but not over the mounts.
-bool dropCapabilities() {
-  constexpr std::array Harmless = {
-      CAP_CHOWN,  CAP_DAC_OVERRIDE, CAP_FOWNER,           CAP_FSETID, CAP_KILL,
-      CAP_SETGID, CAP_SETUID,       CAP_NET_BIND_SERVICE, CAP_NET_RAW};
-  for (int Power = 0; prctl(PR_CAPBSET_READ, Power) >= 0; ++Power)
-    if (!llvm::is_contained(Harmless, Power) &&
-        prctl(PR_CAPBSET_DROP, Power) != 0)
-      return false;
-  return true;
-}
-
-bool restrictSelf(const Confinement &Confine) {
-  if (Confine.Namespaces.empty() && Confine.Landlock < 0)
-    return true;
-  return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-         (Confine.Namespaces.empty() || dropCapabilities()) &&
-         (Confine.Landlock < 0 ||
-          syscall(SYS_landlock_restrict_self, Confine.Landlock, 0) == 0);
-}
-
-/// Searches as `execvp` does, and returns only on failure.
-void executeFirstFound(KeeperPlan &Plan) {
-  int Reason = ENOENT;
-  for (char *Path : ArrayRef(Plan.Paths).drop_back()) {
-    execve(Path, &Plan.Args[1], Plan.Environment.data());
-    if (errno == ENOEXEC) {
-      Plan.Args[1] = Path;
-      execve("/bin/sh", Plan.Args.data(), Plan.Environment.data());
-    }
-    if (errno != ENOENT && errno != ENOTDIR)
-      Reason = errno;
-  }
-  errno = Reason;
-}
-
-void becomeProgram(KeeperPlan &Plan) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  applyLimits(Plan.Limit);
-  if (!attempt(Plan, "enter its directory",
-               !*Plan.Directory || chdir(Plan.Directory) == 0) ||
-      !attempt(Plan, "confine it", restrictSelf(Plan.Confine)) ||
-      !attempt(Plan, "pass its descriptors", placeDescriptors(Plan)))
-    return;
-  sigset_t None;
-  sigemptyset(&None);
-  sigprocmask(SIG_SETMASK, &None, nullptr);
-  executeFirstFound(Plan);
-  attempt(Plan, "", false);
-}
-
 /// Shows the new PID namespace. Root could change the machine through the rest.
 bool mountProc() {
   constexpr unsigned long Flags = MS_NOSUID | MS_NODEV | MS_NOEXEC;
@@ -159,7 +66,7 @@ bool mountProc() {
 
 class Keeper {
 public:
-  explicit Keeper(KeeperPlan &Plan) : Plan(Plan) {}
+  explicit Keeper(KeeperPlan &Plan) : Plan(Plan), Calls(Plan.Oversee.Calls) {}
 
   void run() {
     if (!start())
@@ -167,12 +74,18 @@ public:
     tell();
     watch();
     Plan.Wall = Clock.elapsed();
-    endAll();
+    const bool Lingers = Plan.Lingers && !Stopped;
+    if (!Lingers)
+      endAll();
     for (const int Stream : {0, 1})
-      while (capture(Stream))
-        ;
+      drain(Stream);
     conclude();
     tell();
+    if (Lingers) {
+      Concluded = true;
+      watch();
+      endAll();
+    }
   }
 
 private:
@@ -182,14 +95,14 @@ private:
     for (int Signal = 1; Signal < NSIG; ++Signal)
       signal(Signal, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    if (!Plan.Confine.Namespaces.empty() &&
+    if (Plan.makesProcessNamespace() &&
         !attempt(Plan, "mount /proc", mountProc()))
       return false;
     sigset_t Child;
     sigemptyset(&Child);
     sigaddset(&Child, SIGCHLD);
     alignas(16) std::array<char, 32 << 10> Stack;
-    auto Become = [&] { becomeProgram(Plan); };
+    auto Become = [&] { becomeProgram(Plan, Calls); };
     llvm::function_ref<void()> Work = Become;
     Program = cloneOnto(Stack, CLONE_VFORK | SIGCHLD, Work);
     if (!attempt(Plan, "make a process", Program > 0))
@@ -200,18 +113,19 @@ private:
     }
     for (auto [Ours, Theirs] : Plan.Descriptors)
       close(Ours);
+    Calls.attach();
     Exits = Descriptor(signalfd(-1, &Child, SFD_NONBLOCK));
     return true;
   }
 
-  /// Moves some of a stream to its file. False if there was nothing.
-  bool capture(int Stream) {
+  /// Moves some of a stream to its file, and says how much.
+  ssize_t capture(int Stream) {
     if (Plan.Pipes[Stream] < 0)
-      return false;
+      return 0;
     std::array<char, 32 << 10> Buffer;
     ssize_t Size = read(Plan.Pipes[Stream], Buffer.data(), Buffer.size());
-    if (Size < 0)
-      return false;
+    if (Size < 0 || (Size > 0 && Concluded))
+      return 0;
     const uint64_t Most = Plan.Limit.OutputBytes;
     const bool Overflows = Most && Captured[Stream] + Size > Most;
     if (Size == 0 || Overflows)
@@ -221,7 +135,15 @@ private:
     Captured[Stream] += Size;
     if (write(Plan.Captures[Stream], Buffer.data(), Size) != Size || Overflows)
       Stopped = Ending::TooMuchOutput;
-    return Size > 0;
+    return Size;
+  }
+
+  /// Takes what the pipe holds now: a process that lingers may never stop.
+  void drain(int Stream) {
+    int Waiting = 0;
+    ioctl(Plan.Pipes[Stream], FIONREAD, &Waiting);
+    for (ssize_t Size = 1; Waiting > 0 && Size > 0; Waiting -= int(Size))
+      Size = capture(Stream);
   }
 
   /// Collects the children that have ended. False if there are none left.
@@ -236,13 +158,15 @@ private:
     return Ended == 0;
   }
 
+  bool isTimed() const { return Plan.Limit.Wall.count() > 0 && !Concluded; }
+  bool awaitsEnd() const { return !ProgramStatus || Concluded; }
   bool samples() const { return Plan.Limit.MemoryBytes || Plan.SamplesCpu; }
 
   /// Ends only the largest process, so that a server survives its worker.
   void sample() {
     const ResourceUse Use = useOfDescendants();
     Plan.CpuSoFar = Seconds(Use.CpuSeconds);
-    Plan.PeakMemoryBytes = std::max(Plan.PeakMemoryBytes, Use.Bytes);
+    PeakBytes = std::max(PeakBytes, Use.Bytes);
     if (Plan.Limit.MemoryBytes && Use.Bytes > Plan.Limit.MemoryBytes) {
       kill(Use.Largest, SIGKILL);
       RanOutOfMemory = true;
@@ -252,7 +176,7 @@ private:
 
   int millisecondsToNextCheck() const {
     Seconds Next = Clock.elapsed() + std::chrono::hours(1);
-    if (Plan.Limit.Wall.count() > 0)
+    if (isTimed())
       Next = std::min(Next, Plan.Limit.Wall);
     if (samples())
       Next = std::min(Next, NextSample);
@@ -260,23 +184,25 @@ private:
   }
 
   void watch() {
-    while (!ProgramStatus && !Stopped) {
-      std::array<pollfd, 4> Events = {{{Plan.Pipes[0], POLLIN},
+    while (awaitsEnd() && !Stopped) {
+      std::array<pollfd, 5> Events = {{{Plan.Pipes[0], POLLIN},
                                        {Plan.Pipes[1], POLLIN},
                                        {Exits.get(), POLLIN},
-                                       {Plan.Line, POLLIN}}};
+                                       {Plan.Line, POLLIN},
+                                       {Calls.listener(), POLLIN}}};
       poll(Events.data(), Events.size(), millisecondsToNextCheck());
       for (const int Stream : {0, 1})
         if (Events[Stream].revents)
           capture(Stream);
+      Calls.serve(Events[4].revents);
       signalfd_siginfo Exit;
       if (Events[2].revents && read(Exits.get(), &Exit, sizeof(Exit)) > 0)
         reap(WNOHANG);
-      if (ProgramStatus)
+      if (!awaitsEnd())
         return;
       if (Events[3].revents)
         Stopped = Ending::Cancelled;
-      else if (Plan.Limit.Wall.count() > 0 && Clock.elapsed() > Plan.Limit.Wall)
+      else if (isTimed() && Clock.elapsed() > Plan.Limit.Wall)
         Stopped = Ending::TimedOut;
       else if (samples() && Clock.elapsed() > NextSample)
         sample();
@@ -287,8 +213,10 @@ private:
   void endAll() {
     if (!ProgramStatus)
       kill(Program, SIGKILL);
-    kill(-Program, SIGKILL);
-    const bool OwnsNamespace = !Plan.Confine.Namespaces.empty();
+    // After so long, the group's id may be another's.
+    if (!Concluded)
+      kill(-Program, SIGKILL);
+    const bool OwnsNamespace = Plan.makesProcessNamespace();
     while (reap(WNOHANG)) {
       const bool Killed =
           OwnsNamespace ? kill(-1, SIGKILL) == 0 : killChildren();
@@ -299,6 +227,7 @@ private:
   }
 
   void conclude() {
+    Plan.PeakMemoryBytes = PeakBytes;
     rusage Use{};
     getrusage(RUSAGE_CHILDREN, &Use);
     for (const timeval &Time : {Use.ru_utime, Use.ru_stime})
@@ -317,12 +246,16 @@ private:
   }
 
   KeeperPlan &Plan;
+  supervisor::Supervisor Calls;
   Stopwatch Clock;
   Descriptor Exits;
   pid_t Program = -1;
   std::optional<int> ProgramStatus;
   std::optional<Ending> Stopped;
   bool RanOutOfMemory = false;
+  /// The result has been given, and only what the program left runs on.
+  bool Concluded = false;
+  uint64_t PeakBytes = 0;
   Seconds NextSample = SamplePeriod;
   std::array<uint64_t, 2> Captured{};
 };
@@ -336,28 +269,40 @@ void detachFromUs(const KeeperPlan &Plan) {
     ioctl(Terminal.get(), TIOCNOTTY);
 }
 
-/// The keeper proper is the first process of a new PID namespace.
+/// The keeper proper is in a PID namespace, and the first process of a new one.
 void keepInNamespaces(KeeperPlan &Plan) {
   for (const int Namespace : Plan.Confine.Namespaces)
     if (!attempt(Plan, "enter its namespaces", setns(Namespace, 0) == 0))
       return;
-  alignas(16) std::array<char, 128 << 10> Stack;
+  alignas(16) std::array<char, 256 << 10> Stack;
   auto Keep = [&] { Keeper(Plan).run(); };
   llvm::function_ref<void()> Work = Keep;
-  const pid_t Inner = cloneOnto(
-      Stack, CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWIPC | CLONE_FILES, Work);
+  // Only a supervisor can tell a view that its own IPC namespace was used.
+  const int Flags =
+      (Plan.Oversee.JoinsProcesses ? 0 : CLONE_NEWPID | CLONE_NEWNS) |
+      (Plan.Oversee.Calls.Filter ? 0 : CLONE_NEWIPC);
+  const pid_t Inner =
+      cloneOnto(Stack, Flags | CLONE_FILES, Work, Plan.Oversee.FirstProcess);
   if (attempt(Plan, "make its namespaces", Inner > 0))
     syscall(SYS_wait4, Inner, nullptr, __WALL, nullptr);
 }
 
 } // namespace
 
+bool attempt(KeeperPlan &Plan, const char *Step, bool Succeeded) {
+  if (!Succeeded) {
+    Plan.FailedStep = Step;
+    Plan.FailedCode = errno;
+  }
+  return Succeeded;
+}
+
 bool runInSharedMemory(int Flags, llvm::function_ref<void()> Work) {
   sigset_t All;
   sigset_t Before;
   sigfillset(&All);
   pthread_sigmask(SIG_SETMASK, &All, &Before);
-  alignas(16) std::array<char, 256 << 10> Stack;
+  alignas(16) std::array<char, 384 << 10> Stack;
   const pid_t Child = cloneOnto(Stack, Flags, Work);
   // The bare call leaves alone the thread state that the child is using.
   while (Child > 0 && syscall(SYS_wait4, Child, nullptr, __WALL, nullptr) < 0 &&

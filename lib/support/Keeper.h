@@ -6,8 +6,22 @@
 #pragma once
 
 #include "support/Process.h"
+#include "support/supervisor/Supervisor.h"
 
 namespace repair {
+
+/// What a keeper does for a view, besides confining the program.
+struct Oversight {
+  supervisor::Supervision Calls;
+  /// The namespaces to enter include one for processes, so it makes none.
+  bool JoinsProcesses = false;
+  /// Gets our id for the first process of a PID namespace that it makes.
+  pid_t *FirstProcess = nullptr;
+};
+
+Expected<std::unique_ptr<Process>> startOverseen(const Command &Program,
+                                                 const Confinement &Confine,
+                                                 const Oversight &Oversee);
 
 /// All that a keeper needs, made ready beforehand, and what it found.
 struct KeeperPlan {
@@ -18,12 +32,14 @@ struct KeeperPlan {
   const char *Directory = "";
   Limits Limit;
   Confinement Confine;
+  Oversight Oversee;
+  bool Lingers = false;
   /// Whether to keep `CpuSoFar` up to date.
   bool SamplesCpu = false;
   /// Our number and the program's for each of its descriptors.
   std::vector<std::pair<int, int>> Descriptors;
   /// The keeper sends a byte here when the program has started, and one when
-  /// all has ended. It stops the program when the other end closes.
+  /// the result is known. It stops the program when the other end closes.
   int Line = -1;
   /// For stdout and stderr: the pipe to read, or -1, and the file to fill.
   int Pipes[2] = {-1, -1}, Captures[2] = {-1, -1};
@@ -39,7 +55,18 @@ struct KeeperPlan {
   Seconds Wall{0}, Cpu{0};
   uint64_t PeakMemoryBytes = 0;
   std::atomic<Seconds> CpuSoFar{};
+
+  bool makesProcessNamespace() const {
+    return !Confine.Namespaces.empty() && !Oversee.JoinsProcesses;
+  }
 };
+
+/// In a new process of the keeper's: confines it and has it run the program.
+/// Returns only on failure.
+void becomeProgram(KeeperPlan &Plan, const supervisor::Supervisor &Calls);
+
+/// Notes a failed step in the plan.
+bool attempt(KeeperPlan &Plan, const char *Step, bool Succeeded);
 
 /// Runs a keeper to its end. It borrows the calling thread's stack and
 /// thread-local storage, so that thread must do nothing else.

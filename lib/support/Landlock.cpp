@@ -34,27 +34,32 @@ static bool allowBeneath(const Descriptor &Rules, const std::string &Path,
 }
 
 Expected<Descriptor> makeLandlockRules(ArrayRef<std::string> Folders,
-                                       bool SharedMemory) {
+                                       bool Supervised, bool SharedMemory) {
   const int Version = landlockVersion();
-  if (Version == 0)
+  // The first version forbids every rename between folders.
+  if (Version < (Supervised ? 2 : 1))
     return Descriptor();
   uint64_t Handled = WriteFile | ChangeFolder;
   if (Version >= 2)
     Handled |= MoveAcross;
   if (Version >= 3)
     Handled |= Truncate;
-  // Access to files, access to the network, and scopes.
+  // Access to files, access to the network, and scopes. Scopes would also
+  // keep a test from its fixture's processes and abstract sockets.
   const std::array<uint64_t, 3> Governs = {
-      Handled, 0, Version >= LandlockScopesSignals ? 2U : 0U};
+      Handled, 0, Version >= LandlockScopesSignals && !Supervised ? 2U : 0U};
   Descriptor Rules(
       int(syscall(SYS_landlock_create_ruleset, &Governs, sizeof(Governs), 0)));
   for (const std::string &Folder : Folders)
     if (!Rules || !allowBeneath(Rules, Folder, Handled & ~MakeDevices))
       return fail("cannot confine programs to '{0}': {1}", Folder,
                   systemError());
-  for (const char *Device : {"/dev/null", "/dev/zero", "/dev/full", "/dev/tty",
-                             "/dev/ptmx", "/dev/pts"})
+  for (const char *Device :
+       {"/dev/null", "/dev/zero", "/dev/full", "/dev/tty", "/dev/random",
+        "/dev/urandom", "/dev/ptmx", "/dev/pts"})
     allowBeneath(Rules, Device, Handled & (WriteFile | Truncate));
+  if (Supervised)
+    allowBeneath(Rules, "/proc", Handled & (WriteFile | Truncate));
   if (SharedMemory)
     allowBeneath(Rules, "/dev/shm",
                  Handled & (WriteFile | Truncate | MakeFile | RemoveFile));

@@ -14,7 +14,8 @@ constexpr int LandlockScopesSignals = 6;
 
 /// Allows writes below `Folders`, to harmless devices and, with
 /// `SharedMemory`, to files in /dev/shm. Empty if the kernel has no Landlock.
+/// What it cannot decide well is left to a supervisor, if there is one.
 Expected<Descriptor> makeLandlockRules(ArrayRef<std::string> Folders,
-                                       bool SharedMemory);
+                                       bool Supervised, bool SharedMemory);
 
 } // namespace repair

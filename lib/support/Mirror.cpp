@@ -1,6 +1,7 @@
 #include "support/Mirror.h"
 
 #include "support/Files.h"
+#include "support/redirect/Linkage.h"
 #include "llvm/Support/Path.h"
 #include <deque>
 #include <sys/inotify.h>
@@ -57,6 +58,8 @@ Listing listOriginals(const ViewSettings &Settings, bool MayBorrow) {
   std::deque<std::string> Folders(Settings.Trees.begin(), Settings.Trees.end());
   for (; !Folders.empty(); Folders.pop_front())
     walkTree(Folders.front(), [&](const std::string &Path, const Stamp &Found) {
+      if (S_ISSOCK(Found.Mode))
+        All[Path] = {Found, Path, /*Borrowed=*/true};
       if (llvm::is_contained(Settings.Unwanted, Path) ||
           Path == Settings.Folder ||
           !(Found.isFolder() || Found.isFile() || Found.isLink()) ||
@@ -169,6 +172,8 @@ Error Mirror::place(const Original &From, const std::string &To) {
     return Error::success();
   }
   removeTree(To);
+  if (From.Kind.isFile() && (From.Kind.Mode & 0111) && !StaticProgram)
+    StaticProgram = redirect::isStaticProgram(From.Source.c_str());
   if (From.Kind.isFile() && !From.Borrowed)
     // The user may have removed it since it was listed.
     return stampOf(From.Source) ? copyFile(From.Source, To) : Error::success();

@@ -35,6 +35,8 @@ public:
   uint64_t fingerprint();
   /// Moves what was written to the trees into a layer. Null if nothing was.
   Expected<std::shared_ptr<const Layer>> takeWrites(std::string Into);
+  /// Whether it has held a program that loads no library.
+  bool holdsStaticProgram() const { return StaticProgram; }
   /// The folders with shared libraries that only the layers have.
   std::vector<std::string> newLibraryFolders() const;
 
@@ -64,6 +66,7 @@ private:
   /// Each entry as we left it.
   std::map<std::string, Stamp> Held;
   Descriptor Watcher;
+  bool StaticProgram = false;
 };
 
 } // namespace repair

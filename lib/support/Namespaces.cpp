@@ -6,7 +6,9 @@
 #include <csignal>
 #include <fcntl.h>
 #include <fstream>
+#include <ifaddrs.h>
 #include <net/if.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -75,17 +77,24 @@ public:
     for (const auto *Folders : {&Plan.Settings.Trees, &Plan.Settings.Temporary})
       for (const std::string &Folder : *Folders)
         Real[Folder] = TRY(openPath(Folder, O_PATH));
+    for (const std::string &Socket : Plan.Sockets)
+      Real[Socket] = Descriptor(open(Socket.c_str(), O_PATH | O_CLOEXEC));
     TRY(replaceDevices());
-    TRY(hideSockets());
+    TRY(coverRuntimeFolders());
     for (const std::string &Folder : Plan.Settings.Temporary)
       TRY(coverTemporary(Folder, Real[Folder]));
     for (const std::string &Tree : Plan.Settings.Trees)
       TRY(coverTree(Tree, Real[Tree]));
+    // An overlay shows a socket, but does not lead to it.
+    for (const std::string &Socket : Plan.Sockets)
+      consumeError(bindMount(pathOf(Real[Socket]), Socket));
     TRY(makeFolders(Ours));
     TRY(bindMount(".", Ours));
     TRY(setReadOnly(Ours, true));
     TRY(bindMount(local(Plan.Exchange), Plan.Exchange));
     Made.Namespace = TRY(openPath("/proc/self/ns/mnt"));
+    TRY(require(unshare(CLONE_NEWIPC), "make an IPC namespace"));
+    Made.Ipc = TRY(openPath("/proc/self/ns/ipc"));
     return std::move(Made);
   }
 
@@ -152,13 +161,28 @@ private:
     return coverWithEmpty("/dev/shm");
   }
 
-  /// Nor does it stop a connection to a service's socket.
-  Error hideSockets() {
+  /// Tests may write there, and most sockets of services are there too.
+  Error coverRuntimeFolders() {
     // NixOS keeps its programs there.
-    if (Plan.Settings.AllowNetwork || !stampOf("/run") ||
-        stampOf("/run/current-system"))
+    const bool Hides = !Plan.Settings.AllowNetwork && stampOf("/run") &&
+                       !stampOf("/run/current-system");
+    std::map<std::string, mode_t> Modes;
+    for (const std::string &Folder :
+         {Plan.Settings.RuntimeFolder, {"/run/lock"}})
+      if (const auto Found = stampOf(Folder);
+          Found && isWithin({"/run"}, Folder))
+        Modes[Folder] = Found->Mode & 07777;
+    if (!Hides) {
+      for (const auto &[Folder, Mode] : Modes)
+        TRY(coverTemporary(Folder, TRY(openPath(Folder, O_PATH))));
       return Error::success();
-    return coverWithEmpty("/run");
+    }
+    TRY(coverWithEmpty("/run"));
+    for (const auto &[Folder, Mode] : Modes) {
+      TRY(makeFolders(Folder));
+      chmod(Folder.c_str(), Mode);
+    }
+    return Error::success();
   }
 
   Error overlay(const std::string &Folder, const std::string &Lower,
@@ -207,6 +231,32 @@ private:
   Mounts Made;
 };
 
+std::vector<sockaddr> listAddresses() {
+  std::vector<sockaddr> Addresses;
+  ifaddrs *First = nullptr;
+  if (getifaddrs(&First) != 0)
+    return Addresses;
+  for (const ifaddrs *Entry = First; Entry; Entry = Entry->ifa_next)
+    if (Entry->ifa_addr && Entry->ifa_addr->sa_family == AF_INET &&
+        !(Entry->ifa_flags & IFF_LOOPBACK))
+      Addresses.push_back(*Entry->ifa_addr);
+  freeifaddrs(First);
+  return Addresses;
+}
+
+/// The machine's name may stand for one, and `AI_ADDRCONFIG` wants one.
+void addToLoopback(const Descriptor &Socket, ArrayRef<sockaddr> Addresses) {
+  const sockaddr_in Mask{.sin_family = AF_INET, .sin_addr = {INADDR_NONE}};
+  for (const auto &[Index, Address] : llvm::enumerate(Addresses)) {
+    ifreq Alias{};
+    llvm::copy(format("lo:{0}", Index), Alias.ifr_name);
+    Alias.ifr_addr = Address;
+    ioctl(Socket.get(), SIOCSIFADDR, &Alias);
+    memcpy(&Alias.ifr_netmask, &Mask, sizeof(Mask));
+    ioctl(Socket.get(), SIOCSIFNETMASK, &Alias);
+  }
+}
+
 } // namespace
 
 std::string pathOf(const Descriptor &File) {
@@ -232,6 +282,7 @@ Expected<Descriptor> makeUserNamespace() {
 
 Expected<Descriptor> makeNetworkNamespace(const Descriptor &User) {
   Descriptor Made;
+  const std::vector<sockaddr> Addresses = listAddresses();
   TRY(inHelper(User, [&]() -> Error {
     TRY(require(unshare(CLONE_NEWNET), "make a network namespace"));
     const Descriptor Socket(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0));
@@ -240,6 +291,7 @@ Expected<Descriptor> makeNetworkNamespace(const Descriptor &User) {
     Loopback.ifr_flags = IFF_UP;
     TRY(require(ioctl(Socket.get(), SIOCSIFFLAGS, &Loopback),
                 "start loopback"));
+    addToLoopback(Socket, Addresses);
     // Else one run's closed connections keep the next from its port.
     consumeError(writeSetting("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0"));
     Made = TRY(openPath("/proc/self/ns/net"));
@@ -273,6 +325,17 @@ std::vector<std::string> listMountPoints() {
     }
   }
   return Points;
+}
+
+std::vector<std::string> listSocketPaths() {
+  std::set<std::string> Paths;
+  std::ifstream Table("/proc/net/unix");
+  for (std::string Line; std::getline(Table, Line);)
+    if (const size_t Start = Line.find(" /");
+        Start != std::string::npos &&
+        S_ISSOCK(stampOf(Line.substr(Start + 1)).value_or(Stamp{}).Mode))
+      Paths.insert(Line.substr(Start + 1));
+  return {Paths.begin(), Paths.end()};
 }
 
 std::optional<std::string> mountBelow(ArrayRef<std::string> Mounted,

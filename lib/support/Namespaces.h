@@ -10,13 +10,15 @@ namespace repair {
 /// One in which we may mount, or none if we may already.
 Expected<Descriptor> makeUserNamespace();
 
-/// One with nothing but loopback.
+/// One with nothing but loopback, which also has the machine's IPv4 addresses.
 Expected<Descriptor> makeNetworkNamespace(const Descriptor &User);
 
 struct MountPlan {
   const ViewSettings &Settings;
   /// The mount points of the machine.
   ArrayRef<std::string> Mounted;
+  /// The machine's sockets that programs may reach.
+  ArrayRef<std::string> Sockets;
   const Layers &Shown;
   /// Takes the writes to the trees.
   const Layer &Upper;
@@ -25,7 +27,7 @@ struct MountPlan {
 };
 
 struct Mounts {
-  Descriptor Namespace;
+  Descriptor Namespace, Ipc;
   /// The folders that any write lands in.
   std::vector<Descriptor> Written;
 };
@@ -36,6 +38,9 @@ Expected<Mounts> makeMountNamespace(const Descriptor &User,
                                     const MountPlan &Plan);
 
 std::vector<std::string> listMountPoints();
+
+/// Where Unix sockets are bound, as far as they were by absolute paths.
+std::vector<std::string> listSocketPaths();
 
 /// A mount point strictly below `Folder`, which an overlay would not show.
 std::optional<std::string> mountBelow(ArrayRef<std::string> Mounted,

@@ -1,3 +1,4 @@
+#include "support/Enclosure.h"
 #include "support/Namespaces.h"
 #include "support/Pool.h"
 #include "llvm/ADT/Hashing.h"
@@ -23,18 +24,24 @@ public:
 
   Error prepare();
   Expected<std::unique_ptr<View>> open(const Layers &Shown) override;
-  std::string protection() const override {
-    return std::string("tests cannot write outside the workspace or see other "
-                       "processes") +
-           (Settings.AllowNetwork ? "" : ", and reach only loopback");
+  bool supervises() const { return Unsupervised.empty(); }
+  bool confines() const override { return true; }
+  std::string unprotected() const override {
+    return supervises() ? ""
+                        : "tests can reach the sockets and FIFOs in the file "
+                          "system, since " +
+                              Unsupervised;
   }
 
   std::string newName() {
     return format("{0}/overlay/{1}", Settings.Folder, Count++);
   }
 
+  const std::string Unsupervised = toString(checkSupervision());
   const ViewSettings Settings;
   const std::vector<std::string> Mounted = listMountPoints();
+  const std::vector<std::string> Sockets =
+      Settings.AllowNetwork ? listSocketPaths() : std::vector<std::string>();
   Descriptor User;
   Pool<Descriptor> Networks;
 
@@ -45,7 +52,14 @@ private:
 class OverlayView final : public View {
 public:
   OverlayView(OverlayIsolator &Owner, Layers Shown)
-      : Owner(Owner), Shown(std::move(Shown)), Exchange(Owner.newName()) {}
+      : Owner(Owner), Shown(std::move(Shown)), Exchange(Owner.newName()),
+        Programs(Owner.Settings, Owner.supervises()) {
+    // A tree may lie in a temporary folder, so trees come first.
+    for (const std::string &Folder : llvm::concat<const std::string>(
+             Owner.Settings.Trees, Owner.Settings.Temporary))
+      if (struct stat Status{}; stat(Folder.c_str(), &Status) == 0)
+        Programs.rules().Covered.emplace_back(Folder, Status.st_dev);
+  }
 
   ~OverlayView() override {
     unmount();
@@ -68,15 +82,16 @@ public:
       Confine.Namespaces.push_back(Owner.User.get());
     if (Network)
       Confine.Namespaces.push_back(Network->get());
+    Confine.Namespaces.push_back(Mounted.Ipc.get());
     Confine.Namespaces.push_back(Mounted.Namespace.get());
-    return startProcess(What, Confine);
+    return Programs.start(*this, What, std::move(Confine));
   }
 
   Layers files() const override { return Shown.with(Upper); }
   const std::string &exchangeDir() const override { return Exchange; }
 
   uint64_t fingerprint() override {
-    llvm::hash_code Hash = 0;
+    llvm::hash_code Hash = Programs.fingerprint();
     for (const Descriptor &Folder : Mounted.Written) {
       struct stat Status{};
       fstat(Folder.get(), &Status);
@@ -107,11 +122,12 @@ public:
 
 private:
   Error mountAfresh() {
+    Programs.reset();
     Upper = std::make_shared<Layer>(Owner.newName());
     Work = Owner.newName();
-    Mounted =
-        TRY(makeMountNamespace(Owner.User, {Owner.Settings, Owner.Mounted,
-                                            Shown, *Upper, Work, Exchange}));
+    Mounted = TRY(makeMountNamespace(Owner.User, {Owner.Settings, Owner.Mounted,
+                                                  Owner.Sockets, Shown, *Upper,
+                                                  Work, Exchange}));
     Untouched = fingerprint();
     return Error::success();
   }
@@ -124,6 +140,7 @@ private:
   OverlayIsolator &Owner;
   const Layers Shown;
   const std::string Exchange;
+  Enclosure Programs;
   std::unique_ptr<Descriptor> Network;
   std::shared_ptr<const Layer> Upper;
   std::string Work;
@@ -133,6 +150,7 @@ private:
 
 Error OverlayIsolator::prepare() {
   User = TRY(makeUserNamespace());
+  TRY(writeWatchLibrary(Settings));
   for (const std::string &Tree : Settings.Trees) {
     if (const auto Point = mountBelow(Mounted, Tree))
       return fail("'{0}' is a mount point inside '{1}'", *Point, Tree);

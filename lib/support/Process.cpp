@@ -47,8 +47,10 @@ public:
       Host.join();
   }
 
-  Error start(const Command &What, const Confinement &Confine) {
+  Error start(const Command &What, const Confinement &Confine,
+              const Oversight &Oversee) {
     Plan.Confine = Confine;
+    Plan.Oversee = Oversee;
     describe(What);
     // The keeper gets its own copies of these.
     std::vector<Descriptor> Lent;
@@ -81,7 +83,8 @@ public:
            !Until.expired())
       Stalls = Stalled &&
                Stalled(Plan.CpuSoFar, readCapture(Captures[0], Result.Out));
-    shutdown(Line.get(), SHUT_WR);
+    if (!Heard && !Ended.revents)
+      shutdown(Line.get(), SHUT_WR);
     if (!std::exchange(Heard, true))
       hear();
     Result.End =
@@ -125,6 +128,7 @@ private:
       List->push_back(nullptr);
     Plan.Directory = keepPath(What.Directory);
     Plan.Limit = What.Limit;
+    Plan.Lingers = What.Lingers;
     Stalled = What.Stalled;
     Plan.SamplesCpu = bool(Stalled);
   }
@@ -160,8 +164,13 @@ private:
   }
 
   void listKept() {
-    Plan.Kept = {Plan.Line,        Plan.Pipes[0],    Plan.Pipes[1],
-                 Plan.Captures[0], Plan.Captures[1], Plan.Confine.Landlock};
+    Plan.Kept = {Plan.Line,
+                 Plan.Pipes[0],
+                 Plan.Pipes[1],
+                 Plan.Captures[0],
+                 Plan.Captures[1],
+                 Plan.Confine.Landlock,
+                 Plan.Oversee.Calls.Notes};
     llvm::append_range(Plan.Kept, Plan.Confine.Namespaces);
     llvm::append_range(Plan.Kept, llvm::make_first_range(Plan.Descriptors));
     std::erase(Plan.Kept, -1);
@@ -194,13 +203,19 @@ Environment currentEnvironment() {
   return Env;
 }
 
-Expected<std::unique_ptr<Process>> startProcess(const Command &What,
-                                                const Confinement &Confine) {
-  if (What.Args.empty() || What.Args[0].empty())
+Expected<std::unique_ptr<Process>> startOverseen(const Command &Program,
+                                                 const Confinement &Confine,
+                                                 const Oversight &Oversee) {
+  if (Program.Args.empty() || Program.Args[0].empty())
     return fail("cannot start an empty command");
   auto Started = std::make_unique<KeptProcess>();
-  TRY(Started->start(What, Confine));
+  TRY(Started->start(Program, Confine, Oversee));
   return Started;
+}
+
+Expected<std::unique_ptr<Process>> startProcess(const Command &What,
+                                                const Confinement &Confine) {
+  return startOverseen(What, Confine, {});
 }
 
 Expected<ProcessResult> runProcess(const Command &What, const Deadline &Until) {

@@ -1,12 +1,12 @@
 #include "support/Tree.h"
 
+#include "support/Descendants.h"
 #include "support/Descriptor.h"
 #include "llvm/ADT/Hashing.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include <array>
 #include <climits>
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/sendfile.h>
@@ -47,15 +47,8 @@ std::string readLink(const std::string &Path) {
 
 static std::vector<std::string> namesIn(const Descriptor &Folder) {
   std::vector<std::string> Names;
-  alignas(dirent64) std::array<char, 4096> Entries;
-  ssize_t Size = 0;
-  while ((Size = getdents64(Folder.get(), Entries.data(), Entries.size())) > 0)
-    for (ssize_t At = 0; At < Size;) {
-      const auto *Entry = reinterpret_cast<const dirent64 *>(&Entries[At]);
-      At += Entry->d_reclen;
-      if (const StringRef Name = Entry->d_name; Name != "." && Name != "..")
-        Names.push_back(Name.str());
-    }
+  forEachEntry(Folder.get(),
+               [&](const char *Name) { Names.emplace_back(Name); });
   llvm::sort(Names);
   return Names;
 }

@@ -40,6 +40,10 @@ struct ViewSettings {
   /// Folders such as /tmp, where programs may write and the writes are dropped.
   std::vector<std::string> Temporary;
   bool AllowNetwork = false;
+  /// The user's variables that programs do not get.
+  std::vector<std::string> Withheld;
+  /// The user's `XDG_RUNTIME_DIR`, which is temporary too, or "".
+  std::string RuntimeFolder;
   /// A copy holds the folders on the way to `Needed`, and of the others only so
   /// many entries, the shallowest first. It never holds `Unwanted`.
   size_t MostCopied = 200'000;
@@ -52,15 +56,18 @@ public:
   virtual ~Isolator() = default;
 
   virtual Expected<std::unique_ptr<View>> open(const Layers &Shown) = 0;
-  /// Which protections hold, as a phrase for the user.
-  virtual std::string protection() const = 0;
+  /// What programs can do that they should not, and why, as a phrase for the
+  /// user. Empty if every protection holds.
+  virtual std::string unprotected() const = 0;
+  /// Whether anything keeps programs from writing outside their view.
+  virtual bool confines() const = 0;
 };
 
 /// Overlay mounts in private namespaces. An error says why the kernel or the
 /// folders do not allow them.
 Expected<std::unique_ptr<Isolator>> isolateByOverlay(ViewSettings Settings);
 
-/// Copies, with Landlock against writes elsewhere where the kernel has it.
+/// Copies, with a supervisor and Landlock, as far as the kernel has them.
 Expected<std::unique_ptr<Isolator>> isolateByCopy(ViewSettings Settings);
 
 } // namespace repair

@@ -177,7 +177,7 @@ TEST(Isolation, NamesATestThatItMakesFail) {
       HasSubstr("may fail only because tests can write only in the project"));
 }
 
-TEST(Isolation, FallsBackToACopyAndSaysWhatHolds) {
+TEST(Isolation, FallsBackToACopy) {
   Scenario Project;
   if (!overlayWorks())
     GTEST_SKIP() << "the other tests fall back here";
@@ -187,13 +187,14 @@ TEST(Isolation, FallsBackToACopyAndSaysWhatHolds) {
     return Project.shell(
         format("unshare -Ur sh -c 'for kind in user mnt; do "
                "echo 0 >/proc/sys/user/max_${{kind}_namespaces; done; "
-               "clang-repair --patterns=FP11.1 {0}'",
+               "clang-repair -v --patterns=FP11.1 {0}'",
                Flags));
   };
   const ProcessResult Auto = Forbidden("");
   EXPECT_EQ(Auto.Code, 1) << Auto.Err;
   EXPECT_THAT(Auto.Err,
-              testing::ContainsRegex("isolation by copy.*reach the network"));
+              HasSubstr("isolation by copy, since an overlay is not possible"));
+  EXPECT_THAT(Auto.Err, testing::Not(HasSubstr("tests can")));
   const ProcessResult Named = Forbidden("--isolation=overlay");
   EXPECT_EQ(Named.Code, 2);
   EXPECT_THAT(Named.Err, HasSubstr("--isolation=copy"));

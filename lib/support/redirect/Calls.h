@@ -3,6 +3,7 @@
 
 #include "support/redirect/Paths.h"
 #include <atomic>
+#include <cerrno>
 #include <cstdint>
 #include <dlfcn.h>
 
@@ -16,6 +17,11 @@ using Words = std::array<Word, 6>;
 inline int asInt(Word Value) { return int(reinterpret_cast<intptr_t>(Value)); }
 inline Word asWord(intptr_t Value) { return __builtin_bit_cast(Word, Value); }
 
+/// The view that this process was started in. It is empty outside one.
+const PathMap &view();
+/// Its `NAME=VALUE`, or null.
+const char *viewSetting();
+
 /// The function that a stand-in hides.
 class Hidden {
 public:
@@ -26,6 +32,18 @@ public:
       Found = dlsym(RTLD_NEXT, Name);
     return reinterpret_cast<Word (*)(Word, ...)>(Found.load())(
         With[0], With[1], With[2], With[3], With[4], With[5]);
+  }
+
+  /// For a call that no signal interrupts, but while it waits for the
+  /// supervisor.
+  Word uninterrupted(const Words &With) {
+    const int Before = errno;
+    while (true) {
+      errno = Before;
+      char *const Result = (*this)(With);
+      if (asInt(Result) != -1 || errno != EINTR)
+        return Result;
+    }
   }
 
 private:

@@ -10,17 +10,21 @@
 namespace repair::redirect {
 namespace {
 
-Word withPath(Hidden &Real, Words With, int At, Use For) {
+Word withPath(Hidden &Real, Words With, int At, Use For, bool MayWait = true) {
   PathBuffer Buffer;
-  With[At] = const_cast<Word>(mapPath(With[At], For, Buffer));
-  return Real(With);
+  const bool FromHere = At == 0 || asInt(With[At - 1]) == AT_FDCWD;
+  With[At] = const_cast<Word>(For == Use::Read && FromHere && With[At] &&
+                                      With[At][0] != '/'
+                                  ? view().mapRelative(With[At], Buffer)
+                                  : view().map(With[At], For, Buffer));
+  return MayWait ? Real(With) : Real.uninterrupted(With);
 }
 
 template <int At> Word reads(Hidden &Real, Words With) {
   return withPath(Real, With, At, Use::Read);
 }
 template <int At> Word writes(Hidden &Real, Words With) {
-  return withPath(Real, With, At, Use::Write);
+  return withPath(Real, With, At, Use::Write, /*MayWait=*/false);
 }
 template <int At> Word enters(Hidden &Real, Words With) {
   return withPath(Real, With, At, Use::Enter);
@@ -38,19 +42,34 @@ Word opensStream(Hidden &Real, Words With) {
                   strpbrk(With[1], "wa+") ? Use::Write : Use::Read);
 }
 
-template <int From, int To> Word moves(Hidden &Real, Words With) {
+template <int From, int To, Use Source = Use::Write>
+Word moves(Hidden &Real, Words With) {
   PathBuffer Buffer;
-  With[From] = const_cast<Word>(mapPath(With[From], Use::Read, Buffer));
-  return withPath(Real, With, To, Use::Write);
+  With[From] = const_cast<Word>(view().map(With[From], Source, Buffer));
+  return writes<To>(Real, With);
+}
+
+/// The C library would open it by a call that we cannot stand in for.
+Word opensSharedMemory(Hidden &Real, Words With) {
+  const char *Name = With[0] + strspn(With[0], "/");
+  std::array<char, NAME_MAX + 10> Path = {"/dev/shm/"};
+  const size_t Size = strlen(Name);
+  if (Size == 0 || Size > NAME_MAX || strchr(Name, '/'))
+    return Real(With);
+  memcpy(Path.data() + strlen(Path.data()), Name, Size);
+  static constinit Hidden Open("open");
+  return opens<0>(
+      Open,
+      {Path.data(), asWord(asInt(With[1]) | O_NOFOLLOW | O_CLOEXEC), With[2]});
 }
 
 /// Landlock does not govern a file's mode, owner and times.
 Word alter(Hidden &Real, Words With, int At, bool FollowLink) {
   PathBuffer Buffer;
-  With[At] = const_cast<Word>(mapPath(With[At], Use::Read, Buffer));
+  With[At] = const_cast<Word>(view().map(With[At], Use::Write, Buffer));
   if (!With[At] ||
-      !liesOutside(At ? asInt(With[0]) : AT_FDCWD, With[At], FollowLink))
-    return Real(With);
+      !view().isUnguarded(At ? asInt(With[0]) : AT_FDCWD, With[At], FollowLink))
+    return Real.uninterrupted(With);
   errno = EROFS;
   return asWord(-1);
 }
@@ -66,7 +85,7 @@ template <int Flags> Word altersAt(Hidden &Real, Words With) {
 template <bool GivesPath> Word makesTemporary(Hidden &Real, Words With) {
   PathBuffer Buffer;
   char *const Given = With[0];
-  With[0] = const_cast<Word>(mapPath(Given, Use::Write, Buffer));
+  With[0] = const_cast<Word>(view().map(Given, Use::Write, Buffer));
   char *const Result = Real(With);
   char *const Name = strrchr(Given, '/');
   if (const char *Made = strrchr(With[0], '/'); Made && With[0] != Given)
@@ -83,7 +102,7 @@ Word makesNamelessFile(Hidden &, Words) {
   return reinterpret_cast<Word>(fdopen(File, "w+b"));
 }
 
-Word givesPath(Hidden &Real, Words With) { return unmapPath(Real(With)); }
+Word givesPath(Hidden &Real, Words With) { return view().unmap(Real(With)); }
 
 /// The caller's buffer may fit the user's path, but not the mirror's.
 Word givesDirectory(Hidden &Real, Words With) {
@@ -101,7 +120,7 @@ Word givesDirectory(Hidden &Real, Words With) {
 
 Word resolves(Hidden &Real, Words With) {
   PathBuffer Buffer;
-  if (!unmapPath(reads<0>(Real, {With[0], Buffer.data(), asWord(PATH_MAX)})))
+  if (!view().unmap(reads<0>(Real, {With[0], Buffer.data(), asWord(PATH_MAX)})))
     return nullptr;
   const size_t Size = strlen(Buffer.data()) + 1;
   void *Out = With[1] ? With[1] : malloc(Size);
@@ -109,7 +128,7 @@ Word resolves(Hidden &Real, Words With) {
 }
 
 Word resolvesAnew(Hidden &Real, Words With) {
-  return unmapPath(reads<0>(Real, With));
+  return view().unmap(reads<0>(Real, With));
 }
 
 template <int At> Word readsLink(Hidden &Real, Words With) {
@@ -119,8 +138,8 @@ template <int At> Word readsLink(Hidden &Real, Words With) {
   Ours[At + 2] = Ours[At + 3] = asWord(PATH_MAX - 1);
   if (asInt(reads<At>(Real, Ours)) < 0)
     return asWord(-1);
-  const size_t Size =
-      strnlen(unmapPath(Buffer.data()), reinterpret_cast<size_t>(With[At + 2]));
+  const size_t Size = strnlen(view().unmap(Buffer.data()),
+                              reinterpret_cast<size_t>(With[At + 2]));
   memcpy(With[At + 1], Buffer.data(), Size);
   return asWord(intptr_t(Size));
 }
@@ -135,6 +154,7 @@ STAND_IN(__openat_2, opens<1>)      STAND_IN(__openat64_2, opens<1>)
 STAND_IN(creat, writes<0>)          STAND_IN(creat64, writes<0>)
 STAND_IN(fopen, opensStream)        STAND_IN(fopen64, opensStream)
 STAND_IN(freopen, opensStream)      STAND_IN(freopen64, opensStream)
+STAND_IN(shm_open, opensSharedMemory)
 
 STAND_IN(stat, reads<0>)            STAND_IN(stat64, reads<0>)
 STAND_IN(lstat, reads<0>)           STAND_IN(lstat64, reads<0>)
@@ -164,7 +184,8 @@ STAND_IN(mknod, writes<0>)          STAND_IN(mknodat, writes<1>)
 STAND_IN(unlink, writes<0>)         STAND_IN(unlinkat, writes<1>)
 STAND_IN(rmdir, writes<0>)          STAND_IN(remove, writes<0>)
 STAND_IN(link, moves<0, 1>)         STAND_IN(linkat, moves<1, 3>)
-STAND_IN(symlink, moves<0, 1>)      STAND_IN(symlinkat, moves<0, 2>)
+STAND_IN(symlink, moves<0, 1, Use::Read>)
+STAND_IN(symlinkat, moves<0, 2, Use::Read>)
 STAND_IN(rename, moves<0, 1>)       STAND_IN(renameat, moves<1, 3>)
 STAND_IN(renameat2, moves<1, 3>)
 

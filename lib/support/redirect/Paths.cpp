@@ -1,12 +1,11 @@
 #include "support/redirect/Paths.h"
 
-#include "support/redirect/Redirect.h"
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
-#include <cstdio>
+#include <cstdint>
 #include <cstring>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,47 +14,9 @@ namespace {
 
 using std::string_view;
 
-/// Copies, since a program may clear its environment.
-struct Settings {
-  std::array<char, 16 << 10> Whole, Split;
-  std::array<string_view, 128> Lines;
-  std::atomic<size_t> Count;
-};
-
-const Settings &settings() {
-  static Settings Read;
-  const size_t NameSize = strlen(Variable);
-  for (char **Entry = environ; !Read.Count && Entry && *Entry; ++Entry) {
-    const size_t Size = strlen(*Entry);
-    if (strncmp(*Entry, Variable, NameSize) != 0 || Size >= Read.Whole.size())
-      continue;
-    std::copy_n(*Entry, Size, Read.Whole.begin());
-    std::replace_copy(*Entry, *Entry + Size, Read.Split.begin(), '\n', '\0');
-    size_t Count = 0;
-    for (size_t At = NameSize + 1; At < Size && Count < Read.Lines.size();
-         At += Read.Lines[Count++].size() + 1)
-      Read.Lines[Count] = &Read.Split[At];
-    Read.Count = Count;
-  }
-  return Read;
-}
-
-[[gnu::constructor]] void readSettingsEarly() { settings(); }
-
-string_view mirrorFolder() { return settings().Lines[0]; }
-string_view runFolder() { return settings().Lines[1]; }
-
 bool holds(string_view Folder, string_view Path) {
   return Path.starts_with(Folder) &&
          (Path.size() == Folder.size() || Path[Folder.size()] == '/');
-}
-
-/// The index of the line with the first folder that holds the path, or 0.
-size_t findFolder(string_view Path) {
-  for (size_t Line = 3; Line + 1 < settings().Count; Line += 2)
-    if (holds(settings().Lines[Line], Path))
-      return Line;
-  return 0;
 }
 
 /// Without `.`, `..` and doubled slashes. `Out` is as long as the path.
@@ -87,64 +48,163 @@ const char *join(PathBuffer &Buffer, std::initializer_list<string_view> Parts) {
   return Buffer.data();
 }
 
-bool exists(const char *Path, int Flags = 0) {
-  const long File =
-      syscall(SYS_openat, AT_FDCWD, Path, O_PATH | O_CLOEXEC | Flags);
-  return File >= 0 && syscall(SYS_close, File) == 0;
+/// Zero if nothing is there.
+mode_t modeOf(const char *Path, int Flags = 0) {
+  struct stat Status;
+  return syscall(SYS_newfstatat, AT_FDCWD, Path, &Status, Flags) == 0
+             ? Status.st_mode
+             : 0;
+}
+
+/// The number's digits, at the end of `Digits`.
+string_view spell(uint64_t Number, std::array<char, 20> &Digits) {
+  char *Start = Digits.end();
+  do
+    *--Start = char('0' + Number % 10);
+  while (Number /= 10);
+  return {Start, Digits.end()};
+}
+
+/// Removes a link by which the mirror only borrows the disk's entry.
+void giveBack(const char *Inside, const char *Real) {
+  PathBuffer Target;
+  const long Size =
+      syscall(SYS_readlinkat, AT_FDCWD, Inside, Target.data(), Target.size());
+  if (Size > 0 && string_view(Target.data(), Size) == Real)
+    syscall(SYS_unlinkat, AT_FDCWD, Inside, 0);
 }
 
 /// Makes in the mirror the folders of a path that the disk has.
-void makeParents(char *Inside) {
-  char *const Real = Inside + mirrorFolder().size();
+void makeParents(char *Inside, char *Real) {
   for (char *Slash = Real; (Slash = strchr(Slash + 1, '/'));) {
     *Slash = '\0';
-    if (exists(Real, O_DIRECTORY))
+    giveBack(Inside, Real);
+    if (!modeOf(Inside) && S_ISDIR(modeOf(Real)))
       syscall(SYS_mkdirat, AT_FDCWD, Inside, 0755);
     *Slash = '/';
   }
+  giveBack(Inside, Real);
 }
 
-const char *mapTemporary(const char *Path, string_view Tidy, bool IsTop,
-                         Use For, PathBuffer &Buffer) {
-  const char *Inside = join(Buffer, {mirrorFolder(), Tidy});
-  if (!*Inside || (For == Use::Enter && IsTop))
-    return Inside;
-  if (For == Use::Write) {
-    makeParents(Buffer.data());
-    return Inside;
-  }
-  return exists(Inside, O_NOFOLLOW) && !exists(Path, O_DIRECTORY) ? Inside
-                                                                  : Path;
+/// What is no plain file, or cannot be read, becomes an empty one.
+void copyUp(const char *Real, mode_t Mode, const char *Inside) {
+  const long To = syscall(SYS_openat, AT_FDCWD, Inside,
+                          O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, Mode & 0777);
+  const long From =
+      S_ISREG(Mode) ? syscall(SYS_openat, AT_FDCWD, Real, O_RDONLY | O_CLOEXEC)
+                    : -1;
+  while (syscall(SYS_sendfile, To, From, nullptr, 1U << 30) > 0)
+    ;
+  syscall(SYS_close, From);
+  syscall(SYS_close, To);
 }
 
 } // namespace
 
-const char *mapPath(const char *Path, Use For, PathBuffer &Buffer) {
+void PathMap::describe(string_view Description) {
+  if (Description.size() >= Text.size())
+    return;
+  size_t Lines = 0;
+  for (size_t At = 0; At < Description.size() && Lines + 1 < Starts.size();
+       ++At)
+    if (Description[At] == '\n')
+      Starts[++Lines] = At + 1;
+    else
+      Text[At] = Description[At];
+  Count = Lines;
+}
+
+size_t PathMap::findFolder(string_view Path) const {
+  for (size_t Line = 4; Line + 1 < Count; Line += 2)
+    if (holds(line(Line), Path))
+      return Line;
+  return 0;
+}
+
+const char *PathMap::mapTemporary(const char *Path, string_view Tidy,
+                                  bool IsTop, Use For,
+                                  PathBuffer &Buffer) const {
+  const char *Inside = join(Buffer, {mirrorFolder(), Tidy});
+  if (!*Inside || (For == Use::Enter && IsTop))
+    return Inside;
+  if (For == Use::Write)
+    makeParents(Buffer.data(), &Buffer[mirrorFolder().size()]);
+  const mode_t Real = modeOf(Path);
+  if (modeOf(Inside, AT_SYMLINK_NOFOLLOW))
+    return For != Use::Write && S_ISDIR(Real) ? Path : Inside;
+  // Once a file of the disk has been copied, it is gone when its copy is.
+  uint64_t Hash = 0;
+  for (const char Byte : Tidy)
+    Hash = (Hash ^ uint8_t(Byte)) * 0x100000001B3;
+  std::array<char, 20> Digits;
+  PathBuffer Mark;
+  join(Mark, {mirrorFolder(), "/.copied-", spell(Hash, Digits)});
+  const bool WasCopied = Real && modeOf(Mark.data());
+  if (For != Use::Write)
+    return WasCopied ? Inside : Path;
+  
+  if (!Real || WasCopied)
+    return Inside;
+  if (S_ISDIR(Real)) {
+    syscall(SYS_mkdirat, AT_FDCWD, Inside, 0755);
+    return Inside;
+  }
+  // What is written to these is for another process, which a copy has not.
+  if (S_ISFIFO(Real) || S_ISCHR(Real))
+    return Path;
+  copyUp(Path, Real, Inside);
+  syscall(SYS_mkdirat, AT_FDCWD, Mark.data(), 0755);
+  return Inside;
+}
+
+const char *PathMap::map(const char *Path, Use For, PathBuffer &Buffer) const {
   const size_t Size = Path && Path[0] == '/' ? strlen(Path) : 0;
-  if (Size == 0 || Size >= Buffer.size() || !settings().Count)
+  if (Size == 0 || Size >= Buffer.size() || empty())
     return Path;
   const string_view Tidy =
       tidy(Path, static_cast<char *>(__builtin_alloca(Size)));
   const size_t Line = holds(runFolder(), Tidy) ? 0 : findFolder(Tidy);
-  const size_t Spelled = findFolder(Path);
-  const string_view From = settings().Lines[Line];
-  const string_view To = settings().Lines[Line + 1];
-  if (Line && !To.empty()) {
+  if (!Line)
+    return Path;
+  const string_view From = line(Line);
+  if (const string_view To = line(Line + 1); !To.empty()) {
     // Keep the spelling if we can: `..` after a link is not the link's folder.
-    string_view Rest = Spelled == Line ? Path : Tidy;
+    string_view Rest = findFolder(Path) == Line ? Path : Tidy;
     Rest.remove_prefix(From.size());
     return join(Buffer, {mirrorFolder(), To, Rest});
   }
-  if (!Line)
-    return Path;
   const int Before = errno;
   const char *Mapped = mapTemporary(Path, Tidy, Tidy == From, For, Buffer);
   errno = Before;
   return Mapped;
 }
 
-char *unmapPath(char *Path) {
-  if (!Path || !settings().Count || !holds(mirrorFolder(), Path))
+const char *PathMap::mapRelative(const char *Path, PathBuffer &Buffer) const {
+  PathBuffer Current;
+  const int Before = errno;
+  const char *Mapped = Path;
+  if (Path && *Path && !empty() &&
+      syscall(SYS_getcwd, Current.data(), Current.size()) > 0) {
+    string_view Folder = Current.data();
+    if (holds(mirrorFolder(), Folder))
+      Folder.remove_prefix(mirrorFolder().size());
+    const size_t Line = findFolder(Folder);
+    const bool MayBeTemporary =
+        Line && (line(Line + 1).empty() || string_view(Path).starts_with("../"));
+    if (MayBeTemporary && !modeOf(Path, AT_SYMLINK_NOFOLLOW) &&
+        *join(Buffer, {Folder, "/", Path})) {
+      if (map(Buffer.data(), Use::Read, Current) == Current.data())
+        join(Buffer, {Current.data()});
+      if (modeOf(Buffer.data(), AT_SYMLINK_NOFOLLOW))
+        Mapped = Buffer.data();
+    }
+  }
+  errno = Before;
+  return Mapped;
+}
+
+char *PathMap::unmap(char *Path) const {
+  if (!Path || empty() || !holds(mirrorFolder(), Path))
     return Path;
   const char *Rest = Path + mirrorFolder().size();
   if (findFolder(Rest))
@@ -152,24 +212,25 @@ char *unmapPath(char *Path) {
   return Path;
 }
 
-bool liesOutside(int Folder, const char *Path, bool FollowLink) {
+bool PathMap::isUnguarded(int Folder, const char *Path, bool FollowLink) const {
+  if (empty() || !line(3).empty())
+    return false;
   const long File = syscall(SYS_openat, Folder, Path,
                             O_PATH | O_CLOEXEC | (FollowLink ? 0 : O_NOFOLLOW));
   if (File < 0)
     return false;
-  std::array<char, 32> Name;
-  snprintf(Name.data(), Name.size(), "/proc/self/fd/%ld", File);
+  PathBuffer Name;
   PathBuffer Real;
   const long Size =
-      syscall(SYS_readlinkat, AT_FDCWD, Name.data(), Real.data(), Real.size());
+      syscall(SYS_readlinkat, AT_FDCWD, pathBelow(int(File), "", Name),
+              Real.data(), Real.size());
   syscall(SYS_close, File);
   return Size > 0 && !holds(runFolder(), string_view(Real.data(), Size));
 }
 
-const char *viewSetting() {
-  return settings().Count ? settings().Whole.data() : nullptr;
+const char *pathBelow(int File, string_view Rest, PathBuffer &Buffer) {
+  std::array<char, 20> Digits;
+  return join(Buffer, {"/proc/self/fd/", spell(File, Digits), Rest});
 }
-
-const char *libraryPath() { return settings().Lines[2].data(); }
 
 } // namespace repair::redirect

@@ -1,6 +1,8 @@
 // The calls that start a program, and the loader's search for a library.
 #include "support/redirect/Calls.h"
+#include "support/redirect/Linkage.h"
 #include "support/redirect/Redirect.h"
+#include <algorithm>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -27,34 +29,47 @@ const char *findProgram(const char *Name, PathBuffer &Buffer) {
 }
 
 /// Makes the call with an environment that keeps the new program in the view.
-Word withView(Hidden &Real, Words With, int At) {
+Word withView(Hidden &Real, Words With, int Path, int At) {
   char **const Given = reinterpret_cast<char **>(With[At]);
   if (!viewSetting())
     return Real(With);
+  struct Addition {
+    std::string_view Name;
+    const char *Item;
+    const char *Value = "";
+  };
+  std::array<Addition, 4> Additions = {
+      {{"LD_PRELOAD=", view().libraryPath()},
+       {"LD_AUDIT=", view().libraryPath()},
+       {"ASAN_OPTIONS=", AnyLinkOrder},
+       {"GLIBC_TUNABLES=", threadStorageFor(With[Path])}}};
   size_t Count = 0;
   while (Given && Given[Count])
     ++Count;
   auto **Env = static_cast<const char **>(
-      __builtin_alloca((Count + 4) * sizeof(char *)));
+      __builtin_alloca((Count + Additions.size() + 2) * sizeof(char *)));
   size_t Size = 0;
-  std::array<std::string_view, 2> Names = {"LD_PRELOAD=", "LD_AUDIT="};
-  std::array<const char *, 2> Values = {"", ""};
   for (size_t Index = 0; Index < Count; ++Index) {
     const std::string_view Entry = Given[Index];
-    if (Entry.starts_with(Names[0]))
-      Values[0] = Given[Index] + Names[0].size();
-    else if (Entry.starts_with(Names[1]))
-      Values[1] = Given[Index] + Names[1].size();
-    else if (!Entry.starts_with(Variable))
+    bool IsOurs = Entry.starts_with(Variable);
+    for (Addition &List : Additions)
+      if (Entry.starts_with(List.Name)) {
+        List.Value = Given[Index] + List.Name.size();
+        IsOurs = true;
+      }
+    if (!IsOurs)
       Env[Size++] = Given[Index];
   }
-  std::array<PathBuffer, 2> Lists;
-  for (const int Which : {0, 1}) {
-    const bool HasUs = strstr(Values[Which], libraryPath());
-    snprintf(Lists[Which].data(), PATH_MAX, "%s%s%s%s", Names[Which].data(),
-             Values[Which], HasUs || !*Values[Which] ? "" : ":",
-             HasUs ? "" : libraryPath());
-    Env[Size++] = Lists[Which].data();
+  for (const auto &[Name, Item, Value] : Additions) {
+    const bool HasItem = strstr(Value, Item);
+    const size_t Room = Name.size() + strlen(Value) + strlen(Item) + 2;
+    auto *Entry = static_cast<char *>(__builtin_alloca(Room));
+    Env[Size++] = Entry;
+    for (const std::string_view Part :
+         {Name.data(), Value, HasItem || !*Value ? "" : ":",
+          HasItem ? "" : Item})
+      Entry = std::copy(Part.begin(), Part.end(), Entry);
+    *Entry = '\0';
   }
   Env[Size++] = viewSetting();
   Env[Size] = nullptr;
@@ -67,10 +82,12 @@ Word starts(Hidden &Real, Words With) {
   PathBuffer Found;
   PathBuffer Mapped;
   With[Path] = const_cast<Word>(
-      mapPath(Searches ? findProgram(With[Path], Found) : With[Path], Use::Read,
-              Mapped));
-  return withView(Real, With, Env);
+      view().map(Searches ? findProgram(With[Path], Found) : With[Path],
+                 Use::Read, Mapped));
+  return withView(Real, With, Path, Env);
 }
+
+Word signals(Hidden &Real, Words With) { return Real.uninterrupted(With); }
 
 template <bool Searches> Word inherits(Hidden &, Words With) {
   With[2] = reinterpret_cast<Word>(environ);
@@ -109,6 +126,8 @@ int startListed(Word Path, Word First, va_list Rest, bool Searches,
     return Result;                                                             \
   }
 
+STAND_IN(kill, signals)
+STAND_IN(killpg, signals)
 STAND_IN(execve, starts<0, 2, false>)
 STAND_IN(execvpe, starts<0, 2, true>)
 STAND_IN(execv, inherits<false>)
@@ -128,7 +147,7 @@ auditSearch(const char *) asm("la_objsearch");
 const char *auditSearch(const char *Path) {
   // The loader holds its lock, and is done with one answer before the next.
   static PathBuffer Buffer;
-  return Path == Buffer.data() ? Path : mapPath(Path, Use::Read, Buffer);
+  return Path == Buffer.data() ? Path : view().map(Path, Use::Read, Buffer);
 }
 
 } // namespace repair::redirect

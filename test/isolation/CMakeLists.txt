@@ -1,0 +1,1 @@
+repair_test(isolation USES seccomp)
