@@ -103,6 +103,9 @@ static OptionTable benchOptionTable(BenchOptions &Opts) {
   addSection(
       Table, "General",
       {{"seed", number(Opts.Seed), InBreak | InSpeed, "The random seed."},
+       {"setup-limit", seconds(Opts.SetupLimit), InMaking | InRun | InSpeed,
+        "How long a case's set-up, or a measurement, may take. Without it: ten "
+        "times --time-limit, and a minute."},
        {"json", path(Opts.Json, "FILE"),
         InRunning | InFeatures | InSpeed | InFit,
         "Write the result as JSON; '-' prints it instead of the table."},

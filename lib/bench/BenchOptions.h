@@ -18,6 +18,8 @@ struct BenchOptions {
   bool Verbose = false, Quiet = false;
   uint64_t Seed = 1;
   std::string Json;
+  /// Zero for the default; see `StageLimits`.
+  Seconds SetupLimit{0};
 
   // Making cases.
   std::string Output;

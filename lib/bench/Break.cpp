@@ -2,6 +2,7 @@
 
 #include "bench/Faults.h"
 #include "bench/Stage.h"
+#include "bench/StageLimits.h"
 #include "bench/Stored.h"
 #include "bench/Trees.h"
 #include "localize/Localize.h"
@@ -36,6 +37,7 @@ private:
 
   Session &Passing;
   const Context &In;
+  const StageLimits Limit{Passing.Opts.TimeLimit, In.Opts};
   std::mt19937_64 Random;
   size_t BuildsLeft;
   /// The editable lines that tests run, by file; and those not yet used up.
@@ -45,10 +47,13 @@ private:
 };
 
 Error Breaker::findLines() {
-  const auto Seen = TRY(Evidence::collect(
-      {*Passing.Space, *Passing.Tests, Passing.Before, *Passing.Roles,
-       *Passing.Sources, *Passing.Syntax, Passing.Opts},
-      In.Until, In.Status));
+  const auto Seen = TRY(runStage(
+      "measuring coverage", Limit.Setup, In.Until, [&](const Deadline &Until) {
+        return Evidence::collect(
+            {*Passing.Space, *Passing.Tests, Passing.Before, *Passing.Roles,
+             *Passing.Sources, *Passing.Syntax, Passing.Opts},
+            Until, In.Status);
+      }));
   std::set<std::string> Files;
   for (const Unit &Next : Passing.Space->project().Units)
     Files.insert(Next.Reads.begin(), Next.Reads.end());
@@ -99,8 +104,9 @@ Expected<std::optional<Candidate>> Breaker::drawFault() {
 
 Expected<bool> Breaker::isValidBreak(const Patch &Change) {
   BuildsLeft -= BuildsLeft > 0;
-  const BuildResult Made = TRY(Passing.Space->build(
-      {.Files = TRY(applyPatch(Change, *Passing.Sources))}, In.Until));
+  const BuildResult Made = TRY(
+      Passing.Space->build({.Files = TRY(applyPatch(Change, *Passing.Sources))},
+                           In.Until.within(Limit.Run)));
   if (!Made.Built)
     return false;
 
@@ -183,7 +189,11 @@ Expected<Case> copyUnbroken(StringRef Source, const BenchOptions &Opts) {
 Expected<std::vector<Case>> seedCases(const Case &Unbroken, const Context &In) {
   const Stage Ready = TRY(Stage::open(Unbroken, In));
   const Options Opts = TRY(Ready.options());
-  const auto Passing = TRY(Session::open(Opts, In.Until, In.Status));
+  const auto Passing = TRY(
+      runStage("running the tests", StageLimits(Opts.TimeLimit, In.Opts).Setup,
+               In.Until, [&](const Deadline &Until) {
+                 return Session::open(Opts, Until, In.Status);
+               }));
   if (!Passing->Before.Failing.empty())
     return fail(
         "the tests must pass first, but {0} fails; mend it, or leave it "

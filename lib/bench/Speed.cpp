@@ -1,5 +1,6 @@
 #include "bench/Speed.h"
 
+#include "bench/StageLimits.h"
 #include "search/ProjectSpace.h"
 #include "search/SingleEdits.h"
 #include <random>
@@ -156,9 +157,8 @@ Error Race::runPlain() {
   return Error::success();
 }
 
-} // namespace
-
-Expected<SpeedResult> measureSpeed(const Options &Project, const Context &In) {
+Expected<SpeedResult> raceValidators(const Options &Project,
+                                     const Context &In) {
   const auto Failing = TRY(Session::open(Project, In.Until, In.Status));
   if (Failing->Before.Failing.empty())
     return fail("no test fails, so there is nothing to judge; 'break' makes a "
@@ -166,6 +166,16 @@ Expected<SpeedResult> measureSpeed(const Options &Project, const Context &In) {
   const auto Space = TRY(ProjectSpace::create(
       *Failing, TRY(selectPatterns(Project.Patterns)), In.Until));
   return Race(*Failing, *Space, In).run();
+}
+
+} // namespace
+
+Expected<SpeedResult> measureSpeed(const Options &Project, const Context &In) {
+  return runStage("the measurement",
+                  StageLimits(Project.TimeLimit, In.Opts).Setup, In.Until,
+                  [&](const Deadline &Until) {
+                    return raceValidators(Project, {In.Opts, Until, In.Status});
+                  });
 }
 
 llvm::json::Object speedJson(const SpeedResult &Result) {

@@ -1,5 +1,6 @@
 #include "bench/Stage.h"
 
+#include "bench/StageLimits.h"
 #include "bench/Trees.h"
 #include "config/CommandLine.h"
 #include "report/PatchFile.h"
@@ -47,12 +48,22 @@ static Error undoFault(StringRef Saved, StringRef Root) {
 }
 
 static Error runSetup(const Case &Bug, const Stage &Copy, const Context &In) {
+  // Arguments that name what the set-up makes cannot be read yet.
+  const Options Opts =
+      llvm::expectedToOptional(Copy.options(In.Opts.RepairArgs))
+          .value_or(Options());
+  const Seconds Limit = StageLimits(Opts.TimeLimit, In.Opts).Setup;
+  const Deadline Until = In.Until.within(Limit);
   for (const std::string &Step : Bug.Setup) {
     In.Status.detail(Bug.Name + ": " + Step);
     const ProcessResult Ran = TRY(runProcess({.Args = {"sh", "-c", Step},
                                               .Directory = Copy.root(),
                                               .Env = Copy.environment()},
-                                             In.Until));
+                                             Until));
+    if (Ran.End == Ending::Cancelled && !Until.cancelled())
+      return fail("the set-up was ended after {0:f0} s, at: {1}\nraise "
+                  "--setup-limit if it needs longer",
+                  Limit.count(), Step);
     if (!Ran.succeeded())
       return fail("the set-up failed at: {0}\n{1}", Step, lastWords(Ran));
   }
@@ -75,6 +86,7 @@ Error Stage::prepareCopy(const Case &Bug, const Context &In) {
     TRY(removeTree(KeyFile));
     TRY(removeTree(Slot));
     TRY(copyTree(Source, Root));
+    takeArguments(Bug);
     TRY(runSetup(Bug, *this, In));
     TRY(writeFile(KeyFile, Key));
   }
@@ -101,16 +113,19 @@ Expected<Stage> Stage::open(const Case &Bug, const Context &In) {
       llvm::sys::path::parent_path(Ready.Root);
   if (!Bug.Setup.empty() || !Bug.Fault.empty())
     TRY(Ready.prepareCopy(Bug, In));
-
-  // A configuration above the root belongs to another project.
-  const std::string Config = joinPath(Ready.Root, ".clang-repair");
-  Ready.Args = {"--config-file",
-                llvm::sys::fs::exists(Config) ? Config : "/dev/null"};
-  Ready.BuildDir = canonicalPath(Ready.Root, Bug.Build);
-  if (!Bug.Build.empty())
-    Ready.addArguments({"-p", Ready.BuildDir});
-  Ready.addArguments(Bug.Args);
+  Ready.takeArguments(Bug);
   return Ready;
+}
+
+void Stage::takeArguments(const Case &Bug) {
+  // A configuration above the root belongs to another project.
+  const std::string Config = joinPath(Root, ".clang-repair");
+  Args = {"--config-file",
+          llvm::sys::fs::exists(Config) ? Config : "/dev/null"};
+  BuildDir = canonicalPath(Root, Bug.Build);
+  if (!Bug.Build.empty())
+    addArguments({"-p", BuildDir});
+  addArguments(Bug.Args);
 }
 
 void Stage::addArguments(ArrayRef<std::string> More) { Args = arguments(More); }

@@ -31,6 +31,7 @@ public:
 
 private:
   Error prepareCopy(const Case &Bug, const Context &In);
+  void takeArguments(const Case &Bug);
 
   std::string Root, CaseFolder, BuildDir;
   Environment Env;

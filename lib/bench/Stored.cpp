@@ -1,15 +1,14 @@
 #include "bench/Stored.h"
 
 #include "support/Files.h"
+#include "support/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include <unistd.h>
 
 namespace repair::bench {
 
 Expected<llvm::json::Value> readStored(StringRef Path) {
-  const std::string Bytes = TRY(readFile(Path));
-  StringRef Text = Bytes;
-  Text.consume_front("\xef\xbb\xbf");
+  const std::string Text = TRY(readTextFile(Path));
   Expected<llvm::json::Value> Parsed = llvm::json::parse(Text);
   if (!Parsed)
     return fail("{0}: not valid JSON: {1}", Path, toString(Parsed.takeError()));

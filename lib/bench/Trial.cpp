@@ -2,6 +2,7 @@
 
 #include "bench/Compare.h"
 #include "bench/Stage.h"
+#include "bench/StageLimits.h"
 #include "bench/Subjects.h"
 #include "bench/Trees.h"
 #include "report/Json.h"
@@ -14,9 +15,6 @@
 namespace repair::bench {
 namespace {
 
-/// How far past its own limit clang-repair may run before it is ended.
-constexpr Seconds Overtime(60);
-
 class Trial {
 public:
   Trial(const Case &Bug, Stage Ready, const Context &In, CaseResult &Result)
@@ -25,6 +23,9 @@ public:
   Error run(StringRef ReportPath);
 
 private:
+  Expected<std::unique_ptr<Session>> openSession(const Options &Opts);
+  Expected<Verdict> judge(const Session &On, const Patch &Change,
+                          const Goal &Aim) const;
   Expected<Verdict> judgeOnEveryTest(const Session &On,
                                      const Patch &Change) const;
   Error verify();
@@ -49,19 +50,36 @@ void Trial::note(StringRef Step, Error Problem) {
     Result.Notes.push_back(asUtf8(Step.str() + toString(std::move(Problem))));
 }
 
+Expected<std::unique_ptr<Session>> Trial::openSession(const Options &Opts) {
+  return runStage("running the tests", StageLimits(Opts.TimeLimit, In.Opts).Run,
+                  In.Until, [&](const Deadline &Until) {
+                    return Session::open(Opts, Until, Silent);
+                  });
+}
+
+Expected<Verdict> Trial::judge(const Session &On, const Patch &Change,
+                               const Goal &Aim) const {
+  const Seconds Limit = StageLimits(On.Opts.TimeLimit, In.Opts).Run;
+  return TRY(runStage("testing a patch", Limit, In.Until,
+                      [&](const Deadline &Until) {
+                        return On.plainValidator()->judge(Change, Aim, Until);
+                      }))
+      .front();
+}
+
 Expected<Verdict> Trial::judgeOnEveryTest(const Session &On,
                                           const Patch &Change) const {
   Goal Aim = On.wholeSuite();
   Aim.EveryTest = Aim.Patient = true;
   const Patch Moved = TRY(rebase(Change, Ready.root(), On.Sources->root()));
-  return TRY(On.plainValidator()->judge(Moved, Aim, In.Until)).front();
+  return judge(On, Moved, Aim);
 }
 
 /// Fails unless the reference mends a test. The tests that it leaves failing
 /// are another matter, which the repair is not asked to solve.
 Error Trial::verify() {
   const Options Opts = TRY(Ready.options());
-  const auto Before = TRY(Session::open(Opts, In.Until, Silent));
+  const auto Before = TRY(openSession(Opts));
   if (Before->Before.Failing.empty())
     return fail("no test fails");
   const Verdict Known = TRY(judgeOnEveryTest(*Before, Reference));
@@ -88,10 +106,12 @@ Error Trial::verify() {
 /// Nothing if it overran.
 Expected<std::optional<StoredReport>> Trial::runTool(StringRef ReportPath) {
   TRY(removeTree(ReportPath));
-  Command Repair{.Args = Ready.arguments({"--report=" + ReportPath.str()}),
-                 .Directory = Ready.root(),
-                 .Env = Ready.environment(),
-                 .Limit = {.Wall = TRY(Ready.options()).TimeLimit + Overtime}};
+  Command Repair{
+      .Args = Ready.arguments({"--report=" + ReportPath.str()}),
+      .Directory = Ready.root(),
+      .Env = Ready.environment(),
+      .Limit = {.Wall =
+                    StageLimits(TRY(Ready.options()).TimeLimit, In.Opts).Run}};
   Repair.Args.insert(Repair.Args.begin(), {In.Opts.Tool, "--resume=false"});
   const ProcessResult Ran = TRY(runProcess(Repair, In.Until));
   Result.Seconds = Ran.Wall.count();
@@ -157,7 +177,7 @@ Error Trial::rankTrueLine(const StoredReport &Stored) {
 /// A fix has to pass those held-out tests that the reference passes.
 Error Trial::runHeldOut(const StoredReport &Stored) {
   const Options Opts = TRY(Ready.options(Bug.HeldOut));
-  const auto Hidden = TRY(Session::open(Opts, In.Until, Silent));
+  const auto Hidden = TRY(openSession(Opts));
   Goal Aim = Hidden->wholeSuite();
   Aim.Patient = true;
   if (Result.HasReference) {
@@ -172,15 +192,15 @@ Error Trial::runHeldOut(const StoredReport &Stored) {
   if (Aim.Failing.empty() && Aim.Passing.empty())
     return fail("the reference passes none of them");
 
-  const auto Judge = Hidden->plainValidator();
   for (auto [Offered, Scored] : llvm::zip(Stored.Summary.Fixes, Result.Fixes)) {
     if (!Offered.Complete)
       continue;
     const Patch Change =
         TRY(rebase(Offered.Change, Stored.Root, Hidden->Sources->root()));
-    Scored.PassesHeldOut =
-        TRY(Judge->judge(Change, Aim, In.Until)).front().Result ==
-        Verdict::Passes;
+    // A fix that keeps the tests from ending does not pass them.
+    Expected<Verdict> Judged = judge(*Hidden, Change, Aim);
+    Scored.PassesHeldOut = Judged && Judged->Result == Verdict::Passes;
+    note("held-out tests: ", Judged.takeError());
   }
   return Error::success();
 }

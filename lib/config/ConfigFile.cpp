@@ -1,6 +1,7 @@
 #include "config/ConfigFile.h"
 
 #include "support/Files.h"
+#include "support/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
@@ -120,10 +121,8 @@ static Error setKey(const OptionTable &Table, const YAML::Node &Key,
 }
 
 static Expected<std::vector<YAML::Node>> loadDocuments(StringRef Path) {
-  std::string Text = TRY(readFile(Path, /*MaxBytes=*/1U << 20));
-  // YAML lets a line end at a lone CR, but yaml-cpp does not.
-  if (!StringRef(Text).contains('\n'))
-    std::replace(Text.begin(), Text.end(), '\r', '\n');
+  const std::string Text =
+      withLineFeeds(TRY(readTextFile(Path, /*MaxBytes=*/1U << 20)));
   try {
     return YAML::LoadAll(Text);
   } catch (const YAML::Exception &Problem) {

@@ -1,4 +1,6 @@
 #include "generate/Hints.h"
+#include "support/Masking.h"
+#include "support/SecretShapes.h"
 
 #include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/STLExtras.h"
@@ -56,6 +58,36 @@ static void addWords(StringRef Line, Hints &To) {
   }
 }
 
+/// A key need not have a known shape, and a hash cannot be told from one. A
+/// line that ends as a statement does is the test's own code.
+static void findOpaqueValues(StringRef Line, std::vector<StringRef> &Found) {
+  const auto InValue = [](char C) {
+    return llvm::isAlnum(C) || StringRef("+/=-").contains(C);
+  };
+  if (Line.rtrim().ends_with(";"))
+    return;
+  while (!(Line = Line.drop_until(InValue)).empty()) {
+    const StringRef Value = Line.take_while(InValue);
+    if (Value.size() >= 16 && llvm::any_of(Value, llvm::isAlpha) &&
+        randomnessOf(Value) > 0.25)
+      Found.push_back(Value);
+    Line = Line.drop_front(Value.size());
+  }
+}
+
+/// With a byte that no hint takes in the place of each secret's.
+static std::string withSecretsBlanked(StringRef Text) {
+  rememberSecretsIn(Text);
+  std::vector<StringRef> Secrets = findSecrets(Text, TextKind::Code);
+  for (StringRef Line : llvm::split(Text, '\n'))
+    findOpaqueValues(Line, Secrets);
+  std::string Blanked = Text.str();
+  for (StringRef Secret : Secrets)
+    Blanked.replace(Secret.data() - Text.data(), Secret.size(), Secret.size(),
+                    '\1');
+  return Blanked;
+}
+
 bool Hints::mentions(StringRef Member) const {
   constexpr size_t Telling = 6;
   Member.consume_front("m_");
@@ -65,8 +97,9 @@ bool Hints::mentions(StringRef Member) const {
          });
 }
 
-Hints::Hints(StringRef FailureText) {
-  for (StringRef Line : llvm::split(FailureText.take_front(1 << 15), '\n')) {
+Hints::Hints(StringRef FailureText)
+    : Text(withSecretsBlanked(FailureText.take_front(1 << 15))) {
+  for (StringRef Line : llvm::split(Text, '\n')) {
     Line = Line.trim();
     addWords(Line, *this);
     for (StringRef Quoted : quotedIn(Line))

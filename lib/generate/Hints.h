@@ -6,9 +6,11 @@
 
 namespace repair::fix {
 
-/// Each list is short, without repeats, and in the order of the text.
+/// Each list is short, without repeats, and in the order of the text. None has
+/// a part of a secret.
 struct Hints {
   explicit Hints(StringRef FailureText);
+  Hints(const Hints &) = delete;
 
   /// Whether a word holds the member's name, as that of its setter would.
   bool mentions(StringRef Member) const;
@@ -21,6 +23,10 @@ struct Hints {
   std::vector<std::string> Phrases;
   /// The punctuation in the phrases.
   std::string Marks;
+
+private:
+  /// What the lists refer to.
+  std::string Text;
 };
 
 } // namespace repair::fix

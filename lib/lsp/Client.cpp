@@ -1,6 +1,7 @@
 #include "lsp/Client.h"
 
 #include "report/Wording.h"
+#include "support/Masking.h"
 
 namespace repair::lsp {
 
@@ -24,20 +25,23 @@ void Client::reply(json::Value Id, json::Value Result) {
 }
 
 void Client::refuse(json::Value Id, ErrorCode Code, StringRef Why) {
-  send(json::Object{{"id", std::move(Id)},
-                    {"error", json::Object{{"code", static_cast<int>(Code)},
-                                           {"message", asUtf8(Why)}}}});
+  send(json::Object{
+      {"id", std::move(Id)},
+      {"error", json::Object{{"code", static_cast<int>(Code)},
+                             {"message", asUtf8(maskSecrets(Why))}}}});
 }
 
 void Client::show(Urgency Level, StringRef Text) {
-  notify("window/showMessage",
-         json::Object{{"type", static_cast<int>(Level)},
-                      {"message", "clang-repair: " + asUtf8(Text)}});
+  notify(
+      "window/showMessage",
+      json::Object{{"type", static_cast<int>(Level)},
+                   {"message", "clang-repair: " + asUtf8(maskSecrets(Text))}});
 }
 
 void Client::log(Urgency Level, StringRef Text) {
-  notify("window/logMessage", json::Object{{"type", static_cast<int>(Level)},
-                                           {"message", asUtf8(Text)}});
+  notify("window/logMessage",
+         json::Object{{"type", static_cast<int>(Level)},
+                      {"message", asUtf8(maskSecrets(Text))}});
 }
 
 void EditorProgress::send(json::Object Value) {
@@ -67,7 +71,7 @@ unsigned EditorProgress::percentage() const {
 
 void EditorProgress::phase(StringRef Name, size_t Count) {
   const std::scoped_lock Held(Lock);
-  Phase = asUtf8(Name);
+  Phase = asUtf8(maskSecrets(Name));
   Finished = 0;
   Total = Count;
   if (!Phase.empty())

@@ -9,6 +9,9 @@ namespace repair {
 std::string latestReportPath(const Options &Opts, StringRef Root);
 
 /// Replaces the project's latest report with `Json`, at once for any reader.
-Error saveLatestReport(const Options &Opts, StringRef Root, StringRef Json);
+/// Returns its path, which is a temporary one where the cache cannot be
+/// written.
+Expected<std::string> saveLatestReport(const Options &Opts, StringRef Root,
+                                       StringRef Json);
 
 } // namespace repair

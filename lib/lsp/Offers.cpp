@@ -133,8 +133,8 @@ json::Array Offers::actions(const std::string &Path, unsigned FirstLine,
            return Near(Part.File, Part.Offset, Part.end());
          })))
       continue;
-    const bool Best =
-        &Found == &Each.From.Summary.Fixes.front() && Found.Complete;
+    const bool Best = &Found == &Each.From.Summary.Fixes.front() &&
+                      Found.Complete && Found.Sure > Confidence::Low;
     Actions.push_back(json::Object{
         {"title", asUtf8(repair::format("Fix: {0} ({1})", Found.Message,
                                         llvm::join(evidenceFor(Found), "; ")))},

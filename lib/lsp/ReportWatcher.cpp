@@ -1,5 +1,6 @@
 #include "lsp/ReportWatcher.h"
 
+#include "report/Disclosure.h"
 #include "report/Json.h"
 
 namespace repair::lsp {
@@ -19,6 +20,7 @@ std::optional<Offer> ReportWatcher::poll() {
   std::erase_if(Found.Summary.Fixes, [&](const Fix &Each) {
     return llvm::errorToBool(checkFresh(*Stored, Each.Change, *Found.Sources));
   });
+  Found.Summary = fitToShow(std::move(Found.Summary), *Found.Sources);
   return Found;
 }
 

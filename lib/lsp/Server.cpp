@@ -332,7 +332,11 @@ void Server::finishRepair(Run &Ended, Expected<Offer> Result) {
   const Report &Summary =
       (Known.Repairs[Result->Sources->root()] = *Result).Summary;
   publish();
+  if (Summary.Result == Status::Error)
+    return Editor.refuse(Ended.Request, RequestFailed, explanationOf(Summary));
   std::string Outcome = outcomeOf(Summary);
+  if (const StringRef Why = explanationOf(Summary); !Why.empty())
+    Outcome += ". " + Why.str();
   if (!Summary.Fixes.empty())
     Outcome +=
         repair::format(". {0}:{1}: {2}", Summary.Fixes[0].Where.File,

@@ -2,6 +2,7 @@
 // first, since a hand-written Makefile seldom knows which headers they read.
 #include "project/Builder.h"
 #include "project/ClangFlags.h"
+#include "support/ErrorKind.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "support/Shell.h"
@@ -126,10 +127,10 @@ private:
   Error mustSucceed(const ToolResult &Result) const {
     if (Result.Succeeded)
       return Error::success();
-    return fail(
-        "{0}\nthe build command was '{1}'; --build-cmd should build the "
-        "tests and not run them",
-        toString(doesNotBuild(Result.Said)), Script);
+    return llvm::make_error<BuildFailure>(
+        format("{0}\nthe build command was '{1}'; --build-cmd should build the "
+               "tests and not run them",
+               toString(doesNotBuild(Result.Said)), Script));
   }
 
   /// Also touches each source, for the command to compile those that we cannot.

@@ -2,7 +2,7 @@
 
 #include "support/Files.h"
 #include "support/Shell.h"
-#include "llvm/Support/ConvertUTF.h"
+#include "support/Text.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 
@@ -83,24 +83,11 @@ Expected<DatabaseEntry> readEntry(const llvm::json::Value &Value,
   return Entry;
 }
 
-Expected<std::string> readDatabaseText(const Layers &Files,
-                                       const std::string &Path) {
-  std::string Text = TRY(readFile(Files.locate(Path), MostDatabaseBytes));
-  const ArrayRef<char> Bytes(Text.data(), Text.size());
-  if (std::string Utf8; llvm::hasUTF16ByteOrderMark(Bytes) &&
-                        Bytes.size() % 2 == 0 &&
-                        llvm::convertUTF16ToUTF8String(Bytes, Utf8))
-    return Utf8;
-  if (StringRef(Text).starts_with("\xEF\xBB\xBF"))
-    Text.erase(0, 3);
-  return Text;
-}
-
 } // namespace
 
 Expected<std::vector<DatabaseEntry>> readDatabase(const Layers &Files,
                                                   const std::string &Path) {
-  std::string Text = TRY(readDatabaseText(Files, Path));
+  std::string Text = TRY(readTextFile(Files.locate(Path), MostDatabaseBytes));
   if (StringRef(Text).trim().empty())
     return fail("'{0}' is empty; {1}", Path, MakeItAgain);
   if (nestsTooDeeply(Text))

@@ -9,4 +9,9 @@ namespace repair {
 /// in `Passed`.
 Environment withoutSecrets(Environment Env, ArrayRef<std::string> Passed);
 
+/// Has every output mask the values of the variables that are withheld or
+/// passed, but for those that are short, a path or a plain word.
+void rememberSecretVariables(const Environment &Env,
+                             ArrayRef<std::string> Passed);
+
 } // namespace repair

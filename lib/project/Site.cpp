@@ -2,6 +2,7 @@
 
 #include "project/Preambles.h"
 #include "project/Rule.h"
+#include "support/ErrorKind.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -202,8 +203,8 @@ Error doesNotBuild(StringRef Said) {
   for (const StringRef Line :
        ArrayRef(Lines).drop_front(Start).take_front(MostLines))
     Excerpt += "\n" + Line.take_front(1000).str();
-  return fail("the project does not build; make it compile and link first:{0}",
-              Excerpt);
+  return llvm::make_error<BuildFailure>(
+      "the project does not build; make it compile and link first:" + Excerpt);
 }
 
 } // namespace repair

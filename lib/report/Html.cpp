@@ -99,7 +99,7 @@ private:
   void heading() {
     const std::string Title =
         Kind == ReportKind::Findings ? counted(Result.Fixes.size(), "finding")
-        : Kind == ReportKind::Suspects && !Result.Failing.empty()
+        : Kind == ReportKind::Suspects && !Result.Suspects.empty()
             ? counted(Result.Suspects.size(), "suspicious line")
             : outcomeOf(Result);
     add("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
@@ -111,6 +111,8 @@ private:
         " &middot; {2} &middot; {3:F1} s</p>\n<h1>{0}</h1>\n",
         Title, HtmlStyle, htmlText(llvm::sys::path::filename(Sources.root())),
         Result.Counts.Seconds);
+    if (const StringRef Why = explanationOf(Result); !Why.empty())
+      add("<p class='warn' id='diagnosis'>{0}</p>\n", htmlText(Why));
     if (Result.TimedOut)
       add("<p class='warn'>The time limit cut the run short. Raise "
           "<code>--time-limit</code> to go further.</p>\n");

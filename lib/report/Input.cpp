@@ -1,6 +1,7 @@
 #include "report/Input.h"
 
 #include "support/Files.h"
+#include "support/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -10,12 +11,12 @@ Expected<std::string> readInput(StringRef Path) {
   namespace fs = llvm::sys::fs;
   constexpr uint64_t Largest = 256U << 20;
   if (Path != "-" && fs::get_file_type(Path) != fs::file_type::fifo_file)
-    return readFile(Path, Largest);
+    return readTextFile(Path, Largest);
   auto Buffer = Path == "-" ? llvm::MemoryBuffer::getSTDIN()
                             : llvm::MemoryBuffer::getFileAsStream(Path);
   if (!Buffer)
     return fail("cannot read '{0}': {1}", Path, Buffer.getError().message());
-  return (*Buffer)->getBuffer().str();
+  return decodeText((*Buffer)->getBuffer().str(), Path);
 }
 
 Expected<llvm::json::Value> parseJsonText(StringRef Text) {

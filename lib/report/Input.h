@@ -6,7 +6,7 @@
 
 namespace repair {
 
-/// A file's bytes. Unlike `readFile` it takes a pipe, and "-" for stdin.
+/// A file's text. Unlike `readTextFile` it takes a pipe, and "-" for stdin.
 Expected<std::string> readInput(StringRef Path);
 
 /// `json::parse`, but nesting that would overflow the stack is an error.

@@ -17,6 +17,8 @@ struct StoredReport {
   /// Each fix as a unified diff. In a report that another tool wrote, a fix may
   /// have only this and no edits.
   std::vector<std::string> Diffs;
+  /// Why the run could not be made, if its status is an error.
+  std::string ErrorText;
 };
 
 inline constexpr int ReportVersion = 1;
@@ -31,6 +33,9 @@ inline constexpr std::pair<StringRef, size_t Stats::*> StatsKeys[] = {
 /// Valid UTF-8, from which the exact bytes of each edit can be read back.
 Expected<std::string> reportJson(const Report &Result,
                                  const SourceFiles &Sources);
+
+/// The report of a run that an error ended before it had a result.
+std::string errorReportJson(Report Result, StringRef ErrorText);
 
 /// Refuses an edit to a path that is absolute or has a `..` part.
 Expected<StoredReport> readReport(StringRef Path);

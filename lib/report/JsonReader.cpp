@@ -133,6 +133,17 @@ void readStoredFix(const ReportFields &In, Fix &Found) {
 void readStoredReport(const ReportFields &In, StoredReport &Stored) {
   Report &Result = Stored.Summary;
   In.word("status", Result.Result, StatusWords);
+  In.get("error", Stored.ErrorText);
+  In.object("diagnosis", [&](const ReportFields &Fields) {
+    Diagnosis &Read = Result.Diagnosed.emplace();
+    Fields.get("summary", Read.Summary);
+    // The causes that a later version tells apart are all kinds of bug.
+    std::string Word;
+    Fields.get("cause", Word);
+    if (const StringRef *Known = llvm::find(CauseWords, Word);
+        Known != std::end(CauseWords))
+      Read.Why = static_cast<Cause>(Known - CauseWords);
+  });
   In.object("tests", [&](const ReportFields &Tests) {
     Tests.get("total", Result.TotalTests);
     Tests.get("passing", Result.PassingTests);

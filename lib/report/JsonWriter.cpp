@@ -23,6 +23,13 @@ public:
       Json.attribute("version", ReportVersion);
       Json.attribute("tool", "clang-repair " REPAIR_VERSION);
       Json.attribute("status", wordFor(Result.Result));
+      if (Result.Result == Status::Error)
+        Json.attribute("error", asUtf8(Stored.ErrorText));
+      if (Result.Diagnosed)
+        Json.attributeObject("diagnosis", [&] {
+          Json.attribute("cause", wordFor(Result.Diagnosed->Why));
+          Json.attribute("summary", asUtf8(Result.Diagnosed->Summary));
+        });
       Json.attributeObject("tests", [&] { tests(Result); });
       Json.attribute("timed_out", Result.TimedOut);
       objects("fixes", llvm::enumerate(Result.Fixes), [&](const auto &Entry) {
@@ -145,11 +152,26 @@ private:
   llvm::json::OStream Json;
 };
 
+std::string storedReportJson(const StoredReport &Stored) {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  ReportWriter(Out).report(Stored);
+  return Text + '\n';
+}
+
 } // namespace
+
+std::string errorReportJson(Report Result, StringRef ErrorText) {
+  Result.Result = Status::Error;
+  return storedReportJson(
+      {.Summary = std::move(Result), .ErrorText = ErrorText.str()});
+}
 
 Expected<std::string> reportJson(const Report &Result,
                                  const SourceFiles &Sources) {
-  StoredReport Stored{.Summary = Result, .Root = Sources.root()};
+  StoredReport Stored{.Summary = Result,
+                      .Root = Sources.root(),
+                      .ErrorText = explanationOf(Result).str()};
   if (const std::optional<std::string> Top = workTreeOf(Stored.Root))
     Stored.RootInRepository = relativePath(*Top, Stored.Root).value_or("");
   for (const Fix &Found : Result.Fixes) {
@@ -164,10 +186,7 @@ Expected<std::string> reportJson(const Report &Result,
       if (auto Source = llvm::expectedToOptional(Sources.get(File)))
         Stored.Hashes[File] = hashOf((*Source)->Text);
   }
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  ReportWriter(Out).report(Stored);
-  return Text + '\n';
+  return storedReportJson(Stored);
 }
 
 } // namespace repair

@@ -2,8 +2,10 @@
 
 #include "report/Formats.h"
 #include "report/Json.h"
+#include "report/Overwrite.h"
 #include "report/Terminal.h"
 #include "report/Wording.h"
+#include "support/DiffParser.h"
 #include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -81,11 +83,44 @@ Error warnOfTidying(const Report &Result, const SourceFiles &Sources,
   return Error::success();
 }
 
+/// Git takes a hunk with no context after it to be at the end of its file.
+Error warnOfCutContext(const Report &Result, const SourceFiles &Sources,
+                       TerminalView &Terminal) {
+  const Patch Change = chosenPatch(Result);
+  const std::vector<FileDiff> Files =
+      TRY(parseUnifiedDiff(TRY(diffOf(Change, Sources))));
+  for (const auto &[File, Edits] : llvm::zip(Files, editsByFile(Change))) {
+    const unsigned Last = TRY(Sources.get(Edits[0].File))->Index.count();
+    if (llvm::any_of(File.Hunks, [&](const Hunk &Part) {
+          return Part.Body.back().Kind != ' ' &&
+                 Part.Range.OldStart + Part.Range.OldCount <= Last;
+        }))
+      Terminal.warn(format("the diff leaves out a line of '{0}' that holds a "
+                           "secret, so 'git apply' needs --unidiff-zero",
+                           Edits[0].File));
+  }
+  return Error::success();
+}
+
 bool editsClash(const Edit &A, const Edit &B) {
   return A.Offset < B.end() && B.Offset < A.end() && A != B;
 }
 
 } // namespace
+
+Error checkOverwrites(const Options &Opts) {
+  for (const OutputKind &Output : OutputKinds)
+    TRY(checkOverwrite(Output.Flag, Opts.*Output.Path, Opts));
+  return Error::success();
+}
+
+llvm::raw_ostream &viewStream(const Options &Opts, llvm::raw_ostream &Out) {
+  const bool OutIsTaken =
+      llvm::any_of(OutputKinds, [&](const OutputKind &Output) {
+        return Opts.*Output.Path == "-";
+      });
+  return OutIsTaken ? llvm::errs() : Out;
+}
 
 Error checkOutputs(const Options &Opts) {
   std::map<std::string, StringRef> Writers;
@@ -113,15 +148,14 @@ Error writeOutputs(const Report &Result, const SourceFiles &Sources,
     Kind = ReportKind::Findings;
   // The files come first, so that a closed pipe cannot lose them.
   Error Failures = Error::success();
-  bool OutIsTaken = false;
-  for (const OutputKind &Output : OutputKinds) {
-    OutIsTaken |= Opts.*Output.Path == "-";
+  for (const OutputKind &Output : OutputKinds)
     Failures =
         joinErrors(std::move(Failures),
                    writeOutput(Output, Result, Sources, Opts, Out, Kind));
-  }
+  if (Result.Result == Status::Error)
+    return joinErrors(fail("{0}", explanationOf(Result)), std::move(Failures));
 
-  TerminalView Terminal(Sources, Opts, OutIsTaken ? llvm::errs() : Out);
+  TerminalView Terminal(Sources, Opts, viewStream(Opts, Out));
   if (Kind == ReportKind::Findings)
     Terminal.findings(Result);
   else if (Kind == ReportKind::Suspects)
@@ -131,6 +165,9 @@ Error writeOutputs(const Report &Result, const SourceFiles &Sources,
   if (!Opts.ExportFixes.empty())
     Failures = joinErrors(std::move(Failures),
                           warnOfTidying(Result, Sources, Terminal));
+  if (!Opts.Diff.empty())
+    Failures = joinErrors(std::move(Failures),
+                          warnOfCutContext(Result, Sources, Terminal));
   Out.flush();
   return Failures;
 }

@@ -11,6 +11,12 @@ namespace repair {
 /// as `Findings` whatever is said, but `lint` must say so in case it has none.
 enum class ReportKind { Repair, Suspects, Findings };
 
+/// Fails, naming it, if an output would replace one of the user's own files.
+Error checkOverwrites(const Options &Opts);
+
+/// Where the terminal view goes: `Out`, unless an output takes that.
+llvm::raw_ostream &viewStream(const Options &Opts, llvm::raw_ostream &Out);
+
 /// Fails if a named output cannot be written, or if two share a destination.
 /// Creates nothing.
 Error checkOutputs(const Options &Opts);
@@ -18,6 +24,8 @@ Error checkOutputs(const Options &Opts);
 /// Prints the terminal view to `Out`, and writes `--report`, `--diff`,
 /// `--export-fixes`, `--sarif` and `--html`. An output named "-" takes `Out`,
 /// and the view goes to stderr. One output that fails does not stop the others.
+/// A result whose status is an error has no view, and is returned as that
+/// error. `Result` must come from `fitToShow`.
 Error writeOutputs(const Report &Result, const SourceFiles &Sources,
                    const Options &Opts, llvm::raw_ostream &Out,
                    ReportKind Kind = ReportKind::Repair);

@@ -1,14 +1,18 @@
 #include "report/PatchFile.h"
 
+#include "report/Disclosure.h"
 #include "report/Input.h"
 #include "report/Json.h"
+#include "report/Observation.h"
 #include "report/PatchReader.h"
 #include "report/Wording.h"
 #include "support/Files.h"
+#include "support/Masking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
+#include <set>
 
 namespace repair {
 
@@ -158,6 +162,29 @@ static PatchFile::Format formatOfPatch(StringRef Text) {
                                                      : PatchFile::Diff;
 }
 
+/// A stored fix may be from an earlier version, or from another tool.
+static void fitFixesToShow(PatchFile &Read, const SourceFiles &Sources) {
+  std::set<std::string> Files;
+  for (const Fix &Found : Read.Fixes)
+    for (const Edit &Part : Found.Change)
+      if (Files.insert(Part.File).second)
+        rememberSecretsIn(cantFail(Sources.get(Part.File))->Text);
+  auto Fit = [&](Fix &Found) {
+    if (StringRef(Found.Message).contains(" should "))
+      wordAsObserved(Found, Sources);
+    screenForSecrets(Found, Sources);
+  };
+  llvm::for_each(Read.Fixes, Fit);
+  for (StaleFix &Stale : Read.Stale) {
+    rememberSecretsIn(Stale.Diff);
+    Fit(Stale.Found);
+    if (!findSecrets(Stale.Diff, TextKind::Code).empty()) {
+      Stale.Diff.clear();
+      Stale.Found.Notes.emplace_back(WithheldNote);
+    }
+  }
+}
+
 Expected<PatchFile> readPatchFile(StringRef Path, const SourceFiles &Sources,
                                   const PatchFileOptions &How) {
   return parsePatchFile(TRY(readInput(Path)), Path, Sources, How);
@@ -175,6 +202,8 @@ Expected<PatchFile> parsePatchFile(StringRef Text, StringRef Path,
                    ? Reader.readYaml(Text)
                    : Reader.readDiff(Text, llvm::sys::path::filename(Path)))
     return fail("cannot read '{0}': {1}", Path, toString(std::move(Why)));
+  if (How.ForShowing)
+    fitFixesToShow(Reader.Result, Sources);
   return std::move(Reader.Result);
 }
 

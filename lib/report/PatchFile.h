@@ -42,13 +42,17 @@ struct PatchFileOptions {
   /// If set, it alone says which files exist, and adds each that does to the
   /// sources. Otherwise the disk is asked.
   std::function<bool(StringRef File)> Supply;
+  /// The fixes will be shown to others. Secrets are masked, and a fix that
+  /// would show one loses its edits, with a note to say so.
+  bool ForShowing = true;
 };
 
 /// Tells the format from the content. Every edit that it returns lies within a
 /// file under the root of `Sources`. A report's fix is matched by its context
 /// where the file has changed since, with a note to say so.
 Expected<PatchFile> readPatchFile(StringRef Path, const SourceFiles &Sources,
-                                  const PatchFileOptions &How = {});
+                                  const PatchFileOptions &How = {
+                                      .ForShowing = false});
 
 /// The same, from the text of the file at `Path`.
 Expected<PatchFile> parsePatchFile(StringRef Text, StringRef Path,

@@ -1,5 +1,6 @@
 #include "report/PatchReader.h"
 
+#include "report/Observation.h"
 #include "support/DiffParser.h"
 #include "support/Files.h"
 #include "support/Git.h"
@@ -43,20 +44,46 @@ Expected<std::string> fileOfDiff(const PatchReader &Reader,
   return Reader.locate(Guesses.front());
 }
 
+StringRef wholeLine(const SourceFile &Source, unsigned Line) {
+  return StringRef(Source.Text)
+      .slice(Source.Index.startOf(Line), Source.Index.startOf(Line + 1));
+}
+
+/// Git, editors, shells and mailers each change a diff's line ends.
+bool sameButForLineEnd(StringRef A, StringRef B) {
+  return A.ends_with("\n") == B.ends_with("\n") &&
+         A.rtrim("\r\n") == B.rtrim("\r\n");
+}
+
+/// The hunk with the line ends that the file has at `Line`. One that has them
+/// already stays as it is, and so may change some on purpose.
+Hunk withLineEndsOf(const SourceFile &Source, unsigned Line, Hunk Part) {
+  const StringRef Neighbour = wholeLine(Source, Line).ends_with("\n")
+                                  ? wholeLine(Source, Line)
+                                  : StringRef(Source.Text);
+  bool Faithful = Part.Range.OldCount > 0;
+  for (auto &[Kind, Text] : Part.Body)
+    if (Kind != '+') {
+      const StringRef Actual = wholeLine(Source, Line++);
+      Faithful &= Text == Actual;
+      Text = Actual;
+    }
+  for (auto &[Kind, Text] : Part.Body)
+    if (!Faithful && Kind == '+' && Text.ends_with('\n'))
+      Text = (StringRef(Text).rtrim("\r\n") + lineEndOf(Neighbour)).str();
+  return Part;
+}
+
 /// The line at which the hunk's old text stands, nearest to `Guess`.
 std::optional<unsigned> lineOfHunk(const Hunk &Part, const SourceFile &Source,
                                    int64_t Guess) {
-  std::string Old;
-  for (const DiffLine &Line : Part.Body)
-    if (Line.Kind != '+')
-      Old += Line.Text;
   const int64_t Last = int64_t{Source.Index.count()} + 1 - Part.Range.OldCount;
   auto Matches = [&](int64_t Line) {
     return Line >= 1 && Line <= Last &&
-           StringRef(Source.Text)
-                   .slice(Source.Index.startOf(Line),
-                          Source.Index.startOf(Line + Part.Range.OldCount)) ==
-               Old;
+           llvm::all_of(Part.Body, [&](const DiffLine &Old) {
+             return Old.Kind == '+' ||
+                    sameButForLineEnd(Old.Text, wholeLine(Source, Line++));
+           });
   };
   if (Matches(Guess))
     return Guess;
@@ -69,33 +96,6 @@ std::optional<unsigned> lineOfHunk(const Hunk &Part, const SourceFile &Source,
       if (Matches(Line))
         return Line;
   return std::nullopt;
-}
-
-/// Leaves out the words that both sides begin and end with.
-Edit narrowedEdit(const Edit &Whole, StringRef Text) {
-  StringRef Old = Text.substr(Whole.Offset, Whole.Length), New = Whole.Text;
-  auto Joined = [](StringRef Side, size_t At) {
-    auto Word = [](char C) {
-      return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C);
-    };
-    auto Sign = [](char C) { return StringRef("<>=!&|+-").contains(C); };
-    return At > 0 && At < Side.size() &&
-           ((Word(Side[At - 1]) && Word(Side[At])) ||
-            (Sign(Side[At - 1]) && Sign(Side[At])) || Side[At - 1] == '\r');
-  };
-  size_t Head = std::ranges::mismatch(Old, New).in1 - Old.begin();
-  while (Joined(Old, Head) || Joined(New, Head))
-    --Head;
-  Old = Old.drop_front(Head);
-  New = New.drop_front(Head);
-  size_t Tail = 0;
-  while (Tail < std::min(Old.size(), New.size()) &&
-         Old[Old.size() - Tail - 1] == New[New.size() - Tail - 1])
-    ++Tail;
-  while (Joined(Old, Old.size() - Tail) || Joined(New, New.size() - Tail))
-    --Tail;
-  return {Whole.File, static_cast<unsigned>(Whole.Offset + Head),
-          static_cast<unsigned>(Old.size() - Tail), New.drop_back(Tail).str()};
 }
 
 std::vector<Edit> editsOfHunk(const Hunk &Part, StringRef File, StringRef Text,
@@ -130,7 +130,8 @@ Expected<std::vector<Edit>> placeHunk(const Hunk &Part, StringRef File,
         format("'{0}' does not have the text that the hunk at line {1} expects",
                File, Part.Range.OldStart));
   Drift = int64_t{*Line} - Part.Range.OldStart;
-  return editsOfHunk(Part, File, Source->Text, Source->Index.startOf(*Line));
+  return editsOfHunk(withLineEndsOf(*Source, *Line, Part), File, Source->Text,
+                     Source->Index.startOf(*Line));
 }
 
 Error addEachHunk(PatchReader &Reader, const FileDiff &Changed,

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "report/PatchFile.h"
+#include "support/ErrorKind.h"
 
 namespace repair {
 
 /// The error for a sound hunk whose lines the file does not have.
-struct StaleHunk : llvm::ErrorInfo<StaleHunk, llvm::StringError> {
-  static inline char ID = 0;
-  explicit StaleHunk(const std::string &Why)
-      : ErrorInfo(llvm::inconvertibleErrorCode(), Why) {}
+struct StaleHunk : ErrorKind<StaleHunk> {
+  using ErrorKind::ErrorKind;
 };
 
 /// Collects the fixes of one file in `Result`.

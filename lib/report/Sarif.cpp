@@ -55,7 +55,7 @@ json::Object sarifRule(const std::string &Id, bool IsCheck) {
   const StringRef Help =
       IsCheck ? "Run `clang-repair lint --fix` to apply the fix, if it has one."
               : "The fix was built and run against every test. Read it, then "
-                "run `clang-repair --fix` to apply it.";
+                "apply it with `clang-repair apply`.";
   return json::Object{{"id", Id},
                       {"shortDescription", sarifMessage(Short)},
                       {"fullDescription", sarifMessage(Short + ".")},
@@ -72,6 +72,10 @@ public:
     json::Array Results, Notices;
     for (const Fix &Found : Result.Fixes)
       Results.push_back(TRY(result(Found, Results.size() + 1)));
+    const bool Ran = Result.Result != Status::Error;
+    if (const StringRef Why = explanationOf(Result); !Why.empty())
+      Notices.push_back(json::Object{{"level", Ran ? "warning" : "error"},
+                                     {"message", sarifMessage(Why)}});
     for (const std::string &Why : Result.Skipped)
       Notices.push_back(
           json::Object{{"level", "note"}, {"message", sarifMessage(Why)}});
@@ -85,7 +89,7 @@ public:
         {"tool", json::Object{{"driver", std::move(Driver)}}},
         {"columnKind", "utf16CodeUnits"},
         {"originalUriBaseIds", json::Object{{"%SRCROOT%", std::move(Base)}}},
-        {"invocations", json::Array{json::Object{{"executionSuccessful", true},
+        {"invocations", json::Array{json::Object{{"executionSuccessful", Ran},
                                                  {"toolExecutionNotifications",
                                                   std::move(Notices)}}}},
         {"results", std::move(Results)}};

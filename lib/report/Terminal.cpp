@@ -1,9 +1,11 @@
 #include "report/Terminal.h"
 
+#include "report/Disclosure.h"
 #include "report/Outputs.h"
 #include "report/Wording.h"
 #include "support/Diff.h"
 #include "support/Files.h"
+#include "support/Masking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Unicode.h"
 
@@ -63,10 +65,13 @@ void TerminalView::repairs(const Report &Result) {
     Out << '\n';
   }
   line(outcomeOf(Result), ansi::Bold);
-  if (Result.Result != Status::Passing && chosenFixes(Result).empty())
+  const bool Unfixed = !Result.Failing.empty() && chosenFixes(Result).empty();
+  if (Unfixed)
     whatWasTried(Result);
   caveats(Result);
-  nextStep(Result);
+  if (Unfixed)
+    line("if you know where the fault is, name it with --at=FILE:LINE or "
+         "--since=REV");
 }
 
 void TerminalView::findings(const Report &Result) {
@@ -103,9 +108,14 @@ void TerminalView::suspects(const Report &Result) {
 
 void TerminalView::candidates(ArrayRef<Candidate> Untried) {
   for (const Candidate &Next : Untried) {
-    diagnostic(
-        Next.Where, Severity::Note,
-        format("{0} [{1}]", Next.Message, ruleOf({.Patterns = Next.Patterns})));
+    if (showsSecret(Next.Change, Sources)) {
+      diagnostic(Next.Where, Severity::Note,
+                 "a candidate is withheld: its lines hold a secret");
+      continue;
+    }
+    diagnostic(Next.Where, Severity::Note,
+               format("{0} [{1}]", maskSecrets(Next.Message),
+                      ruleOf({.Patterns = Next.Patterns})));
     Expected<std::string> Diff = diffOf(Next.Change, Sources);
     if (!Diff) {
       warn(toString(Diff.takeError()));
@@ -129,6 +139,8 @@ void TerminalView::warn(StringRef Text) {
   Out << styled("warning: ", ansi::BySeverity[1]);
   line(Text);
 }
+
+void TerminalView::advise(StringRef Text) { line(Text); }
 
 void TerminalView::fix(const Fix &Found, size_t Others) {
   const std::string Rule = ruleOf(Found);
@@ -220,6 +232,9 @@ void TerminalView::whatWasTried(const Report &Result) {
 }
 
 void TerminalView::caveats(const Report &Result) {
+  if (const StringRef Why = explanationOf(Result); !Why.empty())
+    for (StringRef Line : llvm::split(Why, '\n'))
+      line(Line);
   if (!Result.Flaky.empty())
     line("flaky, so not counted: " + llvm::join(Result.Flaky, ", "));
   const ArrayRef<std::string> Skipped = Result.Skipped;
@@ -231,22 +246,6 @@ void TerminalView::caveats(const Report &Result) {
                 Skipped.size() - Limit));
   if (Result.TimedOut)
     line("the time limit cut the run short; raise --time-limit to go further");
-}
-
-void TerminalView::nextStep(const Report &Result) {
-  if (Result.Result == Status::Passing)
-    return;
-  if (chosenFixes(Result).empty())
-    line("if you know where the fault is, name it with --at=FILE:LINE or "
-         "--since=REV");
-  else if (Opts.ApplyFix)
-    return;
-  else if (Opts.ReportFile.empty() || Opts.ReportFile == "-")
-    line("to apply the best fix, run again with --fix");
-  else
-    line("to apply the best fix: clang-repair apply " +
-         relativePath(Opts.Directory, Opts.ReportFile)
-             .value_or(Opts.ReportFile));
 }
 
 void TerminalView::diagnostic(const Location &Where, Severity Level,

@@ -20,6 +20,8 @@ public:
   void candidates(ArrayRef<Candidate> Untried);
   /// A warning that has no place in the sources.
   void warn(StringRef Text);
+  /// What the user can do next.
+  void advise(StringRef Text);
 
 private:
   void fix(const Fix &Found, size_t Others);
@@ -29,7 +31,6 @@ private:
   void suspectList(ArrayRef<Suspect> Places);
   void whatWasTried(const Report &Result);
   void caveats(const Report &Result);
-  void nextStep(const Report &Result);
 
   void diagnostic(const Location &Where, Severity Level, StringRef Text);
   void gutterLine(unsigned Line, StringRef Text, StringRef Style = "");

@@ -2,6 +2,7 @@
 
 #include "support/Diff.h"
 #include "support/Files.h"
+#include "support/Masking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
@@ -34,7 +35,8 @@ std::string asUtf8(StringRef Bytes) {
 
 std::string asPrintable(StringRef Bytes) {
   Bytes.consume_front("\xEF\xBB\xBF");
-  return mapCharacters(Bytes, [](llvm::UTF32 Point) -> llvm::UTF32 {
+  const std::string Masked = maskSecrets(Bytes, TextKind::Code);
+  return mapCharacters(Masked, [](llvm::UTF32 Point) -> llvm::UTF32 {
     constexpr llvm::UTF32 ControlPictures = 0x2400, Replacement = 0xFFFD;
     if (Point < ' ' && Point != '\t')
       return ControlPictures + Point;
@@ -107,10 +109,16 @@ std::vector<std::string> evidenceFor(const Fix &Found, size_t Others) {
 }
 
 std::string outcomeOf(const Report &Result) {
+  if (Result.Result == Status::Error)
+    return "the repair could not run";
+  if (Result.Failing.empty() && !Result.Flaky.empty())
+    return format("{0} of {1} {2} flaky; none fails in every run, so no fix "
+                  "was sought",
+                  Result.Flaky.size(), counted(Result.TotalTests, "test"),
+                  Result.Flaky.size() == 1 ? "is" : "are");
   if (Result.Failing.empty() && Result.Result == Status::Passing) {
-    const size_t Steady =
-        Result.TotalTests - std::min(Result.TotalTests, Result.Flaky.size());
-    const size_t Passed = Result.PassingTests ? Result.PassingTests : Steady;
+    const size_t Passed =
+        Result.PassingTests ? Result.PassingTests : Result.TotalTests;
     return counted(Passed, "test passes", "tests pass") + "; nothing to repair";
   }
   const std::string Failing =
@@ -125,6 +133,12 @@ std::string outcomeOf(const Report &Result) {
     return Failing + "; found no complete fix, only " +
            counted(Result.Fixes.size(), "partial one");
   return Failing + "; found no fix";
+}
+
+StringRef explanationOf(const Report &Result) {
+  if (!Result.Diagnosed || Result.Diagnosed->Why == Cause::Bug)
+    return "";
+  return Result.Diagnosed->Summary;
 }
 
 std::vector<std::pair<std::string, size_t>>
@@ -142,11 +156,38 @@ bool holdsFindings(const Report &Result) {
                        [](const Fix &Found) { return Found.Check.empty(); });
 }
 
+/// The hunks, cut at each line of context that holds a secret. A diff with
+/// that line masked would not apply.
+static std::vector<Hunk> withoutSecretContext(ArrayRef<Hunk> Hunks) {
+  std::vector<Hunk> Parts;
+  for (const Hunk &Whole : Hunks) {
+    Parts.push_back({{Whole.Range.OldStart, 0, Whole.Range.NewStart, 0}});
+    for (const DiffLine &Line : Whole.Body) {
+      auto &[OldStart, OldCount, NewStart, NewCount] = Parts.back().Range;
+      if (Line.Kind == ' ' && !findSecrets(Line.Text, TextKind::Code).empty()) {
+        Parts.push_back(
+            {{OldStart + OldCount + 1, 0, NewStart + NewCount + 1, 0}});
+        continue;
+      }
+      OldCount += Line.Kind != '+';
+      NewCount += Line.Kind != '-';
+      Parts.back().Body.push_back(Line);
+    }
+  }
+  std::erase_if(Parts, [](const Hunk &Part) {
+    return llvm::all_of(Part.Body,
+                        [](const DiffLine &Line) { return Line.Kind == ' '; });
+  });
+  return Parts;
+}
+
 Expected<std::string> diffOf(const Patch &Change, const SourceFiles &Sources,
                              unsigned Context) {
   std::string Text;
   for (const auto &[File, Patched] : TRY(applyPatch(Change, Sources)))
-    Text += unifiedDiff(File, TRY(Sources.get(File))->Text, Patched, Context);
+    Text +=
+        unifiedDiff(File, withoutSecretContext(diffHunks(
+                              TRY(Sources.get(File))->Text, Patched, Context)));
   return Text;
 }
 

@@ -8,7 +8,9 @@ namespace repair {
 inline constexpr StringRef ConfidenceWords[] = {"low", "medium", "high"};
 inline constexpr StringRef SeverityWords[] = {"note", "warning", "error"};
 inline constexpr StringRef StatusWords[] = {"passing", "fixed", "partial",
-                                            "unfixed"};
+                                            "unfixed", "error"};
+inline constexpr StringRef CauseWords[] = {"bug", "flaky", "environment",
+                                           "build"};
 
 inline StringRef wordFor(Confidence Sure) {
   return ConfidenceWords[static_cast<int>(Sure)];
@@ -19,11 +21,14 @@ inline StringRef wordFor(Severity Level) {
 inline StringRef wordFor(Status Result) {
   return StatusWords[static_cast<int>(Result)];
 }
+inline StringRef wordFor(Cause Why) {
+  return CauseWords[static_cast<int>(Why)];
+}
 
 /// Valid UTF-8: a byte that belongs to no character is read as Latin-1.
 std::string asUtf8(StringRef Bytes);
 /// The same, with a stand-in for each character that could move a cursor, end
-/// the line or reorder it. Tabs stay.
+/// the line or reorder it. Tabs stay, and secrets are masked.
 std::string asPrintable(StringRef Bytes);
 /// For a URL's path: all but letters, digits, "-._~" and `Keep` become %XX.
 std::string percentEncoded(StringRef Bytes, StringRef Keep = "/");
@@ -40,13 +45,16 @@ std::string ruleOf(const Fix &Found);
 std::vector<std::string> evidenceFor(const Fix &Found, size_t Others = 0);
 /// The run in one sentence, without a full stop.
 std::string outcomeOf(const Report &Result);
+/// The diagnosis, where it says more than `outcomeOf` does; else "".
+StringRef explanationOf(const Report &Result);
 /// Candidates by pattern, most first.
 std::vector<std::pair<std::string, size_t>>
 busiestPatterns(const Stats &Counts);
 /// Whether the fixes are independent lint findings, not rival repairs.
 bool holdsFindings(const Report &Result);
 
-/// The patch as a unified diff from the root.
+/// The patch as a unified diff from the root. The context stops short of a line
+/// that holds a secret.
 Expected<std::string> diffOf(const Patch &Change, const SourceFiles &Sources,
                              unsigned Context = 3);
 

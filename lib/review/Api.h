@@ -2,6 +2,7 @@
 #pragma once
 
 #include "review/Http.h"
+#include "support/ErrorKind.h"
 #include "support/Process.h"
 #include "support/Progress.h"
 #include "llvm/Support/JSON.h"
@@ -9,10 +10,8 @@
 namespace repair::review {
 
 /// The token may not do what was asked.
-struct AccessDenied : llvm::ErrorInfo<AccessDenied, llvm::StringError> {
-  static inline char ID = 0;
-  explicit AccessDenied(const std::string &Why)
-      : ErrorInfo(llvm::inconvertibleErrorCode(), Why) {}
+struct AccessDenied : ErrorKind<AccessDenied> {
+  using ErrorKind::ErrorKind;
 };
 
 /// A variable's value, or "".

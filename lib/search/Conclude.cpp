@@ -1,5 +1,6 @@
 #include "search/Conclude.h"
 
+#include "core/Status.h"
 #include "rank/Rank.h"
 #include "llvm/ADT/StringExtras.h"
 #include <set>
@@ -31,14 +32,12 @@ void concludeReport(Report &Out, const Options &Opts) {
   if (Withheld > 0)
     Out.Skipped.push_back(format("{0} confirmed fix{1} below --min-confidence",
                                  Withheld, Withheld == 1 ? "" : "es"));
-  Out.Result = Out.Failing.empty()      ? Status::Passing
-               : Fixes.empty()          ? Status::Unfixed
-               : Fixes.front().Complete ? Status::Fixed
-                                        : Status::Partial;
+  settleStatus(Out);
 }
 
-static Error checkShards(ArrayRef<Report> Parts) {
-  const Report &First = Parts.front();
+/// A run that ended in an error counts as one that left no report.
+static Error checkShards(ArrayRef<Report> Parts, ArrayRef<Report> Failed) {
+  const Report &First = Parts.empty() ? Failed.front() : Parts.front();
   std::set<unsigned> Seen;
   for (const Report &Part : Parts) {
     if (Part.Shards != First.Shards)
@@ -59,11 +58,24 @@ static Error checkShards(ArrayRef<Report> Parts) {
        ++Shard)
     if (!Seen.contains(Shard))
       Lost.push_back(format("--shard={0}/{1}", Shard, First.Shards));
-  if (!Lost.empty())
-    return fail("{0} of {1} reports are missing; run again with {2}",
-                First.Shards - Seen.size(), First.Shards,
-                llvm::join(Lost, ", with "));
-  return Error::success();
+  if (Lost.empty())
+    return Error::success();
+  std::string Causes;
+  for (const Report &Part : Failed.take_front(NamedAtMost))
+    if (!Seen.contains(Part.Shard))
+      Causes += format("\nshard {0}/{1} ended in an error{2}", Part.Shard,
+                       Part.Shards,
+                       Part.Diagnosed ? ": " + Part.Diagnosed->Summary : "");
+  return fail("{0} of {1} reports are missing; run again with {2}{3}",
+              First.Shards - Seen.size(), First.Shards,
+              llvm::join(Lost, ", with "), Causes);
+}
+
+static void addMissing(std::vector<std::string> &To,
+                       ArrayRef<std::string> Lines) {
+  for (const std::string &Line : Lines)
+    if (!llvm::is_contained(To, Line))
+      To.push_back(Line);
 }
 
 static void addStats(Stats &Sum, const Stats &Part) {
@@ -94,13 +106,24 @@ static void joinAlike(std::vector<Fix> &BestFirst) {
 
 Expected<Report> mergeShards(std::vector<Report> Parts, const Options &Opts) {
   std::ranges::stable_sort(Parts, {}, &Report::Shard);
-  TRY(checkShards(Parts));
+  const auto Failed = std::ranges::stable_partition(
+      Parts, [](const Report &Part) { return Part.Result != Status::Error; });
+  const size_t Finished = Parts.size() - Failed.size();
+  TRY(checkShards(ArrayRef(Parts).take_front(Finished),
+                  ArrayRef(Parts).drop_front(Finished)));
+  if (Finished == 0)
+    return fail("the reports are of no shard");
+  Parts.resize(Finished);
   Report Whole = Parts.front();
   for (const Report &Part : llvm::drop_begin(Parts)) {
     llvm::append_range(Whole.Fixes, Part.Fixes);
-    for (const std::string &Note : Part.Skipped)
-      if (!llvm::is_contained(Whole.Skipped, Note))
-        Whole.Skipped.push_back(Note);
+    addMissing(Whole.Skipped, Part.Skipped);
+    // What comes and goes, or is refused, may have shown in one shard only.
+    addMissing(Whole.Flaky, Part.Flaky);
+    Whole.PassingTests = std::min(Whole.PassingTests, Part.PassingTests);
+    if (Part.Diagnosed &&
+        (!Whole.Diagnosed || Part.Diagnosed->Why == Cause::Environment))
+      Whole.Diagnosed = Part.Diagnosed;
     Whole.TimedOut |= Part.TimedOut;
     addStats(Whole.Counts, Part.Counts);
   }

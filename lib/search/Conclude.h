@@ -10,7 +10,7 @@ namespace repair {
 void concludeReport(Report &Out, const Options &Opts);
 
 /// The report of the whole search. Fails, naming it, if a shard is missing,
-/// given twice, or from another search.
+/// ended in an error, is given twice, or from another search.
 Expected<Report> mergeShards(std::vector<Report> Parts, const Options &Opts);
 
 } // namespace repair

@@ -135,7 +135,7 @@ private:
       return fail("line {0}: expected '@@ -LINE,COUNT +LINE,COUNT @@'", Next);
 
     for (unsigned Old = OldCount, New = NewCount; Old + New > 0;) {
-      DiffLine Line = bodyLine();
+      DiffLine Line = bodyLine(Header.ends_with("\r\n") ? "\r\n" : "\n");
       if (!StringRef(" -+").contains(Line.Kind) ||
           (Line.Kind != '+' && Old-- == 0) || (Line.Kind != '-' && New-- == 0))
         return fail("line {0}: the hunk does not have the lines that its "
@@ -151,7 +151,8 @@ private:
     return Read;
   }
 
-  DiffLine bodyLine() {
+  /// `LineEnd` is that of the diff's own lines.
+  DiffLine bodyLine(StringRef LineEnd) {
     const StringRef Text = peek();
     if (Text.empty())
       return {'\0'};
@@ -161,9 +162,10 @@ private:
                         ? DiffLine{' ', Text.str()}
                         : DiffLine{Text.front(), Text.drop_front().str()};
     if (!Line.Text.ends_with('\n'))
-      Line.Text += '\n';
+      Line.Text += Line.Text.ends_with('\r') ? "\n" : LineEnd;
     if (peek().starts_with("\\")) {
-      Line.Text.pop_back();
+      Line.Text.resize(Line.Text.size() -
+                       (Line.Text.ends_with(LineEnd) ? LineEnd.size() : 1));
       ++Next;
     }
     return Line;

@@ -1,4 +1,5 @@
 #include "support/TimeTrace.h"
+#include "support/Masking.h"
 
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Threading.h"
@@ -11,14 +12,14 @@ void TimeTrace::phase(StringRef Name, size_t Total) {
   Current.End = Clock.elapsed();
   if (!Current.Name.empty())
     Events.push_back(Current);
-  Current = {Name.str(), Current.End, Current.End};
+  Current = {maskSecrets(Name), Current.End, Current.End};
 }
 
 void TimeTrace::timed(StringRef Work, Seconds Took) {
   Next.timed(Work, Took);
   std::scoped_lock Guard(Lock);
   const Seconds Now = Clock.elapsed();
-  Events.push_back({Work.str(), Now - Took, Now, llvm::get_threadid()});
+  Events.push_back({maskSecrets(Work), Now - Took, Now, llvm::get_threadid()});
 }
 
 std::string TimeTrace::json() const {

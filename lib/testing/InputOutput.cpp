@@ -3,15 +3,14 @@
 #include "testing/Registry.h"
 
 #include "support/Files.h"
+#include "support/Text.h"
+#include "testing/CaseFiles.h"
 #include "testing/Executables.h"
 #include "testing/Judge.h"
 #include "testing/Naming.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include <set>
 
 namespace repair::suite {
 
@@ -33,67 +32,40 @@ static Expected<std::string> programForCases(const Survey &In) {
                             : "the build makes " + llvm::join(Paths, ", "));
 }
 
-/// The names of the cases, with 2 ahead of 10.
-static Expected<Arguments> caseNames(const std::string &Folder) {
-  std::map<std::string, std::set<std::string>> Found;
-  std::error_code Failed;
-  for (llvm::sys::fs::directory_iterator It(Folder, Failed), End;
-       !Failed && It != End; It.increment(Failed)) {
-    const auto [Name, Kind] = llvm::sys::path::filename(It->path()).rsplit('.');
-    if ((Kind == "in" || Kind == "out") && !Name.empty() && Name[0] != '.')
-      Found[Name.str()].insert(Kind.str());
-  }
-  if (Failed)
-    return fail("cannot read the --cases folder '{0}': {1}", Folder,
-                Failed.message());
-  Arguments Names;
-  for (const auto &[Name, Kinds] : Found) {
-    if (Kinds.contains("in") && !Kinds.contains("out"))
-      return fail("'{0}/{1}.in' has no '{1}.out' beside it; add the output "
-                  "that it should give",
-                  Folder, Name);
-    // `a.out` is more likely a program than half of a case.
-    if (!Kinds.contains("in") && Name != "a")
-      return fail("'{0}/{1}.out' has no '{1}.in' beside it; add the input, "
-                  "even if it is empty",
-                  Folder, Name);
-    if (Kinds.contains("in"))
-      Names.push_back(Name);
-  }
-  if (Names.empty())
-    return fail("there are no cases in '{0}'; each is a pair of files, NAME.in "
-                "and NAME.out",
-                Folder);
-  llvm::sort(Names,
-             [](StringRef A, StringRef B) { return A.compare_numeric(B) < 0; });
-  return Names;
+/// As a program on Linux expects it, whatever saved it. Data with a zero byte
+/// is not text, and keeps its line ends.
+static Expected<std::string> readCaseFile(StringRef Folder, StringRef File) {
+  constexpr uint64_t LargestCase = 256 << 20;
+  std::string Text = TRY(readTextFile(joinPath(Folder, File), LargestCase));
+  return StringRef(Text).contains('\0') ? Text : withLineFeeds(Text);
 }
 
-/// The file's text. An editor's byte order mark is no part of it.
-static Expected<std::string> readCaseFile(const std::string &Path) {
-  constexpr uint64_t LargestCase = 256 << 20;
-  std::string Bytes = TRY(readFile(Path, LargestCase));
-  if (StringRef(Bytes).starts_with(ByteOrderMark))
-    return Bytes.substr(ByteOrderMark.size());
-  const ArrayRef<char> Raw(Bytes.data(), Bytes.size());
-  std::string Text;
-  if (llvm::hasUTF16ByteOrderMark(Raw) && Raw.size() % 2 == 0 &&
-      llvm::convertUTF16ToUTF8String(Raw, Text))
-    return Text;
-  return Bytes;
+static void noteLeftOutFiles(ArrayRef<std::string> Files, Progress &Status) {
+  constexpr size_t Named = 20;
+  if (Files.empty())
+    return;
+  Status.note(format(
+      "--cases: left out, as no part of a case: {0}{1}",
+      llvm::join(Files.take_front(Named), ", "),
+      Files.size() > Named
+          ? format(" and {0} more, which --verbose lists", Files.size() - Named)
+          : ""));
+  for (const std::string &File :
+       Files.drop_front(std::min(Files.size(), Named)))
+    Status.detail("--cases: left out: " + File);
 }
 
 Expected<Entries> inputOutputEntries(const Survey &In) {
   Entries All;
   if (In.Opts.Cases.empty())
     return All;
-  const Arguments Names = TRY(caseNames(In.Opts.Cases));
+  const CaseFiles Files = TRY(findCaseFiles(In.Opts.Cases));
+  noteLeftOutFiles(Files.LeftOut, In.Status);
   const std::string Path = TRY(programForCases(In));
-  for (const std::string &Name : Names) {
-    const std::string Stem = joinPath(In.Opts.Cases, Name);
-    std::string Input = TRY(readCaseFile(Stem + ".in"));
-    const std::string Output = TRY(readCaseFile(Stem + ".out"));
-    All.push_back({.Name = Name,
+  for (const CasePair &Pair : Files.Pairs) {
+    std::string Input = TRY(readCaseFile(In.Opts.Cases, Pair.Input));
+    const std::string Output = TRY(readCaseFile(In.Opts.Cases, Pair.Output));
+    All.push_back({.Name = Pair.Name,
                    .Cmd = {.Args = {Path},
                            .Directory = In.Proj.Root,
                            .Env = In.Env,

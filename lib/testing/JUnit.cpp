@@ -1,6 +1,6 @@
 #include "testing/JUnit.h"
 
-#include "support/Files.h"
+#include "support/Text.h"
 #include "testing/Xml.h"
 
 namespace repair::suite {
@@ -30,7 +30,7 @@ static bool reportedToPass(StringRef Element) {
 }
 
 Error assumeFromReport(StringRef Path, Entries &All) {
-  const std::string Text = TRY(readFile(Path));
+  const std::string Text = TRY(readTextFile(Path));
   const std::vector<StringRef> Elements = xmlSplit(Text, "testcase");
   if (Elements.empty())
     return fail("'{0}' names no test; --failed-from takes a JUnit report, such "

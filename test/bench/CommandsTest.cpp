@@ -1,4 +1,5 @@
 #include "bench/Result.h"
+#include "bench/StageLimits.h"
 #include "harness/Folder.h"
 #include "llvm/ADT/StringExtras.h"
 #include <csignal>
@@ -49,6 +50,28 @@ endforeach())");
 CaseResult resultIn(const Folder &In, const std::string &Name) {
   return test::must(readStoredAs<CaseResult>(
       In.path("cases/results/cases/" + Name + ".json")));
+}
+
+TEST(Commands, ASetUpThatNeverEndsCostsOnlyItsCase) {
+  const Folder In;
+  In.write("cases/stuck/src/a.c", "");
+  In.write("cases/stuck/case.json",
+           R"({"version": 1, "setup": ["sleep 9999"]})");
+  In.check("clang-repair-bench run cases --setup-limit=0.2");
+  EXPECT_THAT(resultIn(In, "stuck").Notes,
+              ElementsAre(HasSubstr("the set-up was ended")));
+}
+
+TEST(StageLimits, AStageThatOverrunsIsEndedAndNamed) {
+  auto Run = [](StringRef Script, Seconds Limit) {
+    return test::errorOf(runStage("it", Limit, {}, [&](const Deadline &Until) {
+      return runProcess(
+          {.Args = {"/bin/sh", "-c", Script.str()}, .Directory = "/"}, Until);
+    }));
+  };
+  EXPECT_EQ(Run("exec /bin/sleep 9999", Seconds(0.1)),
+            "it was ended after 0 s");
+  EXPECT_EQ(Run(":", Seconds(600)), "");
 }
 
 TEST(Commands, BreakSeedsFaultsThatRunRepairsAndSpeedTimes) {

@@ -94,7 +94,8 @@ TEST(Tests, OneThatNothingMendsDoesNotHideTheFixForAnother) {
                       {FeeChecks[0], FeeChecks[1], "fee(7) == 1234"});
   const auto Report = Project.repair("--patterns=relational-operator", 3);
   EXPECT_EQ(Report.getString("status"), "partial");
-  EXPECT_THAT(Project.Last.Out, HasSubstr("'>' should be '>='"));
+  EXPECT_THAT(Project.Last.Out,
+              HasSubstr("with '>=' here, 1 more test passes"));
 }
 
 TEST(Sources, WhatClangCannotParseIsSkippedWithTheReason) {
@@ -122,8 +123,8 @@ TEST(Sources, KeepTheirBytesAndNewLinesMatchThem) {
                            "}";
   Project.makeProgram(Head + Tail,
                       {{"6 2", "3"}, {"6 0", "0"}, {"4 -2", "-2"}});
-  Project.check(
-      "clang-repair prog.c --cases=cases --patterns=range-check --fix");
+  Project.check("clang-repair prog.c --cases=cases --patterns=range-check "
+                "--fix --min-confidence=low");
   EXPECT_EQ(Project.read("prog.c"),
             Head + "\tif (count == 0)\r\n\t\treturn 0;\r\n" + Tail);
 }

@@ -179,8 +179,9 @@ TEST(Search, GenProgEndsTheLeapYearLoop) {
                                            {"2003 1200", "2006"},
                                            {"2004 366", "2004"},
                                            {"2003 731", "2004"}});
-  Project.check("clang-repair " + Cases.str() +
-                "--search=genprog --test-timeout=0.3 --fix");
+  Project.check(
+      "clang-repair " + Cases.str() +
+      "--search=genprog --test-timeout=0.3 --fix --min-confidence=low");
   EXPECT_EQ(Project.check("cc prog.c -o ../fixed && echo 2004 366 2004 367 "
                           "2003 731 | timeout 9 ../fixed"),
             "2004 2005 2004 ");

@@ -65,7 +65,8 @@ TEST(ApplyCommand, TakesTheChosenRankOnceInTheCopyWhereTheUserIs) {
   EXPECT_THAT(Copy.shell("clang-repair apply report.json --rank=3").Err,
               HasSubstr("holds 2 fixes, so there is no --rank=3"));
   EXPECT_EQ(Copy.check("cd src && clang-repair apply ../report.json --rank=2"),
-            "applied fix 2 to src/shipping.cpp: return early\n");
+            "applied fix 2 to src/shipping.cpp: with 2 lines added here, the "
+            "tests pass\n");
   EXPECT_THAT(Copy.read(ShippingFile), HasSubstr("total == kFreeFrom"));
   const ProcessResult Again = Copy.shell("clang-repair apply report.json");
   EXPECT_EQ(Again.Code, 2);

@@ -1,5 +1,7 @@
 #include "report/PatchFile.h"
 #include "Sample.h"
+#include "support/Diff.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace repair::test {
 namespace {
@@ -18,6 +20,43 @@ std::string yamlFor(StringRef Path, size_t Offset = 38) {
   return format("MainSourceFile: ''\nReplacements:\n- FilePath: '{0}'\n"
                 "  Offset: {1}\n  Length: 1\n  ReplacementText: '>='\n",
                 Path, Offset);
+}
+
+TEST(PatchFile, ADiffAppliesWhateverSavedItAndKeepsTheSourcesLineEnds) {
+  const Sample Run;
+  auto Ended = [](StringRef Text, StringRef End) {
+    return llvm::join(llvm::split(Text, '\n'), End);
+  };
+  const std::pair<StringRef, StringRef> Changes[] = {
+      {"a\n\né\nc\n", "a\n\né\nx\ny\n"},
+      {"a\nb\n", "a\nnew\nb\n"},
+      {"a\nb", "a\nc"},
+      {"a\nb", "a\nb\nc\n"}};
+  for (const auto &[Old, New] : Changes)
+    for (StringRef InSource : {"\n", "\r\n"})
+      for (StringRef InDiff : {"\n", "\r\n"})
+        for (const unsigned Context : {0, 3})
+          for (StringRef Save : {"cat", "printf '\\357\\273\\277'; cat",
+                                 "iconv -f UTF-8 -t UTF-16"}) {
+            Run.Project.write("a.c", Ended(Old, InSource));
+            Run.Project.write(
+                "diff", Ended(unifiedDiff("a.c", Old, New, Context), InDiff));
+            const auto Fixes =
+                must(fixesIn(Run, Run.Project.check(Save.str() + " <diff")));
+            ASSERT_EQ(applyEdits(Ended(Old, InSource), Fixes.at(0).Change),
+                      Ended(New, InSource))
+                << Run.Project.read("diff");
+          }
+}
+
+TEST(PatchFile, ADiffThatDoesNotApplyGivesTheCauseAlone) {
+  const Sample Run;
+  EXPECT_EQ(errorOf(patchFromDiff(unifiedDiff(ShippingFile, "a\n", "b\n"),
+                                  SourceFiles(Run.Project.path()))),
+            "'src/shipping.cpp' does not have the text that the hunk at line 1 "
+            "expects");
+  EXPECT_THAT(errorOf(fixesIn(Run, "\xFF\xFE-")),
+              HasSubstr("not valid UTF-16"));
 }
 
 TEST(PatchFile, ReadsTheDiffsOfCommonTools) {

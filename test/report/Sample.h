@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/Folder.h"
+#include "report/Disclosure.h"
 #include "report/Outputs.h"
 #include "gmock/gmock.h"
 
@@ -36,7 +37,8 @@ struct Sample {
   std::string show(ReportKind Kind = ReportKind::Repair) const {
     std::string Printed;
     llvm::raw_string_ostream Out(Printed);
-    must(writeOutputs(Result, SourceFiles(Project.path()), Opts, Out, Kind));
+    const SourceFiles Sources(Project.path());
+    must(writeOutputs(fitToShow(Result, Sources), Sources, Opts, Out, Kind));
     return Printed;
   }
 

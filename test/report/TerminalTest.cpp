@@ -13,7 +13,7 @@ TEST(Terminal, ShowsFixesAsACompilerWould) {
 src/shipping.cpp:2:13: note: mends Shipping.FreeAtThreshold; the other 23 tests still pass
 src/shipping.cpp:2:13: note: high confidence: the 3 other passing edits behave the same
 
-src/shipping.cpp:5:3: warning: return early [repair-guard]
+src/shipping.cpp:5:3: warning: with 2 lines added here, the tests pass [repair-guard]
     4 |     }
       | +   if (total == kFreeFrom)
       | +     return 0;
@@ -23,7 +23,6 @@ src/shipping.cpp:5:3: note: low confidence
 src/shipping.cpp:5:3: note: this is fix 2 of 2, an alternative to the first
 
 1 of 24 tests fails; found 2 fixes
-to apply the best fix, run again with --fix
 )");
 }
 

@@ -10,7 +10,9 @@
 #include "bench/Summary.h"
 #include "common/StatusLine.h"
 #include "config/CommandLine.h"
+#include "project/Secrets.h"
 #include "report/Json.h"
+#include "report/Overwrite.h"
 #include "report/PatchFile.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -166,6 +168,17 @@ static Expected<int> runBench(const Start &From) {
   if (Opts.Tool.empty())
     Opts.Tool =
         joinPath(canonicalPath("/", "/proc/self/exe"), "../clang-repair");
+  rememberSecretVariables(Opts.Env, {});
+  Options Inputs{.Directory = Opts.Directory, .Env = Opts.Env};
+  for (const std::string &Path :
+       llvm::concat<std::string>(Opts.Operands, Opts.FixFiles))
+    Inputs.Paths.push_back(joinPath(Opts.Directory, Path));
+  const bool IsEarlierResult =
+      !errorToBool(readStored(Opts.Json).takeError()) &&
+      !Opts.Json.ends_with("/case.json") &&
+      !llvm::is_contained(Inputs.Paths, Opts.Json);
+  if (!IsEarlierResult)
+    TRY(checkOverwrite("--json", Opts.Json, Inputs));
   StatusLine Line(llvm::errs(), {.Program = "clang-repair-bench",
                                  .Columns = terminalColumns(),
                                  .Verbose = Opts.Verbose,

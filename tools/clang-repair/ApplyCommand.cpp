@@ -1,28 +1,41 @@
-// `clang-repair apply REPORT`: takes a fix from an earlier run.
+// `clang-repair apply REPORT`: takes a fix from an earlier run, or undoes one.
 
 #include "Subcommand.h"
-#include "report/Apply.h"
 #include "report/Json.h"
+#include "report/Observation.h"
 #include "report/PatchFile.h"
+#include "report/Undo.h"
 #include "report/Wording.h"
 
 namespace repair {
 
+static Expected<ExitStatus> undoCommand(const Options &Opts) {
+  const std::vector<std::string> Files = TRY(undoLastApply(Opts));
+  llvm::outs() << asPrintable("undid the last fix in " + listed(Files)) << '\n';
+  return Done;
+}
+
 static Expected<ExitStatus> runApplyCommand(const Invocation &Call) {
   const Options &Opts = Call.Opts;
+  if (Opts.Undo)
+    return undoCommand(Opts);
   if (Opts.Paths.size() != 1)
     return fail("apply takes one report, which an earlier run wrote with "
                 "--report=FILE");
   const std::string &Path = Opts.Paths.front();
   const StoredReport Stored = TRY(readReport(Path));
   const std::vector<Fix> &Fixes = Stored.Summary.Fixes;
+  if (Stored.Summary.Result == Status::Error)
+    return fail("'{0}' holds no fix to apply, since its run ended in an error: "
+                "{1}",
+                Path, Stored.ErrorText);
   if (Fixes.empty())
     return fail("'{0}' holds no fix to apply", Path);
   if (Opts.Rank < 1 || Opts.Rank > Fixes.size())
     return fail("'{0}' holds {1}, so there is no --rank={2}", Path,
                 counted(Fixes.size(), "fix", "fixes"), Opts.Rank);
 
-  const Fix &Chosen = Fixes[Opts.Rank - 1];
+  Fix Chosen = Fixes[Opts.Rank - 1];
   const SourceFiles Sources(findRoot(Stored, Path, Opts.Directory));
   TRY(checkFresh(Stored, Chosen.Change, Sources));
   Patch Change = Chosen.Change;
@@ -33,7 +46,8 @@ static Expected<ExitStatus> runApplyCommand(const Invocation &Call) {
     return fail(
         "finding {0} in '{1}' has no fix-it; choose another with --rank",
         Opts.Rank, Path);
-  TRY(applyToSources(Change, Sources));
+  wordAsObserved(Chosen, Sources);
+  TRY(applyUndoably(Change, Sources, Opts));
 
   std::vector<std::string> Files;
   for (ArrayRef<Edit> Edits : editsByFile(Change))

@@ -3,8 +3,9 @@
 #include "lint/Lint.h"
 #include "lint/StockChecks.h"
 #include "lint/Vetting.h"
-#include "report/Apply.h"
+#include "report/Disclosure.h"
 #include "report/Outputs.h"
+#include "report/Undo.h"
 #include "report/Wording.h"
 #include "search/Session.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -50,11 +51,11 @@ static Error vetWithTests(const Session &Tested, Report &Result,
 }
 
 static Error applyFixIts(const Report &Result, const SourceFiles &Sources,
-                         Progress &Status) {
+                         const Invocation &Call) {
   const size_t Applied = chosenFixes(Result).size();
   if (Applied) {
-    TRY(applyToSources(chosenPatch(Result), Sources));
-    Status.note("applied " + counted(Applied, "fix", "fixes"));
+    TRY(applyUndoably(chosenPatch(Result), Sources, Call.Opts));
+    Call.Status.note("applied " + counted(Applied, "fix", "fixes"));
   }
   return Error::success();
 }
@@ -91,16 +92,18 @@ static Expected<ExitStatus> runLint(const Invocation &Call) {
   if (Call.Until.cancelled())
     return fail("interrupted");
   TRY(Sources.checkUnchanged());
+  Result = fitToShow(std::move(Result), Sources);
   for (Fix &Each : Result.Fixes)
     Each.Complete = !Each.Change.empty();
   Result.Counts.Seconds = Clock.elapsed().count();
 
   Call.Status.phase("", 0);
-  if (Found.Failures.empty() || !Result.Fixes.empty())
+  Call.Reported = Found.Failures.empty() || !Result.Fixes.empty();
+  if (Call.Reported)
     TRY(writeOutputs(Result, Sources, Opts, llvm::outs(),
                      ReportKind::Findings));
   if (Opts.ApplyFix)
-    TRY(applyFixIts(Result, Sources, Call.Status));
+    TRY(applyFixIts(Result, Sources, Call));
   if (!Found.Failures.empty())
     return fail("{0} could not be checked. {1}",
                 counted(Found.Failures.size(), "file"), Found.Failures.front());

@@ -1,6 +1,8 @@
 // `clang-repair localize`: show the suspicious lines.
 
 #include "Subcommand.h"
+#include "core/Status.h"
+#include "report/Disclosure.h"
 #include "report/Outputs.h"
 #include "search/Repair.h"
 
@@ -13,9 +15,14 @@ static Expected<ExitStatus> localizeCommand(const Invocation &Call) {
   if (Call.Until.cancelled())
     return CannotRun;
   Call.Status.phase("", 0);
-  TRY(writeOutputs(Result.Summary, *Result.Sources, Call.Opts, llvm::outs(),
+  Report Summary = fitToShow(Result.Summary, *Result.Sources);
+  settleStatus(Summary);
+  Call.Reported = true;
+  TRY(writeOutputs(Summary, *Result.Sources, Call.Opts, llvm::outs(),
                    ReportKind::Suspects));
-  return Done;
+  // Where no test fails in every run, there was nothing to localize.
+  return Summary.Failing.empty() && Summary.Result != Status::Passing ? NoFix
+                                                                      : Done;
 }
 
 static const Subcommand LocalizeEntry("localize", localizeCommand);

@@ -2,9 +2,12 @@
 #include "Subcommand.h"
 #include "config/ConfigFile.h"
 #include "config/OptionTable.h"
+#include "core/Status.h"
 #include "lint/Lint.h"
 #include "lsp/LatestReport.h"
 #include "lsp/Server.h"
+#include "project/Secrets.h"
+#include "report/Disclosure.h"
 #include "search/Repair.h"
 #include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
@@ -33,14 +36,17 @@ public:
         TRY(lintProject(Proj, *Sources, {}, Opts, Until, Silent));
     if (Found.Findings.empty() && !Found.Failures.empty())
       return fail("{0}", Found.Failures.front());
-    return lsp::Offer{{.Fixes = std::move(Found.Findings)}, Sources};
+    return lsp::Offer{fitToShow({.Fixes = std::move(Found.Findings)}, *Sources),
+                      Sources};
   }
 
   Expected<lsp::Offer> repair(const std::string &Path, const Deadline &Until,
                               Progress &Status) override {
     RepairResult Result =
         TRY(runRepair(TRY(projectOf(Path)).first, Until, Status));
-    return lsp::Offer{std::move(Result.Summary), std::move(Result.Sources)};
+    settleStatus(Result.Summary);
+    return lsp::Offer{fitToShow(std::move(Result.Summary), *Result.Sources),
+                      Result.Sources};
   }
 
   std::string latestReport(const std::string &Path) override {
@@ -60,6 +66,8 @@ private:
                            : llvm::sys::path::parent_path(Path).str();
     if (Opts.ConfigFile.empty())
       TRY(addConfig(Opts));
+    if (Opts.PassEnv != Started.PassEnv)
+      rememberSecretVariables(Opts.Env, Opts.PassEnv);
     if (llvm::sys::fs::is_regular_file(Path))
       Opts.Paths = {Path};
     Project Proj = TRY(loadForLint(Opts));

@@ -18,8 +18,10 @@ static Expected<ExitStatus> mergeCommand(const Invocation &Call) {
     Stored.push_back(TRY(readReport(Path)));
 
   // Only a report with fixes names files to tell the root by.
-  const auto Telling = std::ranges::max_element(
-      Stored, {}, [](const StoredReport &Each) { return Each.Hashes.size(); });
+  const auto Telling =
+      std::ranges::max_element(Stored, {}, [](const StoredReport &Each) {
+        return std::pair(Each.Hashes.size(), !Each.Root.empty());
+      });
   const SourceFiles Sources(
       findRoot(*Telling, Opts.Paths[Telling - Stored.begin()], Opts.Directory));
   std::vector<Report> Parts;
@@ -27,6 +29,8 @@ static Expected<ExitStatus> mergeCommand(const Invocation &Call) {
     for (const Fix &Found : Each.Summary.Fixes)
       TRY(checkFresh(Each, Found.Change, Sources));
     Parts.push_back(Each.Summary);
+    if (!Each.Summary.Diagnosed && !Each.ErrorText.empty())
+      Parts.back().Diagnosed = {.Summary = Each.ErrorText};
   }
   return finishRepair(Call, TRY(mergeShards(std::move(Parts), Opts)), Sources);
 }

@@ -5,8 +5,8 @@
 
 namespace repair {
 
-/// Writes the outputs, applies the fix under `--fix`, and gives the status.
-Expected<ExitStatus> finishRepair(const Invocation &Call, const Report &Summary,
+/// Writes the outputs, applies the fix if `--fix` may, and gives the status.
+Expected<ExitStatus> finishRepair(const Invocation &Call, Report Summary,
                                   const SourceFiles &Sources);
 
 } // namespace repair

@@ -2,6 +2,8 @@
 
 #include "Outcome.h"
 #include "PatternList.h"
+#include "core/Status.h"
+#include "report/Disclosure.h"
 #include "report/Outputs.h"
 #include "report/Wording.h"
 #include "search/Repair.h"
@@ -12,16 +14,22 @@ namespace repair {
 
 static Expected<ExitStatus> finishDryRun(const Invocation &Call,
                                          const RepairResult &Result) {
+  Report Summary = fitToShow(Result.Summary, *Result.Sources);
+  settleStatus(Summary);
   const bool ReportTakesStdout = Call.Opts.ReportFile == "-";
-  printCandidates(Result.Untried, *Result.Sources,
-                  ReportTakesStdout ? llvm::errs() : llvm::outs());
+  if (Summary.Result != Status::Error)
+    printCandidates(Result.Untried, *Result.Sources,
+                    ReportTakesStdout ? llvm::errs() : llvm::outs());
   llvm::outs().flush();
+  Call.Reported = true;
   // The terminal view would say that none of them is a fix.
-  TRY(writeOutputs(Result.Summary, *Result.Sources, Call.Opts,
+  TRY(writeOutputs(Summary, *Result.Sources, Call.Opts,
                    ReportTakesStdout ? llvm::outs() : llvm::nulls()));
   Call.Status.note(
       format("{0}; none was run", counted(Result.Untried.size(), "candidate")));
-  return Result.Summary.Failing.empty() ? Done : NoFix;
+  if (const StringRef Why = explanationOf(Summary); !Why.empty())
+    Call.Status.note(Why);
+  return Summary.Result == Status::Passing ? Done : NoFix;
 }
 
 static Expected<ExitStatus> repairCommand(const Invocation &Call) {

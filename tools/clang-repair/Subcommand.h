@@ -14,9 +14,11 @@ struct Invocation {
   const Deadline &Until;
   /// Writes to stderr. Begin a phase named "" to clear the live line.
   Progress &Status;
+  /// Set once `--report` has the result, which a later error must not replace.
+  bool &Reported;
 };
 
-/// `main` prints an error and exits with `CannotRun`, and applies
+/// `main` prints an error, reports it and exits with `CannotRun`, and applies
 /// `--exit-zero`.
 using RunSubcommand = Expected<ExitStatus> (*)(const Invocation &);
 

@@ -3,14 +3,44 @@
 #include "Subcommand.h"
 #include "common/StatusLine.h"
 #include "config/CommandLine.h"
+#include "project/Secrets.h"
+#include "report/Json.h"
+#include "report/Outputs.h"
+#include "support/ErrorKind.h"
+#include "support/Files.h"
+#include "support/Masking.h"
 
 namespace repair {
 
+/// The others take no output option, and ignore those in `.clang-repair`.
+static bool writesOutputs(StringRef Subcommand) {
+  return llvm::is_contained({"", "localize", "validate", "lint", "merge"},
+                            Subcommand);
+}
+
+/// Writes `--report` for a run that has no result, and passes its error on.
+static Error reportError(Error Failure, const Options &Opts) {
+  const bool InBuild = Failure.isA<BuildFailure>();
+  const std::string Text = maskSecrets(toString(std::move(Failure)));
+  Report Result{.Shard = Opts.Shard, .Shards = Opts.Shards};
+  if (InBuild)
+    Result.Diagnosed = {Cause::Build, Text};
+  const std::string Json = errorReportJson(std::move(Result), Text);
+  if (Opts.ReportFile == "-")
+    llvm::outs() << Json;
+  else if (!Opts.ReportFile.empty())
+    consumeError(writeFile(Opts.ReportFile, Json));
+  return fail("{0}", Text);
+}
+
 static Expected<int> runClangRepair(const Start &From) {
-  const Request Asked =
-      TRY(parseCommandLine(From.Words, From.Directory, currentEnvironment()));
+  const Environment Env = currentEnvironment();
+  rememberSecretVariables(Env, {});
+  const Request Asked = TRY(parseCommandLine(From.Words, From.Directory, Env));
+  if (!Asked.Opts.PassEnv.empty())
+    rememberSecretVariables(Env, Asked.Opts.PassEnv);
   if (Asked.Answer) {
-    llvm::outs() << *Asked.Answer;
+    llvm::outs() << maskSecrets(*Asked.Answer, TextKind::Code);
     return Done;
   }
   auto Found = Subcommand::all().find(Asked.Subcommand);
@@ -24,8 +54,16 @@ static Expected<int> runClangRepair(const Start &From) {
                                  .Quiet = Opts.Quiet});
   if (!Opts.ConfigFile.empty())
     Line.detail("settings from " + Opts.ConfigFile);
-  const ExitStatus Result = TRY(Found->second({Opts, From.Until, Line}));
-  return Opts.ExitZero && Result != CannotRun ? Done : Result;
+  if (writesOutputs(Asked.Subcommand))
+    TRY(checkOverwrites(Opts));
+  bool Reported = false;
+  Expected<ExitStatus> Result =
+      Found->second({Opts, From.Until, Line, Reported});
+  if (Result)
+    return Opts.ExitZero && *Result != CannotRun ? Done : *Result;
+  if (Reported || From.Until.cancelled() || !writesOutputs(Asked.Subcommand))
+    return Result.takeError();
+  return reportError(Result.takeError(), Opts);
 }
 
 } // namespace repair

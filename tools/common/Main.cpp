@@ -1,4 +1,5 @@
 #include "common/Main.h"
+#include "support/Masking.h"
 
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
@@ -82,7 +83,7 @@ static int exitStatus(StringRef Program, Expected<int> Result) {
     return *Result;
   llvm::WithColor::error(llvm::errs(), Program)
       << (Result ? "cannot write to stdout: " + Unwritten.message()
-                 : withDiskAdvice(toString(Result.takeError())))
+                 : withDiskAdvice(maskSecrets(toString(Result.takeError()))))
       << "\n";
   return 2;
 }

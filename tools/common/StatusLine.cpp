@@ -1,4 +1,5 @@
 #include "common/StatusLine.h"
+#include "support/Masking.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -28,7 +29,7 @@ StatusLine::~StatusLine() {
 
 void StatusLine::phase(StringRef Name, size_t Total) {
   std::lock_guard Hold(Lock);
-  Phase = Name;
+  Phase = maskSecrets(Name);
   Finished = 0;
   Planned = Total;
   if (Name.empty()) {
@@ -69,7 +70,7 @@ std::string StatusLine::describe() const {
 
 void StatusLine::print(StringRef Line) {
   draw("");
-  Out << format("{0}: {1}\n", Look.Program, Line.rtrim('\n'));
+  Out << format("{0}: {1}\n", Look.Program, maskSecrets(Line.rtrim('\n')));
   Out.flush();
   Silent = {};
 }

@@ -2,8 +2,9 @@
 # Runs one search as a Slurm job array, waits for it, and merges the reports.
 # Usage: slurm.sh SHARDS REPORT_DIR [clang-repair options...]
 # Run it in the project, on a file system that the nodes share. A second run
-# submits only the shards that have no report yet. sbatch reads SBATCH_PARTITION
-# and its other variables as usual; CPUS sets the cores for each shard.
+# submits only the shards that left no report, or that of an error. sbatch reads
+# SBATCH_PARTITION and its other variables as usual; CPUS sets the cores for each
+# shard.
 set -euo pipefail
 
 if [ "${1:-}" = --task ]; then
@@ -21,10 +22,13 @@ mkdir -p "$reports"
 
 lost=()
 for shard in $(seq "$shards"); do
-  [ -s "$reports/shard-$shard.json" ] || lost+=("$shard")
+  report=$reports/shard-$shard.json
+  if [ ! -s "$report" ] || grep -q '^  "status": "error"' "$report"; then
+    lost+=("$shard")
+  fi
 done
 if [ ${#lost[@]} -gt 0 ]; then
-  # A shard that fails leaves no report, and merge names it.
+  # merge names a shard that fails.
   sbatch --wait --job-name=clang-repair --array="$(IFS=, && echo "${lost[*]}")" \
     --cpus-per-task="${CPUS:-1}" --output="$reports/shard-%a.log" \
     "$0" --task "$shards" "$reports" "$@" || true

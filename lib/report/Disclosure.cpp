@@ -1,0 +1,97 @@
+#include "report/Disclosure.h"
+
+#include "core/Status.h"
+#include "report/Observation.h"
+#include "support/Masking.h"
+#include <set>
+
+namespace repair {
+
+static void maskEach(std::vector<std::string> &Texts) {
+  for (std::string &Text : Texts)
+    Text = maskSecrets(Text);
+}
+
+/// Views quote a source a line at a time, and one line of a key, or of a token
+/// that is written in parts, has no shape of its own.
+static void rememberSecretsInSources(const Report &Result,
+                                     const SourceFiles &Sources) {
+  std::set<StringRef> Files;
+  for (const Suspect &Place : Result.Suspects)
+    Files.insert(Place.Where.File);
+  for (const Fix &Found : Result.Fixes) {
+    Files.insert(Found.Where.File);
+    for (const Edit &Part : Found.Change)
+      Files.insert(Part.File);
+  }
+  for (StringRef File : Files)
+    if (const auto Source = llvm::expectedToOptional(Sources.get(File)))
+      rememberSecretsIn((*Source)->Text);
+}
+
+bool showsSecret(const Patch &Change, const SourceFiles &Sources) {
+  return llvm::any_of(Change, [&](const Edit &Part) {
+    StringRef Before, Old, After;
+    if (const auto Source = llvm::expectedToOptional(Sources.get(Part.File))) {
+      const StringRef Text = (*Source)->Text;
+      const Lines &Index = (*Source)->Index;
+      Before =
+          Text.slice(Index.startOf(Index.lineOf(Part.Offset)), Part.Offset);
+      Old = Text.slice(Part.Offset, Part.end());
+      auto EndsLine = [&](StringRef Side) {
+        return Side.empty() ? Before.empty() : Side.ends_with("\n");
+      };
+      if (!EndsLine(Old) || !EndsLine(Part.Text))
+        After =
+            Text.slice(Part.end(), Index.startOf(Index.lineOf(Part.end()) + 1));
+    }
+    return llvm::any_of(
+        ArrayRef<StringRef>{Old, Part.Text}, [&](StringRef Side) {
+          return !findSecrets((Before + Side + After).str(), TextKind::Code)
+                      .empty();
+        });
+  });
+}
+
+bool screenForSecrets(Fix &Found, const SourceFiles &Sources) {
+  const bool Withheld = showsSecret(Found.Change, Sources);
+  if (Withheld) {
+    // The message may quote a part of the edit, which is too short to tell.
+    for (const Edit &Part : Found.Change)
+      rememberSecretsIn(Part.Text);
+    Found.Change.clear();
+    Found.Notes.emplace_back(WithheldNote);
+  }
+  for (std::string *Text : {&Found.Message, &Found.Reason})
+    *Text = maskSecrets(*Text);
+  maskEach(Found.Notes);
+  maskEach(Found.Mends);
+  return !Withheld;
+}
+
+Report fitToShow(Report Result, const SourceFiles &Sources) {
+  rememberSecretsInSources(Result, Sources);
+  const size_t Offered = Result.Fixes.size();
+  for (Fix &Found : std::exchange(Result.Fixes, {})) {
+    wordAsObserved(Found, Sources);
+    if (screenForSecrets(Found, Sources) || !Found.Check.empty())
+      Result.Fixes.push_back(std::move(Found));
+    else
+      Result.Skipped.insert(
+          Result.Skipped.begin(),
+          format("a fix at {0}:{1} is withheld: its lines hold a secret",
+                 Found.Where.File, Found.Where.Line));
+  }
+  if (Result.Fixes.size() != Offered)
+    settleStatus(Result);
+
+  for (auto *Texts : {&Result.Failing, &Result.Flaky, &Result.Skipped})
+    maskEach(*Texts);
+  for (Suspect &Place : Result.Suspects)
+    maskEach(Place.Reasons);
+  if (Result.Diagnosed)
+    Result.Diagnosed->Summary = maskSecrets(Result.Diagnosed->Summary);
+  return Result;
+}
+
+} // namespace repair
