@@ -196,18 +196,27 @@ static const FileIndex &indexOf(const ParsedFile &File,
 } // namespace fix
 
 Generated generate(const ParsedFile &File, unsigned Line,
-                   const GenerateRequest &Request) {
-  if (Line == 0 || Line > File.source().Index.count())
+                   const GenerateRequest &Request, const Deadline &Until) {
+  // Patterns pair a line's expressions with each other and with every donor.
+  constexpr size_t MaxExpressions = 500;
+  if (Line == 0 || Line > File.source().Index.count() || Until.expired())
     return {};
   const auto Guard = File.lock();
   const fix::FileIndex &Index = fix::indexOf(File, Request);
   const fix::Hints Failure(Request.FailureText);
   const fix::Site At(Index, Line, Failure);
+  if (At.Expressions.size() > MaxExpressions)
+    return {
+        .Skipped = {{repair::format("on a line of more than {0} expressions",
+                                    MaxExpressions),
+                     1}}};
   fix::Collector Found(At);
   bool Suppressed = false;
   for (const fix::FixPattern &Pattern : fix::registeredPatterns()) {
     if (!Pattern.Propose || !llvm::is_contained(Request.Patterns, Pattern.Name))
       continue;
+    if (Until.expired())
+      return {};
     if (At.In.Marks.covers(Line, Pattern.Name))
       Suppressed = true;
     else

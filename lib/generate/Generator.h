@@ -40,8 +40,8 @@ struct Generated {
 /// there, the gaps round them, and any condition, initialiser or part of a
 /// longer statement. None touches a line under `NOLINT(repair-*)`. A few
 /// edit a declaration that the line uses, which may be in another donor file.
-/// Takes the file's lock itself.
+/// Takes the file's lock itself. There are none if the deadline comes first.
 Generated generate(const ParsedFile &File, unsigned Line,
-                   const GenerateRequest &Request);
+                   const GenerateRequest &Request, const Deadline &Until = {});
 
 } // namespace repair

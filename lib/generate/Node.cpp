@@ -95,7 +95,10 @@ static const Node *neighbourOf(const Node &Own, int Step) {
   if (!Own.Parent || !Own.Parent->isBlock())
     return nullptr;
   const auto &All = Own.Parent->Children;
-  for (auto Index = llvm::find(All, &Own) - All.begin() + Step;
+  const auto *Place = llvm::partition_point(All, [&](const Node *Other) {
+    return Other->Bytes.Begin < Own.Bytes.Begin;
+  });
+  for (auto Index = Place - All.begin() + Step;
        Index >= 0 && Index < std::ssize(All); Index += Step)
     if (All[Index]->Use == Role::Statement)
       return All[Index];

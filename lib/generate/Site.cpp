@@ -106,7 +106,9 @@ static std::optional<Gap> gapAtLine(const Node &Block, unsigned Line) {
 }
 
 void Site::addGaps() {
-  for (const Node *Statement : Statements) {
+  // More than this many are on one line only in generated code.
+  constexpr size_t MaxStatements = 500;
+  for (const Node *Statement : ArrayRef(Statements).take_front(MaxStatements)) {
     addGap(Gap::before(*Statement), 1);
     addGap(Gap::after(*Statement), holds(Statement->Outer.End - 1) ? 1 : 0.5);
   }

@@ -191,9 +191,6 @@ public:
   void addDeclaration(const Decl &Declared, Node *Parent);
 
 private:
-  /// Deeper code is generated, and would overflow the stack.
-  static constexpr unsigned MaxDepth = 200;
-
   void add(const Stmt *Whole, Role Use, bool Fixed, Node *Parent);
   void addParts(const Stmt &Syntax, Role Use, bool Fixed, Node *Parent);
   void addFunction(const FunctionDecl &Function);
@@ -204,7 +201,6 @@ private:
   Body &Built;
   const Document &In;
   Preprocessor &Macros;
-  unsigned Depth = 0;
 };
 
 } // namespace
@@ -285,10 +281,25 @@ static std::pair<const Stmt *, SourceLocation> labelled(const Stmt &Syntax) {
   return {};
 }
 
+/// Where a new child belongs among those of a node.
+static const Node **childAfter(const Node &New, Node &Parent) {
+  return llvm::partition_point(Parent.Children, [&](const Node *Other) {
+    return Other->Bytes.Begin <= New.Bytes.Begin;
+  });
+}
+
+static bool overlapsChild(const Node &New, Node &Parent) {
+  const Node **Later = childAfter(New, Parent);
+  return (Later != Parent.Children.end() &&
+          (*Later)->Outer.Begin < New.Outer.End) ||
+         (Later != Parent.Children.begin() &&
+          New.Outer.Begin < Later[-1]->Outer.End);
+}
+
 void TreeBuilder::add(const Stmt *Whole, Role Use, bool Fixed, Node *Parent) {
   if (const auto *Coroutine = dyn_cast_or_null<CoroutineBodyStmt>(Whole))
     Whole = Coroutine->getBody();
-  if (!Whole || Depth > MaxDepth)
+  if (!Whole)
     return;
   Node New{.Syntax = Whole,
            .Whole = Whole,
@@ -314,25 +325,18 @@ void TreeBuilder::add(const Stmt *Whole, Role Use, bool Fixed, Node *Parent) {
         In.text(Last) == ":" ? Last.End : In.tokenAt(Last.End).End;
   }
   // A macro may use an argument twice, or hold several statements.
-  if (Parent && !Parent->is<InitListExpr>() &&
-      llvm::any_of(Parent->Children, [&](const Node *Other) {
-        return Other->Outer.Begin < New.Outer.End &&
-               New.Outer.Begin < Other->Outer.End;
-      }))
+  if (Parent && !Parent->is<InitListExpr>() && overlapsChild(New, *Parent))
     return;
 
   Node &Added = Built.Nodes.emplace_back(std::move(New));
   if (Parent)
-    Parent->Children.push_back(&Added);
+    Parent->Children.insert(childAfter(Added, *Parent), &Added);
   else
     Built.Roots.push_back(&Added);
   if (!Splits)
     addParts(*Added.Syntax, Use, Fixed, &Added);
   else if (const auto *Case = dyn_cast<CaseStmt>(Added.Syntax))
     add(Case->getLHS(), Role::Value, true, &Added);
-  llvm::sort(Added.Children, [](const Node *A, const Node *B) {
-    return A->Bytes.Begin < B->Bytes.Begin;
-  });
   if (const auto [Op, Loc] = operatorOf(*Added.Syntax);
       Added.Macro.empty() && Added.token(Loc) &&
       Added.Children.size() == writtenParts(*Added.Syntax).size()) {
@@ -345,7 +349,6 @@ void TreeBuilder::add(const Stmt *Whole, Role Use, bool Fixed, Node *Parent) {
 
 void TreeBuilder::addParts(const Stmt &Syntax, Role Use, bool Fixed,
                            Node *Parent) {
-  ++Depth;
   const auto *If = dyn_cast<IfStmt>(&Syntax);
   if (const auto *Declarations = dyn_cast<DeclStmt>(&Syntax)) {
     for (const Decl *Next : Declarations->decls())
@@ -360,7 +363,6 @@ void TreeBuilder::addParts(const Stmt &Syntax, Role Use, bool Fixed,
                 (If && If->isConstexpr() && Part == If->getCond()),
             Parent);
   }
-  --Depth;
 }
 
 void TreeBuilder::addFunction(const FunctionDecl &Function) {

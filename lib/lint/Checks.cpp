@@ -4,6 +4,7 @@
 #include "clang-tidy/ClangTidyModuleRegistry.h"
 #include "clang-tidy/GlobList.h"
 #include "lint/Finding.h"
+#include "syntax/Abandon.h"
 #include "clang/Frontend/ASTUnit.h"
 
 namespace repair {
@@ -71,7 +72,7 @@ static std::vector<tidy::ClangTidyError> runChecks(ASTUnit &Unit,
   return Consumer.take();
 }
 
-UnitFindings findingsInUnit(const ParsedFile &File, StringRef Globs) {
+static UnitFindings checkUnit(const ParsedFile &File, StringRef Globs) {
   const auto Held = File.lock();
   SourceManager &Sources = File.ast().getSourceManager();
   std::map<FileID, Lines> Indexes;
@@ -101,10 +102,25 @@ UnitFindings findingsInUnit(const ParsedFile &File, StringRef Globs) {
   return Result;
 }
 
-std::vector<Fix> findingsIn(const ParsedFile &File, StringRef Globs) {
-  std::vector<Fix> Findings = findingsInUnit(File, Globs).Findings;
+std::optional<UnitFindings>
+findingsInUnit(std::shared_ptr<const ParsedFile> File, StringRef Globs,
+               const Deadline &Until) {
+  const auto Result = std::make_shared<UnitFindings>();
+  const auto Check = [Result, File = std::move(File),
+                      Globs = Globs.str()](const std::atomic<bool> &) {
+    *Result = checkUnit(*File, Globs);
+  };
+  if (!runOrAbandon(Check, Until))
+    return std::nullopt;
+  return std::move(*Result);
+}
+
+std::vector<Fix> findingsIn(const std::shared_ptr<const ParsedFile> &File,
+                            StringRef Globs, const Deadline &Until) {
+  std::vector<Fix> Findings =
+      findingsInUnit(File, Globs, Until).value_or(UnitFindings()).Findings;
   std::erase_if(Findings, [&](const Fix &Each) {
-    return Each.Where.File != File.name();
+    return Each.Where.File != File->name();
   });
   return Findings;
 }

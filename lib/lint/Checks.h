@@ -14,8 +14,9 @@ bool isChosen(StringRef Check, StringRef Globs);
 
 /// What the chosen `repair-*` checks find in the file, in order of place and
 /// without those under NOLINT. Nothing is validated, and a finding may have an
-/// empty `Change`. Takes the file's lock.
-std::vector<Fix> findingsIn(const ParsedFile &File, StringRef Globs = "");
+/// empty `Change`. Takes the file's lock. None if the deadline comes first.
+std::vector<Fix> findingsIn(const std::shared_ptr<const ParsedFile> &File,
+                            StringRef Globs = "", const Deadline &Until = {});
 
 struct UnitFindings {
   std::vector<Fix> Findings;
@@ -24,6 +25,9 @@ struct UnitFindings {
 };
 
 /// The same for every file under the root in the unit that `File` is part of.
-UnitFindings findingsInUnit(const ParsedFile &File, StringRef Globs);
+/// Nothing if the deadline comes first; the unit may then stay locked.
+std::optional<UnitFindings>
+findingsInUnit(std::shared_ptr<const ParsedFile> File, StringRef Globs,
+               const Deadline &Until);
 
 } // namespace repair

@@ -18,7 +18,8 @@ public:
          const Parser::MakeFileSystem &Files, const Options &Opts,
          const Deadline &Until, Progress &Status)
       : Proj(Given), Sources(Sources), Files(Files), Opts(Opts), Until(Until),
-        Status(Status), Results(Given.Units.size()) {}
+        Status(Status), Results(Given.Units.size()),
+        Omitted(Given.Units.size()) {}
 
   Expected<LintResult> run() {
     Checks = TRY(chooseChecks(Opts));
@@ -53,15 +54,24 @@ private:
         .value_or(Proj.Units[Index].File);
   }
 
+  static Error outOfTime() {
+    return fail("the time ran out before all files were checked; raise "
+                "--time-limit, or name fewer files");
+  }
+
   Error lintUnit(size_t Index) {
     // A parser of its own keeps to this unit's flags, and frees its AST.
     const Project Alone{.Root = Proj.Root, .Units = {Proj.Units[Index]}};
     const auto Parsed =
-        TRY(Parser::create(Alone, Sources, Files)->parse(nameOf(Index)));
-    UnitFindings Own = findingsInUnit(*Parsed, Opts.Lint.Checks);
+        TRY(Parser::create(Alone, Sources, Files)->parse(nameOf(Index), Until));
+    std::optional<UnitFindings> Own =
+        findingsInUnit(Parsed, Opts.Lint.Checks, Until);
+    if (!Own)
+      return outOfTime();
+    Omitted[Index] = Parsed->omitted();
     LintResult &Result = Results[Index];
-    Result.Findings = std::move(Own.Findings);
-    Proj.Units[Index].Reads = std::move(Own.Reads);
+    Result.Findings = std::move(Own->Findings);
+    Proj.Units[Index].Reads = std::move(Own->Reads);
     if (!Parsed->errors().empty())
       Result.Skipped.push_back(repair::format(
           "the parts of '{0}' that Clang cannot parse: {1}", nameOf(Index),
@@ -74,17 +84,17 @@ private:
   }
 
   Error lintUnits(ArrayRef<size_t> Indices) {
-    TRY(parallelFor(
-        Indices.size(), Opts.Jobs, [&](size_t Next, unsigned) -> Error {
-          if (Until.expired())
-            return fail("the time ran out before all files were checked; raise "
-                        "--time-limit, or name fewer files");
-          if (Error Failed = lintUnit(Indices[Next]))
-            Results[Indices[Next]].Failures.push_back(
-                toString(std::move(Failed)));
-          Status.advance(1);
-          return Error::success();
-        }));
+    TRY(parallelFor(Indices.size(), Opts.Jobs,
+                    [&](size_t Next, unsigned) -> Error {
+                      if (Error Failed = lintUnit(Indices[Next])) {
+                        Results[Indices[Next]].Failures.push_back(
+                            toString(std::move(Failed)));
+                        if (Until.expired())
+                          return outOfTime();
+                      }
+                      Status.advance(1);
+                      return Error::success();
+                    }));
     for (size_t Index : Indices)
       for (const std::string &File : Proj.Units[Index].Reads)
         Unread.erase(File);
@@ -148,6 +158,10 @@ private:
     auto Wanted = [&](const std::string &File) {
       return Chosen.wants(File, Roles.roleOf(File));
     };
+    for (const auto &InUnit : Omitted)
+      for (const auto &[File, Note] : InUnit)
+        if (Wanted(File) && !llvm::is_contained(All.Skipped, Note))
+          All.Skipped.push_back(Note);
     for (const std::string &File : Read)
       if (Checks.Format && Wanted(File))
         llvm::append_range(All.Findings, TRY(formatFindings(File, Sources)));
@@ -182,6 +196,7 @@ private:
   ChosenChecks Checks;
   /// By unit.
   std::vector<LintResult> Results;
+  std::vector<std::multimap<std::string, std::string>> Omitted;
   /// Files that were asked for, and that no unit has read so far.
   std::set<std::string> Unread;
   std::vector<std::string> Unlisted;

@@ -159,8 +159,12 @@ private:
     for (size_t I = 0; I < Each.Tokens.size(); ++I) {
       if (Each.Tokens[I].Is != Lexeme::Name)
         continue;
-      spreadToCallee(Each.Tokens[I].Text, Weight);
-      const std::set<ConstructId> &Sources = Writers[symbolAt(Here, I)];
+      // The heaviest comes first, so a later use of a name would add nothing.
+      const Symbol Used = symbolAt(Here, I);
+      if (!Followed.insert(Used).second)
+        continue;
+      spreadToCallee(Used.Name, Weight);
+      const std::set<ConstructId> &Sources = Writers[Used];
       for (ConstructId Source : Sources)
         reach(Source,
               Weight * ByValue * Ran.at(Source) / std::sqrt(Sources.size()));
@@ -171,7 +175,7 @@ private:
   /// How far each construct that ran is involved in the failure.
   std::map<ConstructId, double> Ran;
   std::set<ConstructId> Scanned;
-  std::set<Symbol> Locals;
+  std::set<Symbol> Locals, Followed;
   std::map<Symbol, std::set<ConstructId>> Writers;
   /// What ran of each function, by its name.
   std::map<StringRef, std::map<ConstructId, std::vector<ConstructId>>> Bodies;

@@ -1,6 +1,7 @@
 #include "localize/Instrument.h"
 #include "RuntimeText.inc"
 #include "support/Files.h"
+#include "llvm/Support/Path.h"
 #include <set>
 
 namespace repair {
@@ -37,11 +38,12 @@ Expected<bool> allUseClang(const Workspace &Space, ArrayRef<size_t> Units,
   return true;
 }
 
-/// Returns the object, built for the machine that `Like` is built for.
-Expected<std::string> compileRuntime(const Workspace &Space, const Unit &Like,
-                                     const Deadline &Until) {
-  std::string Folder = joinPath(Space.scratchDir(), "trace-runtime");
-  std::string Source = Folder + "/Runtime.c", Object = Folder + "/Runtime.o";
+/// Builds it for the machine that `Like` is built for.
+Expected<ProcessResult> compileRuntime(const Workspace &Space, const Unit &Like,
+                                       const std::string &Object,
+                                       const Deadline &Until) {
+  std::string Folder = llvm::sys::path::parent_path(Object).str();
+  std::string Source = Folder + "/Runtime.c";
   TRY(writeFile(Folder + "/Layout.h", LayoutText));
   TRY(writeFile(Source, RuntimeText));
   Command Compile =
@@ -51,12 +53,7 @@ Expected<std::string> compileRuntime(const Workspace &Space, const Unit &Like,
     if (Arg == "-m32" || Arg.starts_with("--target=") ||
         Arg.starts_with("--sysroot="))
       Compile.Args.push_back(Arg);
-  ProcessResult Ran = TRY(runProcess(Compile, Until));
-  if (!Ran.succeeded() && !Until.expired())
-    return fail("'{0}' cannot compile the coverage runtime; name the place to "
-                "repair with --at=FILE:LINE\n{1}",
-                Like.Args.front(), Ran.Err);
-  return Object;
+  return runProcess(Compile, Until);
 }
 
 std::vector<std::string> traceFlags(bool IsClang, bool Unoptimized) {
@@ -77,12 +74,26 @@ std::vector<std::string> traceFlags(bool IsClang, bool Unoptimized) {
 
 Expected<std::shared_ptr<const Build>>
 instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
-           const FileTexts &Patched, const Deadline &Until) {
+           const FileTexts &Patched, const Deadline &Until, Progress &Status) {
+  const auto StepAside = [&](StringRef Complaint) {
+    if (!Until.expired()) {
+      Status.note("the project does not build with coverage, so lines are "
+                  "ranked without it; --verbose says why");
+      Status.detail(Complaint.take_front(4000));
+    }
+    return nullptr;
+  };
   const Unit &First = Space.project().Units[Units.front()];
+  const std::string Runtime =
+      joinPath(Space.scratchDir(), "trace-runtime/Runtime.o");
+  if (const ProcessResult Ran =
+          TRY(compileRuntime(Space, First, Runtime, Until));
+      !Ran.succeeded())
+    return StepAside(Ran.Err);
   BuildRequest Request{.Files = Patched,
                        .Units = Units.vec(),
                        .Programs = Programs.vec(),
-                       .LinkFlags = {TRY(compileRuntime(Space, First, Until))},
+                       .LinkFlags = {Runtime},
                        .Quick = true};
   bool IsClang = TRY(allUseClang(Space, Units, Until));
   std::string Complaint;
@@ -95,9 +106,7 @@ instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
     if (Complaint.empty())
       Complaint = std::move(Result.Diagnostics);
   }
-  return fail("the project does not build with coverage; name the place to "
-              "repair with --at=FILE:LINE\n{0}",
-              StringRef(Complaint).take_front(4000));
+  return StepAside(Complaint);
 }
 
 } // namespace repair

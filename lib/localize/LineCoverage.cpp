@@ -16,8 +16,11 @@ public:
   LineCoverage(const Observations &Seen, const Project &Proj,
                ArrayRef<Test> Tests)
       : Seen(Seen), Proj(Proj), Tests(Tests), RunOf(Tests.size()) {
-    for (const FailingRun &Run : Seen.Failing)
+    for (const FailingRun &Run : Seen.Failing) {
       Failing.push_back(Footprint::of(Run.Ran, {Run.Id}));
+      if (!Run.showsEditableCode(Seen.Files))
+        Failing.back().Seen.clear();
+    }
     for (const Footprint &Run :
          llvm::concat<const Footprint>(Failing, Seen.Passing))
       for (TestId Id : Run.Tests)

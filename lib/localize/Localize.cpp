@@ -1,6 +1,8 @@
 #include "localize/Localize.h"
 #include "localize/LineCoverage.h"
+#include "localize/Plan.h"
 #include "localize/Scoring.h"
+#include "localize/Untraced.h"
 #include "support/Git.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -58,13 +60,24 @@ Expected<FileTexts> applyKeepingLines(Patch Change,
 class TracedEvidence : public Evidence {
 public:
   TracedEvidence(const LocalizeInput &In, Observations Observed,
-                 Progress &Status)
+                 const Deadline &Until, Progress &Status)
       : Seen(std::move(Observed)), Code(Seen.Files, In.Sources),
         Changed(changedLines(In, Seen.Files, Status)),
         Covered(makeCoverage(Seen, In.Space.project(), In.Tests.tests())) {
-    for (const FailingRun &Run : Seen.Failing)
+    // Each stands for all the code of its programs, so a few are enough.
+    constexpr size_t MaxAssumed = 4;
+    for (const FailingRun &Run : Seen.Failing) {
+      if (Until.expired())
+        break;
       if (!Run.Ran.Steps.empty())
         Stories.push_back({&Run, timelineOf(Run, Code)});
+      if (!Run.showsEditableCode(Seen.Files) && Assumed.size() < MaxAssumed)
+        Assumed.push_back(
+            {&Run,
+             assumedTimeline(Run, In.Before.Results[Run.Id].Output,
+                             filesLinkedInto(Run.Id, In), Code),
+             /*Assumed=*/true});
+    }
   }
 
   const Coverage &coverage() const override { return *Covered; }
@@ -79,7 +92,8 @@ public:
   std::vector<Location> failedChecks() const override {
     constexpr size_t Few = 4;
     std::vector<Location> Checks;
-    for (const auto &[Run, Story] : Stories) {
+    for (const FailingStory *Told : storiesOf({})) {
+      const auto &[Run, Story, IsAssumed] = *Told;
       if (Checks.size() == Few || Run->PrintsAnswer)
         break;
       if (const Spot At = Story.Failures.front().Check; At.Line)
@@ -100,11 +114,12 @@ public:
                const Deadline &Until) const override {
     const Baseline Now{In.Before.Results, {Id}};
     Progress Quiet;
-    const Observations Anew = TRY(
-        observe({In.Space, In.Tests, Now, In.Roles, In.Sources, In.Syntax,
-                 In.Opts, In.Earlier, TRY(applyKeepingLines(Base, In.Sources))},
-                Until, Quiet));
-    if (Anew.Failing.empty() || Anew.Failing.front().Ran.Steps.empty())
+    const Observations Anew =
+        TRY(observe({In.Space, In.Tests, Now, In.Roles, In.Sources, In.Syntax,
+                     In.Opts, TRY(applyKeepingLines(Base, In.Sources))},
+                    Until, Quiet));
+    if (Anew.Failing.empty() || Until.expired() ||
+        !Anew.Failing.front().showsEditableCode(Seen.Files))
       return std::vector<Suspect>();
     const FailingStory Story{&Anew.Failing.front(),
                              timelineOf(Anew.Failing.front(), Code)};
@@ -124,23 +139,43 @@ private:
     return rankSuspects(gatherSignals(In), In);
   }
 
-  /// Of very many failing tests only some are traced. If none of these is, the
-  /// others stand in for them.
+  std::vector<unsigned> filesLinkedInto(TestId Id,
+                                        const LocalizeInput &In) const {
+    const Project &Proj = In.Space.project();
+    std::vector<unsigned> Files;
+    for (size_t Unit : unitsRunBy(In.Tests.tests()[Id], Proj))
+      if (llvm::binary_search(Seen.Units, Unit))
+        for (const std::string &Name : Proj.Units[Unit].Reads)
+          if (const std::optional<unsigned> File = Seen.Files.find(Name))
+            Files.push_back(*File);
+    sortUnique(Files);
+    return Files;
+  }
+
+  /// Their traces if any shows the code under test, else what is assumed of
+  /// them. Of very many failing tests only some are traced; if none of these
+  /// is, the others stand in for them.
   std::vector<const FailingStory *> storiesOf(ArrayRef<TestId> Failing) const {
-    std::vector<const FailingStory *> Asked, All;
-    for (const FailingStory &Each : Stories) {
-      All.push_back(&Each);
-      if (llvm::is_contained(Failing, Each.Run->Id))
-        Asked.push_back(&Each);
-    }
-    return Asked.empty() ? All : Asked;
+    const auto Among = [&](ArrayRef<FailingStory> All) {
+      std::vector<const FailingStory *> Asked;
+      for (const FailingStory &Told : All)
+        if (Failing.empty() || llvm::is_contained(Failing, Told.Run->Id))
+          Asked.push_back(&Told);
+      return Asked;
+    };
+    std::vector<const FailingStory *> Asked = Among(Stories);
+    if (llvm::none_of(Asked, [&](const FailingStory *Told) {
+          return Told->Run->showsEditableCode(Seen.Files);
+        }))
+      Asked = Among(Assumed);
+    return Asked.empty() && !Failing.empty() ? storiesOf({}) : Asked;
   }
 
   Observations Seen;
   Outlines Code;
   std::map<Spot, double> Changed;
   std::unique_ptr<Coverage> Covered;
-  std::vector<FailingStory> Stories;
+  std::vector<FailingStory> Stories, Assumed;
 };
 
 } // namespace
@@ -149,7 +184,7 @@ Expected<std::unique_ptr<Evidence>> Evidence::collect(const LocalizeInput &In,
                                                       const Deadline &Until,
                                                       Progress &Status) {
   return std::make_unique<TracedEvidence>(In, TRY(observe(In, Until, Status)),
-                                          Status);
+                                          Until, Status);
 }
 
 } // namespace repair

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "localize/Excerpt.h"
-#include "project/Memo.h"
 #include "syntax/Parser.h"
 #include "testing/Scope.h"
 
@@ -35,7 +34,6 @@ struct LocalizeInput {
   const SourceFiles &Sources;
   Parser &Syntax;
   const Options &Opts;
-  Memo Earlier;
   /// Texts to trace in place of the sources, with the same line numbers.
   FileTexts Patched;
 };

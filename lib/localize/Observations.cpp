@@ -1,5 +1,4 @@
 #include "localize/Observations.h"
-#include "localize/Archives.h"
 #include "localize/Excerpting.h"
 #include "localize/Instrument.h"
 #include "localize/Plan.h"
@@ -26,6 +25,21 @@ bool isHang(Outcome Result) {
          Result == Outcome::TooMuchOutput;
 }
 
+FailingRun describeFailing(TestId Id, const LocalizeInput &In,
+                           const FileTable &Files) {
+  const Test &Case = In.Tests.tests()[Id];
+  FailingRun Run{.Id = Id,
+                 .Name = Case.Name,
+                 .IsCase = Case.IsCase,
+                 // With a patch it may, until the trace tells.
+                 .Hangs = isHang(In.Before.Results[Id].Result) ||
+                          !In.Patched.empty(),
+                 .PrintsAnswer = !In.Opts.Cases.empty()};
+  if (std::optional<unsigned> File = Files.find(Case.Where.File))
+    Run.Where = {*File, Case.Where.Line};
+  return Run;
+}
+
 class Observer {
 public:
   Observer(const LocalizeInput &In, std::shared_ptr<const Build> Instrumented,
@@ -35,12 +49,9 @@ public:
                Status),
         Boxes(In.Opts.Jobs) {}
 
-  Error traceFailing(ArrayRef<TestId> Ids, const Deadline &Until) {
-    size_t Hangs = 0;
-    for (TestId Id : Ids) {
-      Seen.Failing.push_back(describe(Id));
-      Hangs += Seen.Failing.back().Hangs;
-    }
+  Error traceFailing(const Deadline &Until) {
+    const size_t Hangs = llvm::count_if(
+        Seen.Failing, [](const FailingRun &Run) { return Run.Hangs; });
     std::vector<RecordRequest> Requests;
     for (const FailingRun &Run : Seen.Failing)
       Requests.push_back(
@@ -76,20 +87,6 @@ public:
   }
 
 private:
-  FailingRun describe(TestId Id) const {
-    const Test &Case = In.Tests.tests()[Id];
-    FailingRun Run{.Id = Id,
-                   .Name = Case.Name,
-                   .IsCase = Case.IsCase,
-                   // With a patch it may, until the trace tells.
-                   .Hangs = isHang(In.Before.Results[Id].Result) ||
-                            !In.Patched.empty(),
-                   .PrintsAnswer = !In.Opts.Cases.empty()};
-    if (std::optional<unsigned> File = Seen.Files.find(Case.Where.File))
-      Run.Where = {*File, Case.Where.Line};
-    return Run;
-  }
-
   Expected<std::optional<Trace>>
   traceAlone(TestId Id, const TracedProcess &Given, const Deadline &Until) {
     const std::unique_ptr<Sandbox> Box = TRY(In.Space.sandbox(Built));
@@ -104,7 +101,7 @@ private:
     std::optional<Outlines> Code;
     for (FailingRun &Run : Seen.Failing) {
       const Test &Case = In.Tests.tests()[Run.Id];
-      if (isWorthExcerpting(Case, Run)) {
+      if (!Until.expired() && isWorthExcerpting(Case, Run)) {
         if (!Code)
           Code.emplace(Seen.Files, In.Sources);
         Run.Part = TRY(excerptOf(Case, Run, *Code, In.Space.project(),
@@ -160,6 +157,12 @@ private:
 
 } // namespace
 
+bool FailingRun::showsEditableCode(const FileTable &Files) const {
+  return llvm::any_of(Ran.Steps, [&](const BlockStep &Step) {
+    return Files.Editable[Step.Shows.back().At.File];
+  });
+}
+
 Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
   Footprint Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
   bool Shared = Result.Tests.size() > 1;
@@ -180,33 +183,27 @@ Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
 
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status) {
-  const std::string Question =
-      "traces" + Archive::write(In.Patched) + Archive::write(In.Before.Failing);
-  Observations Seen =
-      In.Earlier.find<Observations>(Question).value_or(Observations());
-  Seen.Files = FileTable::of(In.Space.project(), In.Roles);
-  if (!Seen.Units.empty())
-    return Seen;
+  Observations Seen{FileTable::of(In.Space.project(), In.Roles)};
   TracePlan Plan = planTraces(In, Seen.Files);
   if (Plan.Units.empty())
     return Seen;
   Seen.Units = Plan.Units;
+  for (TestId Id : Plan.Failing)
+    Seen.Failing.push_back(describeFailing(Id, In, Seen.Files));
 
   Status.phase("building with coverage", 0);
   Status.detail(format("instrumenting {0} of {1} units", Plan.Units.size(),
                        In.Space.project().Units.size()));
-  std::shared_ptr<const Build> Built =
-      TRY(instrument(In.Space, Plan.Units, Plan.Programs, In.Patched, Until));
+  std::shared_ptr<const Build> Built = TRY(instrument(
+      In.Space, Plan.Units, Plan.Programs, In.Patched, Until, Status));
   if (!Built)
     return Seen;
 
   Status.phase("tracing the tests", Plan.Failing.size() + Plan.Passing.size());
   Observer Watch(In, std::move(Built), Seen, Status);
-  TRY(Watch.traceFailing(Plan.Failing, Until));
+  TRY(Watch.traceFailing(Until));
   const Deadline Soon = Until.within(Until.remaining() * PassingTimeShare);
   TRY(Watch.tracePassing(Plan.Passing, Soon));
-  if (!Soon.expired())
-    In.Earlier.store(Question, Seen);
   return Seen;
 }
 

@@ -19,6 +19,9 @@ struct FailingRun {
   bool PrintsAnswer = false;
   Trace Ran;
   std::optional<Excerpt> Part;
+
+  /// If not, the code under test may have run where it could not be traced.
+  bool showsEditableCode(const FileTable &Files) const;
 };
 
 /// What the tests of one process ran, in no order.
@@ -44,8 +47,8 @@ struct Observations {
   std::map<Spot, std::vector<size_t>> Emitters;
 };
 
-/// Instruments the project and traces its tests, the failing ones first, unless
-/// an earlier run has. At the deadline it returns what it has.
+/// Instruments the project and traces its tests, the failing ones first. At the
+/// deadline, or where that cannot be done, it returns what it has.
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status);
 

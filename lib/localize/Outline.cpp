@@ -5,7 +5,7 @@ namespace repair {
 namespace {
 
 /// Deeper blocks are read as flat text, which bounds the recursion.
-constexpr unsigned MaxNesting = 200;
+constexpr unsigned MaxNesting = 2000;
 
 bool isOneOf(StringRef Text, std::initializer_list<StringRef> Choices) {
   return llvm::is_contained(Choices, Text);
@@ -69,6 +69,7 @@ std::vector<StringRef> declaredNames(ArrayRef<Lexeme> Tokens) {
     if (!IsEnum && isOneOf(Next, {"=", "("}))
       break;
   }
+  llvm::sort(Names);
   return Names;
 }
 
@@ -292,7 +293,7 @@ Outline::Outline(const SourceFile &File) : ByLine(File.Index.count() + 1) {
   for (auto [Index, Each] : llvm::enumerate(All))
     for (const Lexeme &Token : Each.Tokens)
       if (Token.Line < ByLine.size() &&
-          !llvm::is_contained(ByLine[Token.Line], Index))
+          (ByLine[Token.Line].empty() || ByLine[Token.Line].back() != Index))
         ByLine[Token.Line].push_back(Index);
 }
 

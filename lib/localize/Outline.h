@@ -26,7 +26,7 @@ struct Construct {
   Kind Is = Statement;
   /// Never empty.
   std::vector<Lexeme> Tokens;
-  /// What a function or a declaration is called.
+  /// What a function or a declaration is called, sorted.
   std::vector<StringRef> Declares;
   /// Indices of the construct that decides whether this one runs, of its
   /// function, and of the construct before it in its block.

@@ -63,10 +63,14 @@ private:
   /// by what it printed or by its name, else all of them.
   std::vector<size_t> holdersOf(TestId Id, ArrayRef<size_t> TestUnits) const {
     std::vector<std::string> Clues = {Tests[Id].Where.File};
-    for (const Mention &M : mentionsIn(In.Before.Results[Id].Output, Files))
-      if (!Files.Editable[M.At.File] &&
-          !llvm::is_contained(Clues, Files.Names[M.At.File]))
-        Clues.push_back(Files.Names[M.At.File]);
+    constexpr size_t EndBytes = 256U << 10;
+    const StringRef Output = In.Before.Results[Id].Output;
+    for (StringRef End : {Output.take_front(EndBytes),
+                          Output.substr(EndBytes).take_back(EndBytes)})
+      for (const Mention &M : mentionsIn(End, Files))
+        if (!Files.Editable[M.At.File] &&
+            !llvm::is_contained(Clues, Files.Names[M.At.File]))
+          Clues.push_back(Files.Names[M.At.File]);
     std::vector<size_t> Best = TestUnits.vec();
     const auto Narrow = [&](auto Holds) {
       std::vector<size_t> Holders;

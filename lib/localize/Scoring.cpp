@@ -52,7 +52,9 @@ std::vector<std::string> reasonsFor(const Signals &Line) {
   for (const Factor &Each : Gains)
     if (Line.*Each.Signal >= Each.Noted)
       Reasons.emplace_back(Each.Reason);
-  if (Line.Spectrum >= 1)
+  if (Line.Assumed)
+    Reasons.emplace_back("a failing test that left no trace may run it");
+  else if (Line.Spectrum >= 1)
     Reasons.emplace_back("it runs only where the tests fail");
   else if (Line.Branch >= 1)
     Reasons.emplace_back("it branches this way only where the tests fail");
@@ -84,10 +86,11 @@ std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
   std::map<StringRef, const Suspect *> Readers;
   for (const auto &[Line, Own] : Lines)
     for (ConstructId Here : Code.at(Line))
-      for (const Lexeme &Token : Code[Here].Tokens) {
-        if (Token.Is != Lexeme::Name || Token.Line != Line.Line ||
+      for (const Lexeme &Token : std::ranges::equal_range(
+               Code[Here].Tokens, Line.Line, {}, &Lexeme::Line)) {
+        if (Token.Is != Lexeme::Name ||
             Token.Text.contains_insensitive("assert") ||
-            llvm::is_contained(Code[Here].Declares, Token.Text))
+            llvm::binary_search(Code[Here].Declares, Token.Text))
           continue;
         const Suspect *&Best = Readers[Token.Text];
         if (!Best || Own.Score > Best->Score)
@@ -99,11 +102,12 @@ std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
 void addDeclaration(Ranking &Into, unsigned File, const Construct &Declared,
                     const Suspect &Reader, const SignalInput &In) {
   std::vector<unsigned> Lines = Declared.lines();
+  const double Share =
+      (hasValue(Declared) ? ReadValue : ReadType) / std::sqrt(Lines.size());
   for (unsigned Line : Lines) {
     Suspect Found{
         {In.Code.files().Names[File], Line}, Reader.Score, {}, Reader.Basis};
-    Found.scale("declaration", (hasValue(Declared) ? ReadValue : ReadType) /
-                                   std::sqrt(Lines.size()));
+    Found.scale("declaration", Share);
     if (auto It = In.Changed.find({File, Line}); It != In.Changed.end()) {
       Found.scale(Recently.Name, 1 + Recently.Gain * It->second);
       Found.Reasons.emplace_back(Recently.Reason);
@@ -115,15 +119,25 @@ void addDeclaration(Ranking &Into, unsigned File, const Construct &Declared,
   }
 }
 
+const Suspect *
+bestReaderOf(const Construct &Declared,
+             const std::map<StringRef, const Suspect *> &Readers) {
+  const Suspect *Best = nullptr;
+  for (StringRef Name : Declared.Declares)
+    if (const auto Reader = Readers.find(Name); Reader != Readers.end())
+      if (!Best || Reader->second->Score > Best->Score)
+        Best = Reader->second;
+  return Best;
+}
+
 Ranking withDeclarations(const Ranking &Lines, const SignalInput &In) {
   std::map<StringRef, const Suspect *> Readers = readersOf(Lines, In.Code);
   Ranking All = Lines;
   for (auto [File, Editable] : llvm::enumerate(In.Code.files().Editable))
     for (const Construct &Each : In.Code.of(File).constructs())
       if (Editable && Each.Is == Construct::Declaration)
-        for (StringRef Name : Each.Declares)
-          if (auto Reader = Readers.find(Name); Reader != Readers.end())
-            addDeclaration(All, File, Each, *Reader->second, In);
+        if (const Suspect *Reader = bestReaderOf(Each, Readers))
+          addDeclaration(All, File, Each, *Reader, In);
   return All;
 }
 

@@ -57,6 +57,7 @@ public:
       auto Change = In.Changed.find(Line);
       Own.Changed = Change == In.Changed.end() ? 0 : Change->second;
       Own.Flagged = llvm::is_contained(In.Flagged, Line);
+      Own.Assumed = In.Failing.front()->Assumed;
     }
     return std::move(Result);
   }
@@ -99,6 +100,11 @@ private:
     raiseTo(Best[Here], Spectrum);
   }
 
+  double ochiai(const Fact &Shown, double Failed) {
+    return Failed /
+           std::sqrt(Failures.size() * (std::max(Failed, 1.0) + Passed[Shown]));
+  }
+
   void addSpectrum() {
     std::map<Fact, double> Failed;
     for (const auto &Entry : Failures)
@@ -109,13 +115,17 @@ private:
       for (auto [Shown, Times] : llvm::zip(Run.Seen, Run.Times))
         Passed[Shown] += Times;
 
+    // A construct of many lines would be visited for each of them.
+    std::map<ConstructId, double> Least;
+    for (auto [Shown, Count] : Failed)
+      for (ConstructId Here : Code.at(Shown.At))
+        raiseTo(Least[Here], Shown.Way ? 0 : ochiai(Shown, Count) / 2);
+    for (auto [Here, Spectrum] : Least)
+      suspect(Here, Spectrum);
     for (auto [Shown, Count] : Failed) {
-      double Ochiai = Count / std::sqrt(Failures.size() *
-                                        (std::max(Count, 1.0) + Passed[Shown]));
-      for (ConstructId Here : Code.at(Shown.At)) {
-        suspect(Here, Shown.Way ? 0 : Ochiai / 2);
+      const double Ochiai = ochiai(Shown, Count);
+      for (ConstructId Here : Code.at(Shown.At))
         raiseTo(Best[Here], Ochiai);
-      }
       if (auto It = Result.find(Shown.At); It != Result.end())
         raiseTo(Shown.Way ? It->second.Branch : It->second.Spectrum, Ochiai);
     }

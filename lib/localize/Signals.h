@@ -30,11 +30,15 @@ struct Signals {
   unsigned Lines = 1;
   /// An assertion that fails is seldom what is wrong.
   bool Asserts = false;
+  /// No trace shows that a failing test runs it.
+  bool Assumed = false;
 };
 
 struct FailingStory {
   const FailingRun *Run;
   Timeline Story;
+  /// There is no trace, and the test is taken to run all that it links.
+  bool Assumed = false;
 };
 
 struct SignalInput {

@@ -1,5 +1,6 @@
 #include "localize/Words.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace repair {
 namespace {
@@ -37,6 +38,13 @@ Words wordsOf(StringRef Text) {
 
 std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files) {
   std::vector<Mention> Found;
+  llvm::StringMap<std::optional<unsigned>> Guesses;
+  const auto Guess = [&](StringRef Path) {
+    const auto [Known, IsNew] = Guesses.try_emplace(Path);
+    if (IsNew)
+      Known->second = Files.guess(Path);
+    return Known->second;
+  };
   // The XML reports of Catch and doctest.
   constexpr StringRef Attribute = " filename=\"";
   for (size_t Start = Output.find(Attribute); Start != StringRef::npos;
@@ -44,7 +52,7 @@ std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files) {
     auto [Path, Rest] = Output.substr(Start + Attribute.size()).split('"');
     unsigned Line = 0;
     if (Rest.consume_front(" line=\"") && !Rest.consumeInteger(10, Line))
-      if (std::optional<unsigned> File = Files.guess(Path))
+      if (std::optional<unsigned> File = Guess(Path))
         Found.push_back({{*File, Line}, Start});
   }
   for (size_t End = Output.find_first_of(":("); End != StringRef::npos;
@@ -57,7 +65,7 @@ std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files) {
     while (Start && isPathCharacter(Output[Start - 1]))
       --Start;
     StringRef Path = Output.slice(Start, End);
-    if (auto File = Path.contains('.') ? Files.guess(Path) : std::nullopt)
+    if (auto File = Path.contains('.') ? Guess(Path) : std::nullopt)
       Found.push_back({{*File, Line}, Start});
   }
   return Found;

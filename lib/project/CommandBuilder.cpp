@@ -30,6 +30,14 @@ if [ "$compiles" ] && [ "$clang" ]; then
     unknown "$word" || set -- "$@" "$word"
   done
 fi
+# Coverage is read through the debug information.
+for word; do
+  shift
+  case $word in
+    -s|-Wl,-s|-Wl,-S|-Wl,--strip-all|-Wl,--strip-debug) ;;
+    *) set -- "$@" "$word" ;;
+  esac
+done
 [ "$compiles" ] && eval "set -- \"\$@\" $compile_flags"
 [ "$links" ] && eval "set -- \"\$@\" $link_flags"
 exec "$tool" "$@"

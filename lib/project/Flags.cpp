@@ -118,6 +118,30 @@ Arguments withoutOutputs(ArrayRef<std::string> Args) {
   return Kept;
 }
 
+Arguments withoutStripping(ArrayRef<std::string> Args) {
+  const auto Strips = [](StringRef Flag) {
+    return llvm::is_contained({"-s", "-S", "--strip-all", "--strip-debug",
+                               "-strip-all", "-strip-debug"},
+                              Flag);
+  };
+  Arguments Kept;
+  for (size_t At = 0; At < Args.size(); ++At) {
+    StringRef Arg = Args[At];
+    if (Arg == "-Xlinker" && At + 1 < Args.size()) {
+      if (!Strips(Args[++At]))
+        Kept.insert(Kept.end(), {Arg.str(), Args[At]});
+    } else if (Arg.consume_front("-Wl,")) {
+      auto Flags = llvm::to_vector(llvm::split(Arg, ','));
+      llvm::erase_if(Flags, Strips);
+      if (!Flags.empty())
+        Kept.push_back("-Wl," + llvm::join(Flags, ","));
+    } else if (Arg != "-s") {
+      Kept.push_back(Arg.str());
+    }
+  }
+  return Kept;
+}
+
 Language languageOf(StringRef File, ArrayRef<std::string> Args) {
   StringRef Named = valueOfFlag(Args, "-x");
   for (const StringRef Arg : Args)

@@ -28,6 +28,8 @@ StringRef valueOfFlag(ArrayRef<std::string> Args, StringRef Flag);
 
 /// Without the output, the dependency file and colour.
 Arguments withoutOutputs(ArrayRef<std::string> Args);
+/// A link command that keeps the debug information.
+Arguments withoutStripping(ArrayRef<std::string> Args);
 
 enum class Language { C, Cxx, Header, Other };
 Language languageOf(StringRef File, ArrayRef<std::string> Args = {});

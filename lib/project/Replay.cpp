@@ -14,6 +14,18 @@ bool hasPrefixed(ArrayRef<std::string> Args, StringRef Prefix) {
                       [&](StringRef Arg) { return Arg.starts_with(Prefix); });
 }
 
+/// Coverage is read through the debug information that this would remove.
+bool stripsInPlace(const Action &What) {
+  if (What.Role != Action::Extra || What.Words.empty())
+    return false;
+  const StringRef Tool = StringRef(What.Words[0]).rtrim("0123456789-");
+  if (Tool.ends_with("strip"))
+    return !hasPrefixed(What.Words, "-o");
+  const auto IsFile = [](StringRef Word) { return !Word.starts_with("-"); };
+  return Tool.ends_with("objcopy") && hasPrefixed(What.Words, "--strip-") &&
+         llvm::count_if(llvm::drop_begin(What.Words), IsFile) == 1;
+}
+
 class Replayer final : public Builder {
 public:
   Replayer(std::vector<Step> Built, const Opening &Open)
@@ -189,7 +201,8 @@ private:
           });
         });
     for (const Action &Next : Each.Actions) {
-      if (Next.Role == Action::Once || Next.Role == Action::Test)
+      if (Next.Role == Action::Once || Next.Role == Action::Test ||
+          (Request.Quick && stripsInPlace(Next)))
         continue;
       const ToolResult One = TRY(
           Next.Role == Action::Main ? link(Index) : runAction(Each, Next, At));
@@ -209,7 +222,7 @@ private:
   /// Tries the request's wishes first, since the plain command surely links.
   Expected<ToolResult> link(size_t Index) const {
     const Action &Own = Steps[Index].main();
-    Arguments Plain = Own.Args;
+    Arguments Plain = Request.Quick ? withoutStripping(Own.Args) : Own.Args;
     llvm::append_range(Plain, Request.LinkFlags);
     std::vector<Arguments> Tries = {withChosenFirst(Index, Plain, true),
                                     withChosenFirst(Index, Plain, false)};

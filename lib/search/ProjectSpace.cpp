@@ -35,17 +35,6 @@ static std::string failureTextOf(const Session &Open) {
   return Text;
 }
 
-/// A test may print something new each time, which would change the candidates
-/// and so leave no earlier verdict of use.
-static std::string firstFailureText(const Session &Open, const Memo &Earlier) {
-  constexpr StringRef Question = "failure text";
-  if (auto Known = Earlier.find<std::string>(Question))
-    return std::move(*Known);
-  std::string Text = failureTextOf(Open);
-  Earlier.store(Question, Text);
-  return Text;
-}
-
 static std::string codeRound(ArrayRef<Location> Checks,
                              const SourceFiles &Sources) {
   constexpr unsigned Margin = 3;
@@ -85,9 +74,9 @@ Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
 Expected<std::unique_ptr<ProjectSpace>>
 ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
                      const Deadline &Until) {
-  auto Made = std::make_unique<ProjectSpace>(Open);
+  auto Made = std::make_unique<ProjectSpace>(Open, Until);
   Made->Earlier = memoFor(Open);
-  Made->Request = {std::move(Patterns), firstFailureText(Open, Made->Earlier),
+  Made->Request = {std::move(Patterns), failureTextOf(Open),
                    [&Open](StringRef File) {
                      return Open.Roles->roleOf(File) <= Role::Excluded;
                    }};
@@ -104,7 +93,7 @@ ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
 
 LocalizeInput ProjectSpace::input() const {
   return {*Open.Space,   *Open.Tests,  Open.Before, *Open.Roles,
-          *Open.Sources, *Open.Syntax, Open.Opts,   Earlier};
+          *Open.Sources, *Open.Syntax, Open.Opts};
 }
 
 /// Only on the files of the best suspects, which the search parses anyway.
@@ -121,8 +110,8 @@ void ProjectSpace::runChecks(const Deadline &Until) {
   std::vector<std::vector<Fix>> Found(Files.size());
   cantFail(
       parallelFor(Files.size(), Open.Opts.Jobs, [&](size_t Next, unsigned) {
-        if (const auto Parsed = Until.expired() ? nullptr : parse(Files[Next]))
-          Found[Next] = findingsIn(*Parsed, Open.Opts.Lint.Checks);
+        if (const auto Parsed = parse(Files[Next], Until))
+          Found[Next] = findingsIn(Parsed, Open.Opts.Lint.Checks, Until);
         return Error::success();
       }));
   for (const std::vector<Fix> &InFile : Found)
@@ -169,26 +158,34 @@ std::vector<Suspect> ProjectSpace::suspectsWith(const Patch &Base, TestId Id,
   return Found && !Found->empty() ? std::move(*Found) : suspects(Id);
 }
 
-std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File) {
+std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File,
+                                                      const Deadline &Until) {
   {
     std::scoped_lock Guard(Lock);
-    if (Unparsed.contains(File))
+    if (Until.expired() || Unparsed.contains(File))
       return nullptr;
   }
-  auto Parsed = Open.Syntax->parse(File);
-  if (Parsed)
-    return *Parsed;
+  auto Parsed = Open.Syntax->parse(File, Until);
   std::scoped_lock Guard(Lock);
-  Unparsed[File.str()] = toString(Parsed.takeError());
-  return nullptr;
+  if (!Parsed) {
+    Unparsed[File.str()] = toString(Parsed.takeError());
+    return nullptr;
+  }
+  for (const auto &[Name, Note] : (*Parsed)->omitted())
+    if (Open.Roles->editable(Name))
+      Oversized.insert(Note);
+  return *Parsed;
 }
 
 std::vector<Candidate> ProjectSpace::candidatesOn(const ParsedFile &Parsed,
-                                                  const Location &Line) {
+                                                  const Location &Line,
+                                                  const Deadline &Until) {
   constexpr size_t MostKept = 256;
   if (std::scoped_lock Guard(Lock); Revisited.contains(Line))
     return Revisited[Line];
-  Generated Here = generate(Parsed, Line.Line, Request);
+  Generated Here = generate(Parsed, Line.Line, Request, Until);
+  if (Until.expired())
+    return {};
   for (Candidate &FixIt : fixItsAt(Line))
     Here.Candidates.insert(Here.Candidates.begin(), std::move(FixIt));
   llvm::erase_if(Here.Candidates,
@@ -211,12 +208,11 @@ ProjectSpace::candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) {
   std::vector<std::vector<Candidate>> Made(Lines.size());
   cantFail(
       parallelFor(Files.size(), Open.Opts.Jobs, [&](size_t Next, unsigned) {
-        const auto Parsed =
-            Until.expired() ? nullptr : parse(Files[Next].first);
+        const auto Parsed = parse(Files[Next].first, Until);
         for (size_t Index : Files[Next].second) {
           if (!Parsed || Until.expired())
             break;
-          Made[Index] = candidatesOn(*Parsed, Lines[Index]);
+          Made[Index] = candidatesOn(*Parsed, Lines[Index], Until);
         }
         return Error::success();
       }));
@@ -322,7 +318,7 @@ Goal ProjectSpace::goal() const {
 
 std::vector<std::string> ProjectSpace::skipped() const {
   std::scoped_lock Guard(Lock);
-  std::vector<std::string> Notes;
+  std::vector<std::string> Notes(Oversized.begin(), Oversized.end());
   for (const std::string &Why : llvm::make_second_range(Unparsed))
     Notes.push_back(Why);
   for (const auto &[Reason, Count] : Uneditable)

@@ -3,6 +3,7 @@
 
 #include "generate/Generator.h"
 #include "localize/Localize.h"
+#include "project/Memo.h"
 #include "search/SearchSpace.h"
 #include "search/Session.h"
 #include "syntax/NoLint.h"
@@ -15,7 +16,8 @@ public:
   static Expected<std::unique_ptr<ProjectSpace>>
   create(Session &Open, std::vector<std::string> Patterns,
          const Deadline &Until);
-  explicit ProjectSpace(Session &Open) : Open(Open) {}
+  ProjectSpace(Session &Open, const Deadline &Until)
+      : Open(Open), RunUntil(Until) {}
 
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing) const override;
   std::vector<Suspect> suspectsWith(const Patch &Base, TestId Id,
@@ -24,7 +26,9 @@ public:
   candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) override;
   std::optional<std::vector<TestId>>
   testsAt(const Location &Line) const override;
-  std::shared_ptr<const ParsedFile> parse(StringRef File) override;
+  std::shared_ptr<const ParsedFile> parse(StringRef File) override {
+    return parse(File, RunUntil);
+  }
   const SourceFiles &sources() const override { return *Open.Sources; }
   std::vector<std::string> editableFiles() const override;
   std::string nameOf(TestId Id) const override {
@@ -50,13 +54,17 @@ private:
   Expected<Location> resolve(const Location &Typed) const;
   LocalizeInput input() const;
   std::vector<Location> flaggedLines() const;
+  std::shared_ptr<const ParsedFile> parse(StringRef File,
+                                          const Deadline &Until);
   void runChecks(const Deadline &Until);
   std::vector<Candidate> candidatesOn(const ParsedFile &Parsed,
-                                      const Location &Line);
+                                      const Location &Line,
+                                      const Deadline &Until);
   std::vector<Candidate> fixItsAt(const Location &Line) const;
   const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
 
   Session &Open;
+  Deadline RunUntil;
   Memo Earlier;
   std::unique_ptr<Evidence> Seen;
   std::vector<Suspect> Named;
@@ -68,6 +76,7 @@ private:
   mutable std::map<std::string, NoLint, std::less<>> Comments;
   mutable std::map<Location, double> WeaveCosts;
   std::map<std::string, std::string, std::less<>> Unparsed;
+  std::set<std::string> Oversized;
   std::map<std::string, size_t> Uneditable;
   std::set<Location> Visited;
   /// A search for several edits comes back to the same lines again and again.

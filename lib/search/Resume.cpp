@@ -104,14 +104,18 @@ public:
   Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
                                        const Deadline &Until) override {
     const auto &[Failing, Passing, EveryTest, Patient, Budget, MaxRebuilds,
-                 WantedAfter, Shortcuts] = Aim;
+                 WantedAfter, Shortcuts, Memory] = Aim;
+    if (Memory == Goal::Forget)
+      return Inner->judge(Patches, Aim, Until);
     const std::string Question =
         Archive::write(Patches.vec(), Failing, Passing, EveryTest, Patient,
                        Budget, MaxRebuilds, bool(WantedAfter), Shortcuts);
-    Judged Known = Earlier.find<Judged>(Question).value_or(Judged());
-    Known.Verdicts.resize(Patches.size());
+    Judged Known;
+    if (Memory == Goal::StoreAndRecall)
+      Known = Earlier.find<Judged>(Question).value_or(Judged());
     for (Verdict &Each : Known.Verdicts)
-      Each.Recalled = true;
+      Each.Recalled = Each.Result != Verdict::Untried;
+    Known.Verdicts.resize(Patches.size());
     if (!Known.Whole) {
       TRY(judgeTheRest(Patches, Aim, Until, Known.Verdicts));
       Known.Whole = !Until.expired();

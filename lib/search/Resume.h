@@ -10,8 +10,8 @@ namespace repair {
 /// build, tests and first results.
 Memo memoFor(const Session &Open);
 
-/// Asks `Inner` only what no earlier run has asked. The search never varies, so
-/// a run that is repeated asks the same.
+/// Where the goal allows it, asks `Inner` only what no earlier run has asked.
+/// The search never varies, so a run that is repeated asks the same.
 std::unique_ptr<Validator> remembering(std::unique_ptr<Validator> Inner,
                                        Memo Earlier);
 

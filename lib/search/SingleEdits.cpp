@@ -30,6 +30,8 @@ constexpr double HighPrior = 0.1;
 constexpr double ResponseBoost = 8;
 /// In the units of `SearchSpace::rebuildCost`.
 constexpr double CheapBuild = 8;
+/// Most fixes are found in this many rounds.
+constexpr unsigned EarlyRounds = 2;
 /// What each retry multiplies the budget by, and how many there are.
 constexpr unsigned BudgetStep = 16, MaxRetries = 2;
 
@@ -291,20 +293,60 @@ Error SingleEdits::confirmLeader() {
   return Error::success();
 }
 
+Error SingleEdits::screen(const Attempts &Batch, bool MayRecall) {
+  Goal Screening = Aim;
+  Screening.Shortcuts = TrustsExcerpt;
+  if (Wanted == Verdict::Passes)
+    Screening.Memory = MayRecall ? Goal::StoreAndRecall : Goal::Store;
+  if (StopsEarly)
+    Screening.WantedAfter = [&](size_t Survivor) {
+      return rivalsOf(*Batch[Survivor], Batch);
+    };
+  return Context.Book.screen(Batch, Screening, Context.Until);
+}
+
+Error SingleEdits::rescreenOldest() {
+  const Attempts Batch = std::move(Recalled.front());
+  Recalled.pop_front();
+  for (Attempt *Stale : Batch)
+    if (!Stale->Confirmed)
+      Stale->Out = {};
+  TRY(screen(Batch, /*MayRecall=*/false));
+  sortOut(Batch);
+  return Error::success();
+}
+
+/// What the tests depend on may have changed outside the tree, so an earlier
+/// run's verdicts stand only beside a fix that is confirmed now. Otherwise they
+/// are judged again: at once, or for a long search that had found nothing, in
+/// turns with the rounds that it did not get to.
+Error SingleEdits::screenOrRecall(const Attempts &Batch) {
+  TRY(screen(Batch, /*MayRecall=*/true));
+  const bool IsNew = llvm::none_of(
+      Batch, [](const Attempt *Tried) { return Tried->Out.Recalled; });
+  const std::vector<Rivals> Ranked = rankSurvivors(Context.Book.with(Wanted));
+  if (!IsNew && !Ranked.empty() && !Ranked.front().best().Confirmed)
+    TRY(Context.Book.confirm({&Ranked.front().best()}, Context.ConfirmUntil));
+  const bool LeaderHolds =
+      !Ranked.empty() && Ranked.front().best().Out.Result == Wanted;
+  if (IsNew || LeaderHolds) {
+    sortOut(Batch);
+    return IsNew && !Recalled.empty() ? rescreenOldest() : Error::success();
+  }
+  Recalled.push_back(Batch);
+  if (Round <= EarlyRounds || !Ranked.empty() ||
+      !Context.Book.with(Verdict::Partial).empty())
+    while (!Recalled.empty())
+      TRY(rescreenOldest());
+  return Error::success();
+}
+
 Expected<bool> SingleEdits::nextRound() {
   const RoundSize &Size =
       RoundSizes[std::min<size_t>(Round++, std::size(RoundSizes) - 1)];
   if (hasLinesLeft())
     widen(Size.NewLines);
-  const Attempts Batch = takeFromPool(Size.Candidates);
-  Goal Screening = Aim;
-  Screening.Shortcuts = TrustsExcerpt;
-  if (StopsEarly)
-    Screening.WantedAfter = [&](size_t Survivor) {
-      return rivalsOf(*Batch[Survivor], Batch);
-    };
-  TRY(Context.Book.screen(Batch, Screening, Context.Until));
-  sortOut(Batch);
+  TRY(screenOrRecall(takeFromPool(Size.Candidates)));
   TRY(confirmLeader());
   TRY(rebuildUnwoven(Size.RebuildCredit));
   TRY(retry(Size.Retries));
@@ -313,7 +355,8 @@ Expected<bool> SingleEdits::nextRound() {
 
   return !Context.Until.expired() &&
          (hasLinesLeft() || !Unwoven.empty() || !Undecided.empty() ||
-          doubtsExcerpt() || llvm::any_of(Pool, [&](const Attempt *Each) {
+          !Recalled.empty() || doubtsExcerpt() ||
+          llvm::any_of(Pool, [&](const Attempt *Each) {
             return couldLead(Each->promise());
           }));
 }

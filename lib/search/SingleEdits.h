@@ -45,6 +45,9 @@ private:
   double urgencyOf(const Attempt &Each) const;
   std::set<Build> buildsWorthTheirCost(size_t Count) const;
   Attempts takeFromPool(size_t Count);
+  Error screen(const Attempts &Batch, bool MayRecall);
+  Error screenOrRecall(const Attempts &Batch);
+  Error rescreenOldest();
   void sortOut(const Attempts &Batch);
   bool doubtsExcerpt() const;
   Error retry(size_t Count);
@@ -64,6 +67,8 @@ private:
 
   std::set<const Attempt *> Known;
   Attempts Seeds, Pool, Undecided, Unwoven, Presumed;
+  /// Rounds whose verdicts are those of an earlier run, and led to no fix.
+  std::deque<Attempts> Recalled;
   /// No candidate that failed in an excerpt has mended the whole test.
   bool TrustsExcerpt = true;
   /// How often an attempt has been retried with a larger budget.

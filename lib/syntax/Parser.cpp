@@ -19,7 +19,7 @@ public:
       : Proj(Proj), Sources(Sources), Files(std::move(Files)),
         Preferred(std::move(Preferred)) {}
 
-  Expected<FilePointer> parse(StringRef File) override;
+  Expected<FilePointer> parse(StringRef File, const Deadline &Until) override;
 
 private:
   /// An AST of a large unit takes a few hundred MiB.
@@ -41,7 +41,8 @@ private:
   std::vector<size_t> unitsFor(StringRef File) const;
   std::shared_ptr<Slot> slotFor(size_t Index);
   Expected<FilePointer> parseIn(Slot &In, StringRef File,
-                                const SourceFile &Source);
+                                const SourceFile &Source,
+                                const Deadline &Until);
 
   const Project &Proj;
   const SourceFiles &Sources;
@@ -89,7 +90,8 @@ std::shared_ptr<CachingParser::Slot> CachingParser::slotFor(size_t Index) {
 
 /// Null if the unit does not read the file.
 Expected<FilePointer> CachingParser::parseIn(Slot &In, StringRef File,
-                                             const SourceFile &Source) {
+                                             const SourceFile &Source,
+                                             const Deadline &Until) {
   std::scoped_lock Guard(In.Lock);
   if (const auto Found = In.Known.find(File); Found != In.Known.end())
     return Found->second;
@@ -107,7 +109,9 @@ Expected<FilePointer> CachingParser::parseIn(Slot &In, StringRef File,
   const Unit &Entry = Proj.Units[In.Index];
   auto Ast = parseUnit(Entry.ClangArgs, Proj.Root, Entry.Directory,
                        Files ? Files() : llvm::vfs::createPhysicalFileSystem(),
-                       In.Texts);
+                       In.Texts, Until);
+  if (!Ast && Until.expired())
+    return Ast.takeError();
   if (!Ast) {
     In.Failure = toString(Ast.takeError());
     return fail("{0}", In.Failure);
@@ -116,17 +120,23 @@ Expected<FilePointer> CachingParser::parseIn(Slot &In, StringRef File,
   return In.Known[File.str()] = fileOfUnit(In.Ast, File, Source);
 }
 
-Expected<FilePointer> CachingParser::parse(StringRef File) {
+Expected<FilePointer> CachingParser::parse(StringRef File,
+                                           const Deadline &Until) {
   const SourceFile &Source = *TRY(Sources.get(File));
   std::string Failure;
   for (size_t Index : unitsFor(File)) {
-    Expected<FilePointer> Parsed = parseIn(*slotFor(Index), File, Source);
+    if (Until.expired())
+      break;
+    Expected<FilePointer> Parsed =
+        parseIn(*slotFor(Index), File, Source, Until);
     if (Parsed && *Parsed)
       return Parsed;
     const std::string Why = toString(Parsed.takeError());
     if (Failure.empty())
       Failure = Why;
   }
+  if (Until.expired())
+    return fail("the time ran out while parsing '{0}'", File);
   if (Failure.empty())
     return fail("no entry of the compilation database reads '{0}'", File);
   return fail("Clang cannot parse '{0}'; ExtraArgs and RemoveArgs in "
@@ -151,7 +161,7 @@ Expected<FilePointer> parseSnippet(StringRef Code, StringRef Name,
   Args.push_back(joinPath("/", Name));
   const std::shared_ptr<UnitAst> Ast =
       TRY(parseUnit(Args, "/", "/", llvm::vfs::createPhysicalFileSystem(),
-                    {{Name.str(), Code.str()}}));
+                    {{Name.str(), Code.str()}}, {}));
   if (!Ast->Errors.empty())
     return fail("{0}", Ast->Errors);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "project/Project.h"
+#include "support/Deadline.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include <any>
 
@@ -33,6 +34,9 @@ public:
   /// The first errors that Clang recovered from, as in code that only GCC
   /// takes. Where there are any, parts of the AST are missing or invalid.
   virtual const std::string &errors() const = 0;
+  /// For each file of the unit, a line on each kind of code that `ast()` lacks
+  /// because it is too deep or too large.
+  virtual const std::multimap<std::string, std::string> &omitted() const = 0;
   /// The files of one unit share an AST and its lock, so hold one at a time.
   virtual std::unique_lock<std::mutex> lock() const = 0;
 
@@ -62,8 +66,12 @@ public:
                                         std::vector<size_t> Preferred = {});
   virtual ~Parser() = default;
 
-  /// An error says why Clang cannot parse the file.
-  virtual Expected<std::shared_ptr<const ParsedFile>> parse(StringRef File) = 0;
+  /// An error says why Clang cannot parse the file, or that time ran out.
+  virtual Expected<std::shared_ptr<const ParsedFile>>
+  parse(StringRef File, const Deadline &Until) = 0;
+  Expected<std::shared_ptr<const ParsedFile>> parse(StringRef File) {
+    return parse(File, {});
+  }
 };
 
 } // namespace repair

@@ -1,6 +1,8 @@
 #include "syntax/UnitAst.h"
 
 #include "support/Files.h"
+#include "syntax/Abandon.h"
+#include "syntax/Oversize.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Frontend/ASTUnit.h"
@@ -9,6 +11,7 @@
 #include "clang/Frontend/Utils.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include <set>
 
 using namespace clang;
 
@@ -70,18 +73,54 @@ private:
 
 class ParseAction : public ASTFrontendAction {
 public:
-  explicit ParseAction(const UnitAst &Unit) : Unit(Unit) {}
+  ParseAction(const UnitAst &Unit, const std::atomic<bool> &Stop)
+      : Unit(Unit), Stop(Stop) {}
+
+  std::vector<Oversize> LeftOut;
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Compiler.getPreprocessor().addPPCallbacks(std::make_unique<ClaimOwnHeaders>(
         Compiler.getSourceManager(), Unit.Root, Unit.Directory));
+    guardParser(Compiler.getPreprocessor(), Stop, LeftOut);
     return std::make_unique<SkipSystemBodies>();
   }
 
+  void ExecuteAction() override {
+    ASTFrontendAction::ExecuteAction();
+    getCompilerInstance().getPreprocessor().setTokenWatcher(nullptr);
+    pruneOversize(getCompilerInstance().getASTContext(), LeftOut);
+  }
+
   const UnitAst &Unit;
+  const std::atomic<bool> &Stop;
 };
+
+std::optional<std::string> nameWithin(const UnitAst &Unit, FileID File) {
+  const auto Entry = Unit.Ast->getSourceManager().getFileEntryRefForID(File);
+  if (!Entry)
+    return std::nullopt;
+  return relativePath(Unit.Root,
+                      canonicalPath(Unit.Directory, Entry->getName()));
+}
+
+/// Names the first place of each kind in each file.
+void noteOmissions(UnitAst &Unit, ArrayRef<Oversize> LeftOut) {
+  const SourceManager &Sources = Unit.Ast->getSourceManager();
+  std::map<std::pair<FileID, StringRef>, std::set<unsigned>> Offsets;
+  for (const auto &[Where, Description] : LeftOut) {
+    const auto [File, Offset] = Sources.getDecomposedExpansionLoc(Where);
+    Offsets[{File, Description}].insert(Offset);
+  }
+  for (const auto &[Kind, Places] : Offsets)
+    if (const std::optional<std::string> Name = nameWithin(Unit, Kind.first))
+      Unit.Omitted.emplace(
+          *Name,
+          repair::format("{0}:{1}{2}: {3}", *Name,
+                         Sources.getLineNumber(Kind.first, *Places.begin()),
+                         Places.size() > 1 ? " and after" : "", Kind.second));
+}
 
 class FileOfUnit : public ParsedFile {
 public:
@@ -94,18 +133,15 @@ public:
   ASTUnit &ast() const override { return *Unit->Ast; }
   FileID id() const override { return Id; }
   const std::string &errors() const override { return Unit->Errors; }
+  const std::multimap<std::string, std::string> &omitted() const override {
+    return Unit->Omitted;
+  }
   std::any &donorCache() const override { return Cache; }
   std::unique_lock<std::mutex> lock() const override {
     return std::unique_lock(Unit->Lock);
   }
   std::optional<std::string> nameOf(FileID File) const override {
-    if (File == Id)
-      return Name;
-    const auto Entry = ast().getSourceManager().getFileEntryRefForID(File);
-    if (!Entry)
-      return std::nullopt;
-    return relativePath(Unit->Root,
-                        canonicalPath(Unit->Directory, Entry->getName()));
+    return File == Id ? Name : nameWithin(*Unit, File);
   }
 
 private:
@@ -136,7 +172,7 @@ invocationFor(std::vector<std::string> Args, CreateInvocationOptions Options) {
 Expected<std::shared_ptr<UnitAst>>
 parseUnit(std::vector<std::string> Args, StringRef Root, StringRef Directory,
           IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files,
-          const FileTexts &Texts) {
+          const FileTexts &Texts, const Deadline &Until) {
   if (Args.empty())
     return fail("its compile command is empty");
   if (std::error_code Code = Files->setCurrentWorkingDirectory(Directory))
@@ -153,6 +189,8 @@ parseUnit(std::vector<std::string> Args, StringRef Root, StringRef Directory,
   Invocation->getFrontendOpts().SkipFunctionBodies = true;
   Invocation->getDependencyOutputOpts() = {};
   Invocation->getLangOpts().SpellChecking = false;
+  // GCC has no such limit, and past Clang's the whole unit would be lost.
+  Invocation->getLangOpts().BracketDepth = INT16_MAX;
   Invocation->getDiagnosticOpts().ErrorLimit = 0;
   Invocation->getDiagnosticOpts().ShowCarets = false;
   Invocation->getDiagnosticOpts().Warnings = {"no-everything"};
@@ -167,11 +205,19 @@ parseUnit(std::vector<std::string> Args, StringRef Root, StringRef Directory,
   Unit->Ast->getFileManager().setVirtualFileSystem(std::move(Files));
   Unit->Root = Root;
   Unit->Directory = Directory;
-  ParseAction Action(*Unit);
-  if (!ASTUnit::LoadFromCompilerInvocationAction(
-          Invocation, std::make_shared<PCHContainerOperations>(), Diags,
-          &Action, Unit->Ast.get()) ||
-      Diags->hasFatalErrorOccurred())
+  const auto Loaded = std::make_shared<bool>();
+  const auto Parse = [Unit, Invocation, Diags,
+                      Loaded](const std::atomic<bool> &Stop) {
+    ParseAction Action(*Unit, Stop);
+    *Loaded = ASTUnit::LoadFromCompilerInvocationAction(
+        Invocation, std::make_shared<PCHContainerOperations>(), Diags, &Action,
+        Unit->Ast.get());
+    if (*Loaded)
+      noteOmissions(*Unit, Action.LeftOut);
+  };
+  if (!runOrAbandon(Parse, Until))
+    return fail("the time ran out");
+  if (!*Loaded || Diags->hasFatalErrorOccurred())
     return fail("{0}", Errors->Text);
   Unit->Errors = Errors->Text;
   return Unit;

@@ -11,15 +11,17 @@ struct UnitAst {
 
   std::unique_ptr<clang::ASTUnit> Ast;
   std::string Root, Directory, Errors;
+  std::multimap<std::string, std::string> Omitted;
   std::mutex Lock;
 };
 
 /// Parses with `Args`, whose first is the driver, in `Directory`. `Texts` stand
-/// in for the files that they name from `Root`. Only a fatal error fails.
+/// in for the files that they name from `Root`. Only a fatal error or the
+/// deadline fails it.
 Expected<std::shared_ptr<UnitAst>>
 parseUnit(std::vector<std::string> Args, StringRef Root, StringRef Directory,
           llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Files,
-          const FileTexts &Texts);
+          const FileTexts &Texts, const Deadline &Until);
 
 /// One file of the unit, or null if the unit does not read it. `Source` must
 /// outlive the result.

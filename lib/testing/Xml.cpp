@@ -47,7 +47,10 @@ static bool isXmlNameChar(char C) {
   return llvm::isAlnum(C) || StringRef("_-:.").contains(C);
 }
 
-StringRef xmlFind(StringRef Text, StringRef Name) {
+/// `Unclosed` gathers the closers that the rest of the text lacks, so that each
+/// is sought in vain only once.
+static StringRef findElement(StringRef Text, StringRef Name,
+                             llvm::SmallVectorImpl<StringRef> &Unclosed) {
   for (size_t At; (At = Text.find('<')) != StringRef::npos;) {
     const StringRef Tag = Text.drop_front(At);
     Text = Tag.drop_front();
@@ -57,16 +60,26 @@ StringRef xmlFind(StringRef Text, StringRef Name) {
     const StringRef Closer = Text.starts_with("![CDATA[") ? "]]>"
                              : Text.starts_with("!--")    ? "-->"
                                                           : "";
+    if (llvm::is_contained(Unclosed, Closer))
+      continue;
     if (const size_t End = Text.find(Closer); End != StringRef::npos)
       Text = Text.drop_front(End);
+    else
+      Unclosed.push_back(Closer);
   }
   return {};
 }
 
+StringRef xmlFind(StringRef Text, StringRef Name) {
+  llvm::SmallVector<StringRef, 2> Unclosed;
+  return findElement(Text, Name, Unclosed);
+}
+
 std::vector<StringRef> xmlSplit(StringRef Text, StringRef Name) {
   std::vector<StringRef> Elements;
-  for (Text = xmlFind(Text, Name); !Text.empty();) {
-    const StringRef Next = xmlFind(Text.drop_front(), Name);
+  llvm::SmallVector<StringRef, 2> Unclosed;
+  for (Text = findElement(Text, Name, Unclosed); !Text.empty();) {
+    const StringRef Next = findElement(Text.drop_front(), Name, Unclosed);
     Elements.push_back(Text.drop_back(Next.size()));
     Text = Next;
   }

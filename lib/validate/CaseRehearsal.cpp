@@ -20,7 +20,8 @@ Expected<std::optional<RunPart>> CaseRehearsal::findStart(const Weave &Woven,
   const uint64_t Visits = Ran.Seen.BeforeComplaint;
   const uint64_t Inside = runsOf(Woven, Start->Counted).Inside;
   Start->Skipped = Visits - std::min(Visits, Inside + 1);
-  if (!Scout.forks() || Visits == 0 || !Ran.failsPlainly())
+  if (!Scout.forks() || Scout.missedSwitches() || Visits == 0 ||
+      !Ran.failsPlainly())
     Start.reset();
   std::scoped_lock Guard(Lock);
   return Starts[&Woven] = Start;

@@ -42,6 +42,8 @@ public:
     TRY(rebuild(All, Aim, Until));
     if (Aim.Shortcuts)
       Forced[Aim.Failing.front()].learn(Probes, All);
+    if (Until.expired() && !Aim.EveryTest)
+      handOverUnfinished(All, Aim);
 
     std::vector<Verdict> Verdicts;
     Verdicts.reserve(Table.size());
@@ -51,6 +53,19 @@ public:
   }
 
 private:
+  /// Time has run out. Unless some patch got through every test, those that
+  /// have mended one and failed none are worth confirming.
+  static void handOverUnfinished(const Entries &All, const Goal &Aim) {
+    if (llvm::any_of(All, [](const Entry *Tried) {
+          return Tried->Out.Result == Verdict::Passes;
+        }))
+      return;
+    for (Entry *Tried : All)
+      if (Verdict &Out = Tried->Out;
+          Out.Result == Verdict::Untried && !Out.Mends.empty())
+        Out.Result = resultOf(Out, Aim);
+  }
+
   Expected<std::vector<WovenBuild>> build(const Entries &Members,
                                           ArrayRef<TestId> ForTests,
                                           unsigned Ways,
@@ -87,7 +102,11 @@ private:
     });
     for (Entry *Each : Placed)
       Each->Out = {};
-    return screen(Placed, Rest, Until);
+    Entries Elsewhere = TRY(screen(Placed, Rest, Until));
+    for (Entry *Each : Placed)
+      if (Each->Out.Result == Verdict::Untried && Each->Out.Mends.empty())
+        Each->Out.Mends = First.Failing;
+    return Elsewhere;
   }
 
   std::unique_ptr<Rehearsal> rehearsalFor(const Goal &Aim,
@@ -159,6 +178,7 @@ private:
                   const Deadline &Until) const {
     const WovenBuild &From = *Task.From;
     return {Bed,
+            Covered,
             Aim,
             Until,
             At,

@@ -30,6 +30,8 @@ bool startsAWord(StringRef Line, std::initializer_list<StringRef> Stems) {
 /// `Written` is the same as it was printed.
 void notePlace(StringRef Line, StringRef Written, CheckTally &Into) {
   for (size_t At = 1; At + 1 < Line.size() && !Into.Line; ++At) {
+    if (!llvm::isDigit(Line[At + 1]))
+      continue;
     const StringRef Before = Line.take_front(At);
     const StringRef Name = Before.substr(Before.find_last_of(" /") + 1);
     const bool InFile =
@@ -41,10 +43,22 @@ void notePlace(StringRef Line, StringRef Written, CheckTally &Into) {
   }
 }
 
+/// Each candidate's output is read, so of a huge one only the two ends are.
+std::vector<StringRef> linesToRead(StringRef Output) {
+  constexpr size_t EndBytes = 1U << 20;
+  std::vector<StringRef> Lines;
+  if (Output.size() > 2 * EndBytes) {
+    llvm::append_range(Lines, llvm::split(Output.take_front(EndBytes), '\n'));
+    Output = Output.take_back(EndBytes).split('\n').second;
+  }
+  llvm::append_range(Lines, llvm::split(Output, '\n'));
+  return Lines;
+}
+
 CheckTally tallyChecks(StringRef Output) {
   constexpr size_t LongestLine = 300;
   CheckTally Tally;
-  for (StringRef Written : llvm::split(Output, '\n')) {
+  for (StringRef Written : linesToRead(Output)) {
     const std::string Line = Written.take_front(LongestLine).lower();
     const bool Asserts = startsAWord(Line, {"assert"});
     const bool Passes = startsAWord(Line, {"pass", "ok"});
@@ -82,7 +96,7 @@ int64_t agreementOf(StringRef Printed, StringRef Wanted) {
 /// Leaves out the lines that differ from run to run.
 uint64_t digestOfRun(const TestResult &Ran) {
   uint64_t Digest = static_cast<uint64_t>(Ran.Result);
-  for (StringRef Line : llvm::split(Ran.Output, '\n'))
+  for (StringRef Line : linesToRead(Ran.Output))
     if (!Line.starts_with("==") && !Line.contains("0x") &&
         !startsAWord(Line, {"ms", "sec", "seed"}))
       Digest = llvm::stable_hash_combine(Digest, llvm::xxh3_64bits(Line));

@@ -31,16 +31,19 @@ static LinesByFile linesOf(const Entries &Members) {
   return Lines;
 }
 
-const Outline *Loom::outlineFor(const std::string &File) {
+const Outline *Loom::outlineFor(const std::string &File,
+                                const Deadline &Until) {
   std::unique_lock Guard(Lock);
   auto Found = Outlines.find(File);
   if (Found == Outlines.end()) {
     Guard.unlock();
     std::optional<Outline> Made;
-    if (auto Parsed = Syntax.parse(File))
+    if (auto Parsed = Syntax.parse(File, Until))
       Made = outlineOf(**Parsed);
     else
       Bed.Status.detail(toString(Parsed.takeError()));
+    if (!Made && Until.expired())
+      return nullptr;
     Guard.lock();
     Found = Outlines.try_emplace(File, std::move(Made)).first;
   }
@@ -55,7 +58,7 @@ Expected<bool> Loom::place(Entry &Each) {
   Each.Placed = {};
   bool Switchable = true;
   for (ArrayRef<Edit> Edits : editsByFile(*Each.Change)) {
-    const Outline *Places = outlineFor(Edits.front().File);
+    const Outline *Places = outlineFor(Edits.front().File, {});
     const SourceFile *File = TRY(Bed.Sources.get(Edits.front().File));
     std::shared_lock Guard(BannedLock);
     Switchable = Switchable && Places &&
@@ -79,15 +82,16 @@ Expected<Entries> Loom::place(Entries All, const Deadline &Until) {
       Names.insert(Part.File);
   const std::vector<std::string> Files(Names.begin(), Names.end());
   TRY(parallelFor(Files.size(), Bed.Jobs, [&](size_t Index, unsigned) {
-    if (!Until.expired())
-      outlineFor(Files[Index]);
+    outlineFor(Files[Index], Until);
     return Error::success();
   }));
   if (Until.expired())
     return Entries();
   TRY(parallelFor(All.size(), Bed.Jobs, [&](size_t Index, unsigned) {
-    return place(*All[Index]).takeError();
+    return Until.expired() ? Error::success() : place(*All[Index]).takeError();
   }));
+  if (Until.expired())
+    return Entries();
   dropSettled(All);
   return All;
 }

@@ -58,7 +58,7 @@ public:
 private:
   struct Job;
 
-  const Outline *outlineFor(const std::string &File);
+  const Outline *outlineFor(const std::string &File, const Deadline &Until);
   Expected<bool> place(Entry &Each);
   BuildRequest requestFor(const LinesByFile &Woven, ArrayRef<TestId> ForTests,
                           bool &ServesAllTests) const;

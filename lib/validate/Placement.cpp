@@ -116,9 +116,12 @@ private:
   Arms inBlock(const Block &Parent) const {
     // The edits touch the items from `First` up to `Last`.
     const ArrayRef<Block::Item> Items = Parent.Items;
-    size_t First = 0;
-    while (First < Items.size() && Items[First].Span.End <= Hull.Begin)
-      ++First;
+    const size_t First =
+        llvm::partition_point(Items,
+                              [&](const Block::Item &Item) {
+                                return Item.Span.End <= Hull.Begin;
+                              }) -
+        Items.begin();
     size_t Last = First;
     while (Last < Items.size() && Items[Last].Span.Begin < Hull.End)
       ++Last;
@@ -140,6 +143,9 @@ private:
     });
     ByteSpan Span{Run.front().Span.Begin,
                   AllStatements ? Run.back().Span.End : Parent.Span.End};
+    if (File.Index.lineOf(Span.End) - File.Index.lineOf(Span.Begin) >
+        MaxArmLines)
+      return {};
     const std::string Text = patched(Span);
     const Snippet Code(Text);
     if (!(Parent.Braced ? Code.isStatements() : Code.isClosedStatement()) ||

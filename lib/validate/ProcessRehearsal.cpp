@@ -28,7 +28,7 @@ Error ProcessRehearsal::runProcess(const ScreenTask &Task, Station &At) {
   const std::vector<unsigned> Sites = Woven.sitesOf(Task.Members);
   Runner Alone(At, Bed.Tests, {Test}, Sites, {.Process = &*Part.Process});
   const TrialResult Control = TRY(Alone.run({}, Until));
-  if (Control.Test.Result == Outcome::Cancelled)
+  if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches())
     return Error::success();
   {
     std::scoped_lock Guard(Lock);
@@ -69,12 +69,11 @@ Error ProcessRehearsal::putToScript(const ScreenTask &Model, Station &At,
   const Weave &Woven = Model.From->Woven;
   const size_t Member = Model.Members.front();
   const std::vector<unsigned> Sites = Woven.sitesOf(Member);
-  const TrialResult Ran = TRY(Runner(At, Bed.Tests, {Test}, Sites)
-                                  .run({Woven.Patches[Member].Switches,
-                                        {},
-                                        budgetForTheRest(Woven, Sites)},
-                                       Until));
-  if (!ranToItsEnd(Ran))
+  Runner Script(At, Bed.Tests, {Test}, Sites);
+  const TrialResult Ran = TRY(Script.run(
+      {Woven.Patches[Member].Switches, {}, budgetForTheRest(Woven, Sites)},
+      Until));
+  if (!ranToItsEnd(Ran) || Ran.Seen.Steps == 0 || Script.missedSwitches())
     return Error::success();
   const Symptom Printed = Model[Member].Out.Still;
   std::optional<Symptom> &Ruling = Known.Outputs.at(Printed.Digest);

@@ -1,5 +1,6 @@
 #include "validate/Purity.h"
 
+#include "validate/Effects.h"
 #include "clang/AST/RecursiveASTVisitor.h"
 #include "clang/Frontend/ASTUnit.h"
 #include "clang/Lex/Preprocessor.h"
@@ -9,118 +10,163 @@ namespace {
 
 using namespace clang;
 
-/// Keywords, and what the standard library only reads with.
-constexpr StringRef StandardPure =
+/// These look like calls.
+constexpr StringRef PureKeywords =
     "sizeof alignof not and or bool char short int long unsigned signed float "
     "double size_t int64_t uint64_t static_cast dynamic_cast const_cast "
-    "reinterpret_cast __builtin_expect abs labs llabs fabs sqrt pow floor ceil "
-    "round min max isnan isinf isalnum isalpha isblank iscntrl isdigit islower "
-    "isprint ispunct isspace isupper isxdigit tolower toupper strlen strcmp "
-    "strncmp strchr strrchr strstr memcmp size length empty capacity begin end "
-    "cbegin cend rbegin rend front back top data c_str find count contains "
-    "compare substr starts_with ends_with has_value holds_alternative distance "
-    "good eof fail";
+    "reinterpret_cast";
 
-bool isLocalValue(const Expr *Target) {
-  const auto *Name = dyn_cast<DeclRefExpr>(Target->IgnoreParenImpCasts());
-  const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
-  return Variable && Variable->hasLocalStorage() &&
-         !Variable->getType()->isReferenceType();
+/// What the project declares, with the instances of its templates.
+struct Declared : RecursiveASTVisitor<Declared> {
+  bool shouldVisitTemplateInstantiations() const { return true; }
+
+  bool TraverseDecl(Decl *Node) {
+    return !Node ||
+           Node->getASTContext().getSourceManager().isInSystemHeader(
+               Node->getLocation()) ||
+           RecursiveASTVisitor::TraverseDecl(Node);
+  }
+
+  bool VisitFunctionDecl(FunctionDecl *Function) {
+    if (const FunctionDecl *Pattern =
+            Function->getTemplateInstantiationPattern()) {
+      if (!Function->hasBody())
+        return true;
+      Instantiated.insert(Pattern->getCanonicalDecl());
+    }
+    Functions.push_back(Function);
+    return true;
+  }
+
+  bool VisitTypedefNameDecl(TypedefNameDecl *Alias) {
+    if (Alias->getUnderlyingType()->isScalarType())
+      ScalarTypes.push_back(Alias->getName());
+    return true;
+  }
+
+  bool VisitValueDecl(ValueDecl *Value) {
+    if (Value->getIdentifier() && !Value->getType().isNull())
+      Values.push_back(Value);
+    return true;
+  }
+
+  std::vector<const FunctionDecl *> Functions;
+  /// Templates for which their instances speak.
+  llvm::DenseSet<const Decl *> Instantiated;
+  std::vector<StringRef> ScalarTypes;
+  std::vector<const ValueDecl *> Values;
+};
+
+/// What a pointer, a smart pointer or an array leads to; else null.
+QualType targetOf(QualType Type) {
+  if (Type->isPointerType() || Type->isArrayType())
+    return Type->isArrayType() ? Type->getAsArrayTypeUnsafe()->getElementType()
+                               : Type->getPointeeType();
+  const auto *Smart = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      Type->getAsCXXRecordDecl());
+  if (Smart && isStandard(*Smart) && Smart->getName().ends_with("_ptr"))
+    return Smart->getTemplateArgs()[0].getAsType();
+  return {};
 }
 
-class PurityFinder : public RecursiveASTVisitor<PurityFinder> {
+class PurityFinder {
 public:
-  explicit PurityFinder(ASTUnit &AST) : AST(AST) {
+  PurityFinder(ASTUnit &AST, const Declared &Project,
+               ArrayRef<const FunctionDecl *> Operators)
+      : AST(AST), Project(Project), Proof(Operators) {
     Names.IsCxx = AST.getLangOpts().CPlusPlus;
-    for (StringRef Name : llvm::split(StandardPure, ' '))
-      Standard.insert(Name);
-    Names.Callable = Standard;
+    Names.Callable = Names.StandardReaders = standardReaders();
+    for (StringRef Name : llvm::split(PureKeywords, ' '))
+      Names.Callable.insert(Name);
     if (Names.IsCxx)
       for (StringRef Name : {"new", "delete", "throw", "co_await", "co_yield"})
         Names.Effectful.insert(Name);
   }
 
   PureNames find() && {
-    TraverseAST(AST.getASTContext());
+    Names.Callable.insert(Project.ScalarTypes.begin(),
+                          Project.ScalarTypes.end());
+    for (const FunctionDecl *Function : Project.Functions)
+      if (!Project.Instantiated.contains(Function->getCanonicalDecl()))
+        classifyFunction(*Function);
+    for (const ValueDecl *Value : Project.Values)
+      classifyValue(*Value);
     for (StringRef Name : Impure.keys())
       Names.Callable.erase(Name);
+    for (StringRef Name : OtherObjects.keys())
+      Names.StandardObjects.erase(Name);
     for (const auto &Macro : AST.getPreprocessor().macros())
       classifyMacro(Macro.first);
     return std::move(Names);
   }
 
-  bool TraverseDecl(Decl *Node) {
-    if (Node && AST.getSourceManager().isInSystemHeader(Node->getLocation()))
-      return true;
-    return RecursiveASTVisitor::TraverseDecl(Node);
-  }
-
-  bool VisitFunctionDecl(FunctionDecl *Function) {
-    if (Function->getIdentifier())
-      (isPure(Function) ? Names.Callable : Impure).insert(Function->getName());
-    return true;
-  }
-
-  bool VisitTypedefNameDecl(TypedefNameDecl *Alias) {
-    if (Alias->getUnderlyingType()->isScalarType())
-      Names.Callable.insert(Alias->getName());
-    return true;
-  }
-
-  bool VisitDeclaratorDecl(DeclaratorDecl *Variable) {
-    const auto *Class =
-        Variable->getType().getNonReferenceType()->getAsCXXRecordDecl();
-    if (Class && Variable->getIdentifier() &&
-        Class->getName().ends_with_insensitive("map"))
-      Names.Effectful.insert(Variable->getName());
-    return true;
-  }
-
 private:
-  bool isPure(const FunctionDecl *Function) {
-    const auto *Method = dyn_cast<CXXMethodDecl>(Function);
-    if ((Method && Method->isConst()) || Function->hasAttr<PureAttr>() ||
-        Function->hasAttr<ConstAttr>())
-      return true;
-    if (AST.getSourceManager().isInSystemHeader(Function->getLocation()))
-      return Function->getIdentifier() &&
-             Standard.contains(Function->getName());
-    // A function that is being examined counts as impure to its callees.
-    if (!Known.try_emplace(Function, false).second)
-      return Known[Function];
-    const bool Pure = Function->getBody() && isPure(Function->getBody());
-    return Known[Function] = Pure;
+  void classifyFunction(const FunctionDecl &Function) {
+    if (Function.getIdentifier())
+      (Proof.isPure(Function) ? Names.Callable : Impure)
+          .insert(Function.getName());
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+        Method && Method->isInstance() &&
+        Proof.hidesEffects(Method->getFunctionObjectParameterType()))
+      Names.LeadToEffects.insert("this");
   }
 
-  bool isPureItself(const Stmt *Node) {
-    if (const auto *Binary = dyn_cast<BinaryOperator>(Node))
-      return !Binary->isAssignmentOp() || isLocalValue(Binary->getLHS());
-    if (const auto *Unary = dyn_cast<UnaryOperator>(Node))
-      return !Unary->isIncrementDecrementOp() ||
-             isLocalValue(Unary->getSubExpr());
-    if (const auto *Call = dyn_cast<CallExpr>(Node))
-      return Call->getDirectCallee() && isPure(Call->getDirectCallee());
-    return !isa<CXXNewExpr, CXXDeleteExpr, CXXThrowExpr, AsmStmt, AtomicExpr>(
-        Node);
+  /// An installed library's `size` is not the standard one.
+  void classifyInstalled(const CXXRecordDecl *Class) {
+    if (!Class || !Class->hasDefinition() || isStandard(*Class) ||
+        !SeenClasses.insert(Class).second)
+      return;
+    if (AST.getSourceManager().isInSystemHeader(Class->getLocation()))
+      for (const CXXMethodDecl *Method : Class->methods())
+        if (Method->getIdentifier() && !Proof.isPure(*Method))
+          Impure.insert(Method->getName());
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      classifyInstalled(Base.getType()->getAsCXXRecordDecl());
   }
 
-  bool isPure(const Stmt *Node) {
-    // Building a constant on first use shows to no caller.
-    if (const auto *Declares = dyn_cast<DeclStmt>(Node))
-      if (const auto *Variable = dyn_cast<VarDecl>(*Declares->decl_begin()))
-        if (Variable->isStaticLocal())
-          return true;
-    return isPureItself(Node) &&
-           llvm::all_of(Node->children(), [&](const Stmt *Child) {
-             return !Child || isPure(Child);
-           });
+  /// A function stands for its result.
+  void classifyValue(const ValueDecl &Value) {
+    const StringRef Name = Value.getName();
+    const auto *Function = dyn_cast<FunctionDecl>(&Value);
+    const QualType Type =
+        (Function ? Function->getReturnType() : Value.getType())
+            .getNonReferenceType();
+    const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+    classifyInstalled(Class);
+    if (Proof.hidesEffects(Type))
+      Names.Effectful.insert(Name);
+    for (QualType Target = targetOf(Type); !Target.isNull();
+         Target = targetOf(Target)) {
+      classifyInstalled(Target->getAsCXXRecordDecl());
+      if (Proof.hidesEffects(Target))
+        (Function ? Impure : Names.LeadToEffects).insert(Name);
+    }
+    if (Function)
+      return;
+    if (Type->isFunctionPointerType() || Type->isFunctionType() ||
+        (Class && Class->hasDefinition() && isCallable(*Class)))
+      Impure.insert(Name);
+    if (Class && isStandard(*Class))
+      Names.StandardObjects.insert(Name);
+    else if (Class || Type->isDependentType())
+      OtherObjects.insert(Name);
+  }
+
+  bool isCallable(const CXXRecordDecl &Class) const {
+    return !Class.getDefinition()
+                ->lookup(
+                    AST.getASTContext().DeclarationNames.getCXXOperatorName(
+                        OO_Call))
+                .empty();
   }
 
   void classifyMacro(const IdentifierInfo *Name) {
     Preprocessor &Macros = AST.getPreprocessor();
     const MacroDirective *History = Macros.getLocalMacroDirectiveHistory(Name);
     if (!History || !History->getMacroInfo() ||
-        Standard.contains(Name->getName()) || !SeenMacros.insert(Name).second)
+        (standardReaders().contains(Name->getName()) &&
+         AST.getSourceManager().isInSystemHeader(History->getLocation())) ||
+        !SeenMacros.insert(Name).second)
       return;
     std::string Body;
     for (const Token &Each : History->getMacroInfo()->tokens()) {
@@ -135,16 +181,26 @@ private:
   }
 
   ASTUnit &AST;
+  const Declared &Project;
+  Effects Proof;
   PureNames Names;
-  llvm::StringSet<> Standard, Impure;
-  llvm::DenseMap<const FunctionDecl *, bool> Known;
+  llvm::StringSet<> Impure, OtherObjects;
+  llvm::DenseSet<const CXXRecordDecl *> SeenClasses;
   llvm::DenseSet<const IdentifierInfo *> SeenMacros;
 };
 
 } // namespace
 
 PureNames findPureNames(clang::ASTUnit &AST) {
-  return PurityFinder(AST).find();
+  Declared Project;
+  Project.TraverseAST(AST.getASTContext());
+  std::vector<const FunctionDecl *> Operators;
+  llvm::copy_if(Project.Functions, std::back_inserter(Operators),
+                [](const FunctionDecl *Function) {
+                  return Function->isOverloadedOperator() &&
+                         !isa<CXXMethodDecl>(Function);
+                });
+  return PurityFinder(AST, Project, Operators).find();
 }
 
 } // namespace repair::woven

@@ -9,8 +9,8 @@ class ASTUnit;
 
 namespace repair::woven {
 
-/// A name counts as pure only if all that the project declares under it is.
-/// Const methods are taken at their word: a mistake can only mislead screening.
+/// A name counts as pure only if all that the project declares under it is
+/// proven to be.
 PureNames findPureNames(clang::ASTUnit &AST);
 
 } // namespace repair::woven

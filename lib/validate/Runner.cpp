@@ -45,9 +45,8 @@ Expected<std::unique_ptr<Station>>
 Station::open(Workspace &Space, std::shared_ptr<const Build> Built) {
   auto Made = std::make_unique<Station>();
   Made->Box = TRY(Space.sandbox(std::move(Built)));
-  Made->RuntimePath = joinPath(Made->Box->exchangeDir(), "switches.so");
-  TRY(writeFile(Made->RuntimePath, switchRuntimeImage()));
   Made->BoardPath = joinPath(Made->Box->exchangeDir(), "switches");
+  TRY(writeFile(Made->BoardPath + ".so", switchRuntimeImage()));
   // Written out in full, so that a full disk is an error here and not a fault
   // in the mapping later.
   TRY(writeFile(Made->BoardPath, std::string(sizeof(switches::Board), '\0')));
@@ -167,9 +166,16 @@ Runner::Runner(Station &At, const Suite &Tests, std::vector<TestId> Group,
     : At(At), Tests(Tests), Group(std::move(Group)), Watched(Watched),
       Part(std::move(Part)),
       CanFork(Tests.tests()[this->Group.front()].Direct || this->Part.Process) {
+  std::ranges::fill(At.Board->Missed, false);
+  std::ranges::fill(At.Board->Loaded, false);
 }
 
 Runner::~Runner() = default;
+
+bool Runner::missedSwitches() const {
+  return llvm::any_of(Watched,
+                      [&](unsigned Site) { return At.Board->Missed[Site]; });
+}
 
 /// The last run was a wrong program with the board in its memory, so all that
 /// this one reads is written anew.
@@ -203,7 +209,6 @@ void Runner::post(const Trial &What, ArrayRef<unsigned> Sites) {
 void Runner::prepare(Command &What) const {
   if (Part.Process)
     What = Part.Process->within(std::move(What));
-  What.Env[RuntimeVariable] = At.RuntimePath;
   What.Env[BoardVariable] = At.BoardPath;
   What.Limit.StackBytes = WovenStackBytes;
 }

@@ -70,7 +70,7 @@ public:
   ~Station();
 
   std::unique_ptr<Sandbox> Box;
-  std::string BoardPath, RuntimePath;
+  std::string BoardPath;
   switches::Board *Board = nullptr;
   /// The groups of tests that were seen to pass with all switches off.
   std::set<std::vector<TestId>> Passes;
@@ -88,6 +88,10 @@ public:
   /// For a part with counted sites, whose start does not depend on these.
   void watch(ArrayRef<unsigned> Sites) { Watched = Sites; }
   bool forks() const { return CanFork; }
+  /// Some process has reached a watched site where no switch could take effect.
+  bool missedSwitches() const;
+  /// Some process has had the runtime in the woven file with this first site.
+  bool loaded(unsigned FirstSite) const { return At.Board->Loaded[FirstSite]; }
 
   Expected<TrialResult> run(const Trial &What, const Deadline &Until);
 

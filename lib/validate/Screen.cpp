@@ -1,5 +1,6 @@
 #include "validate/Screen.h"
 
+#include "localize/Plan.h"
 #include "validate/Gauge.h"
 #include "llvm/ADT/StableHashing.h"
 
@@ -25,10 +26,11 @@ std::vector<TestId> Killers::best(ArrayRef<TestId> Among) const {
   return Best;
 }
 
-Screen::Screen(const Testbed &Bed, const Goal &Aim, const Deadline &Until,
-               Station &At, const Weave &Woven, std::vector<size_t> Members,
+Screen::Screen(const Testbed &Bed, const Coverage *Covered, const Goal &Aim,
+               const Deadline &Until, Station &At, const Weave &Woven,
+               std::vector<size_t> Members,
                std::function<Verdict &(size_t)> VerdictOf)
-    : Bed(Bed), Aim(Aim), Until(Until), At(At), Woven(Woven),
+    : Bed(Bed), Covered(Covered), Aim(Aim), Until(Until), At(At), Woven(Woven),
       Open(std::move(Members)), VerdictOf(std::move(VerdictOf)),
       Watched(Woven.sitesOf(Open)) {}
 
@@ -47,24 +49,47 @@ RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
   return Budget.times(Aim.Budget * (IsFirst || Aim.EveryTest ? 1 : 4));
 }
 
-/// Where the original, woven, never reaches the sites or does not do what the
-/// baseline did, running the patches would tell nothing.
-Screen::Observations Screen::withoutRunning(const TrialResult &Control,
-                                            bool WasFailing) {
-  const bool InConstexpr = llvm::any_of(
-      Watched, [&](unsigned Site) { return Woven.site(Site).InConstexpr; });
-  if (WasFailing && (Control.Test.passed() || InConstexpr)) {
-    if (Control.Test.passed())
-      Bed.Status.detail(format("the woven '{0}' does not fail as the baseline "
-                               "does; its candidates need builds of their own",
-                               Woven.site(Watched.front()).File));
-    for (size_t Member : std::exchange(Open, {}))
-      VerdictOf(Member).Result = Verdict::NeedsBuild;
+/// Whether its trace or the build shows that a test never gets to a site.
+bool Screen::cannotRun(TestId Id, const Site &Where) const {
+  if (const auto Reaching =
+          Covered ? Covered->testsAt(Where.File, Where.Line) : std::nullopt)
+    return !llvm::binary_search(*Reaching, Id);
+  const Project &Proj = Bed.Space.project();
+  const std::vector<size_t> Run = unitsRunBy(Bed.Tests.tests()[Id], Proj);
+  return llvm::none_of(Proj.unitsReading(Where.File), [&](size_t Unit) {
+    return llvm::binary_search(Run, Unit);
+  });
+}
+
+/// Why the switches can tell nothing about failing tests, given their run with
+/// none on. That it reached no site counts only if it could have said so.
+std::optional<StringRef> Screen::obstacleTo(ArrayRef<TestId> Group,
+                                            const Runner &Tests,
+                                            const TrialResult &Control) const {
+  if (Control.Test.passed())
+    return "does not fail as the baseline does";
+  if (Tests.missedSwitches())
+    return "runs in a process that cannot load the switches";
+  if (Control.Seen.Steps > 0)
+    return std::nullopt;
+  for (unsigned Number : Watched) {
+    const Site &Where = Woven.site(Number);
+    if (Where.InConstexpr)
+      return "may be run by the compiler";
+    if (!Tests.loaded(Woven.FirstSites.at(Where.File)) &&
+        !llvm::all_of(Group, [&](TestId Id) { return cannotRun(Id, Where); }))
+      return "does not load the switches";
   }
-  Observations Seen;
-  for (size_t Member : Open)
-    Seen[Member] = {WasFailing ? Observation::Failed : Observation::Passed};
-  return Seen;
+  return std::nullopt;
+}
+
+void Screen::stepAside(StringRef Obstacle) {
+  const Site &Where = Woven.site(Watched.front());
+  Bed.Status.detail(
+      format("the woven {0}:{1} {2}; its candidates need builds of their own",
+             Where.File, Where.Line, Obstacle));
+  for (size_t Member : std::exchange(Open, {}))
+    VerdictOf(Member) = {Verdict::NeedsBuild};
 }
 
 Expected<Screen::Observations> Screen::run(const std::vector<TestId> &Group,
@@ -87,8 +112,17 @@ Expected<Screen::Observations> Screen::run(const std::vector<TestId> &Group,
     return Observations();
   if (Control.Test.passed())
     At.Passes.insert(Group);
-  if (Control.Seen.Steps == 0 || Control.Test.passed() == WasFailing)
-    return withoutRunning(Control, WasFailing);
+  if (const auto Obstacle =
+          WasFailing ? obstacleTo(Group, Tests, Control) : std::nullopt)
+    stepAside(*Obstacle);
+  // A passing test that shows nothing here is left to the confirmation.
+  if (Control.Seen.Steps == 0 || Control.Test.passed() == WasFailing) {
+    Observations Unchanged;
+    for (size_t Member : Open)
+      Unchanged[Member] = {WasFailing ? Observation::Failed
+                                      : Observation::Passed};
+    return Unchanged;
+  }
   std::optional<Gauge> Meter;
   if (WasFailing && Group.front() == Aim.Failing.front())
     Meter.emplace(Bed.Tests.tests()[Group.front()].Stdout,
@@ -130,18 +164,20 @@ void Screen::note(const Observations &Seen, ArrayRef<TestId> Group,
   });
 }
 
-void Screen::fingerprint(const Observations &Seen) {
+/// A sum, since the order of the groups depends on measured times.
+void Screen::fingerprint(const Observations &Seen, ArrayRef<TestId> Group) {
   for (const auto &[Member, Saw] : Seen) {
     Verdict &Out = VerdictOf(Member);
     Out.Decided += Saw.Decided;
     if (const uint64_t Family = Woven.Patches[Member].Family;
         Family && Saw.Trace)
-      Out.Behaviour =
-          llvm::stable_hash_combine(Family, Out.Behaviour, Saw.Trace);
+      Out.Behaviour +=
+          llvm::stable_hash_combine(Family, Group.front(), Saw.Trace);
   }
 }
 
-/// Cheapest first.
+/// Cheapest first. Only a large difference counts, so that the order seldom
+/// varies.
 std::vector<std::vector<TestId>> Screen::groupsOf(ArrayRef<TestId> Ids) const {
   std::vector<std::vector<TestId>> Groups;
   if (Aim.EveryTest)
@@ -150,7 +186,7 @@ std::vector<std::vector<TestId>> Screen::groupsOf(ArrayRef<TestId> Ids) const {
   else if (!Ids.empty())
     Groups = Bed.Tests.groups(Ids);
   std::ranges::stable_sort(Groups, {}, [&](const std::vector<TestId> &Group) {
-    return Bed.baselineCost(Group);
+    return llvm::Log2_64(Bed.baselineCost(Group) / 50ms + 1) / 2;
   });
   return Groups;
 }
@@ -162,7 +198,7 @@ Expected<std::vector<size_t>> Screen::mendFailing() && {
   Groups.insert(Groups.begin(), {Aim.Failing.front()});
   for (const std::vector<TestId> &Group : Groups) {
     const Observations Seen = TRY(run(Group, /*WasFailing=*/true));
-    fingerprint(Seen);
+    fingerprint(Seen, Group);
     note(Seen, Group, /*WasFailing=*/true);
     llvm::erase_if(Open, [&](size_t Member) { return !Seen.contains(Member); });
   }
@@ -189,7 +225,7 @@ Error Screen::runPassingGroup(const std::vector<TestId> &Group,
             Killer = Culprit;
           return Killer.has_value();
         }));
-    fingerprint(Seen);
+    fingerprint(Seen, Group);
     note(Seen, Group, /*WasFailing=*/false);
     llvm::copy_if(Open, std::back_inserter(Through),
                   [&](size_t Member) { return Seen.contains(Member); });

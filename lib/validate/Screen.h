@@ -1,6 +1,7 @@
 // Taking the woven patches of one site through the tests.
 #pragma once
 
+#include "localize/Localize.h"
 #include "validate/Sharing.h"
 #include "validate/Testbed.h"
 #include "validate/Validator.h"
@@ -23,8 +24,10 @@ private:
 /// Works on the verdicts of `Members`, which index the weave's patches.
 class Screen {
 public:
-  Screen(const Testbed &Bed, const Goal &Aim, const Deadline &Until,
-         Station &At, const Weave &Woven, std::vector<size_t> Members,
+  /// `Covered` may be null.
+  Screen(const Testbed &Bed, const Coverage *Covered, const Goal &Aim,
+         const Deadline &Until, Station &At, const Weave &Woven,
+         std::vector<size_t> Members,
          std::function<Verdict &(size_t)> VerdictOf);
 
   /// Runs the failing tests. Those that have yet to meet the passing ones are
@@ -39,15 +42,20 @@ private:
 
   Expected<Observations> run(const std::vector<TestId> &Group, bool WasFailing,
                              StopTest StopAfter = {});
-  Observations withoutRunning(const TrialResult &Control, bool WasFailing);
+  bool cannotRun(TestId Id, const Site &Where) const;
+  std::optional<StringRef> obstacleTo(ArrayRef<TestId> Group,
+                                      const Runner &Tests,
+                                      const TrialResult &Control) const;
+  void stepAside(StringRef Obstacle);
   RunBudget budgetFor(ArrayRef<TestId> Group, bool WasFailing,
                       const TrialResult &Control) const;
   void note(const Observations &Seen, ArrayRef<TestId> Group, bool WasFailing);
-  void fingerprint(const Observations &Seen);
+  void fingerprint(const Observations &Seen, ArrayRef<TestId> Group);
   Error runPassingGroup(const std::vector<TestId> &Group, Killers &Record);
   std::vector<std::vector<TestId>> groupsOf(ArrayRef<TestId> Ids) const;
 
   const Testbed &Bed;
+  const Coverage *Covered;
   const Goal &Aim;
   const Deadline &Until;
   Station &At;

@@ -1,16 +1,15 @@
 #include "validate/Sharing.h"
 
-#include <deque>
-
 namespace repair::woven {
 namespace {
 
 /// Patches that have not been told apart. The first leads.
 using Class = std::vector<size_t>;
-using Classes = std::deque<Class>;
+/// The one with the earliest leader runs next, as it is the most promising.
+using Classes = std::set<Class>;
 
 Classes splitByFamily(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members) {
-  Classes Split;
+  std::vector<Class> Split;
   std::map<uint64_t, size_t> Open;
   for (size_t Member : Members) {
     const uint64_t Family = Patches[Member].Family;
@@ -23,7 +22,7 @@ Classes splitByFamily(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members) {
     Open[Family] = Split.size();
     Split.push_back({Member});
   }
-  return Split;
+  return {Split.begin(), Split.end()};
 }
 
 struct ClassRun {
@@ -98,13 +97,14 @@ void settle(const Class &Members, const TrialResult &Ran,
       Out[Member] = {};
     else if (Spoiled ? static_cast<size_t>(Seen.InHole) == Index
                      : How == Follower::Together && Seen.Abandoned)
-      Queue.push_back({Member});
+      Queue.insert({Member});
     else if (How == Follower::Together && KeptUp)
       Out[Member] = Saw;
     else
       Parted[How].push_back(Member);
   }
-  llvm::append_range(Queue, llvm::make_second_range(Parted));
+  for (Class &Apart : llvm::make_second_range(Parted))
+    Queue.insert(std::move(Apart));
 }
 
 } // namespace
@@ -115,8 +115,7 @@ observe(ArrayRef<WovenPatch> Patches, ArrayRef<size_t> Members,
         llvm::function_ref<bool(const Observation &)> StopAfter) {
   std::map<size_t, Observation> Out;
   for (Classes Queue = splitByFamily(Patches, Members); !Queue.empty();) {
-    const Class Next = std::move(Queue.front());
-    Queue.pop_front();
+    const Class Next = std::move(Queue.extract(Queue.begin()).value());
     const ClassRun Made = TRY(runClass(Patches, Next, Budget, Run));
     if (Made.Ran.Test.Result == Outcome::Cancelled)
       break;

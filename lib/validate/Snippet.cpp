@@ -92,6 +92,9 @@ bool Snippet::isClosedStatement() const {
 static bool opensImpureCall(ArrayRef<Snippet::Token> Tokens, size_t Index,
                             const PureNames &Names) {
   const Snippet::Token &Before = Tokens[Index - 1];
+  if (Index >= 3 && Tokens[Index - 2].Kind == period &&
+      Names.StandardObjects.contains(Tokens[Index - 3].Text))
+    return !Names.StandardReaders.contains(Before.Text);
   if (Before.Kind == raw_identifier)
     return !Names.Callable.contains(Before.Text);
   if (Before.Kind == r_square)
@@ -108,6 +111,15 @@ static bool opensImpureCall(ArrayRef<Snippet::Token> Tokens, size_t Index,
   return false;
 }
 
+/// Whether a `*` stands before the name, or before the path that ends in it.
+static bool isDereferenced(ArrayRef<Snippet::Token> Tokens, size_t Index) {
+  while (Index > 0 &&
+         isAnyOf(Tokens[Index - 1].Kind,
+                 {raw_identifier, period, arrow, coloncolon, l_paren, r_paren}))
+    --Index;
+  return Index > 0 && Tokens[Index - 1].Kind == star;
+}
+
 bool Snippet::isPure(const PureNames &Names) const {
   for (auto [Index, Each] : llvm::enumerate(Tokens)) {
     const TokenKind After =
@@ -118,6 +130,10 @@ bool Snippet::isPure(const PureNames &Names) const {
                  greatergreaterequal, plusplus, minusminus, l_brace, semi}))
       return false;
     if (Names.Effectful.contains(Each.Text) && After != period)
+      return false;
+    if (Names.LeadToEffects.contains(Each.Text) &&
+        (After == l_square ||
+         (After != arrow && isDereferenced(Tokens, Index))))
       return false;
     // Anything but a plain shift may be a stream.
     if (Names.IsCxx && isAnyOf(Each.Kind, {lessless, greatergreater}) &&

@@ -23,9 +23,15 @@ struct ByteSpan {
 struct PureNames {
   /// Functions, macros and types whose call only computes a value.
   llvm::StringSet<> Callable;
-  /// Macros with effects, and variables whose `[]` inserts.
+  /// Macros with effects, and objects whose operators or conversions may have
+  /// some: a map, whose `[]` inserts, or a mock.
   llvm::StringSet<> Effectful;
   bool IsCxx = false;
+  /// Pointers to such objects, and arrays of them.
+  llvm::StringSet<> LeadToEffects;
+  /// Objects of the standard library, and the methods that only read one,
+  /// whatever the project's own methods of those names do.
+  llvm::StringSet<> StandardObjects, StandardReaders;
 };
 
 class Snippet {

@@ -28,6 +28,9 @@ struct Goal {
   std::function<size_t(size_t)> WantedAfter;
   /// The fast validator may force conditions, and give `Presumed` verdicts.
   bool Shortcuts = false;
+  /// Whether verdicts are kept for later runs, and taken from earlier ones. The
+  /// latter are `Recalled`, and the tests may have changed their minds since.
+  enum { Forget, Store, StoreAndRecall } Memory = Forget;
 };
 
 /// The result that a verdict's whole lists amount to.

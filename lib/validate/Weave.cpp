@@ -1,5 +1,6 @@
 #include "validate/Weave.h"
 
+#include "validate/Prelude.h"
 #include "validate/runtime/Board.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,32 +11,6 @@ namespace {
 
 /// Marker N owns the line numbers from `FirstMarkedLine + N * MarkerLines`.
 constexpr uint64_t FirstMarkedLine = 10'000'000, MarkerLines = 1000;
-
-/// Valid as C89 and as C++98. It includes nothing, since it stands ahead of the
-/// file's feature-test macros, and needs nothing linked.
-constexpr const char *Prelude = R"(#ifndef CLANG_REPAIR_WOVEN
-#define CLANG_REPAIR_WOVEN
-struct __cr_calls {{
-  int (*reach)(int); int (*arm)(int); void (*open)(int);
-  int (*next)(int, const void *, int); int (*guard)(void *); void *buffer;
-  int (*flip)(unsigned, unsigned);
-};
-extern char *__cr_getenv(const char *) __asm__("getenv");
-extern void *__cr_dlopen(const char *, int) __asm__("dlopen");
-extern void *__cr_dlsym(void *, const char *) __asm__("dlsym");
-static int __cr_off(int site) {{ return 0; }
-static struct __cr_calls *__cr(void) {{
-  static struct __cr_calls off = {{__cr_off}, *calls;
-  if (!calls) {{
-    void *found = __cr_dlsym(__cr_dlopen(__cr_getenv("{0}"), 2),
-                             "ClangRepairSwitches");
-    calls = found ? (struct __cr_calls *)found : &off;
-  }
-  return calls;
-}
-#endif
-#line 1
-)";
 
 StringRef beforeHole(const Arm &Each) {
   return StringRef(Each.Text).take_front(Each.Hole->Begin);
@@ -91,8 +66,8 @@ public:
     std::vector<Marker> Marks;
   };
 
-  Written write(const std::set<Edit> &Includes) && {
-    Out = format(Prelude, switches::RuntimeVariable);
+  Written write(unsigned FirstSite, const std::set<Edit> &Includes) && {
+    Out = preludeFor(FirstSite);
     unsigned From = StringRef(File.Text).starts_with("\xEF\xBB\xBF") ? 3 : 0;
     for (const Edit &Include : Includes) {
       if (Include.Offset < From ||
@@ -306,10 +281,11 @@ void addFile(const std::string &Name, const SourceFile &File,
   const size_t End = Markers.size();
   Numbering::Room &Own =
       To.Numbers.Rooms.try_emplace(Name, End, 0).first->second;
-  auto Made = FileWeaver(File, Sites, Own.First).write(Includes);
+  const unsigned FirstSite = To.FirstSites[Name] = Sites.front().second->Number;
+  auto Made = FileWeaver(File, Sites, Own.First).write(FirstSite, Includes);
   if (Made.Marks.size() > Own.Count) {
     if (Own.First != End)
-      Made = FileWeaver(File, Sites, End).write(Includes);
+      Made = FileWeaver(File, Sites, End).write(FirstSite, Includes);
     Own = {End, Made.Marks.size()};
     Markers.resize(End + Own.Count);
   }

@@ -49,6 +49,8 @@ struct Weave {
   /// In the order given.
   std::vector<WovenPatch> Patches;
   Numbering Numbers;
+  /// The number by which each file makes itself known to the runtime.
+  std::map<std::string, unsigned> FirstSites;
 
   const Site &site(unsigned Number) const { return Numbers.Sites[Number]; }
   std::vector<unsigned> sitesInUse() const;

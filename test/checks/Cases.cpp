@@ -46,7 +46,7 @@ struct Program {
     }
     const auto File = must(parseSnippet(Text, Given.File));
     Findings.resize(Pieces.size());
-    for (Fix &Each : findingsIn(*File, "-*," + Given.Check.str())) {
+    for (Fix &Each : findingsIn(File, "-*," + Given.Check.str())) {
       const size_t Offset = File->source().Index.startOf(Each.Where.Line);
       Findings[llvm::upper_bound(Starts, Offset) - Starts.begin() - 1]
           .push_back(std::move(Each));

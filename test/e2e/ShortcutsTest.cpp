@@ -272,33 +272,35 @@ TEST(Resume, JudgesNothingTwiceUntilAFileChanges) {
     EXPECT_THAT(Project.Last.Out, HasSubstr("mends t1"));
     return Project.Last.Err;
   };
-  const auto Anew = AllOf(HasSubstr("instrumenting"), HasSubstr("screened"));
+  const auto Anew = HasSubstr("screened");
   EXPECT_THAT(Works(), Anew);
-  EXPECT_THAT(Works(), AllOf(Not(HasSubstr("instrumenting")),
-                             Not(HasSubstr("screened"))));
+  EXPECT_THAT(Works(), Not(Anew));
   EXPECT_THAT(Works(" --resume=false"), Anew);
   Project.write("test/data.txt", "Any test may read this.\n");
   EXPECT_THAT(Works(), Anew);
 }
 
-TEST(Resume, IsNotThrownByATestThatPrintsSomethingNewEachTime) {
+TEST(Resume, FollowsDataOutsideTheTree) {
   Scenario Project;
+  // The first check fails for any table, so each run starts alike.
   makeSuite(Project, FeeSource, R"(#include <stdio.h>
-#include <sys/random.h>
 int fee(int);
-int main(void) {
-  unsigned short order;
-  getrandom(&order, sizeof order, 0);
-  printf("order %d\n", order + 1000);
-  return fee(49) != 5 || fee(50) != 0;
+int main(int count, char **words) {
+  FILE *table = fopen(words[1], "r");
+  int total, wanted;
+  while (fscanf(table, "%d %d", &total, &wanted) == 2)
+    if (fee(total) != wanted)
+      return 1;
+  return 0;
 }
-)");
-  const auto Screens = [&] {
-    Project.repair("-v --exhaustive --patterns=replace-literal");
-    return StringRef(Project.Last.Err).contains("screened");
-  };
-  EXPECT_TRUE(Screens());
-  EXPECT_FALSE(Screens());
+)", "suite ${CMAKE_BINARY_DIR}/fees.txt");
+  Project.write("build/fees.txt", "50 0  50 5");
+  Project.repair(Quick, 3);
+  Project.write("build/fees.txt", "50 0  49 5  51 5");
+  EXPECT_EQ(Project.firstFix(Quick),
+            "- if (total > 50)\n+ if (total == 50)\n");
+  Project.write("build/fees.txt", "50 0  49 5  51 0");
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
 }
 
 TEST(Resume, TakesNoVerdictFromOtherCases) {
@@ -313,6 +315,19 @@ TEST(Resume, TakesNoVerdictFromOtherCases) {
   EXPECT_THAT(Project.Last.Err, Not(HasSubstr("screened")));
   Project.makeProgram(Code, {{"49", "5"}, {"50", "0"}, {"51", "5"}});
   EXPECT_EQ(Project.firstFix(Flags), "- if (total > 50)\n+ if (total == 50)\n");
+}
+
+TEST(Workers, DoNotChangeTheFixesOrTheirBehaviour) {
+  Scenario Project;
+  Project.makeLibrary("fee.c", "int fee(int);\n", FeeSource,
+                      {"fee(50) == 0", "fee(49) == 5", "fee(51) == 0",
+                       "fee(3) == 5 && fee(90) == 0", "fee(0) == 5"});
+  const auto FixesWith = [&](StringRef Workers) {
+    return *Project.repair("--resume=false " + Workers.str()).get("fixes");
+  };
+  const llvm::json::Value Alone = FixesWith("-j1");
+  EXPECT_THAT(Project.read("../report.json"), HasSubstr("behaviour"));
+  EXPECT_TRUE(FixesWith("-j4") == Alone);
 }
 
 } // namespace

@@ -57,5 +57,15 @@ TEST(Complaints, TakeDoubtfulWordsOnlyWhenThereAreNoOthers) {
   EXPECT_THAT(complaintsOf("reading fail01.json\n42\n"), IsEmpty());
 }
 
+TEST(Complaints, OfAHugeOutputAreThoseAtItsEnds) {
+  std::string Output;
+  for (int Line = 0; Line < 50'000; ++Line)
+    Output += format("case_{0} FAILED\n", Line);
+  const std::vector<std::string> Found = complaintsOf(Output);
+  ASSERT_EQ(Found.size(), 4000U);
+  EXPECT_EQ(Found.front(), "case_0 FAILED @0");
+  EXPECT_EQ(Found.back(), "case_49999 FAILED @0");
+}
+
 } // namespace
 } // namespace repair

@@ -220,6 +220,43 @@ public:
   std::vector<std::string> GotTheWhole;
 };
 
+/// An earlier run has seen each patch fail, and now one passes.
+class OutdatedValidator : public Validator {
+public:
+  explicit OutdatedValidator(StringRef Fix) : Fix(Fix) {}
+
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+                                       const Deadline &) override {
+    std::vector<Verdict> All;
+    for (const Patch &Change : Patches)
+      if (Aim.Memory == Goal::StoreAndRecall)
+        All.push_back({.Result = Verdict::Fails, .Recalled = true});
+      else if (Change.front().Text == Fix)
+        All.push_back({Verdict::Passes, Aim.Failing});
+      else
+        All.push_back({Verdict::Fails});
+    return All;
+  }
+
+private:
+  StringRef Fix;
+};
+
+TEST(SingleEdits, LetsNoStoredVerdictHideAFix) {
+  for (StringRef Fix : {"1.1", "30.2", "190.90"}) {
+    GradedSpace Space;
+    OutdatedValidator Judge(Fix);
+    Progress Quiet;
+    const Options Opts;
+    Ledger Book(Judge, Judge, {{0}, {1}}, Quiet);
+    SearchContext Context{Opts, Space, Book, Quiet};
+    SingleEdits Singles(Context, Book.whole());
+    while (must(Singles.nextRound())) {
+    }
+    EXPECT_TRUE(Singles.hasFix()) << Fix.str();
+  }
+}
+
 TEST(SingleEdits, GivesFewerCandidatesTheWholeTestTheLongerItIs) {
   struct SlowSpace : GradedSpace {
     unsigned runCost(TestId) const override { return Cost; }

@@ -29,6 +29,23 @@ protected:
   SourceFiles Sources{Dir.path()};
 };
 
+TEST_F(ParserTest, SkipsOnlyTheStatementThatWouldOverflowItsStack) {
+  std::string Chain = "n";
+  for (int Term = 0; Term < 500'000; ++Term)
+    Chain += "|n";
+  addUnit("a.c", "int f(int n) { return " + Chain + "; }\n", {"a.c"});
+  const auto Files = parser();
+  EXPECT_EQ(must(Files->parse("a.c"))->omitted().count("a.c"), 1U);
+}
+
+TEST_F(ParserTest, DoesNotHoldADeadlineAgainstAFile) {
+  addUnit("a.c", "int n;\n", {"a.c"});
+  const auto Files = parser();
+  EXPECT_THAT(errorOf(Files->parse("a.c", Deadline().within({}))),
+              HasSubstr("the time ran out"));
+  EXPECT_EQ(must(Files->parse("a.c"))->errors(), "");
+}
+
 TEST_F(ParserTest, SharesOneAstAmongTheFilesOfAUnit) {
   Dir.write("a.h", "#include <stddef.h>\nsize_t n;\n");
   addUnit("a.c", "#include \"a.h\"\n", {"a.c", "a.h"});

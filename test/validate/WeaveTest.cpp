@@ -57,6 +57,21 @@ public:
           << Out.Diagnostics;
   }
 
+  /// The test stands in for a passing one too, which is never run.
+  Verdict::Kind resultIfStoppedAfterFailingTests(const Change &Tried) {
+    struct Stopping : Progress {
+      void advance(size_t) override { Stopped = true; }
+      std::atomic<bool> Stopped = false;
+    } Status;
+    const Testbed Bed{*Space, *Tests, Before, Sources, Status, 1};
+    return must(makeFastValidator(Bed, *Syntax, nullptr)
+                    ->judge({patchOf(Tried)},
+                            {Before.Failing, Before.Failing, false, true},
+                            Deadline(Status.Stopped)))
+        .front()
+        .Result;
+  }
+
   size_t refusedBuilds() const { return Quiet.Refused; }
 
 private:
@@ -292,6 +307,40 @@ int main(void) {
           {{{"1 + depth(n - 1)", "n + depth(n - 1)"}}, Fails},
           {{{"1 + depth(n - 1)", "n + 1"}}, Passes},
       });
+}
+
+TEST_P(Weaving, CallsAConstMethodNoMoreOftenThanThePatchDoes) {
+  LoneProgram("prog.cpp", R"(#include <cstdio>
+struct Sensor {
+  mutable int Reads = 0;
+  int read() const { return ++Reads, 7; }
+};
+int main() {
+  Sensor Probe;
+  int Alarms = 0;
+  if (Probe.read() > 7)
+    Alarms++;
+  std::printf("%d %d\n", Alarms, Probe.Reads);
+}
+)",
+              "1 1\n", cxxCompiler())
+      .expectWoven({
+          {{{"> 7", ">= 7"}}, Passes},
+          {{{"> 7", "== 7"}}, Passes},
+          {{{"> 7", "< 7"}}, Fails},
+      });
+}
+
+TEST(FastValidator, HandsOverAnUnfinishedSurvivorWhenTimeEnds) {
+  LoneProgram Program("prog.c", R"(#include <stdio.h>
+int main(void) {
+  int sum = 1;
+  printf("%d\n", sum);
+}
+)",
+                      "2\n", "gcc");
+  EXPECT_EQ(Program.resultIfStoppedAfterFailingTests({{{"= 1", "= 2"}}}),
+            Passes);
 }
 
 TEST(Weave, KeepsTheTextOfAFileThatLosesNoPatch) {

@@ -254,12 +254,45 @@ static void mapTrace(const char *Path) {
   }
 }
 
+/// Reads a file of a process, or with 0 of this one, as a string.
+static long readProc(long Process, const char *Name, char *Into) {
+  char Path[48];
+  if (Process)
+    snprintf(Path, sizeof Path, "/proc/%ld/%s", Process, Name);
+  else
+    snprintf(Path, sizeof Path, "/proc/self/%s", Name);
+  long Size = readAll(syscall(SYS_openat, AT_FDCWD, Path, O_RDONLY), Into);
+  Into[Size < 0 ? 0 : Size] = 0;
+  return Size;
+}
+
+/// For a process whose environment was cleared: the variable as it or its
+/// nearest ancestor started with it.
+static const char *inheritedTracePath(void) {
+  static char Text[TraceMaxGiven];
+  static const char Prefix[] = TRACE_VARIABLE "=";
+  long Process = 0;
+  do {
+    const long Size = readProc(Process, "environ", Text);
+    for (long At = 0; At < Size; At += (long)strlen(Text + At) + 1)
+      if (!strncmp(Text + At, Prefix, sizeof Prefix - 1))
+        return Text + At + sizeof Prefix - 1;
+    readProc(Process, "stat", Text);
+    // The parent follows "(name) S ".
+    const char *Name = strrchr(Text, ')');
+    Process = Name ? strtol(Name + 3, NULL, 10) : 0;
+  } while (Process > 0);
+  return NULL;
+}
+
 static SLOW int attach(void) {
   static int Tried;
   if (Tried || __atomic_exchange_n(&Tried, 1, __ATOMIC_ACQ_REL))
     return 0;
   int Saved = errno;
   const char *Path = getenv(TRACE_VARIABLE);
+  if (!Path)
+    Path = inheritedTracePath();
   if (Path)
     mapTrace(Path);
   errno = Saved;

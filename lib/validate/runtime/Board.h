@@ -5,9 +5,8 @@
 
 namespace repair::switches {
 
-/// Names the library that woven code loads. Without it all switches are off.
-constexpr const char *RuntimeVariable = "CLANG_REPAIR_RUNTIME";
-/// Names the mapped file.
+/// Names the mapped file. With ".so" it names the library that woven code
+/// loads, without which all switches are off.
 constexpr const char *BoardVariable = "CLANG_REPAIR_SWITCHES";
 /// The socket to a fork server. It takes one byte for each run.
 constexpr int ServerSocket = 198;
@@ -59,6 +58,11 @@ struct Run {
 };
 
 struct Board {
+  /// A process that could not load the library has reached this site. Woven
+  /// code writes it through the file, and takes it to come first.
+  bool Missed[MaxSites];
+  /// The woven file whose first site this is has loaded the library.
+  bool Loaded[MaxSites];
   /// Become a fork server on first reaching a watched site, if that is safe.
   bool Serve;
   /// This many visits come before the one that counts as the first.

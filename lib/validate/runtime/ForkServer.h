@@ -7,12 +7,14 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -26,6 +28,8 @@ public:
 
   /// Returns in each copy, or at once if copies would not be independent.
   void serve() {
+    if (!holdsSocket())
+      return;
     if (isAlone() && saveDescriptors())
       loop();
     close(ServerSocket);
@@ -42,7 +46,31 @@ private:
     return waitid(P_ALL, 0, &Info, WEXITED | WNOHANG | WNOWAIT) == 0;
   }
 
-  /// One thread, no children, and not itself a fork of the test.
+  /// The test may have closed it, and used its number again.
+  static bool holdsSocket() {
+    int Type = 0;
+    socklen_t Size = sizeof Type;
+    return getsockopt(ServerSocket, SOL_SOCKET, SO_TYPE, &Type, &Size) == 0 &&
+           Type == SOCK_SEQPACKET;
+  }
+
+  static bool isPartOfTest(long Process) {
+    char Path[40];
+    snprintf(Path, sizeof Path, "/proc/%ld/environ", Process);
+    FILE *Variables = fopen(Path, "r");
+    if (!Variables)
+      return false;
+    bool Found = false;
+    char *Entry = nullptr;
+    for (size_t Room = 0; !Found && getdelim(&Entry, &Room, 0, Variables) > 0;)
+      Found = strncmp(Entry, BoardVariable, strlen(BoardVariable)) == 0;
+    free(Entry);
+    fclose(Variables);
+    return Found;
+  }
+
+  /// One thread, no children, and not itself started by the test, whose verdict
+  /// a copy would not give.
   static bool isAlone() {
     char Status[1024] = {};
     const int File = open("/proc/self/stat", O_RDONLY);
@@ -57,7 +85,8 @@ private:
     for (int Index = 4; Index <= 20; ++Index)
       Field[Index] = strtol(At, &At, 10);
     constexpr long ForkedWithoutExec = 0x40;
-    return !(Field[9] & ForkedWithoutExec) && Field[20] == 1 && !hasChildren();
+    return !(Field[9] & ForkedWithoutExec) && Field[20] == 1 &&
+           !hasChildren() && !isPartOfTest(Field[4]);
   }
 
   /// Copies share file offsets, which we can put back. They would also share

@@ -13,8 +13,7 @@
 namespace repair::switches {
 namespace {
 
-Board Unattached;
-Board *Shared = &Unattached;
+Board *Shared = nullptr;
 bool Started = false;
 
 // The followers that have not parted, as this process knows them.
@@ -211,25 +210,27 @@ int nextInHole(int Site, const void *Bytes, int Size) {
   return HoldsHole ? Shared->Followers[Live[Cursor]].Arm : 0;
 }
 
-[[gnu::constructor]] void attach() {
-  const int Errno = errno;
-  const char *Path = getenv(BoardVariable);
-  const int File = Path ? open(Path, O_RDWR) : -1;
-  if (File >= 0) {
-    void *Mapped = mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE,
-                        MAP_SHARED, File, 0);
-    if (Mapped != MAP_FAILED)
-      Shared = static_cast<Board *>(Mapped);
-    close(File);
-  }
-  errno = Errno;
+int attach(const char *Path) {
+  if (Shared)
+    return true;
+  const int File = open(Path, O_RDWR);
+  void *Mapped =
+      mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, File, 0);
+  close(File);
+  if (Mapped != MAP_FAILED)
+    Shared = static_cast<Board *>(Mapped);
+  return Shared != nullptr;
 }
+
+void announce(int Site) { Shared->Loaded[Site] = true; }
 
 } // namespace
 
 /// The prelude of a woven file declares the same layout.
 struct Calls {
   int (*Reach)(int);
+  void (*Announce)(int);
+  int (*Attach)(const char *);
   int (*Arm)(int);
   void (*Open)(int);
   int (*Next)(int, const void *, int);
@@ -238,7 +239,8 @@ struct Calls {
   int (*Flip)(unsigned, unsigned);
 };
 
-extern "C" const Calls ClangRepairSwitches = {
-    reach, arm, openHole, nextInHole, _setjmp, Recovery, flip};
+extern "C" const Calls ClangRepairSwitches = {reach,   announce, attach,
+                                              arm,     openHole, nextInHole,
+                                              _setjmp, Recovery, flip};
 
 } // namespace repair::switches
