@@ -224,6 +224,11 @@ private:
     const Action &Own = Steps[Index].main();
     Arguments Plain = Request.Quick ? withoutStripping(Own.Args) : Own.Args;
     llvm::append_range(Plain, Request.LinkFlags);
+    // AddressSanitizer needs the dynamic loader.
+    if (hasPrefixed(Request.LinkFlags, "-fsanitize=address"))
+      llvm::erase_if(Plain, [](StringRef Arg) {
+        return Arg == "-static" || Arg == "-static-pie";
+      });
     std::vector<Arguments> Tries = {withChosenFirst(Index, Plain, true),
                                     withChosenFirst(Index, Plain, false)};
     const bool Quick = Request.Quick && !hasPrefixed(Plain, "-fuse-ld") &&

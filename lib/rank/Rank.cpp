@@ -30,7 +30,6 @@ static void forEachFactor(const Attempt &Survivor, Visitor Visit) {
   Visit("test-literal", What.Smell.TestLiteral ? 0.3 : 1);
   Visit("disturbs", Survivor.Out.Disturbs || Survivor.Out.Rebuilt ? 0.7 : 1);
   Visit("warns", Tried.Warns ? 0.3 : 1);
-  Visit("misbehaves", Tried.Misbehaves ? 0.05 : 1);
   Visit("overturned", std::pow(0.2, std::min(Tried.Overturned, 4U)));
   Visit("varied-inputs",
         std::exp(-3.0 * Tried.Changed / std::max(Tried.Inputs, 1U)));

@@ -12,8 +12,8 @@ struct Strain {
   /// Inputs like those of the passing cases, and on how many of them it does
   /// not do what the original does.
   unsigned Inputs = 0, Changed = 0;
-  /// The original has no such warning or sanitizer report.
-  bool Warns = false, Misbehaves = false;
+  /// It adds a compiler warning.
+  bool Warns = false;
   /// Survivors on its line that a plain build then failed. Such edits pass by
   /// luck, as when they let the program read what was never written.
   unsigned Overturned = 0;
@@ -26,7 +26,7 @@ struct Attempt {
   double Suspicion = 0;
   /// Against the whole suite.
   Verdict Out;
-  /// `Out` comes from a plain build and every test.
+  /// `Out` comes from a plain build and every test, and has been audited.
   bool Confirmed = false;
   Strain Tried;
   /// For the reader of the fix, a line each.

@@ -42,10 +42,6 @@ Error Ledger::screen(const Attempts &Which, const Goal &Aim,
       Out.Result = Verdict::Partial;
     if (Out.survives() && Aim.Passing.size() < Whole.Passing.size())
       Out.Result = Each->Out.Result;
-    // A plain build's survivor has been through every test.
-    Each->Confirmed = Out.Rebuilt && !Out.Recalled &&
-                      Out.Result == Verdict::Passes &&
-                      Aim.Passing.size() == Whole.Passing.size();
     Each->Out = std::move(Out);
   }
   return Error::success();
@@ -66,6 +62,7 @@ Error Ledger::confirm(const Attempts &Which, const Deadline &Until) {
   Goal Aim = Whole;
   Aim.EveryTest = Aim.Patient = true;
   std::vector<Verdict> Verdicts = TRY(judge(Plain, Which, Aim, Until));
+  Attempts Survivors;
   for (auto [Each, Out] : llvm::zip(Which, Verdicts)) {
     if (Out.Result == Verdict::Untried)
       continue;
@@ -82,7 +79,25 @@ Error Ledger::confirm(const Attempts &Which, const Deadline &Until) {
     Out.Decided = Each->Out.Decided;
     Out.Rebuilt = Each->Out.Rebuilt;
     Each->Out = std::move(Out);
-    Each->Confirmed = true;
+    if (Each->Out.survives())
+      Survivors.push_back(Each);
+    else
+      Each->Confirmed = true;
+  }
+  return audit(Survivors, Until);
+}
+
+Error Ledger::audit(const Attempts &Survivors, const Deadline &Until) {
+  if (Auditing && !Survivors.empty()) {
+    Status.phase("checking for harm", 0);
+    TRY(Auditing(Survivors, Until));
+    if (Until.expired())
+      return Error::success();
+  }
+  for (Attempt *Survivor : Survivors) {
+    Survivor->Confirmed = true;
+    if (!Survivor->Out.Harm.empty())
+      Survivor->Out.Result = Verdict::Fails;
   }
   return Error::success();
 }

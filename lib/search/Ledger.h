@@ -17,6 +17,10 @@ public:
       : Screening(Screening), Plain(Plain), Whole(std::move(Whole)),
         Status(Status) {}
 
+  /// Gives the survivors of a confirmation their `Harm`, if they do any.
+  using Audit = std::function<Error(const Attempts &, const Deadline &)>;
+  void auditWith(Audit Check) { Auditing = std::move(Check); }
+
   const Goal &whole() const { return Whole; }
 
   /// A patch has one attempt, which keeps its most promising description.
@@ -28,8 +32,8 @@ public:
   /// keeps its result, as it has yet to meet the others.
   Error screen(const Attempts &Which, const Goal &Aim, const Deadline &Until);
 
-  /// Builds each from its text and runs every test. Only then may it be
-  /// reported.
+  /// Builds each from its text, runs every test, and audits it. Only then may
+  /// it be reported.
   Error confirm(const Attempts &Which, const Deadline &Until);
 
   /// Screens patches that are only steps of a search. They are counted, but no
@@ -49,7 +53,10 @@ private:
                                        const Goal &Aim, const Deadline &Until);
   void doubtLineOf(const Attempt &Fallen);
 
+  Error audit(const Attempts &Survivors, const Deadline &Until);
+
   Validator &Screening, &Plain;
+  Audit Auditing;
   Goal Whole;
   Progress &Status;
   std::deque<Attempt> All;

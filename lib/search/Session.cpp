@@ -2,6 +2,7 @@
 
 #include "validate/FastValidator.h"
 #include "validate/PlainValidator.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 namespace repair {
@@ -81,6 +82,22 @@ std::vector<std::string> Session::namesOf(ArrayRef<TestId> Ids) const {
   for (TestId Id : Sorted)
     Names.push_back(Tests->tests()[Id].Name);
   return Names;
+}
+
+std::string Session::describeRefusals() const {
+  std::map<Refusal, std::vector<TestId>> Denied;
+  for (const auto &[Id, Refused] : Before.Refused)
+    Denied[Refused].push_back(Id);
+  std::vector<std::string> Sentences;
+  for (const auto &[Refused, Ids] : Denied)
+    Sentences.push_back(format(
+        "'{0}'{1} fails here after it {2}, which the workspace refuses; {3}",
+        Tests->tests()[Ids.front()].Name,
+        Ids.size() > 1 ? format(", like {0} more,", Ids.size() - 1) : "",
+        Refused.What,
+        Refused.Remedy.empty() ? "leave it out with --exclude-tests"
+                               : "allow that with " + Refused.Remedy));
+  return llvm::join(Sentences, "\n");
 }
 
 } // namespace repair

@@ -24,6 +24,9 @@ struct Session {
   /// Mend all that fails and keep all that passes.
   Goal wholeSuite() const;
   std::vector<std::string> namesOf(ArrayRef<TestId> Ids) const;
+  /// What the workspace denied the tests that fail for it, and which options
+  /// allow that. Empty if there are none.
+  std::string describeRefusals() const;
 
   const Options &Opts;
   Progress &Status;

@@ -1,6 +1,5 @@
-// Comparing survivors with the original on inputs that no test has.
+#include "search/VariedCases.h"
 
-#include "search/Challenge.h"
 #include "search/VaryInput.h"
 #include "support/Files.h"
 #include "validate/FastValidator.h"
@@ -81,7 +80,11 @@ noteDisagreement(const Attempts &Survivors,
 
 Error compareOnVariedInputs(const Session &Open, const Attempts &Survivors,
                             const Deadline &Until) {
-  constexpr size_t TooFew = 5;
+  constexpr size_t TooFew = 5, MostSurvivors = 3000;
+  if (Open.Opts.Cases.empty() || Survivors.empty() ||
+      Survivors.size() > MostSurvivors || Until.expired())
+    return Error::success();
+  Open.Status.phase("trying the fixes on other inputs", 0);
   Options Opts = Open.Opts;
   Opts.Cases = joinPath(Open.Space->scratchDir(), "varied");
   Opts.Tests = Opts.ExcludeTests = Opts.FailedFrom = "";

@@ -111,7 +111,7 @@ public:
       else if (Line.contains("is skipped because") &&
                !Line.ends_with("disabled"))
         if (const auto Id = nameAfter(Line, "Test case \""))
-          Said.Reports.push_back({Id->str(), Outcome::NotRun, {}, Line});
+          Said.Reports.push_back({Id->str(), outcomeOfSkip(Line), {}, Line});
     }
     return Said;
   }
@@ -128,6 +128,11 @@ private:
   /// What follows `--` is the program's own.
   static void addOptions(Command &What, const Arguments &Added) {
     What.Args.insert(llvm::find(What.Args, "--"), Added.begin(), Added.end());
+  }
+
+  /// A case that waits for a failing one has to pass once that one does.
+  static Outcome outcomeOfSkip(StringRef Line) {
+    return Line.ends_with("has failed") ? Outcome::Failed : Outcome::NotRun;
   }
 
   static std::string idOf(ArrayRef<StringRef> Suites, StringRef Name) {

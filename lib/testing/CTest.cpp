@@ -3,6 +3,7 @@
 #include "testing/Registry.h"
 
 #include "support/Files.h"
+#include "testing/CTestRunner.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -86,13 +87,14 @@ static bool modifyEnvironment(Environment &Env, const Environment &Original,
   return false;
 }
 
-static Entry ctestEntry(const Survey &In, const llvm::json::Object &Listed,
+static Entry ctestEntry(const Survey &In, const Environment &Env,
+                        const llvm::json::Object &Listed,
                         const CTestProperties &Has) {
   Entry Made{
       .Name = Listed.getString("name").value_or("").str(),
       .Cmd = {.Directory =
                   joinPath(In.Proj.BuildDir, Has.text("WORKING_DIRECTORY")),
-              .Env = In.Env},
+              .Env = Env},
       .Judged = {.PassIf = Has.regexes("PASS_REGULAR_EXPRESSION"),
                  .FailIf = Has.regexes("FAIL_REGULAR_EXPRESSION"),
                  .SkipIf = Has.regexes("SKIP_REGULAR_EXPRESSION"),
@@ -165,6 +167,25 @@ static void readCosts(StringRef Folder, Entries &All) {
     One.Recorded = Seconds(Costs.lookup(One.Name));
 }
 
+/// Each test's part of the log ends with its time, its result and its name.
+static void readLastFailures(StringRef Folder, Entries &All) {
+  const std::string Text =
+      llvm::expectedToStdOptional(
+          readFile(joinPath(Folder, "Testing/Temporary/LastTest.log"),
+                   LargestLog))
+          .value_or("");
+  llvm::StringMap<double> Times;
+  for (const StringRef Part :
+       llvm::split(Text, "<end of output>\nTest time =")) {
+    const auto [Time, Rest] = Part.ltrim().split(" sec\n");
+    const auto [Result, Name] = Rest.split("\n\"");
+    if (Result.contains("Test Fail"))
+      llvm::to_float(Time, Times[Name.split("\" end time").first]);
+  }
+  for (Entry &One : All)
+    One.FailedAfter = Seconds(Times.lookup(One.Name));
+}
+
 /// The topmost folders with tests. Some projects enable testing only in a
 /// subfolder.
 static void findTestFolders(const std::string &Folder, unsigned Depth,
@@ -182,27 +203,8 @@ static void findTestFolders(const std::string &Folder, unsigned Depth,
       findTestFolders(It->path(), Depth - 1, Found);
 }
 
-/// The CTest of the CMake that made the build, if it is still there.
-static std::string ctestProgram(StringRef BuildDir) {
-  const std::string Cache = llvm::expectedToStdOptional(
-                                readFile(joinPath(BuildDir, "CMakeCache.txt")))
-                                .value_or("");
-  const StringRef Path = StringRef(Cache)
-                             .split("\nCMAKE_CTEST_COMMAND:INTERNAL=")
-                             .second.split('\n')
-                             .first;
-  return !Path.empty() && llvm::sys::fs::can_execute(Path) ? Path.str()
-                                                           : "ctest";
-}
-
-static Expected<llvm::json::Value> askCTest(const Survey &In,
-                                            const std::string &Folder) {
-  Command List =
-      In.query({ctestProgram(In.Proj.BuildDir), "--show-only=json-v1"}, Folder);
-  if (const std::string &Config =
-          In.Proj.Config.empty() ? In.Opts.BuildConfig : In.Proj.Config;
-      !Config.empty())
-    llvm::append_range(List.Args, Arguments{"-C", Config});
+static Expected<llvm::json::Value> askCTest(const Survey &In, Command List) {
+  List.Args.emplace_back("--show-only=json-v1");
   const ProcessResult Ran = TRY(In.Box.run(List, In.Until));
   if (Ran.End == Ending::Cancelled)
     return fail("time ran out while listing the tests; raise --time-limit");
@@ -213,7 +215,7 @@ static Expected<llvm::json::Value> askCTest(const Survey &In,
   if (!Ran.succeeded() || !Json || !Json->getAsObject())
     return fail("CTest cannot list the tests in '{0}'; make 'ctest -N' work "
                 "there:\n{1}",
-                Folder, StringRef(Ran.Err).trim());
+                List.Directory, StringRef(Ran.Err).trim());
   return std::move(*Json);
 }
 
@@ -227,15 +229,25 @@ Expected<Entries> ctestEntries(const Survey &In) {
   Entries All;
   std::vector<CTestProperties> Has;
   for (const std::string &Folder : Folders) {
-    const llvm::json::Value List = TRY(askCTest(In, Folder));
-    if (const llvm::json::Array *Tests = List.getAsObject()->getArray("tests"))
-      for (const llvm::json::Value &Each : *Tests)
-        if (const llvm::json::Object *Listed = Each.getAsObject())
-          All.push_back(ctestEntry(In, *Listed, Has.emplace_back(*Listed)));
+    const Command CTest = TRY(ctestCommand(In, Folder));
+    const llvm::json::Value List = TRY(askCTest(In, CTest));
+    const llvm::json::Array *Tests = List.getAsObject()->getArray("tests");
+    if (!Tests)
+      continue;
+    const auto Native = ctestRunner(CTest, Tests->size());
+    for (const auto &[Place, Each] : llvm::enumerate(*Tests))
+      if (const llvm::json::Object *Listed = Each.getAsObject()) {
+        Entry &Test = All.emplace_back(
+            ctestEntry(In, CTest.Env, *Listed, Has.emplace_back(*Listed)));
+        Test.Native = Native;
+        Test.Handle = ctestHandle(Place + 1, Test.Name);
+      }
   }
   linkDependencies(All, Has);
-  if (Folders.size() == 1)
+  if (Folders.size() == 1) {
     readCosts(Folders.front(), All);
+    readLastFailures(Folders.front(), All);
+  }
   return All;
 }
 

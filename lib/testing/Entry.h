@@ -8,6 +8,8 @@
 
 namespace repair::suite {
 
+class NativeRunner;
+
 /// How a process's status and output become an outcome.
 struct Rules {
   std::vector<CMakeRegex> PassIf, FailIf, SkipIf;
@@ -23,6 +25,8 @@ struct Rules {
   std::optional<std::string> Stdout;
   /// Words of its summary. Without them it stopped short, whatever its status.
   std::string Closing;
+  /// If given, it alone tells the outcome, from stdout.
+  std::function<Outcome(StringRef)> Verdict;
 };
 
 struct Case {
@@ -35,12 +39,18 @@ struct Case {
   std::optional<size_t> Origin;
   /// It is one of the suite's tests.
   bool Counts = false;
+  /// It is newer than the runner's list of its program's cases.
+  bool Unlisted = false;
 
   // What the first runs showed.
   TestResult Before;
   /// The time that it gets beyond what its own cost earns it.
   Seconds Slack{5};
   bool Flaky = false;
+  /// What it was denied, if it fails for that.
+  std::optional<Refusal> Refused;
+  /// We ended it for making no progress, and nothing else says that it hangs.
+  bool Stalled = false;
   /// Its result is taken from `--failed-from`.
   bool Assumed = false;
   /// It passes only with a process to itself, which is how the user runs it.
@@ -49,10 +59,10 @@ struct Case {
   /// does when the user runs it.
   std::vector<unsigned> Context;
 
+  bool isRegistered() const { return Origin && !Unlisted; }
   bool passes() const { return Counts && !Flaky && Before.passed(); }
   bool fails() const {
-    return Counts && !Flaky && !Before.passed() &&
-           Before.Result != Outcome::NotRun;
+    return Counts && !Flaky && !Refused && isFailure(Before.Result);
   }
   bool hangs() const { return fails() && Before.Result == Outcome::TimedOut; }
 };
@@ -68,12 +78,25 @@ struct Entry {
   Seconds Timeout{0};
   /// How long it took when the user last ran it, if that is known.
   Seconds Recorded{0};
+  /// How long it had run then, if it failed.
+  Seconds FailedAfter{0};
   std::vector<std::string> RequiredFiles;
   /// Why it fails without being run.
   std::string Unrunnable;
   bool Disabled = false;
   /// It comes from a list that the build makes of a program's cases.
   bool Listed = false;
+
+  /// Null if no runner knows it.
+  std::shared_ptr<const NativeRunner> Native;
+  /// What that runner calls it.
+  std::string Handle;
+  /// Only that runner can run or judge it.
+  bool Opaque = false;
+  /// The options take all of it.
+  bool Selected = true;
+  /// Once `Cmd` starts its runner: what `subject` was before.
+  std::optional<Subject> SubjectWhenDirect;
 
   /// The entries that run ahead of it, in order, and those that must pass.
   std::vector<size_t> After, Needs;
@@ -115,6 +138,8 @@ struct Entry {
   }
 
   Subject subject() const {
+    if (SubjectWhenDirect)
+      return *SubjectWhenDirect;
     if (Judged.Stdout)
       return Subject::Checked;
     const bool RunsBare =
@@ -147,6 +172,9 @@ struct Entry {
     return Found;
   }
 };
+
+/// Linux takes 128 KiB in one argument.
+inline constexpr size_t LongestArgument = 120 << 10;
 
 /// Cases of one entry, to run in one process if all goes well.
 struct Batch {

@@ -58,11 +58,14 @@ public:
     for (StringRef Line : llvm::split(Ran.Out, '\n')) {
       Line = Line.split("  # ").first.rtrim();
       const bool IsCase = Line.consume_front("  ");
-      if (Line.empty() || Line.contains(' ') || !IsCase) {
-        Group = Line.ends_with(".") && !Line.contains(' ') ? Line : "";
+      if (Line.empty() || !IsCase) {
+        Group = Line.ends_with(".") ? Line : "";
         continue;
       }
       const std::string Id = (Group + Line).str();
+      // A name may have spaces, and so has whatever else the program prints.
+      if (StringRef(Id).contains(' ') && !Places.contains(Id))
+        continue;
       if (Group.empty() || (isDisabled(Id) && !TakeDisabled))
         continue;
       Cases.push_back(Places.lookup(Id));
@@ -85,6 +88,10 @@ public:
       else if (Taken.insert(Group).second)
         Patterns.push_back(Group.str() + ".*");
     }
+    // A filter has no escape for its separators, as in `std::string`.
+    for (std::string &Pattern : Patterns)
+      std::ranges::replace_if(
+          Pattern, [](char C) { return C == ':' || C == '-'; }, '?');
     return {"--gtest_filter=" + llvm::join(Patterns, ":")};
   }
 

@@ -6,17 +6,21 @@
 namespace repair::suite {
 
 /// The names that a `testcase` element may go by here. Catch2 adds sections
-/// after a slash; Meson puts the project and suite in front.
+/// after a slash. Meson puts the project and suite in front, and gives each
+/// line of a TAP test as a case of the class `project.test`.
 static Arguments namesOfReported(StringRef Element) {
   const std::string Name = xmlAttribute(Element, "name");
   std::string Class = xmlAttribute(Element, "classname");
   Arguments Names{Name, Class + "." + Name};
+  Arguments MesonNames{Name, StringRef(Class).split('.').second.str()};
+  Names.push_back(MesonNames.back());
   std::ranges::replace(Class, '.', '/');
   Names.push_back(Class + "/" + Name);
   for (size_t At = 0; (At = Name.find('/', At + 1)) != std::string::npos;)
     Names.push_back(Name.substr(0, At));
-  for (const StringRef Mark : {" / ", ":"})
-    Names.push_back(StringRef(Name).split(Mark).second.str());
+  for (const StringRef Long : MesonNames)
+    for (const StringRef Mark : {" / ", ":"})
+      Names.push_back(Long.split(Mark).second.str());
   return Names;
 }
 

@@ -104,6 +104,8 @@ static Outcome applyRules(const Rules &Judged, const ProcessResult &Ran) {
     return Outcome::Passed;
   if (Ran.End != Ending::Exited)
     return outcomeOf(Ran.End);
+  if (Judged.Verdict)
+    return Judged.Verdict(Ran.Out);
   if (Judged.Stdout) {
     StringRef Out = Ran.Out;
     Out.consume_front(ByteOrderMark);
@@ -137,10 +139,6 @@ TestResult judgeWhole(const Rules &Judged, const ProcessResult &Ran) {
     Made.Output += "\nThe test ended before its summary.\n";
   }
   return Made;
-}
-
-static bool isFailure(Outcome Result) {
-  return Result != Outcome::Passed && Result != Outcome::NotRun;
 }
 
 /// Adds the report of one more copy of a case to its result.

@@ -18,25 +18,43 @@ public:
       TRY(assumeFromReport(Opts.FailedFrom, All));
     TRY(runFirst(batchesWhere(
         All, [](const Case &One) { return One.Counts && !One.Assumed; })));
-    TRY(runAssumedIfNoneFails());
-    TRY(tryOtherDirectories());
-
-    // These only refine the results, so they get a part of the time.
-    const Deadline Soon = Until.within(Until.remaining() / 8);
-    TRY(runWhole(TRY(findDependencies(All, Run, Workers, Soon))));
-    TRY(repeat(Soon));
-    deriveSlack();
-    noteHangs();
-    noteRefusal(
-        "Read-only file system",
-        "tests can write only in the project, the build, /tmp and $HOME");
-    if (!Opts.AllowNetwork)
-      noteRefusal("Network is unreachable",
-                  "tests have no network without --allow-network");
+    TRY(refine());
+    // That the tests pass is never taken on trust.
+    if (batchesWhere(All, &Case::fails).empty() &&
+        !batchesWhere(All, [](const Case &One) {
+           return One.Counts && One.Assumed;
+         }).empty()) {
+      Status.note("the tests that failed in the report do not fail here, so "
+                  "all are run");
+      TRY(runFirst(batchesWhere(All, &Case::Counts)));
+      TRY(refine());
+    }
     return Error::success();
   }
 
 private:
+  Error refine() {
+    TRY(tryOtherDirectories());
+    TRY(runWhole(TRY(findDependencies(All, Run, Workers, soon()))));
+    const auto Settle = [&](ArrayRef<Batch> Work) -> Error {
+      TRY(repeat(Work));
+      return blameRefusals(Work);
+    };
+    TRY(Settle(batchesWhere(All, &Case::Counts)));
+    TRY(reconcile(
+        All, Run, Workers,
+        [&](const Batch &Work) -> Error {
+          TRY(runFirst(Work));
+          return Settle(Work);
+        },
+        Until, Status));
+    deriveSlack();
+    return Error::success();
+  }
+
+  /// For what only refines the results.
+  Deadline soon() const { return Until.within(Until.remaining() / 8); }
+
   Error runFirst(ArrayRef<Batch> Work) {
     size_t Count = 0;
     Seconds Recorded{0}, Longest{0};
@@ -69,25 +87,37 @@ private:
     Entry &Of = All[Work.Of];
     for (const auto [Index, Ran] : llvm::zip(Work.Cases, Result.Cases)) {
       if (Ran.Result == Outcome::Cancelled)
-        return fail("the time limit of {0:f0} s ran out in the first run of "
-                    "the tests, at '{1}'; raise --time-limit or run fewer with "
-                    "--tests, or if that test hangs, give --test-timeout",
-                    Opts.TimeLimit.count(), Of.nameOf(Of.Cases[Index]));
+        return outOfTime(
+            "the time limit of {0:f0} s ran out in the first run of "
+            "the tests, at '{1}'; raise --time-limit or run fewer with "
+            "--tests, or if that test hangs, give --test-timeout",
+            Opts.TimeLimit.count(), Of.nameOf(Of.Cases[Index]));
+      Of.Cases[Index].Stalled = isOnlyPresumedToHang(Of, Ran);
       Of.Cases[Index].Before = std::move(Ran);
       Of.Cases[Index].Assumed = false;
     }
-    Of.Startup = Result.Startup;
-    Of.MemoryBytes = Result.MemoryBytes;
-    Of.Writes = Result.Wrote;
-    Of.OutputBytes = 1 + Result.OutputBytes +
-                     (Of.Judged.Stdout ? Of.Judged.Stdout->size() : 0);
+    Of.Startup = std::max(Of.Startup, Result.Startup);
+    Of.MemoryBytes = std::max(Of.MemoryBytes, Result.MemoryBytes);
+    Of.Writes |= Result.Wrote;
+    Refusals[Work.Of] = std::move(Result.Refusals);
+    Of.OutputBytes = std::max<uint64_t>(
+        Of.OutputBytes, 1 + Result.OutputBytes +
+                            (Of.Judged.Stdout ? Of.Judged.Stdout->size() : 0));
     Rules &Judged = Of.Judged;
     const bool GoesByStatus = Judged.PassIf.empty() && !Judged.WillFail &&
-                              !Judged.Stdout && !Judged.Tap;
+                              !Judged.Stdout && !Judged.Tap && !Judged.Verdict;
     if (GoesByStatus && !Of.Dialect)
       Judged.Closing =
           Of.UsesUnity && Of.Cases[0].fails() ? " Failures " : Result.Closing;
     return Error::success();
+  }
+
+  /// Whether only our own patience makes this run a failure. An input that
+  /// takes too long is a failed case by the rules of any judge.
+  bool isOnlyPresumedToHang(const Entry &Of, const TestResult &Ran) const {
+    const Seconds Due = Of.Timeout > Seconds(0) ? Of.Timeout : LongestSlowTest;
+    return Ran.Result == Outcome::TimedOut && Opts.TestTimeout == Seconds(0) &&
+           !Of.Judged.Stdout && std::max(Ran.Wall, Of.FailedAfter) < 0.9 * Due;
   }
 
   /// Gives up running these entries case by case.
@@ -107,16 +137,6 @@ private:
       }
     }
     return Work.empty() ? Error::success() : runFirst(Work);
-  }
-
-  /// That the tests pass is never taken on trust.
-  Error runAssumedIfNoneFails() {
-    if (!batchesWhere(All, &Case::fails).empty() ||
-        batchesWhere(All, &Case::Assumed).empty())
-      return Error::success();
-    Status.note(
-        "the tests that failed in the report pass here, so all are run");
-    return runFirst(batchesWhere(All, &Case::Counts));
   }
 
   /// A program that nothing registers runs where the fewest of its cases fail.
@@ -166,34 +186,47 @@ private:
       }
   }
 
-  /// How many more runs of these cases fit in a moment.
-  unsigned affordable(ArrayRef<Batch> Work, unsigned Most) const {
-    constexpr Seconds Moment{1.5};
-    Seconds Cost{0.001};
+  template <class Fn>
+  std::vector<Batch> narrowed(ArrayRef<Batch> Work, Fn Wanted) const {
+    std::vector<Batch> Kept = Work;
+    for (Batch &One : Kept)
+      llvm::erase_if(One.Cases, [&](unsigned Index) {
+        return !Wanted(All[One.Of].Cases[Index]);
+      });
+    llvm::erase_if(Kept, [](const Batch &One) { return One.Cases.empty(); });
+    return Kept;
+  }
+
+  Seconds costOf(ArrayRef<Batch> Work) const {
+    Seconds Cost{0};
     for (const Batch &One : Work)
       for (const unsigned Index : One.Cases)
         Cost += All[One.Of].Cases[Index].Before.Wall;
-    return std::min<double>(Most, Moment / Cost);
+    return Cost;
   }
 
-  /// A test is flaky if any run differs from the first. Those that fail always
-  /// get more runs; the others, if that is cheap.
-  Error repeat(const Deadline &Soon) {
-    constexpr unsigned MostRuns = 6, LeastRunsOfFailing = 2;
+  /// A test is flaky if any run differs from the first. One that passes once in
+  /// ten is likely to show that in forty runs.
+  Error repeat(ArrayRef<Batch> Work) {
+    constexpr unsigned MostOfFailing = 40, MostOfPassing = 6;
     const auto Failing = [](const Case &One) {
       return One.fails() && !One.hangs();
     };
     const auto Passing = [](const Case &One) {
       return One.passes() && !One.Assumed;
     };
-    const unsigned OfFailing = std::max(
-        LeastRunsOfFailing, affordable(batchesWhere(All, Failing), MostRuns));
-    const unsigned OfPassing = affordable(batchesWhere(All, Passing), MostRuns);
+    const Deadline Soon = soon();
+    const Seconds FailingCost = costOf(narrowed(Work, Failing));
+    const unsigned OfFailing =
+        std::max(repeatsInAMoment(FailingCost, MostOfFailing),
+                 repeatsWithin(Until, FailingCost));
+    const unsigned OfPassing =
+        repeatsInAMoment(costOf(narrowed(Work, Passing)), MostOfPassing);
     for (unsigned Round = 0; Round < std::max(OfFailing, OfPassing); ++Round) {
       if (Round < OfFailing)
-        TRY(runAgain(batchesWhere(All, Failing), Soon));
+        TRY(runAgain(narrowed(Work, Failing), Soon));
       if (Round < OfPassing)
-        TRY(runAgain(batchesWhere(All, Passing), Soon));
+        TRY(runAgain(narrowed(Work, Passing), Soon));
     }
     return Error::success();
   }
@@ -209,35 +242,24 @@ private:
     return Error::success();
   }
 
-  /// Names the first test that only our own patience makes a failure.
-  void noteHangs() const {
-    if (Opts.TestTimeout > Seconds(0))
-      return;
-    for (const Entry &Of : All)
-      for (const Case &One : Of.Cases)
-        if (One.hangs() &&
-            (Of.Timeout == Seconds(0) || One.Before.Wall < Of.Timeout * 0.9)) {
-          Status.note(format("'{0}' made no progress for {1:f0} s and is taken "
-                             "to hang; if it is only slow, give --test-timeout",
-                             Of.nameOf(One), One.Before.Wall.count()));
-          return;
-        }
-  }
-
-  /// Names the first failing test that ran into the isolation, which no edit
-  /// mends.
-  void noteRefusal(StringRef Complaint, StringRef Rule) const {
-    constexpr size_t Longest = 200;
-    for (const Entry &Of : All)
-      for (const Case &One : Of.Cases)
-        if (One.fails())
-          for (StringRef Line : llvm::split(One.Before.Output, '\n'))
-            if (Line.contains(Complaint)) {
-              Status.note(format(
-                  "'{0}' may fail only because {1}; it says: {2}",
-                  Of.nameOf(One), Rule, Line.trim().take_front(Longest)));
-              return;
-            }
+  /// Sets aside the failing tests that were denied something. A program's cases
+  /// are run apart, to see which of them it was.
+  Error blameRefusals(ArrayRef<Batch> Work) {
+    std::vector<Batch> Apart;
+    for (const Batch &Failing : narrowed(Work, std::mem_fn(&Case::fails))) {
+      const std::vector<Refusal> &Seen = Refusals[Failing.Of];
+      if (!Seen.empty() && All[Failing.Of].Dialect)
+        llvm::append_range(Apart, interleave(Failing, MostCasesApart));
+      else if (!Seen.empty())
+        All[Failing.Of].Cases[0].Refused = Seen.front();
+    }
+    const auto Results =
+        TRY(Run.sweep(Workers, Apart, {.Until = Until, .NoteRefusals = true}));
+    for (const auto [One, Result] : llvm::zip(Apart, Results))
+      for (const unsigned Index : One.Cases)
+        if (!Result.Refusals.empty())
+          All[One.Of].Cases[Index].Refused = Result.Refusals.front();
+    return Error::success();
   }
 
   Entries &All;
@@ -246,6 +268,8 @@ private:
   const Options &Opts;
   const Deadline &Until;
   Progress &Status;
+  /// What each entry was denied in its first run.
+  std::map<size_t, std::vector<Refusal>> Refusals;
 };
 
 } // namespace

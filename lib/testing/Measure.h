@@ -18,6 +18,14 @@ Expected<std::vector<size_t>> findDependencies(Entries &All, const Runner &Run,
                                                Crew &Workers,
                                                const Deadline &Until);
 
+/// Gives the cases of a batch their first runs anew.
+using Remeasure = llvm::function_ref<Error(const Batch &)>;
+
+/// Runs the tests with the project's own runner, and changes how we run those
+/// of which it says something else.
+Error reconcile(Entries &All, const Runner &Run, Crew &Workers, Remeasure Again,
+                const Deadline &Until, Progress &Status);
+
 /// One batch for each entry that has cases for which `Wanted` holds.
 template <class Fn>
 std::vector<Batch> batchesWhere(const Entries &All, Fn Wanted) {

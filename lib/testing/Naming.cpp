@@ -66,6 +66,13 @@ bool mayBeTestName(StringRef Name) {
                   "fixture", "fixtures"});
 }
 
+bool isSupportName(StringRef Name) {
+  return hasWord(llvm::sys::path::stem(Name),
+                 {"mock", "mocks", "mocked", "fake", "fakes", "stub", "stubs",
+                  "spy", "spies", "harness", "fixture", "fixtures", "expect",
+                  "expectations", "asserts", "assertions", "matchers"});
+}
+
 bool inTestFolder(StringRef File) {
   return anyFolder(File, isTestName) ||
          inFolderCalled(File, {"t", "tst", "ut", "spec", "specs", "mocks",
@@ -129,21 +136,32 @@ bool definesMain(StringRef Text) {
   });
 }
 
+/// Empty if the line is no `#include`.
+static StringRef includedBy(StringRef Line) {
+  if (!Line.consume_front("#") || !Line.ltrim().starts_with("include"))
+    return "";
+  const StringRef Header = Line.substr(Line.find_first_of("<\"")).substr(1);
+  return Header.take_front(Header.find_first_of(">\""));
+}
+
+bool includes(StringRef Text, StringRef Name) {
+  return Text.contains(Name) && anyCodeLine(Text, [&](StringRef Line) {
+           return llvm::sys::path::filename(includedBy(Line)) == Name;
+         });
+}
+
 bool usesFramework(StringRef Text) {
   static constexpr StringRef Openers[] = {
       "TEST(",       "TEST_F(",     "TEST_P(",
       "TYPED_TEST(", "TEST_CASE(",  "SCENARIO(",
       "RUN_TEST(",   "START_TEST(", "BOOST_AUTO_TEST_CASE("};
   return anyCodeLine(Text, [](StringRef Line) {
-    if (!Line.consume_front("#"))
+    const StringRef Header = includedBy(Line);
+    if (Header.empty())
       return llvm::any_of(Openers, [&](StringRef Opener) {
         return Line.starts_with(Opener) &&
                (!Line.ends_with(";") || Opener == "RUN_TEST(");
       });
-    if (!Line.ltrim().starts_with("include"))
-      return false;
-    StringRef Header = Line.substr(Line.find_first_of("<\"")).substr(1);
-    Header = Header.take_front(Header.find_first_of(">\""));
     // gtest_prod.h is meant for the code under test.
     return (isFrameworkFile(Header) && !Header.ends_with("gtest_prod.h")) ||
            Header.starts_with("boost/test/");
@@ -156,6 +174,28 @@ bool checksResults(StringRef Text) {
       "expect(", "check(", "\"FAIL", "\"PASS", "failures"};
   return llvm::any_of(Signs,
                       [&](StringRef Sign) { return Text.contains(Sign); });
+}
+
+bool supportsTests(StringRef Text) {
+  static constexpr StringRef Hints[] = {"fail",   "ok",     "check",
+                                        "expect", "assert", "require",
+                                        "mock",   "fake",   "stub"};
+  static const llvm::Regex Sign(
+      "\"[[ ]*(FAIL(ED|URE)?|not ok)[]: %]|"
+      "[Ff]ail(ed|ures|s|_count)[[:alnum:]_]* *(\\+\\+|\\+= 1)|"
+      "\\+\\+ *[[:alnum:]_]*[Ff]ail(ed|ures|s|_count)|"
+      "^# *define +(CHECK|EXPECT|REQUIRE|ASSERT_)[A-Z_]*\\(|"
+      "^(static |inline )*void +(expect|assert)[_A-Z][[:alnum:]_]*\\(|"
+      "^(class|struct) +(Mock|Fake|Stub)[A-Z]");
+  constexpr size_t LongestLine = 300;
+  return anyCodeLine(Text, [](StringRef Line) {
+    Line = Line.take_front(LongestLine);
+    return llvm::any_of(Hints,
+                        [&](StringRef Hint) {
+                          return Line.contains_insensitive(Hint);
+                        }) &&
+           Sign.match(Line);
+  });
 }
 
 bool isGenerated(StringRef Text) {

@@ -11,6 +11,9 @@ bool isTestName(StringRef Name);
 /// The same, and `check`, `spec` and the like, which product code uses too.
 bool mayBeTestName(StringRef Name);
 
+/// `mock_clock`, `FakeStore`, `assertions`.
+bool isSupportName(StringRef Name);
+
 /// These take a path from the project root, and look at its folders.
 bool inTestFolder(StringRef File);
 /// Examples, benchmarks, fuzzers and documentation.
@@ -24,8 +27,12 @@ bool isFrameworkFile(StringRef File);
 bool definesMain(StringRef Text);
 /// It includes a well-known test framework, or defines a case as they do.
 bool usesFramework(StringRef Text);
+/// It includes a file of this name, from any folder.
+bool includes(StringRef Text, StringRef Name);
 /// It has the words of code that checks results.
 bool checksResults(StringRef Text);
+/// It reports or counts failed checks, or defines a check or a test double.
+bool supportsTests(StringRef Text);
 /// Its first lines say that a program wrote it.
 bool isGenerated(StringRef Text);
 

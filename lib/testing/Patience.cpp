@@ -23,10 +23,11 @@ struct Patience::Watch {
 };
 
 Error suiteTooLong(Seconds Needed, const Options &Opts) {
-  return fail("one run of the tests needs about {0:f0} s, more than is left of "
-              "the time limit of {1:f0} s; raise --time-limit, or run fewer "
-              "with --tests or --failed-from",
-              std::ceil(Needed.count()), Opts.TimeLimit.count());
+  return outOfTime(
+      "one run of the tests needs about {0:f0} s, more than is left of "
+      "the time limit of {1:f0} s; raise --time-limit, or run fewer "
+      "with --tests or --failed-from",
+      std::ceil(Needed.count()), Opts.TimeLimit.count());
 }
 
 void Patience::watch(const Entry &Of, size_t Count, Command &What) {

@@ -2,10 +2,40 @@
 
 #include "support/Files.h"
 #include "testing/Executables.h"
+#include "testing/NativeRunner.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace repair::suite {
+
+Environment parseEnvironment(StringRef Text) {
+  Environment Env;
+  for (const StringRef Setting : llvm::split(Text, '\0'))
+    if (const auto [Name, Value] = Setting.split('='); !Name.empty())
+      Env.emplace(Name, Value);
+  return Env;
+}
+
+Expected<InheritedEnvironment> InheritedEnvironment::observe(const Survey &In) {
+  InheritedEnvironment Inherited;
+  Inherited.Given = In.Env;
+  Inherited.Seen = parseEnvironment(
+      TRY(In.Box.run(In.query({"/usr/bin/env", "-0"}, "/"), In.Until)).Out);
+  return Inherited;
+}
+
+Environment InheritedEnvironment::asGiven(Environment Wanted) const {
+  for (const auto &[Name, Value] : Seen)
+    if (const auto Same = Wanted.find(Name);
+        Same != Wanted.end() && Same->second == Value) {
+      if (Given.contains(Name))
+        Same->second = Given.at(Name);
+      else
+        Wanted.erase(Same);
+    }
+  return Wanted;
+}
 
 /// Until a program is built, `gtest_discover_tests` and its kin register
 /// `TARGET_NOT_BUILT` in place of its cases. This runs the program instead.
@@ -25,6 +55,7 @@ static void replacePlaceholders(const Survey &In, Entries &All) {
     if (!One.Cmd.Args.empty()) {
       One.Name = Target.str();
       One.Unrunnable.clear();
+      One.Native = nullptr;
     }
   }
 }
@@ -32,6 +63,8 @@ static void replacePlaceholders(const Survey &In, Entries &All) {
 static void addEntries(const Survey &In, Entries &All, Entries More) {
   for (Entry &One : More) {
     In.Built.findPrograms(One);
+    if (One.Opaque)
+      delegate(One, {});
     All.push_back(std::move(One));
   }
 }
@@ -67,15 +100,23 @@ static Error selectTests(const Options &Opts, Entries &All) {
   const auto Include = TRY(testRegex("--tests", Opts.Tests));
   const auto Exclude = TRY(testRegex("--exclude-tests", Opts.ExcludeTests));
   const size_t Found = countTests(All);
+  const auto Takes = [&](const Entry &Origin, StringRef CaseId) {
+    const auto Matches = [&](const llvm::Regex &Pattern) {
+      return (!CaseId.empty() && Pattern.match(CaseId)) ||
+             Pattern.match(Origin.Name);
+    };
+    return (!Include || Matches(*Include)) && !(Exclude && Matches(*Exclude));
+  };
+  // An entry with cases goes by them, wherever they are kept.
+  std::map<size_t, bool> AllCount;
   for (Entry &One : All)
     for (Case &Each : One.Cases) {
-      const auto Matches = [&](const llvm::Regex &Pattern) {
-        return (!Each.Id.empty() && Pattern.match(Each.Id)) ||
-               Pattern.match(All[*Each.Origin].Name);
-      };
-      Each.Counts = Each.Counts && (!Include || Matches(*Include)) &&
-                    !(Exclude && Matches(*Exclude));
+      Each.Counts = Each.Counts && Takes(All[*Each.Origin], Each.Id);
+      if (Each.isRegistered())
+        AllCount.try_emplace(*Each.Origin, true).first->second &= Each.Counts;
     }
+  for (auto [Index, One] : llvm::enumerate(All))
+    One.Selected &= AllCount.contains(Index) ? AllCount[Index] : Takes(One, "");
   if (countTests(All) == 0)
     return fail("--tests and --exclude-tests leave none of the {0} tests; they "
                 "are regular expressions on a test's name",

@@ -28,6 +28,24 @@ struct Survey {
   }
 };
 
+/// Tells what a runner adds to its tests' environment from what the workspace
+/// adds to every program's.
+class InheritedEnvironment {
+public:
+  static Expected<InheritedEnvironment> observe(const Survey &In);
+  /// The environment to give a program so that it sees `Wanted`.
+  Environment asGiven(Environment Wanted) const;
+
+private:
+  Environment Given, Seen;
+};
+
+/// From what `env -0` prints.
+Environment parseEnvironment(StringRef Text);
+
+/// A runner's log of its last run is read only up to this size.
+inline constexpr uint64_t LargestLog = 64U << 20;
+
 using Entries = std::vector<Entry>;
 
 /// Each of these is empty for a project of another kind.

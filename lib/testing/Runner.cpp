@@ -39,12 +39,19 @@ static Arguments filterFor(const Entry &Of, ArrayRef<unsigned> Sorted) {
   return Of.Dialect->filter(Cases);
 }
 
+static uint64_t halfTheMemory() {
+  return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize() / 2;
+}
+
 /// What a test may use before we know what it needs.
 static uint64_t memoryShare(unsigned Jobs) {
-  const uint64_t Machine =
-      static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return std::clamp<uint64_t>(Machine / 2 / std::max(Jobs, 1U), 1ULL << 30,
+  return std::clamp<uint64_t>(halfTheMemory() / std::max(Jobs, 1U), 1ULL << 30,
                               4ULL << 30);
+}
+
+uint64_t Runner::memoryAlone() const {
+  return Opts.MemoryLimitMiB ? uint64_t{Opts.MemoryLimitMiB} << 20
+                             : std::max(halfTheMemory(), memoryShare(1));
 }
 
 Limits Runner::limits(const Entry &Of, ArrayRef<unsigned> Cases) const {
@@ -58,12 +65,13 @@ Limits Runner::limits(const Entry &Of, ArrayRef<unsigned> Cases) const {
     AllPass &= One.Before.passed() && !One.Assumed;
   }
   Limits Made{.Wall = Slack + stretched(Cost),
-              .MemoryBytes = memoryShare(Opts.Jobs),
-              .FileBytes = 4ULL << 30};
+              .MemoryBytes =
+                  Of.Judged.Verdict ? memoryAlone() : memoryShare(Opts.Jobs),
+              .FileBytes = LargestFile};
 
   if (Opts.TestTimeout > Seconds(0))
     Made.Wall = Opts.TestTimeout + stretched(Cost) * (Cases.size() > 1);
-  else if (Of.Timeout > Seconds(0))
+  else if (Of.Timeout > Seconds(0) && !Of.Judged.Verdict)
     Made.Wall = std::min(Made.Wall, Of.Timeout * (Of.Alone ? Cases.size() : 1));
 
   // A test that fails may stop before it needs much of either.
@@ -96,15 +104,13 @@ Command Runner::command(const Batch &Work, bool FailFast) const {
 }
 
 bool Runner::fits(const Batch &Work) const {
-  // Linux takes 128 KiB in one argument.
-  constexpr size_t Longest = 120 << 10;
   const Entry &Of = All[Work.Of];
   if (Work.Cases.size() <= 1)
     return true;
   size_t Bytes = 0;
   for (const std::string &Arg : filterFor(Of, withContext(Of, Work.Cases)))
     Bytes += Arg.size();
-  return Bytes <= Longest;
+  return Bytes <= LongestArgument;
 }
 
 TestResult Runner::judge(const Batch &Work, const ProcessResult &Ran) const {
@@ -117,10 +123,14 @@ TestResult Runner::judge(const Batch &Work, const ProcessResult &Ran) const {
 }
 
 /// A program that cannot be started fails its test, as under a shell.
-static Expected<ProcessResult> runOrFail(Sandbox &Box, const Command &What,
-                                         const Deadline &Until) {
+/// One that lingers is added to `Running`.
+static Expected<ProcessResult>
+runOrFail(Sandbox &Box, const Command &What, const Deadline &Until,
+          std::vector<std::unique_ptr<Process>> *Running = nullptr) {
   constexpr int CannotStart = 127;
   auto Started = Box.start(What);
+  if (Started && What.Lingers)
+    return Running->emplace_back(std::move(*Started))->wait(Until);
   if (Started)
     return (*Started)->wait(Until);
   std::string Why = toString(Started.takeError());
@@ -132,7 +142,8 @@ static Expected<ProcessResult> runOrFail(Sandbox &Box, const Command &What,
 
 Expected<std::optional<TestResult>> Runner::setUp(Sandbox &Box, const Entry &Of,
                                                   const Deadline &Until,
-                                                  Prepare Adjust) const {
+                                                  Prepare Adjust,
+                                                  Fixtures &Made) const {
   for (const size_t Index : Of.After) {
     const Entry &Earlier = All[Index];
     TestResult Result{.Result = Outcome::Failed, .Output = Earlier.Unrunnable};
@@ -141,11 +152,14 @@ Expected<std::optional<TestResult>> Runner::setUp(Sandbox &Box, const Entry &Of,
       What.Limit = limits(Earlier, Earlier.casesWhere(&Case::Origin));
       // It may not be one of the tests, and so have no time of its own.
       What.Limit.Wall += Seconds(60);
+      What.Lingers = true;
       Adjust(Earlier, What);
-      Result = judgeWhole(Earlier.Judged, TRY(runOrFail(Box, What, Until)));
+      const ProcessResult Ran = TRY(runOrFail(Box, What, Until, &Made.Running));
+      Result = judgeWhole(Earlier.Judged, Ran);
+      if (llvm::is_contained(Of.Needs, Index))
+        llvm::append_range(Made.Refusals, Ran.Refusals);
     }
-    const bool Failed = !Result.passed() && Result.Result != Outcome::NotRun;
-    if (Failed && llvm::is_contained(Of.Needs, Index)) {
+    if (isFailure(Result.Result) && llvm::is_contained(Of.Needs, Index)) {
       Result.Output += format("\nIts set-up '{0}' failed.\n", Earlier.Name);
       return Result;
     }
@@ -180,11 +194,15 @@ Expected<Runner::Attempt> Runner::attempt(Sandbox &Box, const Batch &Work,
   const auto Release = llvm::make_scope_exit([&] { Locks.release(Claim); });
 
   TRY(Box.reset());
-  if (std::optional<TestResult> Failure = TRY(setUp(Box, Of, Until, Adjust)))
-    return Attempt{.Prevented = std::move(Failure)};
-  Command What = command(Work, FailFast);
-  Adjust(Of, What);
-  return Attempt{.Ran = TRY(runOrFail(Box, What, Until))};
+  Fixtures Ready;
+  Attempt Made{.Prevented = TRY(setUp(Box, Of, Until, Adjust, Ready))};
+  if (!Made.Prevented) {
+    Command What = command(Work, FailFast);
+    Adjust(Of, What);
+    Made.Ran = TRY(runOrFail(Box, What, Until));
+  }
+  llvm::append_range(Made.Ran.Refusals, Ready.Refusals);
+  return Made;
 }
 
 Expected<TestResult> Runner::run(Sandbox &Box, const Batch &Work,

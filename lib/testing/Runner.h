@@ -20,6 +20,8 @@ struct BatchResult {
   bool Wrote = false;
   /// For a whole entry: `closingWords` of its output.
   std::string Closing;
+  /// In the first run, and if the plan asks for them.
+  std::vector<Refusal> Refusals;
 
   /// Takes in all but the cases of another part of the same entry.
   void add(const BatchResult &Part) {
@@ -29,6 +31,7 @@ struct BatchResult {
     MemoryBytes = std::max(MemoryBytes, Part.MemoryBytes);
     Wrote |= Part.Wrote;
     Closing = Part.Closing;
+    llvm::append_range(Refusals, Part.Refusals);
   }
 };
 
@@ -55,12 +58,22 @@ struct RunPlan {
   Progress *Status = nullptr;
   /// If given, a new hang sets it, and no process starts after that.
   std::atomic<bool> *Hung = nullptr;
+  /// Find out what the tests are denied, as the first run always does. One that
+  /// hangs gets only a moment.
+  bool NoteRefusals = false;
 };
 
 /// Safe on any thread while the entries do not change.
 class Runner {
 public:
   Runner(const Entries &All, const Options &Opts) : All(All), Opts(Opts) {}
+
+  const Options &options() const { return Opts; }
+  Limits limits(size_t Of, ArrayRef<unsigned> Cases) const {
+    return limits(All[Of], Cases);
+  }
+  /// What a test may use while no other runs.
+  uint64_t memoryAlone() const;
 
   /// The command for a batch and the cases that it needs ahead of it.
   Command command(const Batch &Work, bool FailFast) const;
@@ -93,14 +106,22 @@ private:
   Limits limits(const Entry &Of, ArrayRef<unsigned> Cases) const;
   Expected<Attempt> attempt(Sandbox &Box, const Batch &Work, bool FailFast,
                             const Deadline &Until, Prepare Adjust) const;
+  /// What set-up tests have left running, and what they were denied.
+  struct Fixtures {
+    std::vector<std::unique_ptr<Process>> Running;
+    std::vector<Refusal> Refusals;
+  };
   Expected<std::optional<TestResult>> setUp(Sandbox &Box, const Entry &Of,
                                             const Deadline &Until,
-                                            Prepare Adjust) const;
+                                            Prepare Adjust,
+                                            Fixtures &Made) const;
 
   const Entries &All;
   const Options &Opts;
   mutable TestLocks Locks;
 };
+
+inline constexpr uint64_t LargestFile = 4ULL << 30;
 
 /// The time to allow for what took `Cost`, on a loaded machine or in a slower
 /// build.

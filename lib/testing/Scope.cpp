@@ -65,12 +65,25 @@ public:
       markProgram(Each);
   }
 
-  std::map<std::string, Role, std::less<>> roles() const {
-    std::map<std::string, Role, std::less<>> Roles;
+  using RoleMap = std::map<std::string, Role, std::less<>>;
+
+  RoleMap roles() const {
+    RoleMap Roles;
     for (const auto &[File, Units] : Readers)
       Roles[File] = isForeign(File) ? Role::Foreign
                     : isTest(File)  ? Role::Test
                                     : Role::Editable;
+    std::vector<std::string> Support;
+    bool HasOtherCode = false;
+    for (const auto &[File, Is] : Roles)
+      if (Is == Role::Editable && isSupport(File, Roles))
+        Support.push_back(File);
+      else if (Is == Role::Editable)
+        HasOtherCode |= !isHeader(File) || hasCode(textOf(File));
+    // What looks like support but is all there is, is what the tests are about.
+    if (HasOtherCode)
+      for (const std::string &File : Support)
+        Roles[File] = Role::Test;
     return Roles;
   }
 
@@ -185,6 +198,60 @@ private:
       return Main == File ? MainsOf.contains(Index)
                           : KnownTests.contains(Main) || isNamedAsTest(Main);
     });
+  }
+
+  static bool hasCode(StringRef Header) { return Header.contains("return"); }
+
+  static StringRef stemOf(StringRef File) {
+    return llvm::sys::path::stem(File);
+  }
+
+  /// Whether the unit is compiled for a target that is named as a test. CMake
+  /// and Meson keep each target's objects in a folder of its name.
+  bool isInTestTarget(size_t Index) const {
+    const StringRef Object = Proj.Units[Index].Object;
+    const size_t End = std::min(Object.rfind(".dir/"), Object.rfind(".p/"));
+    if (End == StringRef::npos)
+      return false;
+    const StringRef Target = llvm::sys::path::filename(Object.take_front(End));
+    return isTestName(Target) ||
+           llvm::any_of(TestPrograms, [&](const Program *Test) {
+             return llvm::sys::path::filename(Test->Path) == Target;
+           });
+  }
+
+  /// Checks, mocks and fixtures that lie among the code under test. That code
+  /// does not use them, and no test is named after them.
+  bool isSupport(const std::string &File, const RoleMap &Roles) const {
+    if (readBy(File, InProduct))
+      return false;
+    const bool IsNamed = isSupportName(llvm::sys::path::filename(File));
+    const bool InTestTargets = llvm::all_of(
+        Readers.at(File), [&](size_t Index) { return isInTestTarget(Index); });
+    if (!IsNamed && !(InTestTargets && supportsTests(textOf(File))) &&
+        !(isHeader(File) && supportsTests(textOf(File))))
+      return false;
+    for (const auto &[Other, Is] : Roles) {
+      if (Is == Role::Test && !IsNamed && !isHeader(Other) &&
+          stemOf(Other).contains_insensitive(stemOf(File)))
+        return false;
+      if (stemOf(Other) == stemOf(File) && isUsedByCode(Other, Roles))
+        return false;
+    }
+    return true;
+  }
+
+  /// Whether code under test other than its own source includes the file.
+  bool isUsedByCode(StringRef File, const RoleMap &Roles) const {
+    const StringRef Name = llvm::sys::path::filename(File);
+    for (const size_t Index : Readers.at(File.str()))
+      for (const std::string &Other : Proj.Units[Index].Reads)
+        if (Roles.at(Other) == Role::Editable &&
+            stemOf(Other) != stemOf(File) &&
+            !isSupportName(llvm::sys::path::filename(Other)) &&
+            includes(textOf(Other), Name) && !supportsTests(textOf(Other)))
+          return true;
+    return false;
   }
 
   const Project &Proj;

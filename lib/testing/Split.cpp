@@ -63,8 +63,10 @@ private:
     // The list that CTest has is as old as the user's program.
     const bool IsStale = One.Listed && Facts.Rebuilt;
     if (Found == Shared.Blank.CaseById.end()) {
-      if (IsStale && Shared.Blank.Dialect)
+      if (IsStale && Shared.Blank.Dialect) {
         One.Cases.clear();
+        One.Selected = false;
+      }
       return One.Cases.empty();
     }
     One.Cases.clear();
@@ -75,8 +77,12 @@ private:
     Case &Joined = All[*Shared.Host].Cases[Found->second];
     Joined.Origin = Index;
     Joined.Counts = true;
-    if (Index != *Shared.Host)
-      All[*Shared.Host].Recorded += std::exchange(One.Recorded, {});
+    Joined.Unlisted = false;
+    if (Index != *Shared.Host) {
+      Entry &Host = All[*Shared.Host];
+      Host.Recorded += std::exchange(One.Recorded, {});
+      Host.FailedAfter = std::max(Host.FailedAfter, One.FailedAfter);
+    }
     return true;
   }
 
@@ -90,7 +96,7 @@ private:
     if (TakeAll)
       for (Case &Each : Host.Cases) {
         Each.Origin = Index;
-        Each.Counts = true;
+        Each.Counts = Each.Unlisted = true;
       }
   }
 

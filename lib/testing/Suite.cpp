@@ -1,5 +1,6 @@
 #include "testing/Suite.h"
 
+#include "testing/Confirmation.h"
 #include "testing/Executables.h"
 #include "testing/Measure.h"
 #include "llvm/ADT/StringSet.h"
@@ -7,6 +8,8 @@
 namespace repair {
 
 using namespace suite;
+
+char OutOfTime::ID;
 
 namespace {
 
@@ -32,8 +35,13 @@ public:
         Made.Passing.push_back(Id);
       else if (One.fails())
         Made.Failing.push_back(Id);
+      else if (One.Refused)
+        Made.Refused[Id] = *One.Refused;
+      if (One.Stalled && One.fails())
+        Made.Stalled[Id] = All[Places[Id].Of].Timeout;
     }
-    if (Made.Passing.empty() && Made.Failing.empty() && Made.Flaky.empty())
+    if (Made.Passing.empty() && Made.Failing.empty() && Made.Flaky.empty() &&
+        Made.Refused.empty())
       return fail("every test was skipped, '{0}' for one; give them what they "
                   "need to run, such as a variable with --pass-env",
                   Tests.front().Name);
@@ -44,11 +52,7 @@ public:
 
   std::vector<std::vector<TestId>> groups(ArrayRef<TestId> Ids) const override {
     std::vector<std::vector<TestId>> Groups;
-    const auto Together = gather(Ids, [&](TestId Id) {
-      const Case &One = caseOf(Id);
-      return One.Solo || (All[Places[Id].Of].Alone && One.fails());
-    });
-    for (const std::vector<TestId> &Group : Together)
+    for (const std::vector<TestId> &Group : gather(Ids))
       addFitting(Group, Groups);
     return Groups;
   }
@@ -72,33 +76,35 @@ public:
                                             ArrayRef<TestId> Ids, unsigned Jobs,
                                             const Deadline &Until,
                                             AtNewHang Then) const override {
-    const std::set<TestId> Sorted(Ids.begin(), Ids.end());
-    const auto ByEntry = gather(std::vector(Sorted.begin(), Sorted.end()),
-                                [](TestId) { return false; });
-    std::vector<Batch> Work;
-    for (const std::vector<TestId> &Group : ByEntry)
-      Work.push_back(batchOf(Group));
     Crew Workers(Space, std::move(Built), Jobs);
     std::atomic<bool> Hung = false;
     const RunPlan Plan{.Until = Until,
                        .Hung = Then == AtNewHang::Stop ? &Hung : nullptr};
-    const auto Swept = TRY(Run.sweepAsUser(Workers, Work, Plan));
+    return inOrder(Ids, TRY(runCases(Run, Workers, placesOf(Ids), Plan)));
+  }
 
-    std::map<TestId, const TestResult *> ById;
-    for (const auto [Group, Result] : llvm::zip(ByEntry, Swept))
-      for (const auto [Id, One] : llvm::zip(Group, Result.Cases))
-        ById[Id] = &One;
-    std::vector<TestResult> Results;
-    for (const TestId Id : Ids)
-      Results.push_back(*ById.at(Id));
-    return Results;
+  Expected<std::vector<TestResult>>
+  confirm(std::shared_ptr<const Build> Built, ArrayRef<TestId> Ids,
+          unsigned Jobs, const Deadline &Until) const override {
+    Crew Workers(Space, std::move(Built), Jobs);
+    return inOrder(Ids, TRY(Confirming.run(Workers, placesOf(Ids), Until)));
   }
 
 private:
-  struct Place {
-    size_t Of;
-    unsigned Index;
-  };
+  std::set<CasePlace> placesOf(ArrayRef<TestId> Ids) const {
+    std::set<CasePlace> Cases;
+    for (const TestId Id : Ids)
+      Cases.insert(Places[Id]);
+    return Cases;
+  }
+
+  std::vector<TestResult> inOrder(ArrayRef<TestId> Ids,
+                                  const Confirmation::Results &Found) const {
+    std::vector<TestResult> Results;
+    for (const TestId Id : Ids)
+      Results.push_back(Found.at(Places[Id]));
+    return Results;
+  }
 
   void number() {
     Tests.clear();
@@ -138,13 +144,13 @@ private:
   }
 
   /// The tests by entry, but for those that keep apart.
-  std::vector<std::vector<TestId>>
-  gather(ArrayRef<TestId> Ids, llvm::function_ref<bool(TestId)> Apart) const {
+  std::vector<std::vector<TestId>> gather(ArrayRef<TestId> Ids) const {
     std::vector<std::vector<TestId>> Groups;
     std::map<size_t, size_t> GroupOf;
     for (const TestId Id : Ids) {
+      const Case &One = caseOf(Id);
       const size_t Index =
-          Apart(Id)
+          One.Solo || (All[Places[Id].Of].Alone && One.fails())
               ? Groups.size()
               : GroupOf.try_emplace(Places[Id].Of, Groups.size()).first->second;
       if (Index == Groups.size())
@@ -174,8 +180,9 @@ private:
   const Options Opts;
   Entries All;
   const Runner Run{All, Opts};
+  const Confirmation Confirming{All, Run};
   std::vector<Test> Tests;
-  std::vector<Place> Places;
+  std::vector<CasePlace> Places;
 };
 
 } // namespace

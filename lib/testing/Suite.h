@@ -49,6 +49,10 @@ enum class Outcome {
   Cancelled,
 };
 
+inline bool isFailure(Outcome Result) {
+  return Result != Outcome::Passed && Result != Outcome::NotRun;
+}
+
 struct TestResult {
   Outcome Result = Outcome::NotRun;
   /// For a group that did not pass: a case to blame, if one can be told.
@@ -70,7 +74,41 @@ struct Baseline {
   /// By test. A case that ran in a group has its share of the time.
   std::vector<TestResult> Results;
   std::vector<TestId> Failing, Passing, Flaky;
+  /// The tests that fail after the workspace denied them something. They are in
+  /// none of those lists.
+  std::map<TestId, Refusal> Refused;
+  /// The failing tests that may be only slow, each with the timeout that the
+  /// project gives it, or zero.
+  std::map<TestId, Seconds> Stalled;
 };
+
+/// The time limit is too short to see what the tests do.
+class OutOfTime : public llvm::ErrorInfo<OutOfTime, llvm::StringError> {
+public:
+  using ErrorInfo::ErrorInfo;
+  static char ID;
+};
+
+template <class... Ts> Error outOfTime(const char *Format, Ts &&...Values) {
+  return llvm::make_error<OutOfTime>(
+      repair::format(Format, std::forward<Ts>(Values)...),
+      llvm::inconvertibleErrorCode());
+}
+
+/// How many more runs of what takes `Cost` are as good as free.
+inline unsigned repeatsInAMoment(Seconds Cost, unsigned Most) {
+  constexpr Seconds Moment{1}, Overhead{0.005};
+  return std::min<double>(Most, Moment / (Cost + Overhead));
+}
+
+/// How many more runs a failing test gets if they are not, as it may go by
+/// chance: two, if that leaves most of the time.
+inline unsigned repeatsWithin(const Deadline &Until, Seconds Cost) {
+  return std::clamp(Until.remaining() / 16 / (Cost + Seconds(0.005)), 0.0, 2.0);
+}
+
+/// A test that has run this long without an end is taken to hang.
+inline constexpr Seconds LongestSlowTest{120};
 
 /// Once `measure` has returned, all members are safe on any thread.
 class Suite {
@@ -84,7 +122,8 @@ public:
 
   /// Runs the tests on the baseline, repeats the failing ones to find the
   /// flaky, and derives each test's limits. Call it once, first. It may
-  /// change `tests`: a program that cannot tell its cases apart becomes one.
+  /// change `tests`: a program that cannot tell its cases apart becomes one,
+  /// and so does one of which the project's own runner says something else.
   virtual Expected<Baseline> measure(const Deadline &Until,
                                      Progress &Status) = 0;
 
@@ -109,6 +148,12 @@ public:
   virtual Expected<std::vector<TestResult>>
   runEach(std::shared_ptr<const Build> Built, ArrayRef<TestId> Ids,
           unsigned Jobs, const Deadline &Until, AtNewHang Then) const = 0;
+  /// The same for a result that the user is told: a test passes only if it does
+  /// under the project's own runner too and, if it failed at first, time after
+  /// time.
+  virtual Expected<std::vector<TestResult>>
+  confirm(std::shared_ptr<const Build> Built, ArrayRef<TestId> Ids,
+          unsigned Jobs, const Deadline &Until) const = 0;
 };
 
 } // namespace repair

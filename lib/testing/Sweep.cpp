@@ -140,6 +140,9 @@ private:
     const auto Adjust = [&](const Entry &Started, Command &What) {
       if (Plan.First)
         watch(Started, Left.size(), What);
+      What.NoteRefusals = Plan.NoteRefusals || Plan.First;
+      if (Plan.NoteRefusals && &Started == &Of && Of.Cases[Left[0]].hangs())
+        What.Limit.Wall = Seconds(1);
       Limit = What.Limit.Wall *= Stretch;
     };
     Attempt Tried = TRY(attemptWith(Left, Adjust));
@@ -155,6 +158,7 @@ private:
     const uint64_t Clean = Plan.First ? Box.fingerprint() : 0;
     Attempt Tried =
         TRY(Owner.attempt(Box, {Work.Of, Left}, false, Plan.Until, Adjust));
+    llvm::append_range(Made.Refusals, Tried.Ran.Refusals);
     if (!Plan.First)
       return Tried;
     TRY(Plan.First->check());
@@ -172,6 +176,8 @@ private:
     const Seconds Given = Owner.Opts.TestTimeout;
     if (Given > Seconds(0))
       What.Limit.Wall = Started.Dialect ? Seconds(0) : Given;
+    else if (Started.Judged.Verdict)
+      What.Limit.Wall = Seconds(0);
     else
       What.Limit.Wall = Started.Timeout * (Started.Alone ? Count : 1);
     Plan.First->watch(Started, Count, What);

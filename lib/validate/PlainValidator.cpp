@@ -68,9 +68,13 @@ private:
   Error runEveryTest() {
     std::vector<TestId> All = Aim.Failing;
     llvm::append_range(All, Aim.Passing);
-    const std::vector<TestResult> Results = TRY(
-        Bed.Tests.runEach(Built, All, TestJobs, Until,
-                          Aim.EveryTest ? AtNewHang::GoOn : AtNewHang::Stop));
+    // Such a verdict is final.
+    const bool Confirms = Aim.EveryTest && Aim.Patient;
+    const std::vector<TestResult> Results =
+        TRY(Confirms ? Bed.Tests.confirm(Built, All, TestJobs, Until)
+                     : Bed.Tests.runEach(Built, All, TestJobs, Until,
+                                         Aim.EveryTest ? AtNewHang::GoOn
+                                                       : AtNewHang::Stop));
     bool CutShort = false, Hung = false;
     for (auto [Index, Ran] : llvm::enumerate(Results)) {
       Hung |= Ran.Result == Outcome::TimedOut;

@@ -70,6 +70,8 @@ void printVerdict(const Session &Open, StringRef Name, const Patch &Change,
   };
   List("mends", Out.Mends);
   List("breaks", Out.Breaks);
+  if (Out.Result >= Verdict::Fails)
+    List("flaky, so not judged:", Open.Before.Flaky);
   if (Out.Result >= Verdict::Fails) {
     std::vector<TestId> Left = Open.Before.Failing;
     llvm::erase_if(
@@ -104,6 +106,8 @@ Expected<ExitStatus> validateCommand(const Invocation &Call) {
   TRY(readPatches(Given, SourceFiles(TRY(loadProject(Opts)).Root)));
 
   const auto Open = TRY(Session::open(Opts, Until, Call.Status));
+  if (!Open->Before.Refused.empty())
+    return fail("{0}", Open->describeRefusals());
   const NamedPatches Read = TRY(readPatches(Given, *Open->Sources));
   const auto Verdicts = TRY(judgePatches(*Open, Read.Patches, Until));
   if (Call.Until.cancelled())
@@ -114,7 +118,9 @@ Expected<ExitStatus> validateCommand(const Invocation &Call) {
   const bool SomePasses = llvm::any_of(Verdicts, [](const Verdict &Out) {
     return Out.Result == Verdict::Passes;
   });
-  return SomePasses ? Done : FixOffered;
+  if (!SomePasses)
+    return FixOffered;
+  return Open->Before.Flaky.empty() ? Done : NoFix;
 }
 
 const Subcommand ValidateEntry("validate", validateCommand);

@@ -1,0 +1,27 @@
+// The project's own test runner, which has the last word on what passes.
+#pragma once
+
+#include "testing/Entry.h"
+
+namespace repair::suite {
+
+/// Safe on any thread.
+class NativeRunner {
+public:
+  virtual ~NativeRunner() = default;
+
+  /// As the user would type it: "ctest".
+  virtual StringRef name() const = 0;
+  /// Runs these tests of its own, and what it must run with them. A test for
+  /// which the project sets no timeout gets `Timeout`, unless that is zero.
+  virtual Command command(ArrayRef<const Entry *> Tests,
+                          Seconds Timeout) const = 0;
+  /// What such a command says of each test that it came to, by `Entry::Handle`.
+  virtual llvm::StringMap<Outcome> read(StringRef Out) const = 0;
+};
+
+/// Makes the entry run through its runner, which then judges it. `Ahead` run
+/// first.
+void delegate(Entry &Test, ArrayRef<const Entry *> Ahead);
+
+} // namespace repair::suite
