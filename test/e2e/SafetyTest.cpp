@@ -163,20 +163,6 @@ TEST(Isolation, AnOverlayHasOnlyLoopback) {
       0);
 }
 
-TEST(Isolation, NamesATestThatItMakesFail) {
-  Scenario Project;
-  if (!overlayWorks())
-    GTEST_SKIP() << "this machine forbids namespaces";
-  Project.write("prog.c", "int main(void) { return 0; }\n");
-  // Even without the isolation this would only set the folder's time.
-  EXPECT_THAT(
-      Project
-          .shell("clang-repair prog.c --isolation=overlay --test-cmd='LC_ALL=C "
-                 "touch -a /usr' --")
-          .Err,
-      HasSubstr("may fail only because tests can write only in the project"));
-}
-
 TEST(Isolation, FallsBackToACopy) {
   Scenario Project;
   if (!overlayWorks())

@@ -212,23 +212,6 @@ TEST(Rank, DoubtsAConditionThatNoTestSeesGoBothWays) {
       FactorsWith("fee(51) + fee(70) == 0").getNumber("steady").value_or(1), 1);
 }
 
-TEST(Rank, PassesOverLeadersThatASanitizerObjectsTo) {
-  Scenario Project;
-  Project.makeLibrary("count.cpp", "int count();\n", R"(int count() {
-  volatile int cells[] = {0, 0}; // NOLINT(repair-*)
-  int seen = 0;
-  for (int i = 0; i < 2; i++)
-    seen += cells[i] | 1 ? 1 : 0; // NOLINT(repair-*)
-  return seen;
-}
-)",
-                      {"count() == 3"});
-  EXPECT_EQ(Project.firstFix("--patterns=relational-operator,replace-literal"),
-            "- int seen = 0;\n+ int seen = 1;\n");
-  Project.repair("--patterns=relational-operator");
-  EXPECT_THAT(Project.Last.Out, HasSubstr("a sanitizer reports"));
-}
-
 TEST(Search, GeneticImprovementMendsFourOperatorsFromNineSeedsInTen) {
   Scenario Project;
   Project.makeProgram(

@@ -9,10 +9,8 @@ namespace {
 
 using ::testing::Contains;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::SizeIs;
-using ::testing::UnorderedElementsAre;
 
 constexpr StringRef StateSource = R"(static int dirty, ready;
 int leaked;
@@ -141,9 +139,8 @@ void expectAHangSparesTheOthers(Measured &Sample) {
   Sample.measure();
   EXPECT_EQ(Sample.outcome("Hang.Spins"), Outcome::TimedOut);
   EXPECT_THAT(Sample.passing(), ElementsAre("Hang.Follows"));
-  EXPECT_THAT(Sample.Notes,
-              UnorderedElementsAre("test 'with-None' selects no case",
-                                   HasSubstr("is taken to hang")));
+  EXPECT_TRUE(Sample.Before.Stalled.contains(Sample.id("Hang.Spins")));
+  EXPECT_THAT(Sample.Notes, ElementsAre("test 'with-None' selects no case"));
 }
 
 void expectANewHangCanEndTheRun(Measured &Sample) {

@@ -142,7 +142,7 @@ const char *PathMap::mapTemporary(const char *Path, string_view Tidy,
   const bool WasCopied = Real && modeOf(Mark.data());
   if (For != Use::Write)
     return WasCopied ? Inside : Path;
-  
+
   if (!Real || WasCopied)
     return Inside;
   if (S_ISDIR(Real)) {
@@ -189,8 +189,8 @@ const char *PathMap::mapRelative(const char *Path, PathBuffer &Buffer) const {
     if (holds(mirrorFolder(), Folder))
       Folder.remove_prefix(mirrorFolder().size());
     const size_t Line = findFolder(Folder);
-    const bool MayBeTemporary =
-        Line && (line(Line + 1).empty() || string_view(Path).starts_with("../"));
+    const bool MayBeTemporary = Line && (line(Line + 1).empty() ||
+                                         string_view(Path).starts_with("../"));
     if (MayBeTemporary && !modeOf(Path, AT_SYMLINK_NOFOLLOW) &&
         *join(Buffer, {Folder, "/", Path})) {
       if (map(Buffer.data(), Use::Read, Current) == Current.data())

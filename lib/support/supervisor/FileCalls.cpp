@@ -237,7 +237,7 @@ private:
     };
     Point(Call.First.Path, First.Path.data());
     Point(Call.Second.Path, Second.Path.data());
-    
+
     Point(Call.Text, Text.data());
 
     redirect::PathBuffer Bytes;
