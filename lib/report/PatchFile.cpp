@@ -145,6 +145,8 @@ static void addReportedFixes(PatchReader &Reader, const StoredReport &Stored) {
   Reader.Result.Kind = PatchFile::Json;
   Reader.Result.Alternatives = !holdsFindings(Stored.Summary);
   Reader.Result.PassingTests = Stored.Summary.PassingTests;
+  Reader.Result.Ended = Stored.Summary.Result;
+  Reader.Result.ErrorText = Stored.ErrorText;
   const std::string Base = baseOfReport(Reader, Stored);
   for (const auto &[Index, Found] : llvm::enumerate(Stored.Summary.Fixes))
     if (Error Why = addReportedFix(Reader, Stored, Base, Index))

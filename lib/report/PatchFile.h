@@ -32,6 +32,9 @@ struct PatchFile {
   std::vector<std::string> Refused;
   /// For a report, how many tests passed before any fix.
   size_t PassingTests = 0;
+  /// For a report, how its run ended and, after an error, why.
+  std::optional<Status> Ended;
+  std::string ErrorText;
 };
 
 struct PatchFileOptions {

@@ -1,9 +1,12 @@
 #include "review/Gather.h"
 
+#include "report/Disclosure.h"
+#include "report/Observation.h"
 #include "report/PatchFile.h"
 #include "report/Wording.h"
 #include "support/DiffParser.h"
 #include "support/Files.h"
+#include "support/Masking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/GlobPattern.h"
@@ -133,6 +136,29 @@ std::string categoryOfInput(const FixInput &Input, PatchFile::Format Kind,
       .substr(0, 6);
 }
 
+/// Reading a fix screens each edit and its words. This screens what they add up
+/// to, and the names that only a stranger would put a secret in.
+void screenProposal(Proposal &Made) {
+  Fix &Found = Made.Found;
+  Found.Check = maskSecrets(Found.Check);
+  for (std::string &Pattern : Found.Patterns)
+    Pattern = maskSecrets(Pattern);
+  if (findSecrets(Made.Diff, TextKind::Code).empty())
+    return;
+  Found.Message = "a fix";
+  Found.Notes = {WithheldNote.str()};
+  Found.Change.clear();
+  Made.Diff.clear();
+  Made.Obstacle = "it has no automatic fix";
+}
+
+/// `--export-fixes` can give the confidence only in a comment.
+bool isGuess(const Proposal &Made, const PatchFile &Read, StringRef Text) {
+  if (Read.Alternatives)
+    return Made.Found.Sure == Confidence::Low;
+  return Read.Kind == PatchFile::Yaml && Text.contains("\n  # low confidence");
+}
+
 class Gatherer {
 public:
   Gatherer(HeadFiles &Head, const Options &Opts)
@@ -141,13 +167,20 @@ public:
 
   Error add(const FixInput &Input) {
     const auto [Read, Tested] = TRY(read(Input));
+    // Such a run says nothing of the fixes that earlier ones suggested.
+    if (Read.Ended == Status::Error) {
+      Result.Notes.push_back(
+          format("'{0}' has no fixes, because its run could not be made: {1}",
+                 Input.Path, StringRef(Read.ErrorText).split('\n').first));
+      return Error::success();
+    }
     const std::string Category = categoryOfInput(Input, Read.Kind, Opts.Review);
     Result.Categories.insert(Category);
     llvm::append_range(Result.Refused, Read.Refused);
 
     std::vector<Proposal> Made;
     for (const Fix &Found : Read.Fixes)
-      Made.push_back(TRY(propose(Found, *Tested, Read.Kind)));
+      Made.push_back(TRY(propose(Found, *Tested, Read)));
     for (const StaleFix &Stale : llvm::reverse(Read.Stale))
       Made.insert(Made.begin() + Stale.Position, proposeStale(Stale));
     if (Read.Alternatives && Opts.Rank > 1)
@@ -156,11 +189,14 @@ public:
     bool Rival = false;
     for (Proposal &Next : Made) {
       Next.Id = Category + "-" + Next.Id;
+      screenProposal(Next);
       credit(Next, Read.Kind, Opts.Review);
       if (Read.Kind == PatchFile::Json)
         Next.Evidence = evidenceFor(Next.Found, Read.PassingTests);
       else
         Next.Evidence = Next.Found.Notes;
+      if (Read.Kind == PatchFile::Json)
+        Reported.merge(TRY(changesOf(Next)));
       if (!TRY(admits(Next, Read.Alternatives))) {
         ++Result.Filtered;
         continue;
@@ -169,13 +205,25 @@ public:
         Next.Obstacle = "it is an alternative to another fix; take only one";
       else if (Read.Alternatives && !Next.Found.Complete)
         Next.Obstacle = "it does not mend every failing test";
-      if (!repeats(Next))
-        Result.All.push_back(std::move(Next));
+      else if (Next.Obstacle.empty() && isGuess(Next, Read, Input.Text) &&
+               Opts.FlagMinConfidence != Confidence::Low)
+        Next.Obstacle = "its confidence is low";
+      (Read.Kind == PatchFile::Json ? FromReports : FromOthers)
+          .push_back(std::move(Next));
     }
     return Error::success();
   }
 
-  Proposals Result;
+  /// A run's diff and YAML repeat its report, which alone knows the evidence.
+  Expected<Proposals> finish() {
+    for (Proposal &Next : FromReports)
+      keepOnce(std::move(Next));
+    for (Proposal &Next : FromOthers)
+      if (const std::set<std::string> Changes = TRY(changesOf(Next));
+          Changes.empty() || !std::ranges::includes(Reported, Changes))
+        keepOnce(std::move(Next));
+    return std::move(Result);
+  }
 
 private:
   /// The fixes, and the text that their edits refer to. CI may have built a
@@ -208,12 +256,14 @@ private:
   }
 
   Expected<Proposal> propose(const Fix &Found, const SourceFiles &Tested,
-                             PatchFile::Format Kind) {
+                             const PatchFile &Read) {
     Proposal Made{Found};
+    if (Read.Alternatives)
+      wordAsObserved(Made.Found, Tested);
     Made.Formatting =
         changesOnlyWhiteSpace(TRY(applyPatch(Found.Change, Tested)), Tested) &&
         Found.Patterns.empty();
-    if (Kind == PatchFile::Diff && Made.Formatting)
+    if (Read.Kind == PatchFile::Diff && Made.Formatting)
       Made.Found.Message = "this is not formatted as the project asks";
     Made.Id = TRY(fingerprintOf(Found, Tested, Seen));
     const std::optional<Patch> Moved =
@@ -258,18 +308,28 @@ private:
            (!Repair || Made.Found.Sure >= Opts.MinConfidence);
   }
 
-  /// The same fix comes from each unit that includes a header, and from both a
-  /// report and its YAML.
-  bool repeats(const Proposal &Made) {
+  /// Names each run of lines that the fix changes, however its edits are cut.
+  Expected<std::set<std::string>> changesOf(const Proposal &Made) const {
+    std::set<std::string> Changes;
+    for (const auto &[File, Patched] :
+         TRY(applyPatch(Made.Found.Change, Head.sources())))
+      for (Hunk &Part :
+           diffHunks(TRY(Head.sources().get(File))->Text, Patched, 0)) {
+        Part.Range.NewStart = Part.Range.OldStart;
+        Changes.insert(unifiedDiff(File, Part));
+      }
+    return Changes;
+  }
+
+  /// The same fix comes from each unit that includes a header.
+  void keepOnce(Proposal Made) {
     const Fix &Found = Made.Found;
-    return !Taken
-                .emplace(Found.Change,
-                         Found.Change.empty()
-                             ? format("{0}:{1} {2}\n{3}", Found.Where.File,
-                                      Found.Where.Line, Found.Message,
-                                      Made.Diff)
-                             : "")
-                .second;
+    if (Taken
+            .insert(Made.Diff.empty() ? format("{0}:{1} {2}", Found.Where.File,
+                                               Found.Where.Line, Found.Message)
+                                      : Made.Diff)
+            .second)
+      Result.All.push_back(std::move(Made));
   }
 
   HeadFiles &Head;
@@ -277,7 +337,9 @@ private:
   SourceFiles WorkTree;
   bool CheckedOut;
   std::map<std::string, unsigned> Seen;
-  std::set<std::pair<Patch, std::string>> Taken;
+  Proposals Result;
+  std::vector<Proposal> FromReports, FromOthers;
+  std::set<std::string> Reported, Taken;
 };
 
 } // namespace
@@ -313,11 +375,11 @@ Expected<Proposals> gatherProposals(ArrayRef<FixInput> Inputs, HeadFiles &Head,
     return std::tuple(!Made.Found.Mends.empty(), !Made.Diff.empty(),
                       !Made.Formatting, Made.Found.Level, Made.Found.Validated);
   };
-  llvm::stable_sort(Gathered.Result.All,
-                    [&](const Proposal &A, const Proposal &B) {
-                      return Merit(A) > Merit(B);
-                    });
-  return std::move(Gathered.Result);
+  Proposals Result = TRY(Gathered.finish());
+  llvm::stable_sort(Result.All, [&](const Proposal &A, const Proposal &B) {
+    return Merit(A) > Merit(B);
+  });
+  return Result;
 }
 
 } // namespace repair::review

@@ -1,6 +1,7 @@
 #include "review/Placement.h"
 
 #include "report/Wording.h"
+#include "support/Masking.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Regex.h"
 
@@ -116,6 +117,9 @@ StringRef obstacleInText(StringRef Old, StringRef New) {
     return "its lines are not UTF-8";
   if (New.size() > LargestSuggestion)
     return "it is too large for a comment";
+  // A suggestion also repeats lines that the fix leaves as they are.
+  if (!findSecrets(New, TextKind::Code).empty())
+    return "a line beside it holds a secret";
   if (!Old.ends_with("\n") != (!New.empty() && !New.ends_with("\n")))
     return "it changes how the file ends";
   const size_t CrLf = Old.count("\r\n") + New.count("\r\n");

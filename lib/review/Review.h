@@ -33,6 +33,8 @@ struct Proposals {
   size_t Filtered = 0;
   /// Why each unusable fix was refused.
   std::vector<std::string> Refused;
+  /// What the log should say of the inputs.
+  std::vector<std::string> Notes;
 };
 
 /// Whole lines of the head, and what takes their place.

@@ -7,6 +7,7 @@
 #include "review/Placement.h"
 #include "review/Posting.h"
 #include "support/Files.h"
+#include "support/Masking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -99,6 +100,8 @@ private:
 
   Expected<Proposals> gather(HeadFiles &Head) {
     Proposals Gathered = TRY(gatherProposals(Inputs, Head, Opts));
+    for (const std::string &Note : Gathered.Notes)
+      Status.note(Note);
     if (Gathered.All.empty() && !Gathered.Filtered &&
         Gathered.Refused.size() == 1)
       return fail("cannot use the fix: {0}", Gathered.Refused.front());
@@ -114,10 +117,12 @@ private:
     std::string Identity = Request.Head;
     for (const Proposal &Made : Gathered.All)
       Identity += " " + Made.Id;
+    const std::string Link = Opts.Review.Link.empty()
+                                 ? linkToRun(Opts.Env, Event)
+                                 : Opts.Review.Link;
     return {.Head = Request.Head,
             .Batch = "batch:" + hashOf(Identity).substr(0, 16),
-            .Link = Opts.Review.Link.empty() ? linkToRun(Opts.Env, Event)
-                                             : Opts.Review.Link,
+            .Link = findSecrets(Link, TextKind::Code).empty() ? Link : "",
             .Filtered = Gathered.Filtered,
             .Refused = Gathered.Refused.size()};
   }

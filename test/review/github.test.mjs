@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
 import {GitHub} from './support/github.mjs';
-import {Repository, numbered} from './support/repository.mjs';
+import {Repository, numbered, program} from './support/repository.mjs';
 import {token} from './support/server.mjs';
 
 const files = ['a.c', 'b.c', 'c.c', 'dir/d é.c'];
@@ -51,6 +51,16 @@ test('after a push, retires each stale suggestion and posts only what is new', a
   await host.suggest([repository.yaml([])]);
   assert.deepEqual(live(host), []);
   assert.equal(host.reviews.length, 2);
+});
+
+test('the report of a run that could not be made posts and retires nothing', async (t) => {
+  const {repository, host} = await project(t);
+  const report = repository.report([finding('a.c')]);
+  await host.suggest([report]);
+  assert.equal((await repository.run(program, ['-p', 'nowhere', `--report=${report}`])).status, 2);
+  assert.match((await host.suggest([report])).err, /its run could not be made: .*nowhere/);
+  assert.deepEqual(live(host), ['a.c:10']);
+  assert.equal(host.count(/^(POST|PATCH)/), 1);
 });
 
 test("on Enterprise with a user's token, a copied marker silences nothing", async (t) => {

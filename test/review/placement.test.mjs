@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import {checkReview} from './support/github.mjs';
 import {accept, blocksOf, gitHubSuggestion, nodesOf, proseOf} from './support/markdown.mjs';
-import {Repository, numbered} from './support/repository.mjs';
+import {Repository, numbered, program} from './support/repository.mjs';
 
 /** The pull request changes lines 10 and 40 of a.c, and line 5 of b.h. */
 function project(t) {
@@ -38,6 +38,54 @@ test('a repair gives its reason, tests, confidence, tool, command and link', asy
   ].join('\n'));
   assert.match(made.body, /the rival.*an alternative.*\+FORTY/s);
   assert.deepEqual(ranges(await review(repository, [report, '--rank=2'])), ['a.c:40-40']);
+});
+
+test('a guess is an observation and a plain diff, unless the command line asks for it', async (t) => {
+  const repository = project(t);
+  const changes = [['a.c', 'ten', 'TEN']];
+  const report = (confidence) => repository.report([{changes, confidence, message: "'ten' is a slip for 'TEN'"}]);
+  const medium = await review(repository, [report('medium')]);
+  assert.match(medium.comments[0].body, /^\*\*clang-repair\*\*: with 'TEN' here, the tests pass/);
+
+  const diff = repository.write('../fix.diff', repository.diff(changes));
+  repository.write('.clang-repair', 'MinConfidence: low');
+  for (const inputs of [[report('low')], [diff, report('low')], [report('low'), diff, '--split-hunks']]) {
+    const {body, comments} = await review(repository, inputs);
+    assert.deepEqual(comments, []);
+    assert.match(body, /1 finding below.*with 'TEN' here, the tests pass.*its confidence is low.*\+TEN/s);
+  }
+  assert.doesNotMatch((await repository.suggest([report('low'), '--to=rdjson'])).out, /"suggestions"/);
+  assert.deepEqual(ranges(await review(repository, [report('low'), diff, '--min-confidence=medium'])), []);
+  assert.deepEqual(ranges(await review(repository, [report('low'), '--min-confidence=low'])), ['a.c:10-10']);
+
+  const exported = `${repository.top}/exported.yaml`;
+  for (const [confidence, inline] of [['low', []], ['medium', ['a.c:10-10']]]) {
+    await repository.run(program, ['merge', report(confidence), `--export-fixes=${exported}`]);
+    assert.deepEqual(ranges(await review(repository, [exported])), inline);
+  }
+});
+
+test('no destination gets a secret, wherever an input has it', async (t) => {
+  const secret = ['ghp', 'aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1eF3hJ5'].join('_');
+  const repository = new Repository(t, {'a.c': numbered(40)}, {
+    'a.c': numbered(40, {10: 'ten\n', 11: `use("${secret}");\n`, 12: 'twelve\n', 30: 'thirty\n'}),
+  });
+  const said = {message: secret, reason: secret, notes: [secret], mends: [secret], patterns: [secret]};
+  const stale = `--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-gone\n+${secret}\n`;
+  for (const [input, shown] of [
+    [() => repository.report([{changes: [['a.c', 'thirty', secret]]}]), /withheld/],
+    [() => repository.report([{changes: [['a.c', 'thirty', 'x']], ...said}]), /mends/],
+    [() => repository.yaml([{changes: [['a.c', 'thirty', 'x']], check: secret, message: secret}]), /clang-tidy/],
+    [() => repository.yaml([{changes: [['a.c', 'ten', 'x'], ['a.c', 'twelve', 'y']]}]), /a finding/],
+    [() => repository.yaml([{changes: [['a.c', 'thir', '"gh'], ['a.c', 'ty', `${secret.slice(2)}"`]]}]), /withheld/],
+    [() => repository.write('../stale.diff', stale), /withheld/],
+  ])
+    for (const to of ['stdout', 'annotations', 'rdjson', 'codequality']) {
+      const {out, err} = await repository.suggest(
+          [input(), '--since=main', `--to=${to}`, `--link=https://ci.invalid/?key=${secret}`]);
+      assert.ok(!(out + err).includes(secret.slice(10, 22)), out + err);
+      assert.match(out, shown);
+    }
 });
 
 test('close edits merge, parts name each other, and a far part takes the fix to the body', async (t) => {
