@@ -1,4 +1,5 @@
-// Where coverage, the switches or the parser cannot work, the fix is found all the same.
+// Where coverage, the switches or the parser cannot work, the fix is found all
+// the same.
 #include "e2e/Scenario.h"
 
 namespace repair::test {
@@ -86,7 +87,8 @@ TEST(Fallback, ATestThatSeesNoneOfOurVariablesGetsPlainBuilds) {
   if (!overlayWorks())
     GTEST_SKIP() << "this machine forbids namespaces";
   Scenario Project;
-  makeChecked(Project, "add_test(NAME all COMMAND env -i $<TARGET_FILE:check>)");
+  makeChecked(Project,
+              "add_test(NAME all COMMAND env -i $<TARGET_FILE:check>)");
   EXPECT_EQ(Project.firstFix(OneFix), FeeFix);
 }
 
@@ -135,8 +137,8 @@ TEST(Limits, CodeBesideWhatIsTooDeepOrLargeIsStillRepaired) {
   Project.makeLibrary("fee.c", "int fee(int);\n",
                       "static const int table[] = {\n" + Table + "};\n" +
                           "int fee(int total) {\n  int n = table[total];\n"
-                          "  total += " + Sum + ";\n" +
-                          FeeSource.split('\n').second.str(),
+                          "  total += " +
+                          Sum + ";\n" + FeeSource.split('\n').second.str(),
                       FeeChecks);
   EXPECT_EQ(Project.firstFix(OneFix), FeeFix);
   const auto NotesBoth = testing::AllOf(

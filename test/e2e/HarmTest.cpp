@@ -15,8 +15,8 @@ protected:
     const auto Report = Project.repair(
         format("--isolation={0} --patterns={1}", GetParam(), Patterns), 3);
     EXPECT_TRUE(Report.getArray("fixes")->empty());
-    EXPECT_THAT(Project.Last.Out,
-                AllOf(HasSubstr("passes the tests, but"), HasSubstr(Why.str())));
+    EXPECT_THAT(Project.Last.Out, AllOf(HasSubstr("passes the tests, but"),
+                                        HasSubstr(Why.str())));
   }
 };
 UNDER_EACH_ISOLATION(Harm);

@@ -293,12 +293,12 @@ int main(int count, char **words) {
       return 1;
   return 0;
 }
-)", "suite ${CMAKE_BINARY_DIR}/fees.txt");
+)",
+            "suite ${CMAKE_BINARY_DIR}/fees.txt");
   Project.write("build/fees.txt", "50 0  50 5");
   Project.repair(Quick, 3);
   Project.write("build/fees.txt", "50 0  49 5  51 5");
-  EXPECT_EQ(Project.firstFix(Quick),
-            "- if (total > 50)\n+ if (total == 50)\n");
+  EXPECT_EQ(Project.firstFix(Quick), "- if (total > 50)\n+ if (total == 50)\n");
   Project.write("build/fees.txt", "50 0  49 5  51 0");
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
 }

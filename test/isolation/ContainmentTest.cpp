@@ -65,7 +65,7 @@ TEST_P(Containment, NoServiceIsReachedUnlessTheNetworkIsAllowed) {
       TryAll(false);
     }
     EXPECT_THAT(run("ln -s $O/1 s; ./probe connect=s ring"),
- testing::MatchesRegex("ECONNREFUSED (ENOSYS|EPERM)"));
+                testing::MatchesRegex("ECONNREFUSED (ENOSYS|EPERM)"));
     EXPECT_FALSE(Streams[0].wasReached());
     Settings.AllowNetwork = true;
     TryAll(true);

@@ -46,7 +46,8 @@ TEST_P(Faithfulness, ATemporaryFolderBesideTheProjectCanBeWritten) {
     Here.check("printf old | tee outside/f outside/g");
     Settings.Temporary = {Here.path("..")};
     open();
-    EXPECT_EQ(run("./probe append=$O/f read=$O/f read=../outside/{f,g} unlink=$O/g read=$O/g"),
+    EXPECT_EQ(run("./probe append=$O/f read=$O/f read=../outside/{f,g} "
+                  "unlink=$O/g read=$O/g"),
               "ok oldnew:ok oldnew:ok old:ok ok ENOENT");
     must(Box->reset());
     EXPECT_EQ(run("cat ../outside/{f,g}"), "oldold");

@@ -117,7 +117,7 @@ Command OnMachine::script(StringRef Text) const {
           .Env = {{"PATH", "/usr/bin:/bin"},
                   {"T", Here.path("tree")},
                   {"TMPDIR", Here.path("temporary")},
-{"M", Here.path("temporary")},
+                  {"M", Here.path("temporary")},
                   {"O", Here.path("outside")}},
           .Limit = {.Wall = Seconds(120)}};
 }

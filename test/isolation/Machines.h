@@ -22,7 +22,9 @@ struct Machine {
   bool HidesLandlock = false;
 };
 
-inline void PrintTo(const Machine &Kind, std::ostream *Out) { *Out << Kind.Name; }
+inline void PrintTo(const Machine &Kind, std::ostream *Out) {
+  *Out << Kind.Name;
+}
 
 /// The project is `tree`, `temporary` is as /tmp, and `outside` is neither.
 class OnMachine : public testing::TestWithParam<Machine> {

@@ -25,13 +25,13 @@ std::vector<std::string> omissionsIn(const std::string &Code) {
 
 TEST(Oversize, DeepCodeIsLeftOutWithANote) {
   const auto Shapes = [](unsigned Depth) {
-    return std::vector{
-        timesOver("if (n) return 1; else ", Depth) + "n++;",
-        "n = n" + timesOver(" + n", Depth) + ";",
-        "n = " + timesOver("(", Depth) + "n" + timesOver(")", Depth) + ";",
-        timesOver("{", Depth) + "n++;" + timesOver("}", Depth),
-        "int m[] = {1, " + timesOver("n ? 1 : ", Depth) + "0};",
-        "[&] { return n" + timesOver(" && n", Depth) + "; }();"};
+    return std::vector{timesOver("if (n) return 1; else ", Depth) + "n++;",
+                       "n = n" + timesOver(" + n", Depth) + ";",
+                       "n = " + timesOver("(", Depth) + "n" +
+                           timesOver(")", Depth) + ";",
+                       timesOver("{", Depth) + "n++;" + timesOver("}", Depth),
+                       "int m[] = {1, " + timesOver("n ? 1 : ", Depth) + "0};",
+                       "[&] { return n" + timesOver(" && n", Depth) + "; }();"};
   };
   const auto InFunction = [](const std::string &Code) {
     return "int f(int n) {\n" + Code + "\nreturn n; }";

@@ -92,10 +92,9 @@ add_test(NAME typed COMMAND run --gtest_filter=Typed*))",
   // With this patch, the cases pass only while they share a process.
   const auto Late = Sample.patched("state.cpp", "return ready = 1",
                                    "static int n; return ready = ++n > 1");
-  EXPECT_FALSE(
-      must(Sample.Tests->confirm(Late, Sample.Before.Passing, 2, {}))
-          .back()
-          .passed());
+  EXPECT_FALSE(must(Sample.Tests->confirm(Late, Sample.Before.Passing, 2, {}))
+                   .back()
+                   .passed());
 }
 
 } // namespace

@@ -45,7 +45,8 @@ int (*max)(int, int);
 }
 
 TEST(Purity, SeesOperatorsAndConversions) {
-  expectPurity(R"(
+  expectPurity(
+      R"(
 struct Flag { int Set; operator bool() const; };
 struct Price { int Cents; };
 bool operator<(const Price &, const Price &);
@@ -55,10 +56,8 @@ Price Low, High, *Best, All[2];
 Size Small, Large;
 volatile int Port;
 )",
-               {"Ready.Set", "Low.Cents < 3", "Best && Best->Cents",
-                "Small < Large"},
-               {"Ready", "Low < High", "*Best < *Best", "All[0] < All[1]",
-                "Port > 0"});
+      {"Ready.Set", "Low.Cents < 3", "Best && Best->Cents", "Small < Large"},
+      {"Ready", "Low < High", "*Best < *Best", "All[0] < All[1]", "Port > 0"});
 }
 
 TEST(Purity, TellsTheStandardLibraryFromItsNamesakes) {
