@@ -137,15 +137,7 @@ public:
     ::pthread_sigmask(SIG_BLOCK, &All, &Before);
   }
   HeldSignals(const HeldSignals &) = delete;
-  ~HeldSignals() {
-    // A write past the file size limit has been reported as an error already.
-    sigset_t TooLarge;
-    ::sigemptyset(&TooLarge);
-    ::sigaddset(&TooLarge, SIGXFSZ);
-    const timespec AtOnce{};
-    ::sigtimedwait(&TooLarge, nullptr, &AtOnce);
-    ::pthread_sigmask(SIG_SETMASK, &Before, nullptr);
-  }
+  ~HeldSignals() { ::pthread_sigmask(SIG_SETMASK, &Before, nullptr); }
 
 private:
   sigset_t Before{};

@@ -61,7 +61,9 @@ Hunk withLineEndsOf(const SourceFile &Source, unsigned Line, Hunk Part) {
   const StringRef Neighbour = wholeLine(Source, Line).ends_with("\n")
                                   ? wholeLine(Source, Line)
                                   : StringRef(Source.Text);
-  bool Faithful = Part.Range.OldCount > 0;
+  bool Faithful = llvm::any_of(Part.Body, [](const DiffLine &Old) {
+    return Old.Kind != '+' && Old.Text.ends_with('\n');
+  });
   for (auto &[Kind, Text] : Part.Body)
     if (Kind != '+') {
       const StringRef Actual = wholeLine(Source, Line++);

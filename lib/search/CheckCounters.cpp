@@ -222,7 +222,8 @@ std::string countExits(StringRef Text) {
       // A name ahead of it makes it a declaration, unless that is a macro's.
       const bool IsCall =
           Before.Is == Lexeme::Name
-              ? Before.Text == "else" || Before.Text == "return" || At == 1
+              ? Before.Text == "else" || Before.Text == "return" ||
+                    (At == 1 && Code.data() != All.Macros.back().data())
               : Before.Text != "." && Before.Text != "->" &&
                     (Before.Text != "::" || At < 2 ||
                      Code[At - 2].Is != Lexeme::Name ||

@@ -43,7 +43,7 @@ static Expected<std::string> findPreset(const Survey &In,
   return "";
 }
 
-/// CTest prints no preset, so it is given a list of tests that prints its
+/// CTest prints no preset, so it is given a script that prints its
 /// environment.
 static Expected<Environment> presetEnvironment(const Survey &In,
                                                const std::string &Program) {
@@ -53,10 +53,11 @@ static Expected<Environment> presetEnvironment(const Survey &In,
   In.Status.detail(
       format("the tests get the environment of the preset '{0}'", Preset));
   const std::string Folder = In.Box.exchangeDir() + "/preset";
-  TRY(writeFile(Folder + "/CTestTestfile.cmake",
-                "execute_process(COMMAND env -0 OUTPUT_FILE environment)\n"));
+  TRY(writeFile(Folder + "/print.cmake",
+                "execute_process(COMMAND env -0 OUTPUT_FILE "
+                "${CMAKE_CURRENT_LIST_DIR}/environment)\n"));
   TRY(In.Box.run(
-      In.query({Program, "--preset", Preset, "-N", "--test-dir", Folder},
+      In.query({Program, "--preset", Preset, "-S", Folder + "/print.cmake"},
                In.Proj.Root),
       In.Until));
   const auto Seen =
@@ -129,7 +130,9 @@ public:
         continue;
       for (const auto &[Word, Result] : Words)
         if (const size_t At = Line.find(Word); At != StringRef::npos) {
-          Said.try_emplace(ctestHandle(Number, Line.take_front(At)), Result);
+          // The name of a signal may stand between the dots and the verdict.
+          const StringRef Name = Line.take_front(At).rsplit(" ..").first;
+          Said.try_emplace(ctestHandle(Number, Name), Result);
           break;
         }
     }

@@ -12,6 +12,12 @@
 namespace repair::suite {
 namespace {
 
+/// A runner would keep all that such a test prints, for as long as it runs.
+bool runsAway(const Case &One) {
+  return One.Before.Result == Outcome::OutOfMemory ||
+         One.Before.Result == Outcome::TooMuchOutput;
+}
+
 class Reconciler {
 public:
   Reconciler(Entries &All, const Runner &Run, Crew &Workers, Remeasure Again,
@@ -26,7 +32,7 @@ public:
     };
     Registered Tests = registeredWhere(All, IsSettled), Stalling;
     for (const auto &[Index, Places] : Tests)
-      if (any(Places, &Case::Stalled))
+      if (any(Places, &Case::Stalled) || any(Places, runsAway))
         Stalling[Index] = Places;
     for (const size_t Index : llvm::make_first_range(Stalling))
       Tests.erase(Index);

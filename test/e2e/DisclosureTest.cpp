@@ -10,14 +10,21 @@ using testing::Not;
 
 TEST(Secrets, AVariableIsNeitherADonorNorShown) {
   Scenario Project;
-  Project.write("word.c", "#include <stdio.h>\n"
-                          "int main(void) { puts(\"unset\"); return 0; }\n");
+  Project.makeLibrary("word.c", "const char *word(void);\n",
+                      "const char *word(void) { return \"unset\"; }\n", {"1"});
+  Project.write("test/t0.c", R"(#include "lib.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int main(void) {
+  printf("expected \"%s\"\n", getenv("PHRASE"));
+  return strcmp(word(), getenv("PHRASE")) != 0;
+}
+)");
   auto Repair = [&](StringRef Value) {
-    Project.write("cases/1.in", "");
-    Project.write("cases/1.out", Value);
     return Project.shell(format(
         "rm -rf ../out; PHRASE='{0}' DEPLOY_TOKEN=plum-47-orchard clang-repair "
-        "word.c --cases=cases --test-cmd=': plum-47-orchard' --pass-env=PHRASE "
+        "-p build --test-cmd=': plum-47-orchard' --pass-env=PHRASE "
         "--patterns=replace-literal -v --report=../out/1 --html=../out/2 "
         "--sarif=../out/3 --time-trace=../out/4 2>&1; cat ../out/*",
         Value));

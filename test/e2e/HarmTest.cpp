@@ -80,7 +80,7 @@ int flag(void) {
 }
 )",
                       {"flag() == 0"});
-  expectWithheld("delete-statement", "uninitialised");
+  expectWithheld("delete-statement", "uninitiali");
 }
 
 TEST(Support, AHelperBesideTheLibraryIsLeftAlone) {

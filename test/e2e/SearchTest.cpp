@@ -31,7 +31,7 @@ TEST(Search, IndependentBugsAreConfirmedTogetherAndToldApart) {
        "change(9, 7) == 2 && change(20, 5) == 15"});
   EXPECT_EQ(Project.firstFix(""),
             FeeFix.str() + "- return paid + due;\n+ return paid - due;\n");
-  EXPECT_THAT(Project.Last.Out, AllOf(HasSubstr("2 independent fixes"),
+  EXPECT_THAT(Project.Last.Out, AllOf(HasSubstr("with these 2 edits"),
                                       HasSubstr("on its own this mends t1"),
                                       HasSubstr("on its own this mends t3")));
 }

@@ -64,7 +64,7 @@ TEST(Outline, FindsMembersConstantsAndMacros) {
     };
     API(struct node *) find(int Key) { return 0; }
   })"),
-              ElementsAre("3 declaration Table", "5 declaration Way Up Down",
+              ElementsAre("3 declaration Table", "5 declaration Down Up Way",
                           "6 declaration Digits", "10 function Box",
                           "11 function operator", "11 statement ^11",
                           "12 declaration Size", "14 function find",

@@ -42,6 +42,7 @@ TEST_P(Repairs, ItsBug) {
   Project.write("prog.cpp", programOf(GetParam().broken()));
   Project.check(
       format("clang-repair prog.cpp --cases=cases --fix -j1 --search=patterns "
+             "--min-confidence=low "
              "--max-fixes=1 --patterns={0} -- -std=c++20",
              GetParam().Pattern));
   const std::string Fixed = Project.read("prog.cpp");

@@ -38,19 +38,20 @@ TEST(Apply, WritesNothingIfOneFileIsRefused) {
 
 TEST(ApplyCommand, PutsFilesBackWhenAWriteFails) {
   Sample Run;
-  const std::string Large(3000, 'x');
-  Run.Project.write("z.c", "z\n");
-  Run.Result.Fixes[0].Change.push_back({"z.c", 0, 0, Large});
+  // The limit leaves room for what undoes the fix, but not for this file.
+  const std::string Large(8190, '\n');
+  Run.Project.write("z.c", Large);
+  Run.Result.Fixes[0].Change.push_back({"z.c", 0, 0, "int z;"});
   Run.Opts.ReportFile = Run.Project.path("report.json");
   Run.show();
   // With a second name the file is written in place, after the first is done.
   for (StringRef SetUp : {"true", "ln z.c twin.c"}) {
     const ProcessResult Ran = Run.Project.shell(
-        SetUp.str() + "; (ulimit -f 1; clang-repair apply report.json) 2>&1");
+        SetUp.str() + "; prlimit --fsize=8192 clang-repair apply report.json 2>&1");
     EXPECT_EQ(Ran.Code, 2);
     EXPECT_THAT(Ran.Out, HasSubstr("z.c': File too large"));
     EXPECT_EQ(Run.Project.read(ShippingFile), ShippingText);
-    EXPECT_EQ(Run.Project.read("z.c"), "z\n");
+    EXPECT_EQ(Run.Project.read("z.c"), Large);
     EXPECT_EQ(Run.Project.check("find . -name '.clang-repair-*'"), "");
   }
 }

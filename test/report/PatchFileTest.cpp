@@ -134,7 +134,8 @@ TEST(PatchFile, MatchesAReportByContextOnceTheFileHasChanged) {
   EXPECT_THAT(Read.Fixes[0].Notes.at(0),
               HasSubstr("another version of the file"));
   ASSERT_EQ(Read.Stale.size(), 1U);
-  EXPECT_EQ(Read.Stale[0].Found.Message, "return early");
+  EXPECT_EQ(Read.Stale[0].Found.Message,
+            "with 2 lines added here, the tests pass");
 }
 
 } // namespace

@@ -25,6 +25,18 @@ set(CTEST_CUSTOM_PRE_TEST "touch made")]]))");
   EXPECT_THAT(Sample.failing(), ElementsAre("spoiled"));
 }
 
+TEST(LastWord, ATestThatASignalEndsFailsEveryTime) {
+  Measured Sample;
+  Sample.write("unit.c", "int main(void) { return 0; }\n");
+  Sample.configure(R"(add_executable(unit unit.c)
+foreach(signal ABRT BUS KILL SEGV TRAP)
+  add_test(NAME "${signal} ... now" COMMAND sh -c "kill -${signal} $$")
+endforeach())");
+  Sample.measure();
+  EXPECT_THAT(Sample.failing(), testing::SizeIs(5));
+  EXPECT_THAT(Sample.passing(), testing::IsEmpty());
+}
+
 TEST(LastWord, APresetsEnvironmentApplies) {
   Measured Sample;
   Sample.write("unit.c", "int main(void) { return 0; }\n");

@@ -37,8 +37,9 @@ static void handleSignals() {
   // `nohup` is obeyed.
   if (std::signal(SIGHUP, cancelWork) == SIG_IGN)
     std::signal(SIGHUP, SIG_IGN);
-  // Writes to a closed pipe fail instead. Children would inherit SIG_IGN.
-  std::signal(SIGPIPE, [](int) {});
+  // The write fails instead. Children would inherit SIG_IGN.
+  for (const int OfAWrite : {SIGPIPE, SIGXFSZ})
+    std::signal(OfAWrite, [](int) {});
   // With an inherited SIG_IGN, no child could be waited for.
   std::signal(SIGCHLD, SIG_DFL);
 }
