@@ -168,7 +168,7 @@ test('lines are those of the head when CI built the merge', async (t) => {
 test('a project may lie in a folder of the repository', async (t) => {
   const repository = new Repository(t, {'a.c': 'x\n'}, {'lib/a.c': 'x\n'});
   const diff = '--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-x\n+y\n';
-  const report = {version: 1, root_in_repository: 'lib', fixes: [{complete: true, diff}]};
+  const report = {version: 1, root_in_repository: 'lib', fixes: [{complete: true, confidence: 'high', diff}]};
   assert.deepEqual(ranges(await review(repository, [repository.write('../r.json', JSON.stringify(report))])),
                    ['lib/a.c:1-1']);
 });
