@@ -9,6 +9,7 @@ include(Targets)
 
 include(CTest)
 repair_add_subdirectories(lib/* fixpatterns checks tools/*)
+repair_check_layers()
 if(BUILD_TESTING)
   add_subdirectory(test)
 endif()

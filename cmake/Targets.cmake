@@ -1,4 +1,4 @@
-# One target a folder. Sources are globbed, so a new file needs no list patched.
+# One target a folder, with its subfolders. Sources are globbed, so a new file needs no list patched.
 
 # Adds each folder that matches a glob and has a CMakeLists.txt.
 function(repair_add_subdirectories)
@@ -31,7 +31,7 @@ if(REPAIR_INCREMENTAL)
 endif()
 
 function(repair_configure target pch)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PUBLIC llvm ${ARGN})
   if(REPAIR_INCREMENTAL)
@@ -58,6 +58,40 @@ function(repair_library name)
   else()
     repair_configure(repair-${name} base ${arg_USES})
   endif()
+  set_property(GLOBAL APPEND PROPERTY REPAIR_LAYERS repair-${name})
+endfunction()
+
+# Gives the folders of lib that a target uses, directly or not. `above` are the targets that led to it.
+function(repair_layers_below result target above)
+  if(target IN_LIST above)
+    message(FATAL_ERROR "The layers have a cycle: ${above};${target}")
+  endif()
+  string(REPLACE repair- "" found ${target})
+  get_target_property(used ${target} LINK_LIBRARIES)
+  list(FILTER used INCLUDE REGEX "^repair-")
+  foreach(library IN LISTS used)
+    repair_layers_below(more ${library} "${above};${target}")
+    list(APPEND found ${more})
+  endforeach()
+  list(REMOVE_DUPLICATES found)
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# Makes the build fail if a library includes a folder that it does not use.
+function(repair_check_layers)
+  get_property(layers GLOBAL PROPERTY REPAIR_LAYERS)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake)
+  foreach(layer IN LISTS layers)
+    repair_layers_below(allowed ${layer} "")
+    get_target_property(folder ${layer} SOURCE_DIR)
+    file(GLOB_RECURSE files ${folder}/*.h ${folder}/*.cpp)
+    set(stamp ${PROJECT_BINARY_DIR}/CMakeFiles/${layer}.checked)
+    add_custom_command(OUTPUT ${stamp} DEPENDS ${files} ${script} VERBATIM COMMENT "Checking what ${layer} includes"
+      COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DLIBRARIES=${PROJECT_SOURCE_DIR}/lib "-DALLOWED=${allowed}"
+              -DSTAMP=${stamp} -P ${script})
+    list(APPEND stamps ${stamp})
+  endforeach()
+  add_custom_target(layers ALL DEPENDS ${stamps})
 endfunction()
 
 # repair_program(NAME USES ...) builds this folder as bin/NAME.

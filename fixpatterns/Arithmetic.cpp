@@ -1,7 +1,7 @@
 // Values that are off by one, lack a term, or leave their range.
-#include "generate/Clauses.h"
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Clauses.h"
+#include "generate/donors/Values.h"
 
 #include "clang/AST/ASTContext.h"
 

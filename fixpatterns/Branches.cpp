@@ -1,8 +1,8 @@
 // Branches that are missing, or that hold the wrong statements.
-#include "generate/Clauses.h"
 #include "generate/FixPattern.h"
-#include "generate/Statements.h"
-#include "generate/Values.h"
+#include "generate/donors/Clauses.h"
+#include "generate/donors/Statements.h"
+#include "generate/donors/Values.h"
 
 #include "llvm/ADT/SetVector.h"
 

@@ -1,6 +1,6 @@
 // Calls of the wrong function, or with the wrong arguments.
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Values.h"
 
 #include "clang/AST/ASTContext.h"
 #include <cmath>

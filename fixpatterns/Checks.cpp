@@ -1,8 +1,8 @@
 // Pointers, indices and casts that are used without a check.
-#include "generate/Clauses.h"
 #include "generate/FixPattern.h"
-#include "generate/Statements.h"
-#include "generate/Values.h"
+#include "generate/donors/Clauses.h"
+#include "generate/donors/Statements.h"
+#include "generate/donors/Values.h"
 
 #include "clang/AST/ASTContext.h"
 

@@ -1,7 +1,7 @@
 // Conditions that test too much, too little or the wrong thing.
-#include "generate/Clauses.h"
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Clauses.h"
+#include "generate/donors/Values.h"
 
 namespace repair::fix {
 

@@ -1,6 +1,6 @@
 // Code that should not be there, or should be somewhere else.
 #include "generate/FixPattern.h"
-#include "generate/Statements.h"
+#include "generate/donors/Statements.h"
 
 namespace repair::fix {
 

@@ -1,7 +1,7 @@
 // The conversions of `printf` and `scanf` formats, and what they apply to.
 #pragma once
 
-#include "generate/Node.h"
+#include "ast/Node.h"
 
 namespace repair::fix {
 

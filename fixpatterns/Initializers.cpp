@@ -1,6 +1,6 @@
 // Variables and members that never get their first value.
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Values.h"
 
 #include "clang/AST/ASTContext.h"
 

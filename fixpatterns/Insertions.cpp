@@ -1,8 +1,8 @@
 // Statements that are missing.
-#include "generate/Clauses.h"
 #include "generate/FixPattern.h"
-#include "generate/Statements.h"
-#include "generate/Values.h"
+#include "generate/donors/Clauses.h"
+#include "generate/donors/Statements.h"
+#include "generate/donors/Values.h"
 
 namespace repair::fix {
 

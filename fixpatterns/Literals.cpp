@@ -1,6 +1,6 @@
 // The wrong literal or named constant.
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Values.h"
 
 namespace repair::fix {
 

@@ -1,7 +1,7 @@
 // Code that repeats when it should not, or leaves the wrong way.
-#include "generate/Clauses.h"
 #include "generate/FixPattern.h"
-#include "generate/Statements.h"
+#include "generate/donors/Clauses.h"
+#include "generate/donors/Statements.h"
 
 namespace repair::fix {
 

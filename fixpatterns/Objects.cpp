@@ -1,6 +1,6 @@
 // C++ objects that are copied, moved or destroyed wrongly.
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Values.h"
 
 #include "clang/AST/ASTContext.h"
 

@@ -1,6 +1,6 @@
 // The wrong operator, or the right ones grouped wrongly.
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Values.h"
 
 #include "clang/AST/ASTContext.h"
 

@@ -1,7 +1,7 @@
 // The wrong variable, field or whole value.
-#include "generate/Clauses.h"
 #include "generate/FixPattern.h"
-#include "generate/Values.h"
+#include "generate/donors/Clauses.h"
+#include "generate/donors/Values.h"
 
 namespace repair::fix {
 

@@ -1,7 +1,7 @@
 // What the user asked of clang-repair-bench.
 #pragma once
 
-#include "support/Process.h"
+#include "sandbox/Process.h"
 #include "support/Progress.h"
 
 namespace repair::bench {

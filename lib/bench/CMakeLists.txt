@@ -1,1 +1,1 @@
-repair_library(bench AST USES repair-config repair-search repair-report)
+repair_library(bench AST USES repair-driver repair-report)

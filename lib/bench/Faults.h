@@ -1,9 +1,9 @@
 // The edits that could break a line.
 #pragma once
 
+#include "ast/Parser.h"
 #include "bench/BenchOptions.h"
 #include "core/Candidate.h"
-#include "syntax/Parser.h"
 
 namespace repair::bench {
 

@@ -1,7 +1,7 @@
 // The language features that a piece of code uses, in eight categories.
 #pragma once
 
-#include "syntax/Parser.h"
+#include "ast/Parser.h"
 #include <set>
 
 namespace repair::bench {

@@ -3,7 +3,7 @@
 #include "bench/Stored.h"
 #include "bench/Trees.h"
 #include "support/Files.h"
-#include "support/Git.h"
+#include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,7 +1,7 @@
 #include "bench/Speed.h"
 
 #include "bench/StageLimits.h"
-#include "search/ProjectSpace.h"
+#include "driver/ProjectSpace.h"
 #include "search/SingleEdits.h"
 #include <random>
 

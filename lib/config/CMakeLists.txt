@@ -1,1 +1,1 @@
-repair_library(config USES repair-core yaml-cpp)
+repair_library(config USES repair-core repair-sandbox yaml-cpp)

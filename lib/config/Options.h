@@ -4,7 +4,7 @@
 #include "config/LintOptions.h"
 #include "config/ReviewOptions.h"
 #include "core/Report.h"
-#include "support/Process.h"
+#include "sandbox/Process.h"
 
 namespace repair {
 

@@ -1,1 +1,1 @@
-repair_library(generate AST USES repair-syntax)
+repair_library(generate AST USES repair-rewrite)

@@ -2,7 +2,7 @@
 
 #include "generate/FixPattern.h"
 #include "generate/Plausibility.h"
-#include "generate/Tidy.h"
+#include "rewrite/Tidy.h"
 #include "clang/Frontend/ASTUnit.h"
 #include <cmath>
 

@@ -1,8 +1,8 @@
 // From a suspect line to candidates.
 #pragma once
 
+#include "ast/Parser.h"
 #include "core/Candidate.h"
-#include "syntax/Parser.h"
 
 namespace repair {
 

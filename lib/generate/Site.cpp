@@ -1,6 +1,6 @@
 #include "generate/Site.h"
 
-#include "generate/Tree.h"
+#include "ast/Tree.h"
 
 namespace repair::fix {
 

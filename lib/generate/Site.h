@@ -1,8 +1,8 @@
 // One suspect line, as a pattern sees it.
 #pragma once
 
-#include "generate/Layout.h"
-#include "generate/Scope.h"
+#include "generate/donors/Scope.h"
+#include "rewrite/Layout.h"
 
 namespace repair::fix {
 

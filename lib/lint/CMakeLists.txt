@@ -4,5 +4,4 @@ add_library(clang-tidy-core STATIC IMPORTED GLOBAL)
 set_target_properties(clang-tidy-core PROPERTIES IMPORTED_LOCATION ${CLANG_TIDY_LIBRARY}
                                                  INTERFACE_LINK_LIBRARIES llvm)
 
-repair_library(lint AST USES repair-checks repair-config repair-syntax clang-tidy-core
-               repair-testing)
+repair_library(lint AST USES repair-checks repair-validate clang-tidy-core)

@@ -1,10 +1,10 @@
 #include "lint/Checks.h"
 
+#include "ast/Abandon.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "clang-tidy/ClangTidyModuleRegistry.h"
 #include "clang-tidy/GlobList.h"
 #include "lint/Finding.h"
-#include "syntax/Abandon.h"
 #include "clang/Frontend/ASTUnit.h"
 
 namespace repair {

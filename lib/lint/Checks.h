@@ -1,8 +1,8 @@
 // Running the `repair-*` checks on code that is already parsed.
 #pragma once
 
+#include "ast/Parser.h"
 #include "core/Report.h"
-#include "syntax/Parser.h"
 
 namespace repair {
 

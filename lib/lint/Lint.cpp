@@ -4,7 +4,7 @@
 #include "lint/Finding.h"
 #include "lint/Selection.h"
 #include "lint/StockChecks.h"
-#include "project/Layout.h"
+#include "project/database/Layout.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "llvm/Support/Path.h"

@@ -1,8 +1,8 @@
 // Running the chosen checks over a project.
 #pragma once
 
+#include "ast/Parser.h"
 #include "support/Progress.h"
-#include "syntax/Parser.h"
 
 namespace repair {
 

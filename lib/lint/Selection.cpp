@@ -1,7 +1,7 @@
 #include "lint/Selection.h"
 
 #include "support/Files.h"
-#include "support/Git.h"
+#include "vcs/Git.h"
 #include "clang/Driver/Types.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/SourceFiles.h"
-#include "support/Process.h"
+#include "sandbox/Process.h"
 
 namespace repair {
 

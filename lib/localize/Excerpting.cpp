@@ -1,6 +1,6 @@
 #include "localize/Excerpting.h"
 
-#include "localize/Complaints.h"
+#include "localize/signals/Complaints.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <set>

@@ -1,8 +1,8 @@
 // Finding a failing test's excerpt in its trace.
 #pragma once
 
-#include "localize/Recorder.h"
-#include "localize/Timeline.h"
+#include "localize/coverage/Recorder.h"
+#include "localize/signals/Timeline.h"
 
 namespace repair {
 

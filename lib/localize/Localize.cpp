@@ -1,9 +1,9 @@
 #include "localize/Localize.h"
-#include "localize/LineCoverage.h"
-#include "localize/Plan.h"
-#include "localize/Scoring.h"
-#include "localize/Untraced.h"
-#include "support/Git.h"
+#include "localize/coverage/LineCoverage.h"
+#include "localize/coverage/Plan.h"
+#include "localize/signals/Scoring.h"
+#include "localize/signals/Untraced.h"
+#include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {

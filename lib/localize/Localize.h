@@ -1,8 +1,8 @@
 // From failing tests to the lines that may hold the fault.
 #pragma once
 
+#include "ast/Parser.h"
 #include "localize/Excerpt.h"
-#include "syntax/Parser.h"
 #include "testing/Scope.h"
 
 namespace repair {

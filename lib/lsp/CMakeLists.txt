@@ -1,1 +1,1 @@
-repair_library(lsp USES repair-core repair-report)
+repair_library(lsp USES repair-report)

@@ -1,1 +1,1 @@
-repair_library(project USES repair-core)
+repair_library(project USES repair-config)

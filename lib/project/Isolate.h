@@ -2,9 +2,9 @@
 #pragma once
 
 #include "project/Project.h"
-#include "project/WorkFolder.h"
+#include "project/cache/WorkFolder.h"
+#include "sandbox/View.h"
 #include "support/Progress.h"
-#include "support/View.h"
 
 namespace repair {
 

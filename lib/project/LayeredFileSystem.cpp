@@ -1,6 +1,6 @@
 #include "project/LayeredFileSystem.h"
 
-#include "project/Names.h"
+#include "project/database/Names.h"
 
 namespace repair {
 namespace {

@@ -1,7 +1,7 @@
 // Layers, as Clang reads files.
 #pragma once
 
-#include "support/Layers.h"
+#include "sandbox/Layers.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 namespace repair {

@@ -1,7 +1,7 @@
 // Keeping tokens and passwords from the programs that we run.
 #pragma once
 
-#include "support/Process.h"
+#include "sandbox/Process.h"
 
 namespace repair {
 

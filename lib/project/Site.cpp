@@ -1,7 +1,7 @@
 #include "project/Site.h"
 
-#include "project/Preambles.h"
-#include "project/Rule.h"
+#include "project/backends/Rule.h"
+#include "project/cache/Preambles.h"
 #include "support/ErrorKind.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,11 +1,11 @@
 // Running compilers and other build tools in a view.
 #pragma once
 
-#include "project/Flags.h"
-#include "project/Names.h"
-#include "project/ObjectCache.h"
+#include "project/cache/ObjectCache.h"
+#include "project/database/Flags.h"
+#include "project/database/Names.h"
+#include "sandbox/View.h"
 #include "support/Semaphore.h"
-#include "support/View.h"
 
 namespace repair {
 

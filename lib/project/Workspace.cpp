@@ -1,10 +1,10 @@
 #include "project/Workspace.h"
 
-#include "project/Builder.h"
 #include "project/Isolate.h"
 #include "project/LayeredFileSystem.h"
-#include "project/Preambles.h"
 #include "project/Secrets.h"
+#include "project/backends/Builder.h"
+#include "project/cache/Preambles.h"
 #include "support/Files.h"
 #include <sys/resource.h>
 

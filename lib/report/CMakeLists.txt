@@ -1,1 +1,1 @@
-repair_library(report USES repair-core)
+repair_library(report USES repair-config repair-vcs)

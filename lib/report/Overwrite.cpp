@@ -3,7 +3,7 @@
 #include "report/Overwrite.h"
 
 #include "support/Files.h"
-#include "support/Git.h"
+#include "vcs/Git.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"

@@ -3,7 +3,7 @@
 #include "report/Observation.h"
 #include "support/DiffParser.h"
 #include "support/Files.h"
-#include "support/Git.h"
+#include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {

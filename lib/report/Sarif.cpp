@@ -2,7 +2,7 @@
 
 #include "report/Wording.h"
 #include "support/Files.h"
-#include "support/Git.h"
+#include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/JSON.h"

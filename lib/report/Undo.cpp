@@ -7,8 +7,8 @@
 #include "report/Observation.h"
 #include "report/Store.h"
 #include "support/Files.h"
-#include "support/Git.h"
 #include "support/Text.h"
+#include "vcs/Git.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <unistd.h>

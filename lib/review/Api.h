@@ -2,8 +2,8 @@
 #pragma once
 
 #include "review/Http.h"
+#include "sandbox/Process.h"
 #include "support/ErrorKind.h"
-#include "support/Process.h"
 #include "support/Progress.h"
 #include "llvm/Support/JSON.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/Options.h"
-#include "support/Git.h"
+#include "vcs/Git.h"
 #include <functional>
 
 namespace repair::review {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/Report.h"
-#include "localize/Outline.h"
+#include "localize/signals/Outline.h"
 
 namespace repair {
 

@@ -1,8 +1,8 @@
 #include "search/History.h"
 
-#include "search/Minimize.h"
 #include "search/Reverts.h"
-#include "support/Git.h"
+#include "search/multi/Minimize.h"
+#include "vcs/Git.h"
 #include "llvm/Support/xxhash.h"
 
 namespace repair {

@@ -2,7 +2,7 @@
 // yet committed.
 #pragma once
 
-#include "search/Findings.h"
+#include "search/multi/Findings.h"
 
 namespace repair {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/CodeIndex.h"
-#include "search/Combination.h"
+#include "search/multi/Combination.h"
 
 namespace repair {
 

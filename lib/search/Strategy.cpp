@@ -1,12 +1,12 @@
 #include "search/Strategy.h"
 
 #include "generate/Generator.h"
-#include "search/Climb.h"
-#include "search/Evolution.h"
 #include "search/History.h"
 #include "search/Reverts.h"
 #include "search/Siblings.h"
-#include "search/Spread.h"
+#include "search/evolution/Evolution.h"
+#include "search/multi/Climb.h"
+#include "search/multi/Spread.h"
 
 namespace repair {
 namespace {

@@ -1,8 +1,8 @@
 // One test as CTest, Meson or the user gives it, and the cases in it.
 #pragma once
 
-#include "testing/CMakeRegex.h"
-#include "testing/Framework.h"
+#include "testing/discovery/CMakeRegex.h"
+#include "testing/frameworks/Framework.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 

@@ -1,8 +1,8 @@
 #include "testing/Suite.h"
 
-#include "testing/Confirmation.h"
-#include "testing/Executables.h"
-#include "testing/Measure.h"
+#include "testing/discovery/Executables.h"
+#include "testing/run/Confirmation.h"
+#include "testing/run/Measure.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace repair {

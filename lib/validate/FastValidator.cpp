@@ -1,12 +1,12 @@
 #include "validate/FastValidator.h"
 
 #include "support/Parallel.h"
-#include "validate/Batches.h"
-#include "validate/CaseRehearsal.h"
-#include "validate/Forcing.h"
 #include "validate/PlainValidator.h"
-#include "validate/ProcessRehearsal.h"
-#include "validate/Screen.h"
+#include "validate/execute/Forcing.h"
+#include "validate/execute/Screen.h"
+#include "validate/schemata/Batches.h"
+#include "validate/slices/CaseRehearsal.h"
+#include "validate/slices/ProcessRehearsal.h"
 
 namespace repair {
 namespace {

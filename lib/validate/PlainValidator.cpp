@@ -1,7 +1,8 @@
 #include "validate/PlainValidator.h"
+#include "llvm/Support/MathExtras.h"
 
 #include "support/Parallel.h"
-#include "validate/Gauge.h"
+#include "validate/execute/Gauge.h"
 
 namespace repair {
 namespace {

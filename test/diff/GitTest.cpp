@@ -1,4 +1,4 @@
-#include "support/Git.h"
+#include "vcs/Git.h"
 #include "harness/Folder.h"
 #include "gmock/gmock.h"
 

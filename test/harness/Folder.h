@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/Results.h"
-#include "support/Process.h"
+#include "sandbox/Process.h"
 
 namespace repair::test {
 

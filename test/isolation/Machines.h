@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/Folder.h"
+#include "sandbox/View.h"
 #include "support/Descriptor.h"
-#include "support/View.h"
 #include "gmock/gmock.h"
 
 namespace repair::test {

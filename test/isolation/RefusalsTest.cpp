@@ -1,4 +1,4 @@
-#include "support/Refusals.h"
+#include "sandbox/Refusals.h"
 #include "Machines.h"
 #include <random>
 #include <sys/socket.h>

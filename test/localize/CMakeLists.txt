@@ -1,1 +1,1 @@
-repair_test(localize USES repair-localize repair-syntax)
+repair_test(localize USES repair-localize)

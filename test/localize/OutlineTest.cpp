@@ -1,4 +1,4 @@
-#include "localize/Outline.h"
+#include "localize/signals/Outline.h"
 #include "gmock/gmock.h"
 #include <random>
 

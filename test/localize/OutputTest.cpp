@@ -1,5 +1,5 @@
-#include "localize/Complaints.h"
-#include "localize/Words.h"
+#include "localize/signals/Complaints.h"
+#include "localize/signals/Words.h"
 #include "gmock/gmock.h"
 
 namespace repair {

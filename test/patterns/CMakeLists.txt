@@ -1,1 +1,1 @@
-repair_test(patterns USES repair-search NEEDS clang-repair)
+repair_test(patterns USES repair-driver NEEDS clang-repair)

@@ -1,4 +1,4 @@
-#include "project/ObjectCache.h"
+#include "project/cache/ObjectCache.h"
 #include "Fixture.h"
 
 namespace repair::test {

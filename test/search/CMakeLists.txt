@@ -1,1 +1,1 @@
-repair_test(search USES repair-search)
+repair_test(search USES repair-driver)

@@ -1,4 +1,4 @@
-#include "search/CheckCounters.h"
+#include "driver/CheckCounters.h"
 
 #include <gmock/gmock.h>
 

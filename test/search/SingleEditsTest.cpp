@@ -1,6 +1,6 @@
 #include "search/SingleEdits.h"
+#include "driver/Conclude.h"
 #include "harness/Results.h"
-#include "search/Conclude.h"
 #include <gmock/gmock.h>
 
 namespace repair::test {

@@ -1,4 +1,4 @@
-#include "search/VaryInput.h"
+#include "driver/VaryInput.h"
 #include "llvm/ADT/StringExtras.h"
 #include <gmock/gmock.h>
 #include <set>

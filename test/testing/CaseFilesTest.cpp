@@ -1,4 +1,4 @@
-#include "testing/CaseFiles.h"
+#include "testing/discovery/CaseFiles.h"
 #include "harness/Folder.h"
 #include "llvm/ADT/StringExtras.h"
 #include <gmock/gmock.h>

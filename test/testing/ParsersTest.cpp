@@ -1,6 +1,6 @@
-#include "testing/Judge.h"
-#include "testing/SteadyOutput.h"
-#include "testing/Xml.h"
+#include "testing/frameworks/Xml.h"
+#include "testing/run/Judge.h"
+#include "testing/run/SteadyOutput.h"
 #include <gmock/gmock.h>
 #include <random>
 

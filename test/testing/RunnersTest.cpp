@@ -2,7 +2,7 @@
 
 #include "support/Parallel.h"
 #include "testing/Measured.h"
-#include "testing/Xml.h"
+#include "testing/frameworks/Xml.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 #include <thread>

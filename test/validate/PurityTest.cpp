@@ -1,6 +1,6 @@
-#include "validate/Purity.h"
+#include "validate/schemata/Purity.h"
+#include "ast/Parser.h"
 #include "harness/Results.h"
-#include "syntax/Parser.h"
 #include <gmock/gmock.h>
 
 namespace repair::test {

@@ -1,4 +1,4 @@
-#include "validate/QuotedDiff.h"
+#include "validate/slices/QuotedDiff.h"
 #include "harness/Folder.h"
 #include <gmock/gmock.h>
 #include <random>

@@ -1,4 +1,4 @@
-#include "validate/Sharing.h"
+#include "validate/execute/Sharing.h"
 #include "harness/Results.h"
 #include <gmock/gmock.h>
 #include <numeric>

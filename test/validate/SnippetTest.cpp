@@ -1,4 +1,4 @@
-#include "validate/Snippet.h"
+#include "validate/schemata/Snippet.h"
 #include <gmock/gmock.h>
 
 namespace repair::test {

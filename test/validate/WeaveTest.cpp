@@ -1,9 +1,9 @@
 // Woven code against the patched text, both built by real compilers.
 
-#include "validate/Weave.h"
+#include "validate/schemata/Weave.h"
+#include "ast/Parser.h"
 #include "harness/Folder.h"
 #include "support/Files.h"
-#include "syntax/Parser.h"
 #include "validate/FastValidator.h"
 #include "validate/PlainValidator.h"
 #include "llvm/Support/VirtualFileSystem.h"

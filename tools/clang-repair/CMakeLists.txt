@@ -1,2 +1,1 @@
-repair_program(clang-repair USES repair-tool repair-config repair-lsp
-               repair-report repair-review repair-search)
+repair_program(clang-repair USES repair-tool repair-driver repair-lsp repair-review)

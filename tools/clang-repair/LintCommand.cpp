@@ -1,5 +1,6 @@
 // `clang-repair lint`: static findings, with fix-its that the tests allow.
 #include "Subcommand.h"
+#include "driver/Session.h"
 #include "lint/Lint.h"
 #include "lint/StockChecks.h"
 #include "lint/Vetting.h"
@@ -7,7 +8,6 @@
 #include "report/Outputs.h"
 #include "report/Undo.h"
 #include "report/Wording.h"
-#include "search/Session.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 namespace repair {

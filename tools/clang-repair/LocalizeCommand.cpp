@@ -2,9 +2,9 @@
 
 #include "Subcommand.h"
 #include "core/Status.h"
+#include "driver/Repair.h"
 #include "report/Disclosure.h"
 #include "report/Outputs.h"
-#include "search/Repair.h"
 
 namespace repair {
 

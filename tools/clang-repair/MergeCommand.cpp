@@ -1,9 +1,9 @@
 // `clang-repair merge`: join the reports of shards.
 
 #include "Outcome.h"
+#include "driver/Conclude.h"
 #include "report/Json.h"
 #include "report/Outputs.h"
-#include "search/Conclude.h"
 
 namespace repair {
 

@@ -3,10 +3,10 @@
 #include "Outcome.h"
 #include "PatternList.h"
 #include "core/Status.h"
+#include "driver/Repair.h"
 #include "report/Disclosure.h"
 #include "report/Outputs.h"
 #include "report/Wording.h"
-#include "search/Repair.h"
 #include "support/Files.h"
 #include "support/TimeTrace.h"
 

@@ -1,9 +1,9 @@
 // `clang-repair validate`: judge patches from anywhere.
 
 #include "Subcommand.h"
+#include "driver/Judge.h"
 #include "report/PatchFile.h"
 #include "report/Wording.h"
-#include "search/Judge.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,0 +1,1 @@
+repair_library(ast AST USES repair-project)

@@ -1,0 +1,192 @@
+#include "driver/Audit.h"
+
+#include "driver/CheckCounters.h"
+#include "support/Parallel.h"
+
+namespace repair {
+
+static bool hungAtFirst(const Session &Open, ArrayRef<TestId> Group) {
+  return Open.Before.Results[Group.front()].Result > Outcome::Crashed;
+}
+
+/// One survivor on its way to a verdict.
+class Auditor::Comparison {
+public:
+  Comparison(const Auditor &Owner, Attempt &Survivor, FileTexts Files,
+             const Deadline &Until)
+      : Open(Owner.Open), Plan(Owner.Plan), Survivor(Survivor),
+        Files(std::move(Files)), Until(Until) {}
+
+  Error runPatched() {
+    Built = TRY(AuditBuild::make(Open, Plan, Files, Fill::Pattern, Until));
+    for (const std::vector<TestId> &Group : Plan.Groups)
+      Runs.push_back(Built && shouldPass(Group) ? TRY(Built->run(Group, Until))
+                                                : AuditRun());
+    return Error::success();
+  }
+
+  Error compare(const Original &Before) {
+    if (!Built || !Before.Built) {
+      Survivor.Notes.emplace_back(
+          "it could not be built with sanitizers, so they have not checked it");
+      return Error::success();
+    }
+    std::string Harm = compareWarnings(*Before.Built);
+    for (size_t Index = 0; Index < Runs.size() && Harm.empty(); ++Index) {
+      if (!shouldPass(Plan.Groups[Index]))
+        continue;
+      Harm = newReport(Before, Index);
+      if (Harm.empty() && Built->HasCounters && Before.Built->HasCounters)
+        Harm = TRY(fewerChecks(Before, Index));
+      if (Harm.empty() && TRY(dependsOnFill(Before, Index)))
+        Harm = format("'{0}' depends on an uninitialised value", nameOf(Index));
+    }
+    Survivor.Out.Harm = std::move(Harm);
+    return Error::success();
+  }
+
+private:
+  bool wasFailing(ArrayRef<TestId> Group) const {
+    return !Open.Before.Results[Group.front()].passed();
+  }
+  bool shouldPass(ArrayRef<TestId> Group) const {
+    return !wasFailing(Group) ||
+           llvm::is_contained(Survivor.Out.Mends, Group.front());
+  }
+  const Test &testOf(size_t Index) const {
+    return Open.Tests->tests()[Plan.Groups[Index].front()];
+  }
+  StringRef nameOf(size_t Index) const { return testOf(Index).Name; }
+
+  std::string compareWarnings(const AuditBuild &Before) {
+    std::vector<std::string> Added;
+    std::ranges::set_difference(Built->Warnings, Before.Warnings,
+                                std::back_inserter(Added));
+    for (const StringRef Warning : Added)
+      if (Warning.ends_with("[-Wuninitialized]"))
+        return "the compiler warns: " + Warning.str();
+    // A warning that is only reworded is not new.
+    Survivor.Tried.Warns = Built->Warnings.size() > Before.Warnings.size();
+    if (Survivor.Tried.Warns)
+      Survivor.Notes.push_back("it adds a warning: " + Added.front());
+    return "";
+  }
+
+  std::string newReport(const Original &Before, size_t Index) const {
+    for (const auto &[Key, Words] : Runs[Index].Reports) {
+      // A test that fails may never come to a leak of its own. One that only a
+      // sanitizer would stop does.
+      const AuditRun &Then = Before.Runs[Index];
+      if (Key == LeakReport && !Then.Passed &&
+          (Then.Reports.empty() || Then.Reports.contains("SEGV")))
+        continue;
+      if (llvm::none_of(Before.Runs, [&, &Key = Key](const AuditRun &Run) {
+            return Run.Reports.contains(Key);
+          }))
+        return Words;
+    }
+    return "";
+  }
+
+  Expected<std::string> fewerChecks(const Original &Before,
+                                    size_t Index) const {
+    const ArrayRef<TestId> Group = Plan.Groups[Index];
+    const AuditRun &Now = Runs[Index];
+    std::vector<uint64_t> Then = Before.Runs[Index].Counts;
+    if (!testOf(Index).IsCase && Now.Counts[ExitCounter] > 0 &&
+        (wasFailing(Group) || Then[ExitCounter] == 0))
+      return format("the code under test exits in the middle of '{0}'",
+                    nameOf(Index));
+    if (!Now.Passed)
+      return "";
+    const auto FirstLost = [&]() -> const Location * {
+      for (const auto &[Check, Where] : llvm::enumerate(Plan.Checks))
+        // A loop that does not end may have a check in it.
+        if (Now.Counts[Check + 1] <
+            std::min(Then[Check + 1],
+                     hungAtFirst(Open, Group) ? 1 : UINT64_MAX))
+          return &Where;
+      return nullptr;
+    };
+    // A test may loop by chance or by the clock.
+    if (FirstLost() && !hungAtFirst(Open, Group))
+      for (const auto [Count, Again] :
+           llvm::zip(Then, TRY(Before.Built->run(Group, Until)).Counts))
+        if (Count != Again)
+          Count = std::min<uint64_t>({Count, Again, 1});
+    const Location *Lost = FirstLost();
+    return Lost ? format("the check at {0}:{1} runs less often", Lost->File,
+                         Lost->Line)
+                : "";
+  }
+
+  /// Whether the test's result changes with what memory holds at first. The
+  /// second build is made if the first hints at that, or if it costs little.
+  Expected<bool> dependsOnFill(const Original &Before, size_t Index) {
+    const ArrayRef<TestId> Group = Plan.Groups[Index];
+    const bool Passed = Runs[Index].Passed;
+    const bool IsCheap =
+        Plan.IsCheap && wasFailing(Group) &&
+        (hungAtFirst(Open, Group) ||
+         repeatsInAMoment(Open.Before.Results[Group.front()].Wall, 1));
+    if (Passed ? !IsCheap : !wasFailing(Group) && !Before.Runs[Index].Passed)
+      return false;
+    if (!Zeroed)
+      Zeroed = TRY(AuditBuild::make(Open, Plan, Files, Fill::Zero, Until));
+    return Zeroed && TRY(Zeroed->run(Group, Until)).Passed != Passed;
+  }
+
+  const Session &Open;
+  const AuditPlan &Plan;
+  Attempt &Survivor;
+  const FileTexts Files;
+  const Deadline &Until;
+  std::optional<AuditBuild> Built, Zeroed;
+  std::vector<AuditRun> Runs;
+};
+
+Expected<Auditor::Original> Auditor::runOriginal(const FileTexts &Files,
+                                                 const Deadline &Until) const {
+  constexpr Seconds OfAHang{1};
+  Original Made{TRY(AuditBuild::make(Open, Plan, Files, Fill::Pattern, Until))};
+  for (const std::vector<TestId> &Group : Plan.Groups)
+    if (Made.Built)
+      Made.Runs.push_back(TRY(Made.Built->run(
+          Group, hungAtFirst(Open, Group) ? Until.within(OfAHang) : Until)));
+  return Made;
+}
+
+Error Auditor::audit(const Attempts &Survivors, const Deadline &Until) {
+  std::vector<Comparison> Comparisons;
+  std::vector<const Original *> Befores;
+  std::vector<decltype(Originals)::value_type *> Due;
+  for (Attempt *Survivor : Survivors) {
+    FileTexts Files = TRY(applyPatch(Survivor->What.Change, *Open.Sources));
+    Comparisons.emplace_back(*this, *Survivor, Files, Until);
+    for (auto &[File, Text] : Files)
+      Text = TRY(Open.Sources->get(File))->Text;
+    const auto [Known, IsNew] = Originals.try_emplace(std::move(Files));
+    if (IsNew)
+      Due.push_back(&*Known);
+    Befores.push_back(&Known->second);
+  }
+
+  TRY(parallelFor(Due.size() + Comparisons.size(), Open.Opts.Jobs,
+                  [&](size_t Index, unsigned) -> Error {
+                    if (Index >= Due.size())
+                      return Comparisons[Index - Due.size()].runPatched();
+                    Due[Index]->second =
+                        TRY(runOriginal(Due[Index]->first, Until));
+                    return Error::success();
+                  }));
+  if (Until.expired()) {
+    Originals.clear();
+    return Error::success();
+  }
+  return parallelFor(Comparisons.size(), Open.Opts.Jobs,
+                     [&](size_t Index, unsigned) {
+                       return Comparisons[Index].compare(*Befores[Index]);
+                     });
+}
+
+} // namespace repair

@@ -1,0 +1,35 @@
+// Telling whether a patch that passes the tests does harm to get there.
+#pragma once
+
+#include "driver/AuditBuild.h"
+#include "search/Ledger.h"
+
+namespace repair {
+
+/// Compares a survivor with the original on an `AuditBuild`. Only what the
+/// original does not do counts against it.
+class Auditor {
+public:
+  explicit Auditor(const Session &Open) : Open(Open), Plan(Open) {}
+
+  /// Gives each harmful survivor its `Harm`, and notes the others' warnings. It
+  /// tells nothing if the deadline comes first.
+  Error audit(const Attempts &Survivors, const Deadline &Until);
+
+private:
+  /// The original, with the same files compiled anew as for a patch.
+  struct Original {
+    std::optional<AuditBuild> Built;
+    std::vector<AuditRun> Runs;
+  };
+  class Comparison;
+
+  Expected<Original> runOriginal(const FileTexts &Files,
+                                 const Deadline &Until) const;
+
+  const Session &Open;
+  const AuditPlan Plan;
+  std::map<FileTexts, Original> Originals;
+};
+
+} // namespace repair

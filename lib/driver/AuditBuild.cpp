@@ -1,0 +1,252 @@
+#include "driver/AuditBuild.h"
+
+#include "driver/CheckCounters.h"
+#include "support/Files.h"
+#include "validate/Testbed.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <cstring>
+
+namespace repair {
+
+/// The units of the tests' programs and of their libraries.
+static std::set<size_t> unitsOfTests(const Session &Open,
+                                     ArrayRef<TestId> Ids) {
+  const Project &Proj = Open.Space->project();
+  const std::vector<size_t> Programs = Open.testbed().programsOf(Ids);
+  llvm::SetVector<size_t> Linked(Programs.begin(), Programs.end());
+  std::set<size_t> Units;
+  for (size_t Next = 0; Next < Linked.size(); ++Next) {
+    const Program &One = Proj.Programs[Linked[Next]];
+    Units.insert(One.Units.begin(), One.Units.end());
+    Linked.insert(One.Libraries.begin(), One.Libraries.end());
+  }
+  for (size_t Index = 0; Programs.empty() && Index < Proj.Units.size(); ++Index)
+    Units.insert(Index);
+  return Units;
+}
+
+/// The failing tests, and as many passing ones as cost little more: first those
+/// of the same programs.
+static std::vector<std::vector<TestId>> groupsToAudit(const Session &Open) {
+  constexpr size_t MostFailing = 16, MostOtherUnits = 4;
+  const Project &Proj = Open.Space->project();
+  std::vector<TestId> Failing = Open.wholeSuite().Failing;
+  Failing.resize(std::min(Failing.size(), MostFailing));
+  std::vector<std::vector<TestId>> Groups;
+  for (const TestId Id : Failing)
+    Groups.push_back({Id});
+
+  std::set<size_t> Units = unitsOfTests(Open, Failing);
+  const size_t MostUnits = Units.size() + MostOtherUnits;
+  Seconds Left{3};
+  for (std::vector<TestId> &Group : Open.Tests->groups(Open.Before.Passing)) {
+    std::set<size_t> More = unitsOfTests(Open, Group.front());
+    const bool AddsCxx = llvm::any_of(More, [&](size_t Index) {
+      return Proj.Units[Index].IsCxx && !Units.contains(Index);
+    });
+    More.insert(Units.begin(), Units.end());
+    Seconds Cost{0.02};
+    for (const TestId Id : Group)
+      Cost += Open.Before.Results[Id].Wall;
+    if (AddsCxx || More.size() > MostUnits || Cost > Left)
+      continue;
+    Left -= Cost;
+    Units = std::move(More);
+    Groups.push_back(std::move(Group));
+  }
+  return Groups;
+}
+
+AuditPlan::AuditPlan(const Session &Open) : Groups(groupsToAudit(Open)) {
+  // In compiles of a C file.
+  constexpr unsigned CxxCost = 8, Budget = 24;
+  const Project &Proj = Open.Space->project();
+  std::vector<TestId> Ids;
+  std::set<std::string> FailingIn;
+  for (const std::vector<TestId> &Group : Groups)
+    llvm::append_range(Ids, Group);
+  for (const TestId Id : Open.Before.Failing)
+    FailingIn.insert(Open.Tests->tests()[Id].Where.File);
+
+  std::vector<std::string> TestFiles, OtherFiles;
+  unsigned TestCost = 0, OtherCost = 0;
+  for (const size_t Index : unitsOfTests(Open, Ids)) {
+    const Unit &Of = Proj.Units[Index];
+    const std::string File = relativePath(Proj.Root, Of.File).value_or(Of.File);
+    const Role Is = Open.Roles->roleOf(File);
+    if (Is == Role::Foreign)
+      continue;
+    IsCheap &= !Of.IsCxx;
+    (Is == Role::Test ? TestFiles : OtherFiles).push_back(File);
+    (Is == Role::Test ? TestCost : OtherCost) += Of.IsCxx ? CxxCost : 1;
+  }
+  const auto TextOf = [&](StringRef File) {
+    const auto Source = llvm::expectedToStdOptional(Open.Sources->get(File));
+    return Source ? StringRef((*Source)->Text) : "";
+  };
+  // Where a failing case is written may not be known.
+  const bool TakesAllTests = FailingIn.contains("") && TestCost <= Budget;
+  for (const std::string &File : TestFiles)
+    if (!Tests.contains(File) && !TextOf(File).empty() &&
+        (TakesAllTests || FailingIn.contains(File)))
+      Tests[File] = countChecks(File, TextOf(File), Checks);
+  // A framework itself tells when its program ends early.
+  const bool MayEndEarly = llvm::any_of(
+      Ids, [&](TestId Id) { return !Open.Tests->tests()[Id].IsCase; });
+  for (const std::string &File : OtherFiles)
+    if (const StringRef Text = TextOf(File);
+        !Text.empty() &&
+        (OtherCost <= Budget ||
+         (MayEndEarly && !Tests.empty() && countExits(Text) != Text)))
+      Others[File] = Text;
+}
+
+static Expected<std::string> counterHeaderIn(const Workspace &Space) {
+  static std::mutex Lock;
+  const std::scoped_lock Guard(Lock);
+  std::string Path = joinPath(Space.scratchDir(), "counters.h");
+  if (!llvm::sys::fs::exists(Path))
+    TRY(writeFile(Path, CounterHeader));
+  return Path;
+}
+
+Expected<std::optional<AuditBuild>>
+AuditBuild::make(const Session &Open, const AuditPlan &Plan,
+                 const FileTexts &Edited, Fill Memory, const Deadline &Until) {
+  struct Way {
+    bool Counters, Poison, Sanitize;
+  };
+  // A counter may stand where none can, an older compiler poisons no variables,
+  // and a project's own sanitizer may rule ours out.
+  constexpr Way Ways[] = {{true, true, true},  {false, true, true},
+                          {true, false, true}, {false, false, true},
+                          {true, true, false}, {true, false, false}};
+  std::vector<TestId> Ids;
+  for (const std::vector<TestId> &Group : Plan.Groups)
+    llvm::append_range(Ids, Group);
+  for (const Way Next : Ways) {
+    BuildRequest Request{
+        .Files = Edited,
+        .Programs = Open.testbed().programsOf(Ids),
+        .CompileFlags = {"-O0", "-g0", "-Wall", "-Wextra", "-Wno-error"},
+        .Quick = true};
+    Request.Files.insert(Plan.Others.begin(), Plan.Others.end());
+    if (Next.Counters && !Plan.Tests.empty()) {
+      for (auto &[File, Text] : Request.Files)
+        Text = countExits(Text);
+      Request.Files.insert(Plan.Tests.begin(), Plan.Tests.end());
+      Request.CompileFlags.push_back("-include");
+      Request.CompileFlags.push_back(TRY(counterHeaderIn(*Open.Space)));
+    }
+    if (Next.Poison)
+      Request.CompileFlags.emplace_back(
+          Memory == Fill::Zero ? "-ftrivial-auto-var-init=zero"
+                               : "-ftrivial-auto-var-init=pattern");
+    if (Next.Sanitize) {
+      Request.LinkFlags = {"-fsanitize=address,undefined"};
+      Request.CompileFlags.push_back(Request.LinkFlags.front());
+      Request.CompileFlags.emplace_back("-fsanitize-recover=address");
+    }
+    BuildResult Result = TRY(Open.Space->build(Request, Until));
+    if (Until.expired())
+      break;
+    if (!Result.Built) {
+      Open.Status.detail("an audit does not build: " +
+                         Result.Diagnostics.substr(0, 1000));
+      continue;
+    }
+    AuditBuild Made;
+    Made.Open = &Open;
+    Made.Counters = Plan.Checks.size() + 1;
+    Made.Memory = Memory;
+    Made.Edited = Edited;
+    Made.Built = std::move(Result.Built);
+    Made.HasCounters = Next.Counters;
+    for (const StringRef Line : llvm::split(Result.Diagnostics, '\n'))
+      if (const StringRef Text = Line.split(": warning: ").second;
+          !Text.empty())
+        Made.Warnings.insert(Text.str());
+    return Made;
+  }
+  return std::nullopt;
+}
+
+std::map<std::string, std::string>
+AuditBuild::reportsIn(StringRef Output) const {
+  std::map<std::string, std::string> Reports;
+  for (const StringRef Line : llvm::split(Output, '\n')) {
+    if (const StringRef Rest = Line.split("ERROR: AddressSanitizer: ").second;
+        !Rest.empty()) {
+      const std::string Kind = llvm::getToken(Rest).first.rtrim(':').str();
+      Reports[Kind] = "AddressSanitizer reports " + Kind;
+    }
+    if (Line.contains("ERROR: LeakSanitizer: "))
+      Reports[LeakReport] = "LeakSanitizer reports a leak";
+    // "src/a.c:12:7: runtime error: index 2 out of bounds for type 'int [2]'"
+    const auto [Place, Message] = Line.split(": runtime error: ");
+    if (Message.empty())
+      continue;
+    const auto [Path, LineNumber] = Place.rsplit(':').first.rsplit(':');
+    const StringRef Name = llvm::sys::path::filename(Path);
+    // An edit moves the lines of its own file.
+    const bool Moves = llvm::any_of(Edited, [&](const auto &File) {
+      return llvm::sys::path::filename(File.first) == Name;
+    });
+    const StringRef Kind =
+        Message.take_front(Message.find_first_of(":'-0123456789"));
+    Reports.try_emplace(
+        llvm::join_items(':', Name, Moves ? "" : LineNumber, Kind),
+        format("UBSan reports \"{0}\" in {1}",
+               Message.contains("0x") ? Kind.trim() : Message, Name));
+  }
+  return Reports;
+}
+
+Expected<AuditRun> AuditBuild::run(ArrayRef<TestId> Group,
+                                   const Deadline &Until) const {
+  constexpr double Slowdown = 3;
+  const auto Box = TRY(Open->Space->sandbox(Built));
+  // A script may keep a report from the output.
+  const std::string Logs = Box->exchangeDir() + "/reports";
+  const std::string CountFile = Box->exchangeDir() + "/counts";
+  AuditRun Seen{.Counts = std::vector<uint64_t>(Counters)};
+  const size_t CountBytes = Counters * sizeof(uint64_t);
+  TRY(writeFile(Logs + "/report", ""));
+  TRY(writeFile(CountFile, std::string(CountBytes, '\0')));
+
+  const TestResult Ran =
+      TRY(Open->Tests->run(*Box, Group, Until, [&](Command &What) {
+        const std::string Common =
+            format("halt_on_error=0:symbolize=0:log_path=\"{0}/report\"", Logs);
+        What.Env["UBSAN_OPTIONS"] = Common;
+        What.Env["LSAN_OPTIONS"] = "exitcode=0";
+        What.Env["ASAN_OPTIONS"] =
+            format("{0}:detect_container_overflow=0:detect_odr_violation=0:"
+                   "verify_asan_link_order=0:allocator_may_return_null=1:"
+                   "hard_rss_limit_mb=2048:max_malloc_fill_size=1048576:"
+                   "malloc_fill_byte={1}",
+                   Common, Memory == Fill::Zero ? 0 : 190);
+        What.Env[CounterVariable] = CountFile;
+        // The shadow memory counts against any limit on address space.
+        What.Limit.MemoryBytes = 0;
+        What.Limit.Wall *= Slowdown;
+      }));
+  Seen.Passed = Ran.passed();
+
+  std::string Said = Ran.Output;
+  std::error_code Failed;
+  for (llvm::sys::fs::directory_iterator It(Logs, Failed), End;
+       !Failed && It != End; It.increment(Failed))
+    Said += llvm::expectedToStdOptional(readFile(It->path(), 16U << 20))
+                .value_or("");
+  Seen.Reports = reportsIn(Said);
+  const std::string Counts = TRY(readFile(CountFile));
+  std::memcpy(Seen.Counts.data(), Counts.data(),
+              std::min(Counts.size(), CountBytes));
+  return Seen;
+}
+
+} // namespace repair

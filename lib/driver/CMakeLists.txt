@@ -1,0 +1,1 @@
+repair_library(driver USES repair-fixpatterns repair-lint repair-search)

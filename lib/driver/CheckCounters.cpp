@@ -1,0 +1,240 @@
+#include "driver/CheckCounters.h"
+
+#include "core/Patch.h"
+#include "localize/Tokens.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Regex.h"
+
+namespace repair {
+
+// It includes nothing, since it comes ahead of the unit's feature macros.
+const StringRef CounterHeader = R"(#pragma GCC system_header
+#ifndef __ASSEMBLER__
+#ifdef __cplusplus
+extern "C" {
+#endif
+char *repair_getenv(const char *) __asm__("getenv");
+int repair_open(const char *, int, ...) __asm__("open");
+long repair_lseek(int, long, int) __asm__("lseek");
+void *repair_mmap(void *, __SIZE_TYPE__, int, int, int, long) __asm__("mmap");
+int repair_close(int) __asm__("close");
+int repair_getpid(void) __asm__("getpid");
+__attribute__((weak, visibility("default"))) __UINT64_TYPE__ *repair_counts;
+__attribute__((weak, visibility("default"))) int repair_test_process;
+#ifdef __cplusplus
+}
+#endif
+__attribute__((constructor(101))) static void repair_map_counts(void) {
+  const char *path = repair_getenv("CLANG_REPAIR_COUNTS");
+  int file = path && !repair_counts ? repair_open(path, 2) : -1;
+  if (file >= 0) {
+    void *counts = repair_mmap(0, repair_lseek(file, 0, 2), 3, 1, file, 0);
+    if (counts != (void *)-1)
+      repair_counts = (__UINT64_TYPE__ *)counts;
+    repair_close(file);
+  }
+}
+static __inline__ int repair_count(unsigned counter) {
+  if (repair_counts)
+    __sync_fetch_and_add(repair_counts + counter, 1);
+  return 0;
+}
+static __inline__ int repair_count_exit(void) {
+  return repair_test_process == repair_getpid() ? repair_count(0) : 0;
+}
+#endif
+)";
+
+namespace {
+
+/// Only the process that a test program starts as counts: its children may well
+/// be meant to exit.
+constexpr StringRef MarkTestProcess = R"(
+#ifndef REPAIR_TEST_PROCESS
+#define REPAIR_TEST_PROCESS
+__attribute__((constructor)) static void repair_mark_test_process(void) {
+  repair_test_process = repair_getpid();
+}
+#endif
+)";
+
+using Tokens = ArrayRef<Lexeme>;
+
+StringRef textAt(Tokens Code, size_t Index) {
+  return Index < Code.size() ? Code[Index].Text : "";
+}
+
+bool isExit(StringRef Name) {
+  return llvm::is_contained({"exit", "_exit", "_Exit", "quick_exit"}, Name);
+}
+
+bool isZero(StringRef Text) {
+  return llvm::is_contained({"0", "false", "FALSE", "EXIT_SUCCESS"}, Text);
+}
+
+/// Finds the statements of a test's source that are checks: the calls that are
+/// named as one, each `if` that leads to a failure, and a result that `main`
+/// works out. What runs only after a failure is none, as a fix rightly skips
+/// it.
+class CheckFinder {
+public:
+  explicit CheckFinder(Tokens Code) : Code(Code), Partner(Code.size()) {
+    llvm::SmallVector<size_t> Open;
+    for (const auto &[Index, Token] : llvm::enumerate(Code)) {
+      Partner[Index] = Index;
+      if (Token.Text == "(" || Token.Text == "{")
+        Open.push_back(Index);
+      else if ((Token.Text == ")" || Token.Text == "}") && !Open.empty())
+        Partner[Open.pop_back_val()] = Index;
+    }
+  }
+
+  /// The index of each one's first token.
+  std::vector<size_t> find() const {
+    std::vector<size_t> Checks;
+    size_t BodyEnd = 0, MainEnd = 0;
+    for (size_t At = 1; At < Code.size(); ++At) {
+      if (at(At) == "main" && at(At + 1) == "(")
+        MainEnd = skip(skip(At + 1));
+      if (At >= BodyEnd) {
+        // In a function, or in a case that a macro opens.
+        if (at(At) == "{" && llvm::is_contained(BodyOpeners, at(At - 1)))
+          BodyEnd = skip(At);
+        continue;
+      }
+      if (!startsStatement(At))
+        continue;
+      if (isCheckCall(At) || (At < MainEnd && returnsResult(At))) {
+        Checks.push_back(At);
+        At = endOfStatement(At) - 1;
+      } else if (at(At) == "if" && at(At + 1) == "(" && failsIn(skip(At + 1))) {
+        Checks.push_back(At);
+        At = endOfStatement(skip(At + 1)) - 1;
+      }
+    }
+    return Checks;
+  }
+
+  /// Otherwise it is all of the body of a loop or a branch.
+  bool isInBlock(size_t At) const {
+    return llvm::is_contained({";", "{", "}"}, at(At - 1));
+  }
+
+private:
+  static constexpr StringRef BodyOpeners[] = {")", "const", "noexcept",
+                                              "override", "try"};
+
+  StringRef at(size_t Index) const { return textAt(Code, Index); }
+  /// Past this token, and what it opens.
+  size_t skip(size_t At) const {
+    return At < Code.size() ? Partner[At] + 1 : At;
+  }
+
+  size_t endOfStatement(size_t At) const {
+    if (at(At) == "{")
+      return skip(At);
+    while (At < Code.size() && at(At) != ";" && at(At) != "}")
+      At = skip(At);
+    return At + (at(At) == ";");
+  }
+
+  bool startsStatement(size_t At) const {
+    return isInBlock(At) || at(At - 1) == ")" || at(At - 1) == "else";
+  }
+
+  bool isCheckCall(size_t At) const {
+    static const llvm::Regex Name("(^|_)(assert|expect|check|require|verify)|^"
+                                  "ok$|^test_(eq|ne|true|false)",
+                                  llvm::Regex::IgnoreCase);
+    if (Code[At].Is != Lexeme::Name || at(At + 1) != "(" ||
+        !Name.match(at(At)) || at(At).contains_insensitive("static"))
+      return false;
+    const StringRef Next = at(skip(At + 1));
+    // `assert(0)` and `assert(!"unreachable")` are failures.
+    const bool AlwaysFails =
+        (isZero(at(At + 2)) && (at(At + 3) == ")" || at(At + 3) == "&&")) ||
+        (at(At + 2) == "!" && at(At + 3).starts_with("\""));
+    return !AlwaysFails && (Next == ";" || Next == "<<");
+  }
+
+  bool returnsResult(size_t At) const {
+    return at(At) == "return" && endOfStatement(At) > At + 4;
+  }
+
+  /// Whether the statement itself, short of any that it guards, reports a
+  /// failure.
+  bool failsIn(size_t Statement) const {
+    const size_t End = endOfStatement(Statement);
+    for (size_t At = Statement + (at(Statement) == "{"); At < End; ++At) {
+      const StringRef Text = at(At);
+      if (llvm::is_contained({"if", "for", "while", "switch"}, Text))
+        return false;
+      const bool ReturnsError =
+          Text == "return" && !isZero(at(At + 1)) && At + 1 < End &&
+          (Code[At + 1].Is == Lexeme::Constant || at(At + 1) == "-");
+      if (ReturnsError || Text == "abort" ||
+          Text.contains_insensitive("fail") ||
+          (isExit(Text) && !isZero(at(At + 2))))
+        return true;
+    }
+    return false;
+  }
+
+  const Tokens Code;
+  /// For an opening bracket the closing one, and for any other token itself.
+  std::vector<size_t> Partner;
+};
+
+Edit insertBefore(const SourceFile &Source, const Lexeme &Token,
+                  std::string Text) {
+  return {.Offset =
+              static_cast<unsigned>(Token.Text.data() - Source.Text.data()),
+          .Text = std::move(Text)};
+}
+
+} // namespace
+
+std::string countChecks(StringRef File, StringRef Text,
+                        std::vector<Location> &Checks) {
+  const SourceFile Source(Text.str());
+  const std::vector<Lexeme> Code = lexemesOf(Source).Code;
+  const CheckFinder Finder(Code);
+  std::vector<Edit> Edits;
+  for (const size_t At : Finder.find()) {
+    Checks.push_back({File.str(), Code[At].Line});
+    Edits.push_back(insertBefore(
+        Source, Code[At],
+        format(Finder.isInBlock(At) ? "repair_count({0}); "
+                                    : "if (repair_count({0})) {{} else ",
+               Checks.size())));
+  }
+  return applyEdits(Text, Edits) + "\n" + MarkTestProcess.str();
+}
+
+std::string countExits(StringRef Text) {
+  const SourceFile Source(Text.str());
+  Lexemes All = lexemesOf(Source);
+  All.Macros.push_back(std::move(All.Code));
+  std::vector<Edit> Edits;
+  for (const Tokens Code : All.Macros)
+    for (size_t At = 1; At + 2 < Code.size(); ++At) {
+      const Lexeme &Before = Code[At - 1];
+      // A name ahead of it makes it a declaration, unless that is a macro's.
+      const bool IsCall =
+          Before.Is == Lexeme::Name
+              ? Before.Text == "else" || Before.Text == "return" ||
+                    (At == 1 && Code.data() != All.Macros.back().data())
+              : Before.Text != "." && Before.Text != "->" &&
+                    (Before.Text != "::" || At < 2 ||
+                     Code[At - 2].Is != Lexeme::Name ||
+                     Code[At - 2].Text == "std");
+      if (isExit(Code[At].Text) && IsCall && Code[At + 1].Text == "(" &&
+          Code[At + 2].Text != ")")
+        Edits.push_back(
+            insertBefore(Source, Code[At + 2], "repair_count_exit() + "));
+    }
+  llvm::sort(Edits);
+  return applyEdits(Text, Edits);
+}
+
+} // namespace repair

@@ -1,0 +1,86 @@
+// The search space of a real project.
+#pragma once
+
+#include "ast/NoLint.h"
+#include "driver/Session.h"
+#include "generate/Generator.h"
+#include "localize/Localize.h"
+#include "project/cache/Memo.h"
+#include "search/SearchSpace.h"
+
+namespace repair {
+
+class ProjectSpace : public SearchSpace {
+public:
+  /// Measures coverage, unless `--at` names the lines.
+  static Expected<std::unique_ptr<ProjectSpace>>
+  create(Session &Open, std::vector<std::string> Patterns,
+         const Deadline &Until);
+  ProjectSpace(Session &Open, const Deadline &Until)
+      : Open(Open), RunUntil(Until) {}
+
+  std::vector<Suspect> suspects(ArrayRef<TestId> Failing) const override;
+  std::vector<Suspect> suspectsWith(const Patch &Base, TestId Id,
+                                    const Deadline &Until) const override;
+  std::vector<std::vector<Candidate>>
+  candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) override;
+  std::optional<std::vector<TestId>>
+  testsAt(const Location &Line) const override;
+  std::shared_ptr<const ParsedFile> parse(StringRef File) override {
+    return parse(File, RunUntil);
+  }
+  const SourceFiles &sources() const override { return *Open.Sources; }
+  std::vector<std::string> editableFiles() const override;
+  std::string nameOf(TestId Id) const override {
+    return Open.Tests->tests()[Id].Name;
+  }
+  bool mayEdit(const Candidate &What) const override;
+  unsigned rebuildCost(const Patch &Change) const override;
+  unsigned runCost(TestId Id) const override;
+  double weaveCost(const Location &Line) const override;
+
+  /// Null under `--at`.
+  const Coverage *coverage() const {
+    return Seen ? &Seen->coverage() : nullptr;
+  }
+  const Memo &earlier() const { return Earlier; }
+  /// The whole suite, with the cheapest failing test first.
+  Goal goal() const;
+  /// What was passed over so far and why, a line each.
+  std::vector<std::string> skipped() const;
+  size_t linesVisited() const { return Visited.size(); }
+
+private:
+  Expected<Location> resolve(const Location &Typed) const;
+  LocalizeInput input() const;
+  std::vector<Location> flaggedLines() const;
+  std::shared_ptr<const ParsedFile> parse(StringRef File,
+                                          const Deadline &Until);
+  void runChecks(const Deadline &Until);
+  std::vector<Candidate> candidatesOn(const ParsedFile &Parsed,
+                                      const Location &Line,
+                                      const Deadline &Until);
+  std::vector<Candidate> fixItsAt(const Location &Line) const;
+  const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
+
+  Session &Open;
+  Deadline RunUntil;
+  Memo Earlier;
+  std::unique_ptr<Evidence> Seen;
+  std::vector<Suspect> Named;
+  /// What the static checks find on the failing path.
+  std::vector<Fix> Flagged;
+  GenerateRequest Request;
+
+  mutable std::mutex Lock;
+  mutable std::map<std::string, NoLint, std::less<>> Comments;
+  mutable std::map<Location, double> WeaveCosts;
+  std::map<std::string, std::string, std::less<>> Unparsed;
+  std::set<std::string> Oversized;
+  std::map<std::string, size_t> Uneditable;
+  std::set<Location> Visited;
+  /// A search for several edits comes back to the same lines again and again.
+  std::map<Location, std::vector<Candidate>> Revisited;
+};
+
+} // namespace repair

@@ -1,0 +1,103 @@
+#include "driver/Session.h"
+
+#include "validate/FastValidator.h"
+#include "validate/PlainValidator.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+namespace repair {
+
+/// The units of the failing tests' programs, the units of the tests first: they
+/// instantiate a header's templates as the tests use them.
+static std::vector<size_t> unitsFeeding(const Project &Proj, const Suite &Tests,
+                                        ArrayRef<TestId> Failing) {
+  std::vector<size_t> Units, Programs;
+  for (TestId Id : Failing)
+    for (size_t Index : Tests.tests()[Id].Programs)
+      if (!llvm::is_contained(Programs, Index))
+        Programs.push_back(Index);
+  for (size_t Next = 0; Next < Programs.size(); ++Next) {
+    const Program &Each = Proj.Programs[Programs[Next]];
+    llvm::append_range(Units, Each.Units);
+    for (size_t Library : Each.Libraries)
+      if (!llvm::is_contained(Programs, Library))
+        Programs.push_back(Library);
+  }
+  if (!Failing.empty()) {
+    const std::string &File = Tests.tests()[Failing.front()].Where.File;
+    llvm::stable_sort(Units, [&](size_t A, size_t B) {
+      return llvm::is_contained(Proj.Units[A].Reads, File) >
+             llvm::is_contained(Proj.Units[B].Reads, File);
+    });
+  }
+  return Units;
+}
+
+Expected<std::unique_ptr<Session>>
+Session::open(const Options &Opts, const Deadline &Until, Progress &Status) {
+  auto Made = std::make_unique<Session>(Session{Opts, Status});
+  Made->Space = TRY(Workspace::open(Opts, Until, Status));
+  Workspace &Space = *Made->Space;
+  const Project &Proj = Space.project();
+  Made->Sources = std::make_shared<SourceFiles>(Proj.Root);
+  Made->Tests = TRY(Suite::discover(Space, Opts, Until, Status));
+  Made->Before = TRY(Made->Tests->measure(Until, Status));
+  Made->Roles =
+      std::make_unique<Scope>(Proj, Made->Tests.get(), *Made->Sources, Opts);
+  Made->Syntax = Parser::create(
+      Proj, *Made->Sources, [&Space] { return Space.fileSystem(); },
+      unitsFeeding(Proj, *Made->Tests, Made->Before.Failing));
+  return Made;
+}
+
+Testbed Session::testbed() const {
+  return {*Space, *Tests, Before, *Sources, Status, Opts.Jobs};
+}
+
+std::unique_ptr<Validator> Session::plainValidator() const {
+  return makePlainValidator(testbed());
+}
+
+std::unique_ptr<Validator>
+Session::fastValidator(const Coverage *Covered) const {
+  return makeFastValidator(testbed(), *Syntax, Covered);
+}
+
+Goal Session::wholeSuite() const {
+  Goal Aim{Before.Failing, Before.Passing};
+  // The first judges every candidate, so it should be cheap. Measured times
+  // would tell best, but they differ between runs.
+  std::ranges::stable_sort(Aim.Failing, {}, [&](TestId Id) {
+    return std::pair(Before.Results[Id].Result > Outcome::Crashed,
+                     !Tests->tests()[Id].Direct);
+  });
+  return Aim;
+}
+
+std::vector<std::string> Session::namesOf(ArrayRef<TestId> Ids) const {
+  std::vector<TestId> Sorted = Ids;
+  llvm::sort(Sorted);
+  std::vector<std::string> Names;
+  Names.reserve(Sorted.size());
+  for (TestId Id : Sorted)
+    Names.push_back(Tests->tests()[Id].Name);
+  return Names;
+}
+
+std::string Session::describeRefusals() const {
+  std::map<Refusal, std::vector<TestId>> Denied;
+  for (const auto &[Id, Refused] : Before.Refused)
+    Denied[Refused].push_back(Id);
+  std::vector<std::string> Sentences;
+  for (const auto &[Refused, Ids] : Denied)
+    Sentences.push_back(format(
+        "'{0}'{1} fails here after it {2}, which the workspace refuses; {3}",
+        Tests->tests()[Ids.front()].Name,
+        Ids.size() > 1 ? format(", like {0} more,", Ids.size() - 1) : "",
+        Refused.What,
+        Refused.Remedy.empty() ? "leave it out with --exclude-tests"
+                               : "allow that with " + Refused.Remedy));
+  return llvm::join(Sentences, "\n");
+}
+
+} // namespace repair

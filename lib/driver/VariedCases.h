@@ -1,0 +1,15 @@
+// Comparing survivors with the original on inputs that no test has.
+#pragma once
+
+#include "driver/Session.h"
+#include "search/Ledger.h"
+
+namespace repair {
+
+/// For `--cases`: runs the survivors on inputs like those of the passing cases.
+/// The original is right on those, so it probably is on most like them. Records
+/// what it finds in each attempt's `Tried` and `Notes`.
+Error compareOnVariedInputs(const Session &Open, const Attempts &Survivors,
+                            const Deadline &Until);
+
+} // namespace repair

@@ -1,0 +1,224 @@
+#include "generate/donors/Values.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Lex/MacroInfo.h"
+#include "llvm/ADT/StringExtras.h"
+#include <cmath>
+
+namespace repair::fix {
+
+/// Standard functions and methods that are taken for one another.
+static constexpr StringRef Confusable[] = {
+    "min max",
+    "fmin fmax",
+    "min_element max_element",
+    "floor ceil round trunc",
+    "abs fabs labs llabs",
+    "sin cos tan",
+    "log log2 log10",
+    "lower_bound upper_bound",
+    "all_of any_of none_of",
+    "find_if find_if_not",
+    "sort stable_sort",
+    "partition stable_partition",
+    "memcpy memmove",
+    "strcpy strcat",
+    "strncpy strncat",
+    "strchr strrchr",
+    "strcmp strcasecmp",
+    "strspn strcspn",
+    "atoi atol atoll atof",
+    "stoi stol stoll stoul stoull stod",
+    "strtol strtoul strtoll strtoull",
+    "toupper tolower",
+    "isalpha isdigit isalnum isspace isblank isupper islower isxdigit ispunct "
+    "isprint",
+    "front back",
+    "begin end",
+    "cbegin cend",
+    "rbegin rend",
+    "push_back push_front",
+    "pop_back pop_front",
+    "emplace_back emplace_front",
+    "size capacity",
+    "resize reserve",
+    "find rfind find_first_of find_last_of find_first_not_of find_last_not_of",
+    "starts_with ends_with",
+    "append assign",
+    "emplace try_emplace insert_or_assign",
+    "get release",
+    "get peek",
+    "eof fail good bad",
+    "next prev"};
+
+double fitsParameter(const Node &Argument, QualType Parameter) {
+  const auto *Value = dyn_cast<Expr>(Argument.Syntax);
+  if (!Value)
+    return 0;
+  const QualType Type = Argument.type();
+  if (Parameter->isLValueReferenceType() &&
+      !Parameter.getNonReferenceType().isConstQualified())
+    return Value->isLValue() && !Type.isConstQualified() &&
+           (isSameType(Type, Parameter) ||
+            (sortOf(Type) == Sort::Class && fit(Type, Parameter) >= 0.5));
+  if (Parameter->isRValueReferenceType() && Value->isLValue())
+    return 0;
+  if (sortOf(Parameter) == Sort::Pointer && Argument.isConstant() &&
+      !isText(Type))
+    return sortOf(Argument.wanted()) == Sort::Pointer;
+  if (Argument.is<StringLiteral>() && sortOf(Parameter) == Sort::Pointer &&
+      !pointeeOf(Parameter).isConstQualified())
+    return 0;
+  return std::max(fit(Type, Parameter), fit(Argument.wanted(), Parameter));
+}
+
+/// How well the function takes the call's arguments and gives its result.
+static double calleeFit(const FunctionDecl &New, const Call &Old) {
+  if (Old.Arguments.size() < New.getMinRequiredArguments() ||
+      (Old.Arguments.size() > New.getNumParams() && !New.isVariadic()) ||
+      (Old.Callee && New.isVariadic() != Old.Callee->isVariadic()))
+    return 0;
+  double Fit = 1;
+  for (auto [Argument, Parameter] : llvm::zip(Old.Arguments, New.parameters()))
+    Fit *= fitsParameter(*Argument, Parameter->getType());
+  const Node &Whole = *Old.Whole;
+  const QualType Result = New.getReturnType(), Was = Whole.type();
+  if (!Whole.isValue())
+    return Fit *
+           (isSameType(Result, Was)               ? 1
+            : New.hasAttr<WarnUnusedResultAttr>() ? 0
+                                                  : 0.2) *
+           !isQuery(New);
+  if (Whole.Use == Role::Target || Whole.Use == Role::Object)
+    return Fit *
+           (Old.Callee && Result.getCanonicalType() ==
+                              Old.Callee->getReturnType().getCanonicalType());
+  // `String(a.c_str())` takes a string as well.
+  const Node *Parent = Whole.Parent;
+  const double Outer = Parent && Parent->is<CXXFunctionalCastExpr>() &&
+                               isSameType(Result, Parent->type())
+                           ? 0.8
+                           : 0;
+  return Fit * std::max({fit(Result, Was), fit(Result, Whole.wanted()), Outer});
+}
+
+static QualType classCalledOn(const Scope &Here, const Call &Old) {
+  const auto *Access = Old.Whole->left().as<MemberExpr>();
+  if (Access && Old.Object)
+    return Access->isArrow() ? pointeeOf(Old.Object->type())
+                             : Old.Object->type();
+  const QualType Own = Here.Index.Context.getRecordType(
+      Access && Here.self() ? Here.self()
+                            : cast<CXXMethodDecl>(Old.Callee)->getParent());
+  return Access && Here.isConstSelf() ? Own.withConst() : Own;
+}
+
+static std::vector<const FunctionDecl *> rivalsOf(const Scope &Here,
+                                                  const Call &Old) {
+  std::vector<const FunctionDecl *> Rivals;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Old.Callee)) {
+    const QualType Class = classCalledOn(Here, Old);
+    for (const ValueDecl *Member : membersOf(Class))
+      if (const auto *Other = dyn_cast<CXXMethodDecl>(Member))
+        if (Other->isStatic() ||
+            (Method->isInstance() &&
+             (Other->isConst() || !Class.isConstQualified())))
+          Rivals.push_back(Other);
+    return Rivals;
+  }
+  const DeclContext *Home = Old.Callee->getDeclContext()->getRedeclContext();
+  const bool Qualified = Old.Whole->Bytes.Begin != Old.Name.Begin;
+  for (const FunctionDecl *Other : llvm::concat<const FunctionDecl *const>(
+           Here.Index.Functions, Here.Index.Library))
+    if (Qualified ? Other->getDeclContext()->getRedeclContext()->Equals(Home)
+                  : Here.spell(*Other) == nameOf(*Other))
+      Rivals.push_back(Other);
+  return Rivals;
+}
+
+static bool isAvailable(const Scope &Here, const Call &Old, StringRef Name) {
+  if (isa_and_nonnull<CXXMethodDecl>(Old.Callee)) {
+    const CXXRecordDecl *Class = classCalledOn(Here, Old)->getAsCXXRecordDecl();
+    const IdentifierInfo *Id = &Here.Index.Context.Idents.get(Name);
+    return Class &&
+           (!Class->lookup(Id).empty() ||
+            !cast<CXXMethodDecl>(Old.Callee)->getParent()->lookup(Id).empty());
+  }
+  // On a dependent type, nothing is known.
+  if (!Old.Callee && Old.Whole->Macro.empty())
+    return true;
+  const bool InStd = Old.Callee && Old.Callee->isInStdNamespace();
+  return Here.sees(Here.Index.Context.Idents.get(Name)) ||
+         !Here.Index.lookup(concat(InStd ? "std::" : "", Name)).empty();
+}
+
+/// The sorts of a use's value and arguments, which a macro does not declare.
+static std::vector<Sort> signatureOf(const Call &Use) {
+  std::vector<Sort> Sorts = {Use.Whole->Use == Role::Condition ? Sort::Bool
+                             : Use.Whole->isValue() ? sortOf(Use.Whole->type())
+                                                    : Sort::Other};
+  for (const Node *Argument : Use.Arguments)
+    Sorts.push_back(sortOf(Argument->type()));
+  return Sorts;
+}
+
+static Donors otherMacros(const Scope &Here, const Call &Old) {
+  llvm::StringMap<bool> UsedAlike;
+  const std::vector<Sort> Signature = signatureOf(Old);
+  for (const auto *Pieces :
+       {&Here.Index.Clauses, &Here.Index.Values, &Here.Index.Statements})
+    for (const Fragment &Piece : *Pieces)
+      if (!Piece.source().Macro.empty())
+        if (const std::optional<Call> Use = callOf(Piece.source()))
+          UsedAlike[Use->name()] |= signatureOf(*Use) == Signature;
+  Donors Found;
+  for (const MacroDefined &Next : Here.Index.Defines) {
+    const StringRef Name = Next.Name->getName();
+    const double Alike = similarity(Name, Old.name());
+    const auto Used = UsedAlike.find(Name);
+    if (Next.Info->isFunctionLike() &&
+        Next.Info->getNumParams() == Old.Arguments.size() &&
+        (Used == UsedAlike.end() ? Alike >= 0.5 : Used->second) &&
+        Here.sees(*Next.Name))
+      Found.push_back(
+          {{Name.str()}, (0.1 + Alike * Alike) * (0.2 + Here.relevance(Name))});
+  }
+  return Found;
+}
+
+Donors otherCallees(const Scope &Here, const Call &Old, size_t Limit) {
+  if (Old.name().empty() ||
+      !(Old.Whole->is<CallExpr>() || !Old.Whole->Macro.empty()) ||
+      (Old.Callee && nameOf(*Old.Callee) != Old.name()))
+    return {};
+  Donors Found;
+  if (!Old.Whole->Macro.empty())
+    Found = otherMacros(Here, Old);
+  for (StringRef Family : Confusable)
+    if (llvm::is_contained(llvm::split(Family, ' '), Old.name()))
+      for (StringRef Name : llvm::split(Family, ' '))
+        if (isAvailable(Here, Old, Name))
+          Found.push_back({{Name.str()}, 1.0 / Family.count(' ')});
+  if (Old.Callee)
+    for (const FunctionDecl *Other : rivalsOf(Here, Old)) {
+      const StringRef Name = nameOf(*Other);
+      const double Fit = Name.empty() || Other == Here.Frame.Function
+                             ? 0
+                             : calleeFit(*Other, Old);
+      // By their types, `scanf` would do for `printf`.
+      const bool Untyped =
+          Other->isVariadic() && llvm::is_contained(Here.Index.Library, Other);
+      if (Fit > 0 && !Untyped && Here.sees(*Other) && !Name.starts_with("_M_"))
+        Found.push_back(
+            {{Name.str()},
+             Fit * (0.04 + std::pow(similarity(Name, Old.name()), 2)) *
+                 (0.3 + Here.relevance(Name))});
+    }
+  llvm::erase_if(Found,
+                 [&](const Donor &Next) { return Next.Text == Old.name(); });
+  return ranked(std::move(Found), Limit);
+}
+
+} // namespace repair::fix

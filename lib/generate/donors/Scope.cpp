@@ -1,0 +1,299 @@
+#include "generate/donors/Scope.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Lex/Preprocessor.h"
+#include <cmath>
+
+namespace repair::fix {
+
+static const DeclContext *contextOf(const Body &Code) {
+  return Code.function() ? Code.function() : Code.Declared->getDeclContext();
+}
+
+static bool isOrDerivesFrom(const CXXRecordDecl *Class,
+                            const CXXRecordDecl *Base) {
+  return Class && Base &&
+         (declaresSameEntity(Class, Base) ||
+          (Class->hasDefinition() && Class->isDerivedFrom(Base)));
+}
+
+Scope::Scope(const FileIndex &Index, const Hints &Failure, const Body &Owner,
+             Locals Visible, unsigned Offset, unsigned Line)
+    : Index(Index), Form(Index.style()), Failure(Failure), Owner(Owner),
+      Frame(std::move(Visible)), Offset(Offset), Line(Line),
+      Context(contextOf(Owner)) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(Owner.Declared);
+  if (Frame.SeesThis && Method && Method->isImplicitObjectMemberFunction()) {
+    Self = Method->getParent();
+    ConstSelf = Method->isConst();
+  } else if (Frame.SeesThis && isa<FieldDecl>(Owner.Declared)) {
+    Self = dyn_cast<CXXRecordDecl>(Context);
+  }
+}
+
+QualType Scope::returnType() const {
+  if (!Frame.Function ||
+      isa_and_nonnull<CoroutineBodyStmt>(Frame.Function->getBody()))
+    return {};
+  return Frame.Function->getReturnType();
+}
+
+const Locals::Variable *Scope::local(StringRef Name) const {
+  for (const Locals::Variable &Next : Frame.Visible)
+    if (Next.Declared->getName() == Name)
+      return &Next;
+  return nullptr;
+}
+
+/// Whether the names of `Outer` need no qualifier here.
+bool Scope::isWithin(const DeclContext &Outer) const {
+  for (const DeclContext *Next = Context; Next; Next = Next->getParent()) {
+    if (Next->Equals(&Outer) ||
+        isOrDerivesFrom(dyn_cast<CXXRecordDecl>(Next),
+                        dyn_cast<CXXRecordDecl>(&Outer)))
+      return true;
+    if (Next->isFileContext())
+      for (const UsingDirectiveDecl *Using : Next->using_directives())
+        if (Using->getNominatedNamespace()->Equals(&Outer))
+          return true;
+  }
+  return false;
+}
+
+static bool befriends(const CXXRecordDecl &Class, const DeclContext &User) {
+  const auto *Asking = cast<Decl>(&User);
+  return llvm::any_of(Class.friends(), [&](const FriendDecl *Friend) {
+    const TypeSourceInfo *Type = Friend->getFriendType();
+    return declaresSameEntity(Asking,
+                              Type ? Type->getType()->getAsCXXRecordDecl()
+                                   : Friend->getFriendDecl());
+  });
+}
+
+/// Whether access control lets a member be used here.
+bool Scope::allows(const NamedDecl &Declared) const {
+  const auto *Class =
+      dyn_cast<CXXRecordDecl>(Declared.getDeclContext()->getRedeclContext());
+  if (!Class || Declared.getAccess() == AS_public ||
+      Declared.getAccess() == AS_none)
+    return true;
+  for (const DeclContext *Next = Context; Next; Next = Next->getParent())
+    if (Next->Equals(Class) || befriends(*Class, *Next))
+      return true;
+  return Declared.getAccess() == AS_protected && isWithin(*Class);
+}
+
+bool Scope::sees(const NamedDecl &Declared) const {
+  if (const auto Known = Seen.find(&Declared); Known != Seen.end())
+    return Known->second;
+  const DeclContext *Home = Declared.getDeclContext();
+  const SourceLocation Where = Declared.getCanonicalDecl()->getLocation();
+  // A method sees the whole of its class.
+  const bool InOwnClass =
+      Home->getRedeclContext()->isRecord() && isWithin(*Home);
+  const auto *Function = dyn_cast<FunctionDecl>(&Declared);
+  return Seen[&Declared] =
+             allows(Declared) && !Declared.isDeprecated() &&
+             !(Function && Function->isDeleted()) &&
+             (InOwnClass || Where.isInvalid() ||
+              Index.Context.getSourceManager().isBeforeInTranslationUnit(
+                  Where, Owner.In->locationOf(Offset)));
+}
+
+bool Scope::sees(const IdentifierInfo &Macro) const {
+  const auto [Known, IsNew] = Seen.try_emplace(&Macro);
+  if (IsNew)
+    Known->second = bool(Index.Macros.getMacroDefinitionAtLoc(
+        &Macro, Owner.In->locationOf(Offset)));
+  return Known->second;
+}
+
+std::string Scope::spell(const NamedDecl &Declared) const {
+  if (!Declared.getIdentifier() || !sees(Declared))
+    return "";
+  std::string Name = Declared.getName().str();
+  if (!Form.IsCxx)
+    return local(Name) ? "" : Name;
+  for (const DeclContext *Outer = Declared.getDeclContext();
+       Outer && !isWithin(*Outer); Outer = Outer->getParent()) {
+    const auto *Space = dyn_cast<NamespaceDecl>(Outer);
+    if (Outer->isTransparentContext() ||
+        (Space && (Space->isInline() || Space->isAnonymousNamespace())))
+      continue;
+    const auto *Named = dyn_cast<NamedDecl>(Outer);
+    if (!Named || !Named->getIdentifier() || !allows(*Named) ||
+        isa<FunctionDecl, ClassTemplateSpecializationDecl>(Named) ||
+        Outer->isDependentContext())
+      return "";
+    Name = concat(Named->getName(), "::", Name);
+  }
+  return local(Name) ? "" : Name;
+}
+
+double Scope::relevance(StringRef Name) const {
+  const Usage &Tokens = Index.usage();
+  const std::optional<unsigned> Distance = Tokens.distance(Name, Line);
+  if (!Distance)
+    return 0.006;
+  const ArrayRef<unsigned> All = Tokens.linesOf(Name);
+  const size_t InBody =
+      llvm::upper_bound(All, Owner.In->lineOf(Owner.Bytes.End - 1)) -
+      llvm::lower_bound(All, Owner.In->lineOf(Owner.Bytes.Begin));
+  if (InBody > 0)
+    return 0.04 + 0.02 * std::min<size_t>(InBody, 5) +
+           0.86 / (1 + *Distance / 2.5);
+  return 0.008 * std::log2(1 + All.size()) + 0.06 / (1 + *Distance / 15.0);
+}
+
+double Scope::nearness(const Node &Source) const {
+  if (Source.In != Owner.In)
+    return 0.008;
+  const double Distance = std::abs(double(Source.line()) - Line);
+  if (Source.Owner == &Owner)
+    return 0.06 + 0.94 / (1 + Distance / 4);
+  return 0.015 + 0.1 / (1 + Distance / 20);
+}
+
+double Scope::nearness(const Fragment &Piece) const {
+  double Nearest = 0, Sum = 0;
+  for (const Node *Place : Piece.Places) {
+    const double Near = nearness(*Place);
+    Nearest = std::max(Nearest, Near);
+    Sum += Near;
+  }
+  return Nearest + std::min(0.3 * (Sum - Nearest), 3 * Nearest);
+}
+
+/// Whether all that it names, but for local variables, means the same here.
+bool Scope::suits(const Fragment &Piece) const {
+  const Body &From = *Piece.source().Owner;
+  const bool Native = llvm::any_of(
+      Piece.Places, [&](const Node *Place) { return Place->Owner == &Owner; });
+  if (Piece.Unique || (Piece.Bound && !Native) ||
+      (Piece.This && (!isOrDerivesFrom(Self, Piece.This) ||
+                      (ConstSelf && !Piece.isPure() && !Native))))
+    return false;
+  if (Piece.Returns && !Native &&
+      !(From.function() &&
+        isSameType(From.function()->getReturnType(), returnType())))
+    return false;
+  const bool Akin = Native || isWithin(*From.Declared->getDeclContext());
+  if (Piece.NamesTypes && !Native &&
+      (!Akin || !sees(*From.Declared) ||
+       (From.function() &&
+        From.function()->getTemplatedKind() != FunctionDecl::TK_NonTemplate)))
+    return false;
+  const StringRef Text = Piece.source().text();
+  const auto CanName = [&](const NamedDecl *Named) {
+    const bool NeedsObject =
+        Named->isCXXInstanceMember() || isa<FieldDecl>(Named);
+    const auto *Method = dyn_cast<CXXMethodDecl>(Named);
+    if (Piece.This && ConstSelf && !Native && Method && !Method->isConst())
+      return false;
+    if (!sees(*Named) || (Named == Frame.Function && !Native))
+      return false;
+    if (Native || (NeedsObject && !Piece.This))
+      return true;
+    if (Akin || NeedsObject)
+      return !local(Named->getName());
+    const std::string Spelling = spell(*Named);
+    return !Spelling.empty() && Text.contains(Spelling);
+  };
+  return llvm::all_of(Piece.Named, CanName) &&
+         llvm::all_of(Piece.Macros,
+                      [&](const IdentifierInfo *Name) { return sees(*Name); });
+}
+
+static bool isChangeable(QualType Type) {
+  return !Type.getNonReferenceType().isConstQualified();
+}
+
+/// Whether the fragment may change the variable, or call a method that does.
+static bool needsChangeable(const FreeVariable &Name, const Fragment &Piece) {
+  const QualType Type = Name.Declared->getType();
+  return Name.Changed ||
+         (!Piece.isPure() && isChangeable(Type) && sortOf(Type) == Sort::Class);
+}
+
+bool Scope::resolves(const FreeVariable &Name, const Fragment &Piece) const {
+  const Locals::Variable *Found = local(nameOf(*Name.Declared));
+  if (!Found)
+    return false;
+  const QualType Type = Found->Declared->getType();
+  if (needsChangeable(Name, Piece) && (Found->Frozen || !isChangeable(Type)))
+    return false;
+  return (Found->Declared == Name.Declared ||
+          fit(Type, Name.Declared->getType()) >= 0.7) &&
+         (Name.Changed || !isUnset(*Found->Declared));
+}
+
+Donors Scope::standIns(const FreeVariable &Name, const Fragment &Piece) const {
+  const QualType Type = Name.Declared->getType().getNonReferenceType();
+  const Donors &All = terms();
+  const auto [Known, IsNew] = ByType.try_emplace(Type.getAsOpaquePtr());
+  if (IsNew)
+    for (const Donor &Next : All)
+      if (Known->second.size() < 12 && !Next.Unset &&
+          Next.Binds >= Prec::Unary && fit(Next.Type, Type) >= 0.7)
+        Known->second.push_back(Next);
+  Donors Found;
+  for (const Donor &Next : Known->second) {
+    const bool Taken = llvm::any_of(Piece.Free, [&](const FreeVariable &Other) {
+      return nameOf(*Other.Declared) == Next.Text;
+    });
+    if (!Taken && (Next.Assignable || !needsChangeable(Name, Piece)))
+      Found.push_back(Next.scaled(
+          0.5 + 2 * similarity(Next.Subject, nameOf(*Name.Declared))));
+  }
+  return Found;
+}
+
+Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
+  SmallVector<const FreeVariable *, 2> Missing;
+  for (const FreeVariable &Next : Piece.Free) {
+    if (resolves(Next, Piece))
+      continue;
+    if (Missing.size() == Renames || Next.Uses.empty())
+      return {};
+    Missing.push_back(&Next);
+  }
+  if (!suits(Piece))
+    return {};
+
+  struct Choice {
+    Edits Changes;
+    double Weight;
+  };
+  std::vector<Choice> Choices = {{{}, 1}};
+  for (const FreeVariable *Name : Missing) {
+    std::vector<Choice> Longer;
+    for (const Donor &Other :
+         ranked(standIns(*Name, Piece), Missing.size() == 1 ? 4 : 2, 0.5))
+      for (Choice Next : Choices) {
+        if (!Next.Changes.empty() && Next.Changes.back().Text == Other.Text)
+          continue;
+        for (const Node *Use : Name->Uses)
+          Next.Changes.push_back(Use->replace(Other));
+        Longer.push_back({std::move(Next.Changes), Next.Weight * Other.Weight});
+      }
+    Choices = std::move(Longer);
+  }
+
+  const Node &Source = Piece.source();
+  const Span Bytes =
+      Source.Use == Role::Statement ? Source.Outer : Source.Bytes;
+  Donors Made;
+  for (Choice &Next : Choices) {
+    llvm::sort(Next.Changes);
+    Donor &New = Made.emplace_back(
+        Donor{{Source.In->excerpt(Bytes, Next.Changes), Source.Binds},
+              Next.Weight,
+              Source.type()});
+    New.Subject = Source.subject();
+  }
+  return Made;
+}
+
+} // namespace repair::fix

@@ -1,0 +1,205 @@
+// The part of `Scope` that lists the values at hand.
+#include "generate/donors/Scope.h"
+
+#include "clang/AST/ASTContext.h"
+
+namespace repair::fix {
+
+static bool canAssign(QualType Type) {
+  Type = Type.getNonReferenceType();
+  return !Type.isConstQualified() && !Type->isArrayType();
+}
+
+static Donor named(std::string Text, const ValueDecl &Declared, double Weight) {
+  const QualType Type = Declared.getType().getNonReferenceType();
+  return {{std::move(Text)}, Weight,           Type,
+          Origin::Variable,  nameOf(Declared), canAssign(Type)};
+}
+
+/// The standard classes have many getters that no fix wants.
+static bool isUsefulGetter(const CXXMethodDecl &Method, bool OnConst) {
+  static constexpr StringRef Standard[] = {
+      "size",  "empty", "front", "back", "begin", "end",  "top",
+      "c_str", "data",  "get",   "str",  "eof",   "fail", "has_value"};
+  const SourceManager &Sources = Method.getASTContext().getSourceManager();
+  return Method.getMinRequiredArguments() == 0 && isQuery(Method) &&
+         (Method.isConst() || !OnConst) &&
+         Method.getRefQualifier() != RQ_RValue &&
+         !Method.getReturnType()->isUndeducedType() &&
+         (!Sources.isInSystemHeader(Method.getLocation()) ||
+          llvm::is_contained(Standard, Method.getName()));
+}
+
+/// A member as a value, after `Prefix`; nothing if it is no field or getter.
+static std::optional<Donor> memberTerm(StringRef Prefix,
+                                       const ValueDecl &Member, bool OnConst) {
+  Donor Term = named(concat(Prefix, Member.getName()), Member, 1);
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Member)) {
+    if (!isUsefulGetter(*Method, OnConst))
+      return std::nullopt;
+    Term.Text += "()";
+    Term.Type = Method->getReturnType().getNonReferenceType();
+    Term.Assignable = false;
+    Term.From = Origin::Member;
+    return Term;
+  }
+  if (Member.getName().starts_with("_M_") ||
+      Member.getName().starts_with("__") ||
+      (isa<VarDecl>(Member) && !Prefix.empty()))
+    return std::nullopt;
+  if (OnConst && !isa<VarDecl>(Member)) {
+    Term.Type.addConst();
+    Term.Assignable = false;
+  }
+  Term.From = Prefix.empty() ? Origin::Variable : Origin::Member;
+  return Term;
+}
+
+Donors Scope::membersOf(const Donor &Object) const {
+  Donors Found;
+  const auto Add = [&](QualType Class, StringRef Access) {
+    llvm::StringSet<> Names;
+    const std::string Prefix = concat(Object.in(Prec::Postfix), Access);
+    for (const ValueDecl *Member : fix::membersOf(Class)) {
+      // Only `this` reaches the protected members of a base.
+      const bool Foreign =
+          Member->getAccess() == AS_protected && Self &&
+          !isSameType(Class, Index.Context.getRecordType(Self));
+      if (Foreign || !sees(*Member))
+        continue;
+      std::optional<Donor> Term =
+          memberTerm(Prefix, *Member, Class.isConstQualified());
+      if (!Term || !Names.insert(Term->Subject).second)
+        continue;
+      const bool Basic = Term->Subject == "size" || Term->Subject == "empty";
+      Term->Weight = Object.Weight * (Basic ? 0.3 : 0.03) +
+                     Object.Weight * 0.4 * relevance(Term->Subject);
+      Found.push_back(std::move(*Term));
+    }
+  };
+  if (sortOf(Object.Type) == Sort::Class)
+    Add(Object.Type, ".");
+  if (const QualType Pointee = pointeeOf(Object.Type); !Pointee.isNull())
+    Add(Pointee, "->");
+  return Found;
+}
+
+bool Scope::isUnset(const ValueDecl &Declared) const {
+  const auto *Variable = dyn_cast<VarDecl>(&Declared);
+  if (!Variable || isa<ParmVarDecl>(Variable) || Variable->hasInit() ||
+      !Variable->hasLocalStorage() || !Variable->getType()->isScalarType() ||
+      Variable->isCXXForRangeDecl() || Variable->isExceptionVariable())
+    return false;
+  const auto [Known, IsNew] = Seen.try_emplace(Variable);
+  if (IsNew)
+    Known->second = llvm::none_of(Owner.Nodes, [&](const Node &Next) {
+      return Next.Bytes.Begin < Offset && Next.referent() == Variable;
+    });
+  return Known->second;
+}
+
+Donors Scope::variables() const {
+  Donors Found;
+  for (const auto &[Declared, Frozen] : Frame.Visible) {
+    const StringRef Name = Declared->getName();
+    if (Declared->isParameterPack())
+      continue;
+    Donor &Term =
+        Found.emplace_back(named(Name.str(), *Declared, relevance(Name)));
+    Term.Assignable &= !Frozen;
+    Term.Unset = isUnset(*Declared);
+  }
+  llvm::StringSet<> Members;
+  if (Self) {
+    for (const ValueDecl *Member :
+         fix::membersOf(Index.Context.getRecordType(Self)))
+      if (sees(*Member) && Member != Frame.Function &&
+          !local(Member->getName()))
+        if (const auto Term = memberTerm("", *Member, ConstSelf);
+            Term && Members.insert(Term->Subject).second)
+          Found.push_back(
+              Term->scaled((0.04 + relevance(Term->Subject) +
+                            (Failure.mentions(Term->Subject) ? 0.5 : 0)) *
+                           (Term->From == Origin::Variable ? 1 : 0.5)));
+  }
+  for (const VarDecl *Global : Index.Globals)
+    if (std::string Name = spell(*Global); !Name.empty() &&
+                                           Global != Owner.Declared &&
+                                           Members.insert(Name).second)
+      Found.push_back(
+          named(std::move(Name), *Global, 0.8 * relevance(Global->getName())));
+  return Found;
+}
+
+/// `*p` and `a[i]`, for the likeliest pointers, arrays and indices.
+static Donors elementsOf(const Donors &Variables) {
+  Donors Found, Indices;
+  for (const Donor &Next : Variables)
+    if (sortOf(Next.Type) == Sort::Integer && !Next.Unset && Indices.size() < 4)
+      Indices.push_back(Next);
+  Indices.push_back({{"0"}, 0.4});
+  for (const Donor &Whole : top(Variables, 12)) {
+    const QualType Element = elementOf(Whole.Type);
+    if (!isNumber(Element) || Whole.Unset || methodOf(Whole.Type, "key_comp"))
+      continue;
+    const auto Add = [&](Code Text, double Factor) {
+      Found.push_back({std::move(Text), Whole.Weight * Factor, Element,
+                       Origin::Expression, Whole.Subject, canAssign(Element)});
+    };
+    if (sortOf(Whole.Type) == Sort::Pointer)
+      Add({"*" + Whole.Text, Prec::Unary}, 0.15);
+    for (const Donor &Index : Indices)
+      Add({concat(Whole.Text, "[", Index.Text, "]")},
+          Index.Weight * (sortOf(Whole.Type) == Sort::Pointer ? 0.05 : 0.12));
+  }
+  return Found;
+}
+
+static Origin originOf(const Node &Source) {
+  if (Source.isConstant())
+    return Source.isLiteral() ? Origin::Literal : Origin::Constant;
+  return Source.is<MemberExpr>() ? Origin::Member : Origin::Expression;
+}
+
+void Scope::collect() const {
+  Donors All = best(variables(), 200);
+  Donors Reached = elementsOf(All);
+  for (const Donor &Object : top(All, 14))
+    if (!Object.Unset)
+      llvm::append_range(Reached, membersOf(Object));
+  llvm::append_range(All, Reached);
+
+  for (const Fragment &Piece : Index.Values) {
+    if (!Piece.isPure())
+      continue;
+    for (Donor &Term : adapt(Piece)) {
+      const Node &Source = Piece.source();
+      Term.From = originOf(Source);
+      Term.Weight = nearness(Piece) * (Term.isConstant() ? 1 : 0.8) /
+                    (1 + Source.In->tokensIn(Source.Bytes).size() / 12.0);
+      const bool Names = Source.is<MemberExpr, ArraySubscriptExpr>() ||
+                         Source.is<CXXOperatorCallExpr>() || Source.Op == "*";
+      Term.Assignable = Names && cast<Expr>(Source.Syntax)->isLValue() &&
+                        canAssign(Term.Type) &&
+                        llvm::any_of(Piece.Places, [&](const Node *Place) {
+                          return Place->Owner == &Owner;
+                        });
+      (Term.isConstant() ? Constants : All).push_back(std::move(Term));
+    }
+  }
+  Constants = best(std::move(Constants), 600);
+  Terms = best(std::move(All), 600);
+}
+
+const Donors &Scope::terms() const {
+  if (!Terms)
+    collect();
+  return *Terms;
+}
+
+const Donors &Scope::constants() const {
+  terms();
+  return Constants;
+}
+
+} // namespace repair::fix

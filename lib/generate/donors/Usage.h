@@ -1,0 +1,29 @@
+// What a file's tokens say about which code is natural in it.
+#pragma once
+
+#include "ast/Document.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace repair::fix {
+
+class Usage {
+public:
+  explicit Usage(const Document &In);
+
+  /// The line of each mention of a name or literal, in order.
+  ArrayRef<unsigned> linesOf(StringRef Token) const;
+  /// How many lines away the nearest mention is.
+  std::optional<unsigned> distance(StringRef Token, unsigned Line) const;
+  /// From 0 to 1: how many of the runs of three tokens that the edit makes are
+  /// already written in the file.
+  double familiarity(const Edit &Change) const;
+
+private:
+  const Document &In;
+  llvm::StringMap<std::vector<unsigned>> Mentions;
+  /// How often each run of three tokens is written, by its hash.
+  llvm::DenseMap<uint64_t, unsigned> Runs;
+};
+
+} // namespace repair::fix

@@ -1,0 +1,335 @@
+#include "generate/donors/Values.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/Lex/MacroInfo.h"
+#include <cmath>
+
+namespace repair::fix {
+
+Donors termsOf(const Scope &Here, QualType Type, size_t Limit) {
+  const auto [Known, IsNew] =
+      Here.TermsByType.try_emplace({Type.getAsOpaquePtr(), Limit});
+  if (!IsNew)
+    return Known->second;
+  Donors Found;
+  for (const Donor &Next : Here.terms())
+    if (const double Fit = fit(Next.Type, Type); Fit > 0 && !Next.Unset)
+      Found.push_back(Next.scaled(Fit));
+  return Known->second = ranked(std::move(Found), Limit);
+}
+
+static Donors enumeratorsOf(const Scope &Here, const EnumDecl &Enum) {
+  Donors Found;
+  for (const EnumConstantDecl *Next : Enum.enumerators())
+    if (std::string Name = Here.spell(*Next); !Name.empty())
+      Found.push_back({{std::move(Name)},
+                       0.03 + Here.relevance(Next->getName()),
+                       Here.Index.Context.getEnumType(&Enum),
+                       Origin::Constant,
+                       Next->getName()});
+  return Found;
+}
+
+/// The constants that any code of the type may need.
+static Donors commonConstants(const Scope &Here, QualType Type) {
+  switch (sortOf(Type)) {
+  case Sort::Bool:
+    return {{{Here.Form.False}}, {{Here.Form.True}}};
+  case Sort::Char:
+    return {{{"'\\0'"}, 0.5}};
+  case Sort::Integer:
+  case Sort::Real:
+    return {{{"0"}, 2.5},
+            {{"1"}, 1},
+            {{"2"}, 0.2},
+            {{"-1", Prec::Unary}, isUnsigned(Type) ? 0 : 0.2}};
+  case Sort::Enum:
+    return enumeratorsOf(Here, *Type->castAs<EnumType>()->getDecl());
+  case Sort::Pointer:
+    return {{{Here.Form.Null}}};
+  default:
+    if (isText(Type) && sortOf(Type) == Sort::Class)
+      return {{{"\"\""}, 0.3}};
+    return {};
+  }
+}
+
+Donors constantsOf(const Scope &Here, QualType Type, StringRef Subject,
+                   size_t Limit) {
+  if (Type.isNull())
+    return {};
+  Type = Type.getNonReferenceType();
+  Donors Found = commonConstants(Here, Type);
+  for (Donor &Next : Found)
+    Next.From = sortOf(Type) == Sort::Enum ? Origin::Constant : Origin::Literal;
+  const bool HoldsCharacters = isNumber(Type) && Here.Index.pairs(Subject, "'");
+  for (const Donor &Next : Here.constants()) {
+    double Fit = HoldsCharacters && sortOf(Next.Type) == Sort::Char
+                     ? 1
+                     : fit(Next.Type, Type);
+    if (sortOf(Type) == Sort::Enum || (Fit < 0.1 && !isNumber(Next.Type)) ||
+        (isUnsigned(Type) && Next.Text.front() == '-') ||
+        (sortOf(Type) == Sort::Pointer && !isText(Next.Type)))
+      continue;
+    if (Fit >= 0.1)
+      Found.push_back(
+          Next.scaled(Fit * (Next.From == Origin::Literal ? 0.4 : 0.6)));
+  }
+  if (!Subject.empty())
+    for (Donor &Next : Found)
+      if (Here.Index.pairs(Subject, Next.Text))
+        Next.Weight = 0.3 + 2 * Next.Weight;
+  return ranked(std::move(Found), Limit);
+}
+
+Donors valuesOf(const Scope &Here, QualType Type, StringRef Subject,
+                size_t Limit) {
+  Donors Found = constantsOf(Here, Type, Subject, Limit);
+  for (const Donor &Next : termsOf(Here, Type, Limit))
+    Found.push_back(Next.scaled(0.6 + similarity(Next.Subject, Subject)));
+  return ranked(std::move(Found), Limit);
+}
+
+static bool isDefaultConstructible(const CXXRecordDecl &Class) {
+  return Class.hasDefinition() && !Class.isAbstract() &&
+         Class.hasDefaultConstructor() &&
+         llvm::none_of(Class.ctors(), [](const CXXConstructorDecl *Next) {
+           return Next->isDefaultConstructor() &&
+                  (Next->isDeleted() || Next->isExplicit() ||
+                   Next->getAccess() != AS_public);
+         });
+}
+
+std::optional<Code> defaultOf(const Scope &Here, QualType Type) {
+  if (Type.isNull() || Type->isReferenceType())
+    return std::nullopt;
+  if (sortOf(Type) != Sort::Class) {
+    const Donors Common = commonConstants(Here, Type);
+    return Common.empty() ? std::nullopt : std::optional<Code>(Common.front());
+  }
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !isDefaultConstructible(*Class))
+    return std::nullopt;
+  if (Here.Owner.In->Lang.CPlusPlus11)
+    return Code{"{}"};
+  return Code{Type.getUnqualifiedType().getAsString(
+                  Here.Index.Context.getPrintingPolicy()) +
+              "()"};
+}
+
+/// Whether the node's parent takes no type but its own.
+static bool needsSameType(const Node &Old) {
+  if (Old.Use == Role::Object)
+    return sortOf(Old.type()) == Sort::Class;
+  if (!Old.Parent)
+    return false;
+  if (Old.Use == Role::Target)
+    return !Old.Parent->isAssignment() && Old.Parent->Op != "++" &&
+           Old.Parent->Op != "--";
+  const std::optional<Call> Called = callOf(*Old.Parent);
+  const FunctionDecl *Callee = Called ? Called->Callee : nullptr;
+  return Old.Parent->is<InitListExpr>() ||
+         (Callee && (Callee->isVariadic() || Callee->getPrimaryTemplate()));
+}
+
+/// How well a term stands in for the node, by type and constness.
+static double substituteFit(const Donor &New, const Node &Old) {
+  const QualType Type = Old.type();
+  const bool Written = Old.Use == Role::Target;
+  if (Written ? !New.Assignable && sortOf(Type) != Sort::Array : New.Unset)
+    return 0;
+  if (Old.Fixed && !(New.From == Origin::Variable &&
+                     New.Type.isConstQualified() && Old.In->Lang.CPlusPlus))
+    return 0;
+  if (Old.Use == Role::Object && sortOf(Type) == Sort::Class &&
+      New.Type.isConstQualified() && !Old.wanted().isConstQualified())
+    return 0;
+  if (Old.Use == Role::Object && sortOf(Type) != Sort::Class)
+    return isSameType(elementOf(New.Type), elementOf(Type))
+               ? fit(New.Type, Type)
+               : 0;
+  if (needsSameType(Old) || (Written && !isNumber(Type)))
+    return isSameType(New.Type, Type) && (!Written || fit(Type, New.Type) > 0)
+               ? fit(New.Type, Type)
+           : isText(Type) && !Written && sortOf(Type) != Sort::Class
+               ? fit(New.Type, Type)
+               : 0;
+  if (sortOf(Type) != Sort::Real && sortOf(New.Type) == Sort::Real)
+    return 0;
+  return std::max(fit(New.Type, Type), 0.8 * fit(New.Type, Old.wanted()));
+}
+
+/// Whether the result would be `a = a`, `a - a` or `a == a`.
+static bool repeatsOtherOperand(const Donor &New, const Node &Old) {
+  const Node *Parent = Old.Parent;
+  if (!Parent || !Parent->isBinary() || Parent->Op == "*" || Parent->Op == "+")
+    return false;
+  return (&Old == &Parent->left() ? Parent->right() : Parent->left()).text() ==
+         New.Text;
+}
+
+Donors substitutes(const Scope &Here, const Node &Old, ArrayRef<Origin> From,
+                   size_t Limit) {
+  Donors Found;
+  for (const Donor &Next : Here.terms()) {
+    if (!llvm::is_contained(From, Next.From) || Next.Text == Old.text())
+      continue;
+    const double Fit = substituteFit(Next, Old);
+    if (Fit == 0 || repeatsOtherOperand(Next, Old))
+      continue;
+    bool Encloses = false;
+    for (const Node *Around = Old.Parent; Around; Around = Around->Parent)
+      Encloses |= Around->text() == Next.Text;
+    if (!Encloses)
+      Found.push_back(Next.scaled(
+          Fit *
+          (1 + 3 * std::pow(similarity(Next.Subject, Old.subject()), 2))));
+  }
+  return ranked(std::move(Found), Limit);
+}
+
+Donors otherMembers(const Scope &Here, const Node &Access, size_t Limit) {
+  if (!isa_and_nonnull<FieldDecl>(Access.referent()) || Access.Children.empty())
+    return {};
+  Donors Found;
+  for (const Donor &Next :
+       Here.membersOf({Access.left().code(), 1, Access.left().type()}))
+    if (Next.Subject != Access.subject() && !repeatsOtherOperand(Next, Access))
+      Found.push_back(
+          Next.scaled(substituteFit(Next, Access) *
+                      (1 + 3 * similarity(Next.Subject, Access.subject()))));
+  return ranked(std::move(Found), Limit);
+}
+
+/// What the constant is compared with or assigned to.
+static StringRef partnerOf(const Node &Constant) {
+  const Node *Parent = Constant.Parent;
+  return Parent && Parent->isBinary() && &Parent->left() != &Constant
+             ? Parent->left().subject()
+             : "";
+}
+
+/// Object-like macros that are defined next to this one, or named like it.
+static Donors macrosLike(const Scope &Here, const Node &Old) {
+  const std::vector<MacroDefined> &All = Here.Index.Defines;
+  const auto Own = llvm::find_if(All, [&](const MacroDefined &Next) {
+    return Next.Name->getName() == Old.text();
+  });
+  if (Own == All.end() || Own->Info->tokens_empty())
+    return {};
+  const auto KindOf = [](const MacroDefined &Macro) {
+    const auto *Literal =
+        llvm::find_if(Macro.Info->tokens(),
+                      [](const Token &Next) { return Next.isLiteral(); });
+    return Literal == Macro.Info->tokens_end() ? tok::unknown
+                                               : Literal->getKind();
+  };
+  Donors Found;
+  for (const MacroDefined &Next : All) {
+    const StringRef Name = Next.Name->getName();
+    const double Alike = similarity(Name, Old.text());
+    const bool Adjacent = Next.In == Own->In && std::abs(&Next - &*Own) <= 8;
+    if (Next.Info->isObjectLike() && !Next.Info->tokens_empty() &&
+        KindOf(Next) == KindOf(*Own) && (Alike > 0.4 || Adjacent) &&
+        Here.sees(*Next.Name))
+      Found.push_back({{Name.str()},
+                       (0.05 + Alike * Alike) * (0.3 + Here.relevance(Name))});
+  }
+  return Found;
+}
+
+Donors otherConstants(const Scope &Here, const Node &Old, size_t Limit) {
+  Donors Found;
+  if (const auto *Enumerator =
+          dyn_cast_or_null<EnumConstantDecl>(Old.referent())) {
+    const StringRef Qualifier = Old.text().drop_back(Old.subject().size());
+    for (const EnumConstantDecl *Next :
+         cast<EnumDecl>(Enumerator->getDeclContext())->enumerators())
+      if (Here.sees(*Next))
+        Found.push_back(
+            {{concat(Qualifier, Next->getName())},
+             (0.1 + Here.relevance(Next->getName())) *
+                 (0.5 + similarity(Next->getName(), Old.subject()))});
+  } else {
+    Found = macrosLike(Here, Old);
+    for (const Donor &Next : constantsOf(Here, Old.type(), partnerOf(Old), 40))
+      if (Next.From == Origin::Constant || !Old.isLiteral())
+        Found.push_back(Next.scaled(Next.Subject == Old.subject() ? 2 : 0.4));
+  }
+  llvm::erase_if(Found,
+                 [&](const Donor &Next) { return Next.Text == Old.text(); });
+  for (Donor &Next : Found)
+    Next.Weight *= Here.Index.pairs(partnerOf(Old), Next.Text) ? 3 : 1;
+  return ranked(std::move(Found), Limit);
+}
+
+/// Changes to one node, as edits within it.
+static void addVariations(const Scope &Here, const Node &Part,
+                          std::vector<std::pair<Edit, Donor>> &To) {
+  const auto Add = [&](const Donors &Others, double Factor) {
+    for (const Donor &Next : Others)
+      To.emplace_back(Part.replace(Next), Next.scaled(Factor));
+  };
+  const auto AddToken = [&](Span Old, const Donors &Others, double Factor) {
+    for (const Donor &Next : Others)
+      To.emplace_back(Part.In->replace(Old, Next.Text), Next.scaled(Factor));
+  };
+  if (Part.Parent && Part.Parent->isConstant())
+    return;
+  if (Part.isLiteral()) {
+    Add(otherLiterals(Here, Part, 30), 1.2);
+  } else if (Part.isConstant()) {
+    Add(otherConstants(Here, Part, 30), 1.5);
+    Add(otherLiterals(Here, Part, 10), 0.3);
+  } else if (Part.isVariable()) {
+    Add(substitutes(Here, Part, {Origin::Variable, Origin::Member}, 8), 0.8);
+  } else if (const std::optional<Call> Called = callOf(Part)) {
+    AddToken(Called->Name, otherCallees(Here, *Called, 8), 0.6);
+  } else if (Part.isComparison()) {
+    AddToken(Part.OpBytes, otherOperators(Part), 0.15);
+  } else if (Part.isUnary() && (Part.Op == "++" || Part.Op == "--")) {
+    AddToken(Part.OpBytes, {{{Part.Op == "++" ? "--" : "++"}}}, 0.5);
+  } else if (Part.isAssignment() && (Part.Op == "+=" || Part.Op == "-=")) {
+    AddToken(Part.OpBytes, {{{Part.Op == "+=" ? "-=" : "+="}}}, 0.3);
+  } else {
+    Add(otherMembers(Here, Part, 8), 0.8);
+  }
+}
+
+/// What stands for an object as a truth value may not stand for all of it.
+static bool suitsEveryUse(const Donor &New, const Node &Old) {
+  return !Old.isVariable() || !Old.referent() || New.Type.isNull() ||
+         fit(New.Type, Old.referent()->getType()) > 0;
+}
+
+Donors variations(const Scope &Here, const Node &Old, size_t Limit) {
+  const Span Bytes = Old.Use == Role::Statement ? Old.Outer : Old.Bytes;
+  const std::vector<const Node *> Parts = Old.subtree();
+  Donors Found;
+  for (const Node *Part : Parts) {
+    std::vector<std::pair<Edit, Donor>> Changes;
+    addVariations(Here, *Part, Changes);
+    for (const auto &[Change, New] : Changes) {
+      Found.push_back(New.derive({Old.In->excerpt(Bytes, Change), Old.Binds}));
+      // A name that is written twice usually changes in both places.
+      Edits All;
+      for (const Node *Twin : Parts)
+        if (Part->isVariable() && Twin->isVariable() &&
+            Twin->text() == Part->text())
+          All.push_back(Twin->replace(New));
+        else if (isa_and_nonnull<FieldDecl>(Part->referent()) &&
+                 !Part->isVariable() && !Twin->isVariable() &&
+                 Twin->referent() == Part->referent() &&
+                 StringRef(New.Text).ends_with(New.Subject) &&
+                 !New.Subject.empty())
+          All.push_back(Old.In->replace(Old.In->tokenBefore(Twin->Bytes.End),
+                                        New.Subject.str()));
+      llvm::sort(All);
+      if (All.size() > 1 && suitsEveryUse(New, *Part))
+        Found.push_back(New.derive({Old.In->excerpt(Bytes, All), Old.Binds}));
+    }
+  }
+  return ranked(std::move(Found), Limit);
+}
+
+} // namespace repair::fix

@@ -1,0 +1,24 @@
+// What to instrument and which tests to trace, within a bounded cost.
+#pragma once
+
+#include "localize/Localize.h"
+#include "localize/coverage/Trace.h"
+
+namespace repair {
+
+struct TracePlan {
+  /// Sorted.
+  std::vector<size_t> Units;
+  /// Empty for all.
+  std::vector<size_t> Programs;
+  std::vector<TestId> Failing;
+  /// The tests of each run, those most like the failing ones first and alone.
+  std::vector<std::vector<TestId>> Passing;
+};
+
+TracePlan planTraces(const LocalizeInput &In, const FileTable &Files);
+
+/// The units that a test may run, sorted; all if that is not known.
+std::vector<size_t> unitsRunBy(const Test &Case, const Project &Proj);
+
+} // namespace repair

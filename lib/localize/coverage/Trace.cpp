@@ -1,0 +1,42 @@
+#include "localize/coverage/Trace.h"
+
+namespace repair {
+
+FileTable FileTable::of(const Project &Proj, const Scope &Roles) {
+  std::vector<std::string> All;
+  for (const Unit &U : Proj.Units)
+    llvm::append_range(All, U.Reads);
+  sortUnique(All);
+  FileTable Table;
+  for (std::string &Name : All) {
+    Role Is = Roles.roleOf(Name);
+    if (Is != Role::Editable && Is != Role::Test)
+      continue;
+    Table.Names.push_back(std::move(Name));
+    Table.Editable.push_back(Is == Role::Editable);
+  }
+  return Table;
+}
+
+std::optional<unsigned> FileTable::find(StringRef Name) const {
+  auto It = llvm::lower_bound(Names, Name, std::less<StringRef>());
+  if (It == Names.end() || *It != Name)
+    return std::nullopt;
+  return It - Names.begin();
+}
+
+std::optional<unsigned> FileTable::guess(StringRef Path) const {
+  while (Path.consume_front("../") || Path.consume_front("./")) {
+  }
+  for (StringRef Rest = Path; !Rest.empty(); Rest = Rest.split('/').second)
+    if (std::optional<unsigned> Found = find(Rest))
+      return Found;
+  std::string Ending = ("/" + Path).str();
+  std::optional<unsigned> Only;
+  for (auto [Index, Name] : llvm::enumerate(Names))
+    if (Name.ends_with(Ending) && std::exchange(Only, Index))
+      return std::nullopt;
+  return Only;
+}
+
+} // namespace repair

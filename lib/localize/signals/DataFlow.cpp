@@ -1,0 +1,204 @@
+#include "localize/signals/DataFlow.h"
+#include "localize/signals/Words.h"
+#include <cmath>
+#include <queue>
+#include <set>
+
+namespace repair {
+namespace {
+
+/// What is left of a weight after one link of each kind.
+constexpr double ByValue = 0.85, ByControl = 0.7, BySideEffect = 0.5;
+constexpr double SmallestFlow = 0.01;
+
+/// A variable or function. A local belongs to its function.
+struct Symbol {
+  StringRef Name;
+  std::optional<ConstructId> Owner;
+
+  bool operator<(const Symbol &Other) const {
+    return std::tie(Name, Owner) < std::tie(Other.Name, Other.Owner);
+  }
+};
+
+StringRef textAt(ArrayRef<Lexeme> Tokens, size_t I) {
+  return I < Tokens.size() ? Tokens[I].Text : "";
+}
+
+bool isMemberAccess(StringRef Text) { return Text == "." || Text == "->"; }
+
+bool isAssignment(StringRef Text) {
+  return Text == "++" || Text == "--" || Text == ">>" || Text == "<<" ||
+         (Text.ends_with("=") &&
+          !llvm::is_contained<StringRef>({"==", "!=", "<=", ">="}, Text));
+}
+
+/// Whether a type comes before the name at `I`.
+bool isDeclared(ArrayRef<Lexeme> Tokens, size_t I) {
+  size_t Type = I - 1;
+  while (textAt(Tokens, Type) == "*" || textAt(Tokens, Type) == "&")
+    --Type;
+  return Type < I &&
+         (Tokens[Type].Is == Lexeme::Name || Tokens[Type].Text == ">") &&
+         !llvm::is_contained<StringRef>({"return", "delete", "throw", "case"},
+                                        Tokens[Type].Text) &&
+         llvm::is_contained<StringRef>({"", "=", ",", ")", "(", "[", "{", ":"},
+                                       textAt(Tokens, I + 1));
+}
+
+/// Whether a construct may change the variable at `I`: it assigns to it, takes
+/// its address, or is just a call on it.
+bool isWritten(const Construct &In, size_t I) {
+  ArrayRef<Lexeme> Tokens = In.Tokens;
+  size_t Next = I + 1;
+  if (textAt(Tokens, Next) == "[")
+    while (Next < Tokens.size() && Tokens[Next++].Text != "]") {
+    }
+  StringRef Before = textAt(Tokens, I - 1), After = textAt(Tokens, Next);
+  if (isAssignment(After) || Before == "++" || Before == "--" ||
+      isDeclared(Tokens, I))
+    return true;
+  if (Before == "&")
+    return textAt(Tokens, I - 2) == "(" || textAt(Tokens, I - 2) == ",";
+  if (In.Is == Construct::Function)
+    return (Before == ":" || Before == ",") && (After == "(" || After == "{");
+  return In.Is == Construct::Statement && isMemberAccess(After) &&
+         (I == 0 || isMemberAccess(Before));
+}
+
+class Slicer {
+public:
+  Slicer(const Failure &Failed, const Outlines &Code) : Code(Code) {
+    for (auto [Shown, Weight] : Failed.Involved)
+      for (ConstructId Here : Code.at(Shown.At))
+        if (Weight > SmallestFlow)
+          Ran[Here] = std::max(Ran[Here], Weight);
+    for (const auto &Entry : Ran)
+      noteLocals(Entry.first);
+    for (const auto &Entry : Ran)
+      noteSources(Entry.first);
+  }
+
+  void start(Spot Line) {
+    for (ConstructId Here : Code.at(Line))
+      reach(Here, 1);
+  }
+
+  std::map<ConstructId, double> finish() {
+    while (!Pending.empty()) {
+      auto [Weight, Here] = Pending.top();
+      Pending.pop();
+      if (Weight >= Reached[Here])
+        spread(Here, Weight);
+    }
+    return std::move(Reached);
+  }
+
+private:
+  std::optional<ConstructId> functionOf(ConstructId Here) const {
+    std::optional<unsigned> Index = Code[Here].Within;
+    return Index ? std::optional(ConstructId{Here.File, *Index}) : std::nullopt;
+  }
+
+  void noteLocals(ConstructId Here) {
+    std::optional<ConstructId> Function = functionOf(Here);
+    if (!Function || !Scanned.insert(*Function).second)
+      return;
+    ArrayRef<Construct> All = Code.of(Here.File).constructs();
+    for (const Construct &Each : All.drop_front(Function->Index)) {
+      if (Each.Within != Function->Index)
+        break;
+      for (size_t I = 0; I < Each.Tokens.size(); ++I)
+        if (Each.Tokens[I].Is == Lexeme::Name && isDeclared(Each.Tokens, I))
+          Locals.insert({Each.Tokens[I].Text, Function});
+    }
+  }
+
+  Symbol symbolAt(ConstructId Here, size_t I) const {
+    ArrayRef<Lexeme> Tokens = Code[Here].Tokens;
+    Symbol Local{Tokens[I].Text, functionOf(Here)};
+    if (!isMemberAccess(textAt(Tokens, I - 1)) && Locals.contains(Local) &&
+        Tokens[I].Text != Code[*Local.Owner].Declares.front())
+      return Local;
+    return {Tokens[I].Text};
+  }
+
+  void noteSources(ConstructId Here) {
+    const Construct &Each = Code[Here];
+    for (size_t I = 0; I < Each.Tokens.size(); ++I)
+      if (Each.Tokens[I].Is == Lexeme::Name && isWritten(Each, I))
+        Writers[symbolAt(Here, I)].insert(Here);
+    if (std::optional<ConstructId> Function = functionOf(Here))
+      Bodies[Code[*Function].Declares.front()][*Function].push_back(Here);
+  }
+
+  void reach(ConstructId Here, double Weight) {
+    if (Weight > SmallestFlow && Weight > Reached[Here]) {
+      Reached[Here] = Weight;
+      Pending.emplace(Weight, Here);
+    }
+  }
+
+  void spreadToCallee(StringRef Name, double Weight) {
+    auto Overloads = Bodies.find(Name);
+    if (Overloads == Bodies.end())
+      return;
+    Weight /= std::sqrt(Overloads->second.size());
+    for (const auto &[Function, Body] : Overloads->second)
+      for (ConstructId Inner : Body)
+        reach(Inner,
+              Weight * Ran.at(Inner) *
+                  (Code[Inner].Tokens[0].Text == "return" ? ByValue
+                                                          : BySideEffect));
+  }
+
+  void spread(ConstructId Here, double Weight) {
+    const Construct &Each = Code[Here];
+    if (Each.Parent && Each.Parent != Each.Within)
+      reach({Here.File, *Each.Parent}, Weight * ByControl);
+    for (size_t I = 0; I < Each.Tokens.size(); ++I) {
+      if (Each.Tokens[I].Is != Lexeme::Name)
+        continue;
+      // The heaviest comes first, so a later use of a name would add nothing.
+      const Symbol Used = symbolAt(Here, I);
+      if (!Followed.insert(Used).second)
+        continue;
+      spreadToCallee(Used.Name, Weight);
+      const std::set<ConstructId> &Sources = Writers[Used];
+      for (ConstructId Source : Sources)
+        reach(Source,
+              Weight * ByValue * Ran.at(Source) / std::sqrt(Sources.size()));
+    }
+  }
+
+  const Outlines &Code;
+  /// How far each construct that ran is involved in the failure.
+  std::map<ConstructId, double> Ran;
+  std::set<ConstructId> Scanned;
+  std::set<Symbol> Locals, Followed;
+  std::map<Symbol, std::set<ConstructId>> Writers;
+  /// What ran of each function, by its name.
+  std::map<StringRef, std::map<ConstructId, std::vector<ConstructId>>> Bodies;
+  std::map<ConstructId, double> Reached;
+  std::priority_queue<std::pair<double, ConstructId>> Pending;
+};
+
+} // namespace
+
+std::map<ConstructId, double> sliceBack(const Failure &Failed,
+                                        const Outlines &Code) {
+  Slicer Slice(Failed, Code);
+  Slice.start(Failed.Stack.empty() ? Failed.Check : Failed.Stack.front());
+  const auto Inner = llvm::find_if(Failed.Stack, [&](Spot Frame) {
+    return Code.files().Editable[Frame.File] && !Code.at(Frame).empty();
+  });
+  if (Inner != Failed.Stack.end())
+    Slice.start(*Inner);
+  // An assertion in the code under test.
+  for (const Mention &Named : mentionsIn(Failed.Message, Code.files()))
+    if (Code.files().Editable[Named.At.File])
+      Slice.start(Named.At);
+  return Slice.finish();
+}
+
+} // namespace repair

@@ -1,0 +1,184 @@
+#include "localize/signals/Scoring.h"
+#include <cmath>
+
+namespace repair {
+namespace {
+
+/// A signal at full strength multiplies the likelihood by one more than `Gain`.
+struct Factor {
+  const char *Name;
+  double Signals::*Signal;
+  double Gain;
+  /// From this strength on, the reader is told.
+  double Noted;
+  const char *Reason;
+};
+
+constexpr Factor Recently{"changed", &Signals::Changed, 50, 0.25,
+                          "it changed recently"};
+constexpr Factor Gains[] = {
+    Recently,
+    {"stack", &Signals::Stack, 30, 0.2, "it is on the stack of the crash"},
+    {"loop", &Signals::Loop, 30, 0.5, "it is in the loop that does not end"},
+    {"flagged", &Signals::Flagged, 5, 1, "a static check flags it"},
+    {"flow", &Signals::Flow, 4, 0.3, "it feeds the failure"},
+    {"names", &Signals::Names, 4, 0.45,
+     "it shares names with the failing test"},
+    {"recent", &Signals::Recent, 2, 0.6, "it ran just before the failure"},
+};
+
+/// How often such a line holds a fault, against a statement.
+double shareOf(Construct::Kind Is) {
+  switch (Is) {
+  case Construct::Condition:
+  case Construct::Loop:
+    return 1.5;
+  case Construct::Statement:
+    return 1;
+  case Construct::Label:
+  case Construct::Function:
+  case Construct::Declaration:
+    return 0.2;
+  }
+  return 1;
+}
+
+double spectrumOf(const Signals &Line) {
+  return std::max(Line.Spectrum, Line.Branch);
+}
+
+std::vector<std::string> reasonsFor(const Signals &Line) {
+  std::vector<std::string> Reasons;
+  for (const Factor &Each : Gains)
+    if (Line.*Each.Signal >= Each.Noted)
+      Reasons.emplace_back(Each.Reason);
+  if (Line.Assumed)
+    Reasons.emplace_back("a failing test that left no trace may run it");
+  else if (Line.Spectrum >= 1)
+    Reasons.emplace_back("it runs only where the tests fail");
+  else if (Line.Branch >= 1)
+    Reasons.emplace_back("it branches this way only where the tests fail");
+  else if (spectrumOf(Line) >= 0.5)
+    Reasons.emplace_back("few passing tests run it this way");
+  else if (Line.Neighbour >= 0.5)
+    Reasons.emplace_back("it is next to code that few passing tests run");
+  if (Reasons.empty())
+    Reasons.emplace_back("a failing test runs it");
+  return Reasons;
+}
+
+/// A declaration with a value is this likely against its likeliest reader; one
+/// without can only have the wrong type.
+constexpr double ReadValue = 0.5, ReadType = 0.05;
+
+bool hasValue(const Construct &Declared) {
+  return llvm::any_of(ArrayRef(Declared.Tokens).drop_front(), [](auto &Token) {
+    return Token.Is == Lexeme::String || Token.Is == Lexeme::Constant ||
+           Token.Text == "=";
+  });
+}
+
+using Ranking = std::map<Spot, Suspect>;
+
+/// The likeliest suspect that uses each name.
+std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
+                                               const Outlines &Code) {
+  std::map<StringRef, const Suspect *> Readers;
+  for (const auto &[Line, Own] : Lines)
+    for (ConstructId Here : Code.at(Line))
+      for (const Lexeme &Token : std::ranges::equal_range(
+               Code[Here].Tokens, Line.Line, {}, &Lexeme::Line)) {
+        if (Token.Is != Lexeme::Name ||
+            Token.Text.contains_insensitive("assert") ||
+            llvm::binary_search(Code[Here].Declares, Token.Text))
+          continue;
+        const Suspect *&Best = Readers[Token.Text];
+        if (!Best || Own.Score > Best->Score)
+          Best = &Own;
+      }
+  return Readers;
+}
+
+void addDeclaration(Ranking &Into, unsigned File, const Construct &Declared,
+                    const Suspect &Reader, const SignalInput &In) {
+  std::vector<unsigned> Lines = Declared.lines();
+  const double Share =
+      (hasValue(Declared) ? ReadValue : ReadType) / std::sqrt(Lines.size());
+  for (unsigned Line : Lines) {
+    Suspect Found{
+        {In.Code.files().Names[File], Line}, Reader.Score, {}, Reader.Basis};
+    Found.scale("declaration", Share);
+    if (auto It = In.Changed.find({File, Line}); It != In.Changed.end()) {
+      Found.scale(Recently.Name, 1 + Recently.Gain * It->second);
+      Found.Reasons.emplace_back(Recently.Reason);
+    }
+    Found.Reasons.push_back(format("the failing code reads it at {0}:{1}",
+                                   Reader.Where.File, Reader.Where.Line));
+    if (Found.Score > Into[{File, Line}].Score)
+      Into[{File, Line}] = std::move(Found);
+  }
+}
+
+const Suspect *
+bestReaderOf(const Construct &Declared,
+             const std::map<StringRef, const Suspect *> &Readers) {
+  const Suspect *Best = nullptr;
+  for (StringRef Name : Declared.Declares)
+    if (const auto Reader = Readers.find(Name); Reader != Readers.end())
+      if (!Best || Reader->second->Score > Best->Score)
+        Best = Reader->second;
+  return Best;
+}
+
+Ranking withDeclarations(const Ranking &Lines, const SignalInput &In) {
+  std::map<StringRef, const Suspect *> Readers = readersOf(Lines, In.Code);
+  Ranking All = Lines;
+  for (auto [File, Editable] : llvm::enumerate(In.Code.files().Editable))
+    for (const Construct &Each : In.Code.of(File).constructs())
+      if (Editable && Each.Is == Construct::Declaration)
+        if (const Suspect *Reader = bestReaderOf(Each, Readers))
+          addDeclaration(All, File, Each, *Reader, In);
+  return All;
+}
+
+/// Its score says how likely the fault is there, against other lines.
+Suspect suspectAt(Location Where, const Signals &Line) {
+  double Spectrum =
+      0.6 * spectrumOf(Line) + 0.25 * Line.Neighbour + 0.15 * Line.Function;
+  // However many passing tests run them, these lines were there when it failed.
+  Spectrum =
+      std::max(Spectrum, 0.7 * std::sqrt(std::max(Line.Stack, Line.Loop)));
+  Suspect Found{std::move(Where), 1, reasonsFor(Line)};
+  Found.scale("spectrum", Spectrum * Spectrum);
+  Found.scale("kind", shareOf(Line.Is) * (Line.Asserts ? 0.15 : 1) /
+                          std::sqrt(Line.Lines));
+  for (const Factor &Each : Gains)
+    Found.scale(Each.Name, 1 + Each.Gain * Line.*Each.Signal);
+  return Found;
+}
+
+} // namespace
+
+std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
+                                  const SignalInput &In) {
+  Ranking All;
+  for (const auto &[Line, Own] : Lines)
+    All[Line] = suspectAt({In.Code.files().Names[Line.File], Line.Line}, Own);
+  // Twice, for a table that a macro reads.
+  All = withDeclarations(withDeclarations(All, In), In);
+
+  std::vector<Suspect> Ranked;
+  for (auto &Entry : All)
+    if (Entry.second.Score > 0)
+      Ranked.push_back(std::move(Entry.second));
+  putBestFirst(Ranked);
+  return Ranked;
+}
+
+void putBestFirst(std::vector<Suspect> &Suspects) {
+  std::ranges::stable_sort(Suspects, std::greater(), &Suspect::Score);
+  for (Suspect &Each : llvm::reverse(Suspects))
+    Each.Score /= Suspects.front().Score;
+}
+
+} // namespace repair

@@ -1,0 +1,13 @@
+// From signals to ranked suspects.
+#pragma once
+
+#include "localize/signals/Signals.h"
+
+namespace repair {
+
+/// The lines, and the declarations that they read, best first. The best has
+/// score 1.
+std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
+                                  const SignalInput &In);
+
+} // namespace repair

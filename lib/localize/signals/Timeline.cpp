@@ -1,0 +1,247 @@
+#include "localize/signals/Timeline.h"
+#include "localize/signals/Complaints.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace repair {
+namespace {
+
+/// More failures of one test add little, and often follow from the first.
+constexpr size_t MaxFailures = 8;
+/// The chance that a fault shows only in the next stretch: after some output,
+/// and in another test function or process.
+constexpr double CarryPastOutput = 0.3, CarryPastCase = 0.03;
+/// The involvement of anything else that ran before the failure, and after it.
+constexpr double RanEarlier = 0.01, RanLater = 0.002;
+
+/// Part of the log that holds some editable code.
+struct Stretch {
+  size_t Begin = 0, End = 0;
+  /// A new process or test function starts here.
+  bool StartsCase = false;
+};
+
+struct Moment {
+  size_t Position = 0;
+  Failure Found;
+};
+
+class TimelineReader {
+public:
+  TimelineReader(const FailingRun &Run, const Outlines &Code)
+      : Run(Run), Ran(Run.Ran), Code(Code) {
+    if (!Run.PrintsAnswer)
+      Said = complaintsIn(Ran, Code.files());
+    for (const BlockStep &S : Ran.Steps)
+      if (S.Enters && !isEditable(S))
+        Calls[S.Shows.front().At] += S.Count;
+    cut();
+  }
+
+  Timeline read() const {
+    Timeline Result;
+    std::map<size_t, Moment> Failed = firstMomentOfEachStretch();
+    for (auto &[Index, When] : Failed)
+      if (Result.Failures.size() < MaxFailures)
+        Result.Failures.push_back(describe(std::move(When), Index));
+    for (auto [Index, Part] : llvm::enumerate(Stretches))
+      if (!Failed.contains(Index))
+        for (const Fact &Shown : factsIn(Part.Begin, Part.End))
+          ++Result.Passed[Shown];
+    return Result;
+  }
+
+private:
+  const BlockStep &stepAt(size_t Position) const {
+    return Ran.Steps[Ran.Log[Position]];
+  }
+  bool isEditable(const BlockStep &S) const {
+    return Code.files().Editable[S.Shows.back().At.File];
+  }
+
+  /// A function of the test code that is called only once is a case, unless a
+  /// framework has already picked one.
+  bool startsCase(const BlockStep &S) const {
+    return S.Enters && !isEditable(S) && !Run.IsCase &&
+           Calls.at(S.Shows.front().At) == 1;
+  }
+
+  void cut() {
+    Stretches.emplace_back();
+    bool HasCode = false;
+    size_t Printed = 0;
+    // Output tells of the checks so far only if we can tell where it failed. A
+    // framework's XML marks sections, which pass nothing by starting or ending.
+    const bool PrintsProgress =
+        !Run.PrintsAnswer && !(Said.empty() && Ran.Stops.empty()) && !IsXml;
+    auto Split = [&](size_t Position, bool StartsCase) {
+      if (std::exchange(HasCode, false))
+        Stretches.push_back({Position, Position});
+      Stretches.back().StartsCase |= StartsCase;
+    };
+    auto Mark = Ran.Marks.begin();
+    for (size_t Position = 0; Position < Ran.Log.size(); ++Position) {
+      for (; Mark != Ran.Marks.end() && Mark->Position <= Position; ++Mark)
+        if (Mark->NewProcess ||
+            (std::exchange(Printed, Mark->Printed) != Mark->Printed &&
+             PrintsProgress))
+          Split(Position, Mark->NewProcess);
+      if (startsCase(stepAt(Position)))
+        Split(Position, true);
+      HasCode |= isEditable(stepAt(Position));
+      Stretches.back().End = Position + 1;
+    }
+  }
+
+  /// The stretch of the last editable code that ran before a position.
+  size_t stretchBefore(size_t Position) const {
+    while (Position && !isEditable(stepAt(--Position))) {
+    }
+    return std::ranges::upper_bound(Stretches, Position, {}, &Stretch::Begin) -
+           Stretches.begin() - 1;
+  }
+
+  size_t whenPrinted(size_t Offset) const {
+    auto Mark =
+        std::ranges::upper_bound(Ran.Marks, Offset, {}, &Trace::Mark::Printed);
+    return Mark == Ran.Marks.end() ? Ran.Log.size() : Mark->Position;
+  }
+
+  /// Just after a line's statement last ran before a position.
+  std::optional<size_t> whenReached(Spot Line, size_t Before) const {
+    auto Sites = Code.at(Line);
+    auto IsThere = [&](const Fact &Shown) {
+      return Shown.At.File == Line.File && Code.at(Shown.At) == Sites;
+    };
+    for (; Before && !Sites.empty(); --Before)
+      if (llvm::any_of(stepAt(Before - 1).Shows, IsThere))
+        return Before;
+    return std::nullopt;
+  }
+
+  /// Some frameworks report only when later cases have run.
+  size_t whenFailed(const Complaint &One) const {
+    size_t Printed = whenPrinted(One.Offset);
+    std::optional<size_t> Reached = whenReached(One.Check, Printed);
+    for (size_t I = Reached ? stretchBefore(*Reached) + 1 : SIZE_MAX,
+                Last = stretchBefore(Printed);
+         I <= Last; ++I)
+      if (Stretches[I].StartsCase && Stretches[I].Begin >= *Reached)
+        return *Reached;
+    return Printed;
+  }
+
+  /// It names no check, and comes when all is over.
+  bool isSummary(const Complaint &One) const {
+    return !One.Check.Line && stretchBefore(whenPrinted(One.Offset)) ==
+                                  stretchBefore(Ran.Log.size());
+  }
+
+  std::vector<Moment> moments() const {
+    std::vector<Moment> All;
+    for (const Trace::Stop &Stop : Ran.Stops)
+      All.push_back({Stop.Position, {.Stack = Stop.Stack}});
+    for (const Complaint &One : Said)
+      if (All.empty() || !isSummary(One))
+        All.push_back(
+            {whenFailed(One), {.Check = One.Check, .Message = One.Text.str()}});
+    if (All.empty() || (Run.Hangs && Ran.Stops.empty()))
+      All.push_back({Ran.Log.size()});
+    return All;
+  }
+
+  std::map<size_t, Moment> firstMomentOfEachStretch() const {
+    std::map<size_t, Moment> First;
+    for (Moment &When : moments()) {
+      auto [It, New] = First.try_emplace(stretchBefore(When.Position), When);
+      Failure &Kept = It->second.Found;
+      if (!New && !Kept.Check.Line && Kept.Message.size() < 1000) {
+        Kept.Check = When.Found.Check;
+        Kept.Message += "\n" + When.Found.Message;
+      }
+    }
+    return First;
+  }
+
+  Facts factsIn(size_t Begin, size_t End) const {
+    llvm::BitVector Steps(Ran.Steps.size());
+    for (unsigned Index : ArrayRef(Ran.Log).slice(Begin, End - Begin))
+      Steps.set(Index);
+    Facts All;
+    for (unsigned Index : Steps.set_bits())
+      llvm::append_range(All, Ran.Steps[Index].Shows);
+    sortUnique(All);
+    return All;
+  }
+
+  void involve(Failure &Found, size_t Begin, size_t End, double Weight) const {
+    for (const Fact &Shown : factsIn(Begin, End))
+      Found.Involved[Shown] = std::max(Found.Involved[Shown], Weight);
+  }
+
+  /// The last line before a position in a test function that is called once.
+  Spot lastCaseLine(size_t Position) const {
+    std::map<ConstructId, uint64_t> CallsOf;
+    for (auto [Line, Count] : Calls)
+      if (std::optional<ConstructId> Function = Code.functionAt(Line))
+        CallsOf[*Function] += Count;
+    while (Position--)
+      for (const Fact &Shown : llvm::reverse(stepAt(Position).Shows))
+        if (auto Function = Code.functionAt(Shown.At))
+          if (CallsOf.contains(*Function) && CallsOf[*Function] == 1)
+            return Shown.At;
+    return {};
+  }
+
+  size_t startOfLeadUp(size_t Index) const {
+    for (unsigned Cases = 3; Index; --Index)
+      if (Stretches[Index].StartsCase && --Cases == 0)
+        break;
+    return Stretches[Index].Begin;
+  }
+
+  Failure describe(Moment When, size_t Index) const {
+    Failure &Found = When.Found;
+    Found.Begin = startOfLeadUp(Index);
+    Found.End = When.Position;
+    size_t Begin = std::min(Stretches[Index].Begin, When.Position);
+    for (const BlockStep &S : Ran.Steps)
+      for (const Fact &Shown : S.Shows)
+        Found.Involved[Shown] = RanLater;
+    involve(Found, 0, Begin, RanEarlier);
+    involve(Found, Begin, When.Position, 1);
+    for (double Weight = 1; Index && Weight > RanEarlier; --Index) {
+      Weight *= Stretches[Index].StartsCase ? CarryPastCase : CarryPastOutput;
+      involve(Found, Stretches[Index - 1].Begin, Stretches[Index - 1].End,
+              Weight);
+    }
+
+    for (size_t Position = When.Position; Position-- > Begin;)
+      if (isEditable(stepAt(Position)))
+        for (const Fact &Shown : llvm::reverse(stepAt(Position).Shows))
+          Found.Age.try_emplace(Shown.At, Found.Age.size());
+    for (Spot Frame : Found.Stack)
+      if (!Found.Check.Line && !Code.files().Editable[Frame.File])
+        Found.Check = Frame;
+    if (!Found.Check.Line)
+      Found.Check = lastCaseLine(When.Position);
+    return std::move(Found);
+  }
+
+  const FailingRun &Run;
+  const Trace &Ran;
+  const Outlines &Code;
+  const bool IsXml = StringRef(Ran.Output).contains("<TestCase ");
+
+  /// How often each function of the test code was called, by its first line.
+  std::map<Spot, uint64_t> Calls;
+  std::vector<Complaint> Said;
+  std::vector<Stretch> Stretches;
+};
+
+} // namespace
+
+Timeline timelineOf(const FailingRun &Run, const Outlines &Code) {
+  return TimelineReader(Run, Code).read();
+}
+
+} // namespace repair

@@ -1,0 +1,54 @@
+#include "project/backends/Builder.h"
+
+#include "project/database/ClangFlags.h"
+#include "support/Files.h"
+
+namespace repair {
+
+Error Opening::advance(llvm::function_ref<Error(const Site &)> Work) const {
+  const std::unique_ptr<View> In = TRY(Views.open(Baseline));
+  Error Failure = Work(Site(Tools, *In, Until));
+  if (Until.expired()) {
+    consumeError(std::move(Failure));
+    return Until.cancelled()
+               ? fail("interrupted while building the project")
+               : fail("the time limit came before the project was built; build "
+                      "it first, or raise --time-limit");
+  }
+  TRY(std::move(Failure));
+  Baseline = Baseline.with(TRY(In->takeWrites()));
+  return Error::success();
+}
+
+void Opening::setReads(size_t Unit, ArrayRef<std::string> Reads) const {
+  std::set<std::string> Sorted;
+  for (const std::string &Path : Reads)
+    if (std::optional<std::string> Name = relativePath(Proj.Root, Path))
+      Sorted.insert(std::move(*Name));
+  Proj.Units[Unit].Reads.assign(Sorted.begin(), Sorted.end());
+}
+
+bool Opening::isNewer(const std::string &Path, const Stamp &Object) const {
+  const bool IsOurs = isWithin(Tools.Trees, Path);
+  const std::optional<Stamp> File =
+      IsOurs ? Baseline.stamp(Path) : stampOf(Path);
+  if (!File || File->Modified > Object.Modified)
+    return true;
+  // `mv` and `cp -p` keep an old time, which fools make. The time of the last
+  // change shows them, unless the object was itself restored from elsewhere.
+  constexpr int64_t Second = 1'000'000'000;
+  return IsOurs && Object.Changed - Object.Modified < Second &&
+         File->Changed > Object.Changed;
+}
+
+Arguments argumentsFor(const BuildRequest &Request, const Project &Proj,
+                       const Unit &Of, ArrayRef<std::string> Own) {
+  Arguments Args = Request.UseClang ? Of.ClangArgs : withoutOutputs(Own);
+  // A precompiled header serves only the flags that it was made with.
+  if (!Request.UseClang && !Request.CompileFlags.empty())
+    Args = withoutPrecompiled(Args, Of.Directory, Proj.Precompiled);
+  llvm::append_range(Args, Request.CompileFlags);
+  return Args;
+}
+
+} // namespace repair

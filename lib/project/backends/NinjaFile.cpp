@@ -1,0 +1,236 @@
+#include "project/backends/Rule.h"
+
+#include "support/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Endian.h"
+
+namespace repair {
+namespace {
+
+using Bindings = llvm::StringMap<std::string>;
+using Lookup = llvm::function_ref<std::string(StringRef)>;
+
+/// Replaces escapes and variables.
+std::string evaluateNinja(StringRef Text, Lookup Value) {
+  std::string Out;
+  for (size_t Sign = 0; (Sign = Text.find('$')) != StringRef::npos;) {
+    Out += Text.take_front(Sign);
+    Text = Text.substr(Sign + 1);
+    const StringRef Name = Text.take_while([](char Byte) {
+      return llvm::isAlnum(Byte) || Byte == '_' || Byte == '-';
+    });
+    if (Text.consume_front("{")) {
+      Out += Value(Text.split('}').first);
+      Text = Text.split('}').second;
+    } else if (Text.consume_front("\n") || Text.consume_front("\r\n")) {
+      Text = Text.ltrim(' ');
+    } else {
+      Out += Name.empty() ? Text.take_front().str() : Value(Name);
+      Text = Text.substr(std::max<size_t>(Name.size(), 1));
+    }
+  }
+  return Out += Text;
+}
+
+/// Takes the text up to the first of `Stops` that is not escaped.
+StringRef takeUntil(StringRef &Text, StringRef Stops) {
+  size_t At = 0;
+  while (At < Text.size() && !Stops.contains(Text[At]))
+    At += Text[At] == '$' ? 2 : 1;
+  const StringRef Taken = Text.take_front(At);
+  Text = Text.substr(At);
+  return Taken;
+}
+
+/// As Ninja quotes `$in` and `$out`.
+std::string quotePaths(ArrayRef<std::string> Paths, StringRef Separator) {
+  std::vector<std::string> Quoted;
+  for (const StringRef Path : Paths) {
+    const bool Plain = llvm::all_of(Path, [](char Byte) {
+      return llvm::isAlnum(Byte) || StringRef("_+-./").contains(Byte);
+    });
+    Quoted.push_back(
+        Plain ? Path.str()
+              : "'" + llvm::join(llvm::split(Path, '\''), "'\\''") + "'");
+  }
+  return llvm::join(Quoted, Separator);
+}
+
+class NinjaReader {
+public:
+  NinjaReader(const Layers &Files, RuleSet &Out) : Files(Files), Out(Out) {}
+
+  Error read(StringRef Name, int Depth = 0) {
+    const std::string Path = joinPath(Out.Directory, Name);
+    if (Depth > 32)
+      return fail("'{0}' includes itself", Path);
+    const std::string Text = TRY(Files.read(Path));
+    for (StringRef Rest = Text; !Rest.empty();) {
+      StringRef Line = takeLine(Rest);
+      if (Line.empty())
+        continue;
+      const Bindings Block = takeBlock(Rest);
+      const StringRef Word = takeUntil(Line, " =");
+      Line = Line.ltrim(' ');
+      if (Line.consume_front("="))
+        Variables[Word] = evaluate(Line.ltrim(' '));
+      else if (Word == "rule")
+        Rules[Line.trim()] = Block;
+      else if (Word == "build")
+        addEdge(Line, Block);
+      else if (Word == "default")
+        llvm::append_range(Out.Defaults, takePaths(Line));
+      else if (Word == "include")
+        TRY(read(evaluate(Line), Depth + 1));
+      else if (Word == "subninja")
+        TRY(NinjaReader(*this).read(evaluate(Line), Depth + 1));
+    }
+    return Error::success();
+  }
+
+private:
+  /// A comment counts as an empty line.
+  static StringRef takeLine(StringRef &Rest) {
+    if (Rest.ltrim(' ').starts_with("#")) {
+      Rest = Rest.split('\n').second;
+      return "";
+    }
+    const StringRef Line = takeUntil(Rest, "\n");
+    Rest = Rest.substr(1);
+    return Line.rtrim('\r').ltrim(' ');
+  }
+
+  static Bindings takeBlock(StringRef &Rest) {
+    Bindings Block;
+    while (Rest.starts_with(" ")) {
+      const auto [Name, Value] = takeLine(Rest).split('=');
+      Block[Name.trim()] = Value.ltrim(' ');
+    }
+    return Block;
+  }
+
+  std::string evaluate(StringRef Text) const {
+    return evaluateNinja(
+        Text, [&](StringRef Name) { return Variables.lookup(Name); });
+  }
+
+  /// The paths up to the next `:` or `|`.
+  std::vector<std::string> takePaths(StringRef &Line) const {
+    std::vector<std::string> Paths;
+    while (!(Line = Line.ltrim(' ')).empty() && Line[0] != ':' &&
+           Line[0] != '|')
+      if (std::string Path = evaluate(takeUntil(Line, " :|")); !Path.empty())
+        Paths.push_back(std::move(Path));
+    return Paths;
+  }
+
+  void addEdge(StringRef Line, const Bindings &Block) {
+    Rule Edge{.Outputs = takePaths(Line)};
+    Bindings Own;
+    Own["out"] = quotePaths(Edge.Outputs, " ");
+    if (Line.consume_front("|"))
+      llvm::append_range(Edge.Outputs, takePaths(Line));
+    Line = Line.ltrim(": ");
+    const Bindings &Template = Rules[takeUntil(Line, " |$")];
+    Edge.Inputs = takePaths(Line);
+    Own["in"] = Own["in_newline"] = quotePaths(Edge.Inputs, " ");
+    if (!Line.starts_with("||") && !Line.starts_with("|@") &&
+        Line.consume_front("|"))
+      llvm::append_range(Edge.Inputs, takePaths(Line));
+    if (Line.consume_front("||"))
+      Edge.OrderOnly = takePaths(Line);
+    for (const auto &[Name, Value] : Block)
+      Own[Name] = evaluate(Value);
+    if (Template.contains("command"))
+      addScripts(Edge, Own, Template);
+    if (!Edge.Outputs.empty())
+      Out.Rules.push_back(std::move(Edge));
+  }
+
+  std::string valueIn(StringRef Name, const Bindings &Own,
+                      const Bindings &Template, int Depth = 0) const {
+    if (Own.contains(Name))
+      return Own.at(Name);
+    if (!Template.contains(Name) || Depth > 8)
+      return Variables.lookup(Name);
+    return evaluateNinja(Template.at(Name), [&](StringRef Inner) {
+      return valueIn(Inner, Own, Template, Depth + 1);
+    });
+  }
+
+  void addScripts(Rule &Edge, Bindings &Own, const Bindings &Template) const {
+    Edge.Shown = valueIn("command", Own, Template);
+    // CMake joins the project's own commands to the link's. Part them again.
+    const std::string Before = std::exchange(Own["PRE_LINK"], ":");
+    const std::string After = std::exchange(Own["POST_BUILD"], ":");
+    std::string Script = valueIn("command", Own, Template);
+    if (const std::string File = valueIn("rspfile", Own, Template);
+        !File.empty())
+      Script = llvm::join(llvm::split(Script, "@" + File),
+                          valueIn("rspfile_content", Own, Template));
+    for (const std::string &Each : {Before, Script, After})
+      if (!Each.empty() && Each != ":")
+        Edge.Scripts.push_back(Each);
+  }
+
+  const Layers &Files;
+  RuleSet &Out;
+  Bindings Variables;
+  llvm::StringMap<Bindings> Rules;
+};
+
+} // namespace
+
+Expected<RuleSet> readNinjaFile(const Layers &Files,
+                                const std::string &Directory, StringRef Name) {
+  RuleSet Read{.Directory = Directory};
+  TRY(NinjaReader(Files, Read).read(Name));
+  if (Read.Defaults.empty())
+    Read.Defaults = {"all"};
+  return Read;
+}
+
+std::map<std::string, std::vector<std::string>>
+readNinjaDeps(const Layers &Files, const std::string &Directory) {
+  using llvm::support::endian::read32;
+  using llvm::support::endian::read64;
+  constexpr auto Native = llvm::endianness::native;
+  const std::string Log =
+      expectedToOptional(Files.read(Directory + "/.ninja_deps")).value_or("");
+  StringRef Rest = Log;
+  if (!Rest.consume_front("# ninjadeps\n") || Rest.size() < 4 ||
+      read32(Rest.data(), Native) != 4)
+    return {};
+  // Each record is a path, or an output's id, its time and its inputs' ids.
+  std::vector<StringRef> Paths;
+  std::map<uint32_t, StringRef> Records;
+  for (Rest = Rest.substr(4); Rest.size() >= 4;) {
+    const uint32_t Head = read32(Rest.data(), Native);
+    const uint32_t Size = Head & 0x7FFFFFFF;
+    const StringRef Record = Rest.substr(4, Size);
+    if (Record.size() != Size || Size < 8 || Size % 4 != 0)
+      break;
+    if (Head == Size)
+      Paths.push_back(Record.drop_back(4).rtrim('\0'));
+    else if (Size >= 12)
+      Records[read32(Record.data(), Native)] = Record.substr(4);
+    Rest = Rest.substr(4 + Size);
+  }
+  std::map<std::string, std::vector<std::string>> Deps;
+  for (const auto &[Output, Record] : Records) {
+    if (Output >= Paths.size())
+      continue;
+    const std::string Path = joinPath(Directory, Paths[Output]);
+    if (stampOf(Path).value_or(Stamp{}).Modified >
+        int64_t(read64(Record.data(), Native)))
+      continue;
+    for (size_t At = 8; At < Record.size(); At += 4)
+      if (const uint32_t Id = read32(Record.data() + At, Native);
+          Id < Paths.size())
+        Deps[Path].push_back(Paths[Id].str());
+  }
+  return Deps;
+}
+
+} // namespace repair

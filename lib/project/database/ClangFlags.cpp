@@ -1,0 +1,171 @@
+#include "project/database/ClangFlags.h"
+
+#include "support/Files.h"
+#include "clang/Driver/Options.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/GlobPattern.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+namespace {
+
+namespace driver = clang::driver::options;
+
+/// Flags that Clang knows, but that write other files, load GCC's own, or mean
+/// something else to it.
+constexpr std::array NotForClang = {
+    "-flto",         "-fno-fat-lto",   "-ffat-lto",
+    "-fprofile-",    "-fauto-profile", "-ftest-coverage",
+    "--coverage",    "-coverage",      "-fplugin",
+    "-save-temps",   "-gsplit-dwarf",  "-pedantic",
+    "--pedantic",    "-fmodules-ts",   "-specs",
+    "--specs",       "-fpch-",         "-Wa,",
+    "-mtune=",       "-fstack-usage",  "-ftime-",
+    "-fmax-errors",  "--param",        "-fsanitize=bounds-strict",
+    "-fdiagnostics-"};
+
+/// Calls `Visit` with each option after the compiler, and the words it takes.
+void forEachOption(
+    ArrayRef<std::string> Args,
+    llvm::function_ref<void(const llvm::opt::Option &, ArrayRef<std::string>)>
+        Visit) {
+  std::vector<const char *> Words;
+  for (const std::string &Arg : Args)
+    Words.push_back(Arg.c_str());
+  const llvm::opt::InputArgList List(Words.data(), Words.data() + Words.size());
+  for (unsigned Next = 1; Next < Args.size();) {
+    const unsigned First = Next;
+    const auto Parsed = clang::driver::getDriverOptTable().ParseOneArg(
+        List, Next, llvm::opt::Visibility(driver::ClangOption));
+    if (!Parsed)
+      return;
+    Visit(Parsed->getOption(), Args.slice(First, Next - First));
+  }
+}
+
+bool isUnknown(const llvm::opt::Option &Option) {
+  return Option.matches(driver::OPT_UNKNOWN) ||
+         Option.hasFlag(driver::Unsupported);
+}
+
+bool isUnwanted(const llvm::opt::Option &Option, StringRef Spelled) {
+  return isUnknown(Option) || Option.hasFlag(driver::LinkerInput) ||
+         Option.matches(driver::OPT_INPUT) ||
+         Option.matches(driver::OPT__DASH_DASH) ||
+         Option.matches(driver::OPT_c) || Option.matches(driver::OPT_W_Group) ||
+         Option.matches(driver::OPT_clang_ignored_gcc_optimization_f_Group) ||
+         llvm::any_of(NotForClang, [&](StringRef Prefix) {
+           return Spelled.starts_with(Prefix);
+         });
+}
+
+bool isRemoved(StringRef Flag, const Options &Opts) {
+  return llvm::any_of(Opts.RemoveArgs, [&](StringRef Pattern) {
+    const auto Glob = expectedToOptional(llvm::GlobPattern::create(Pattern));
+    return Flag == Pattern || (Glob && Glob->match(Flag));
+  });
+}
+
+/// Makes Clang accept what GCC does, and agree with it on names and libraries.
+void imitateGcc(Arguments &Out, StringRef Compiler, bool Cxx) {
+  Out.push_back("-Wno-everything");
+  if (Cxx)
+    Out.push_back("-fclang-abi-compat=17");
+  // Such as PREFIX/bin/x86_64-linux-gnu-g++-12.
+  const auto [Head, Version] = llvm::sys::path::filename(Compiler).rsplit('-');
+  const std::string Install =
+      joinPath(Compiler, format("../../lib/gcc/{0}/{1}", Head.rsplit('-').first,
+                                Version));
+  if (!Version.empty() && stampOf(Install + "/crtbegin.o"))
+    Out.push_back("--gcc-install-dir=" + Install);
+}
+
+/// The header behind `-include NAME`, if that is found precompiled.
+const std::string *headerBehind(StringRef Name, ArrayRef<std::string> Args,
+                                StringRef Directory,
+                                const PrecompiledHeaders &Headers) {
+  if (Headers.empty())
+    return nullptr;
+  std::vector<std::string> Places = {Name.str()};
+  for (StringRef Arg : Args)
+    if (Arg.consume_front("-I"))
+      Places.push_back(joinPath(Arg, Name));
+  for (const std::string &Place : Places)
+    for (const char *Suffix : {"", ".gch", ".pch"})
+      if (const auto Found =
+              Headers.find(canonicalPath(Directory, Place + Suffix));
+          Found != Headers.end())
+        return &Found->second;
+  return nullptr;
+}
+
+} // namespace
+
+Arguments withoutPrecompiled(ArrayRef<std::string> Args, StringRef Directory,
+                             const PrecompiledHeaders &Headers) {
+  Arguments Out;
+  for (size_t At = 0; At < Args.size(); ++At) {
+    const StringRef Arg = Args[At];
+    const StringRef Next = At + 1 < Args.size() ? StringRef(Args[At + 1]) : "";
+    const std::string *Header =
+        Arg == "-include" || Arg == "-include-pch"
+            ? headerBehind(Next, Args, Directory, Headers)
+            : nullptr;
+    // CMake names the header too, after the precompiled one.
+    if (Arg == "-Xclang" && Next == "-include-pch") {
+      At += 3;
+    } else if (Header && !stampOf(joinPath(Directory, Next) + ".gch") &&
+               !Next.contains("cmake_pch")) {
+      Out.insert(Out.end(), {"-include", *Header});
+      ++At;
+    } else if (Arg != "-Winvalid-pch") {
+      Out.push_back(Arg.str());
+    }
+  }
+  return Out;
+}
+
+std::string clangDriver(bool Cxx) {
+  return Cxx ? REPAIR_LLVM_BINARY_DIR "/clang++"
+             : REPAIR_LLVM_BINARY_DIR "/clang";
+}
+
+Arguments clangArguments(const Unit &Of, StringRef Compiler,
+                         const PrecompiledHeaders &Headers,
+                         const Options &Opts) {
+  Arguments Out = {clangDriver(Of.IsCxx)};
+  if (!llvm::sys::path::filename(Compiler).contains("clang"))
+    imitateGcc(Out, Compiler, Of.IsCxx);
+  // As the build spells it, for the same `__FILE__`.
+  std::string Source = Of.File;
+  const Arguments Args =
+      withoutPrecompiled(withoutOutputs(Of.Args), Of.Directory, Headers);
+  forEachOption(
+      Args, [&](const llvm::opt::Option &Option, ArrayRef<std::string> Words) {
+        if (Option.matches(driver::OPT_INPUT) && Words[0] != Of.File &&
+            canonicalPath(Of.Directory, Words[0]) == Of.File)
+          Source = Words[0];
+        if (isUnwanted(Option, Words[0]) || isRemoved(Words[0], Opts))
+          return;
+        // The driver would load a precompiled header that lies beside this one.
+        if (Words[0] == "-include")
+          Out.insert(Out.end(), {"-Xclang", "-include", "-Xclang", Words[1]});
+        else
+          llvm::append_range(Out, Words);
+      });
+  llvm::append_range(Out, Opts.ExtraArgs);
+  Out.insert(Out.end(), {"-c", Source});
+  return Out;
+}
+
+Arguments unknownToClang(ArrayRef<std::string> Args) {
+  Arguments Unknown;
+  forEachOption(
+      Args, [&](const llvm::opt::Option &Option, ArrayRef<std::string> Words) {
+        if (isUnknown(Option))
+          Unknown.push_back(Words[0]);
+      });
+  return Unknown;
+}
+
+} // namespace repair

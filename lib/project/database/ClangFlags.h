@@ -1,0 +1,26 @@
+// Turning the user's compile command into one that Clang 19 takes.
+#pragma once
+
+#include "project/Project.h"
+#include "project/database/Flags.h"
+
+namespace repair {
+
+/// Precompiled headers, by their canonical path, and the header of each.
+using PrecompiledHeaders = std::map<std::string, std::string>;
+
+/// With each precompiled header read as text.
+Arguments withoutPrecompiled(ArrayRef<std::string> Args, StringRef Directory,
+                             const PrecompiledHeaders &Headers);
+
+/// `Unit::ClangArgs`. `Compiler` is the canonical path of the unit's own.
+Arguments clangArguments(const Unit &Of, StringRef Compiler,
+                         const PrecompiledHeaders &Headers,
+                         const Options &Opts);
+
+/// The flags that Clang does not know.
+Arguments unknownToClang(ArrayRef<std::string> Args);
+
+std::string clangDriver(bool Cxx);
+
+} // namespace repair

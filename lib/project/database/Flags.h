@@ -1,0 +1,37 @@
+// Reading and changing a GCC-style command line.
+#pragma once
+
+#include "sandbox/Layers.h"
+#include "sandbox/Process.h"
+
+namespace repair {
+
+using Arguments = std::vector<std::string>;
+
+/// Whether the program has a name like gcc's or clang's.
+bool isCompiler(StringRef Program);
+
+/// The program's canonical path, past any link to ccache; "" if not found.
+std::string findCompiler(StringRef Program, StringRef Directory,
+                         const Environment &Env);
+
+/// From the compiler on: without ccache, `env` and the like.
+Arguments withoutLaunchers(ArrayRef<std::string> Args);
+
+/// With the words of each `@file` in its place.
+Expected<Arguments> expandResponseFiles(ArrayRef<std::string> Args,
+                                        StringRef Directory,
+                                        const Layers &Files);
+
+/// The word after the last `Flag`, or "".
+StringRef valueOfFlag(ArrayRef<std::string> Args, StringRef Flag);
+
+/// Without the output, the dependency file and colour.
+Arguments withoutOutputs(ArrayRef<std::string> Args);
+/// A link command that keeps the debug information.
+Arguments withoutStripping(ArrayRef<std::string> Args);
+
+enum class Language { C, Cxx, Header, Other };
+Language languageOf(StringRef File, ArrayRef<std::string> Args = {});
+
+} // namespace repair

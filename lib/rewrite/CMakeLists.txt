@@ -1,0 +1,1 @@
+repair_library(rewrite AST USES repair-ast)

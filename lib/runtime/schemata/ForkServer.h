@@ -1,0 +1,179 @@
+// Freezes a test where it first reaches a site, and resumes a copy of it for
+// each candidate.
+#pragma once
+
+#include "runtime/schemata/Board.h"
+#include "runtime/schemata/Listener.h"
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace repair::switches {
+
+class ForkServer {
+public:
+  explicit ForkServer(Board &Shared) : Shared(Shared) {}
+
+  /// Returns in each copy, or at once if copies would not be independent.
+  void serve() {
+    if (!holdsSocket())
+      return;
+    if (isAlone() && saveDescriptors())
+      loop();
+    close(ServerSocket);
+  }
+
+private:
+  struct Position {
+    int Descriptor;
+    off_t Offset;
+  };
+
+  static bool hasChildren() {
+    siginfo_t Info;
+    return waitid(P_ALL, 0, &Info, WEXITED | WNOHANG | WNOWAIT) == 0;
+  }
+
+  /// The test may have closed it, and used its number again.
+  static bool holdsSocket() {
+    int Type = 0;
+    socklen_t Size = sizeof Type;
+    return getsockopt(ServerSocket, SOL_SOCKET, SO_TYPE, &Type, &Size) == 0 &&
+           Type == SOCK_SEQPACKET;
+  }
+
+  static bool isPartOfTest(long Process) {
+    char Path[40];
+    snprintf(Path, sizeof Path, "/proc/%ld/environ", Process);
+    FILE *Variables = fopen(Path, "r");
+    if (!Variables)
+      return false;
+    bool Found = false;
+    char *Entry = nullptr;
+    for (size_t Room = 0; !Found && getdelim(&Entry, &Room, 0, Variables) > 0;)
+      Found = strncmp(Entry, BoardVariable, strlen(BoardVariable)) == 0;
+    free(Entry);
+    fclose(Variables);
+    return Found;
+  }
+
+  /// One thread, no children, and not itself started by the test, whose verdict
+  /// a copy would not give.
+  static bool isAlone() {
+    char Status[1024] = {};
+    const int File = open("/proc/self/stat", O_RDONLY);
+    const bool Read = read(File, Status, sizeof Status - 1) > 0;
+    close(File);
+    // The numbers start at the fourth field, after "(name) S".
+    char *At = Read ? strrchr(Status, ')') : nullptr;
+    if (!At)
+      return false;
+    At += 3;
+    long Field[21] = {};
+    for (int Index = 4; Index <= 20; ++Index)
+      Field[Index] = strtol(At, &At, 10);
+    constexpr long ForkedWithoutExec = 0x40;
+    return !(Field[9] & ForkedWithoutExec) && Field[20] == 1 &&
+           !hasChildren() && !isPartOfTest(Field[4]);
+  }
+
+  /// Copies share file offsets, which we can put back. They would also share
+  /// pipes, sockets and what they write, which we cannot.
+  bool saveDescriptor(int Descriptor) {
+    struct stat Status;
+    if (fstat(Descriptor, &Status) != 0 || S_ISCHR(Status.st_mode))
+      return true;
+    const bool Writes = (fcntl(Descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
+    if (!S_ISREG(Status.st_mode) || (Descriptor > 2 && Writes) ||
+        Count == MaxPositions)
+      return false;
+    Positions[Count++] = {Descriptor, lseek(Descriptor, 0, SEEK_CUR)};
+    return true;
+  }
+
+  bool saveDescriptors() {
+    DIR *Folder = opendir("/proc/self/fd");
+    if (!Folder)
+      return false;
+    bool Safe = true;
+    while (const dirent *Entry = readdir(Folder)) {
+      const int Descriptor = strtol(Entry->d_name, nullptr, 10);
+      if (Entry->d_name[0] != '.' && Descriptor != dirfd(Folder) &&
+          Descriptor != ServerSocket)
+        Safe = Safe && saveDescriptor(Descriptor);
+    }
+    closedir(Folder);
+    return Safe;
+  }
+
+  void restoreDescriptors() const {
+    for (int Index = 0; Index < Count; ++Index) {
+      const auto [Descriptor, Offset] = Positions[Index];
+      const bool IsOutput = Descriptor == 1 || Descriptor == 2;
+      if (IsOutput && ftruncate(Descriptor, Offset) != 0)
+        _exit(1);
+      lseek(Descriptor, Offset, SEEK_SET);
+    }
+  }
+
+  /// Returns when the copy has ended. One that has complained gets a moment to
+  /// leave by itself, which it does outside any hole.
+  void stopOnComplaint(pid_t Copy, Listener Ear) const {
+    pollfd Ended{static_cast<int>(syscall(SYS_pidfd_open, Copy, 0)), POLLIN, 0};
+    constexpr long FirstWait = 150'000, LongestWait = 4'000'000;
+    bool Runs = Ended.fd >= 0, Heard = false;
+    for (timespec Wait{0, FirstWait}; Runs;) {
+      Runs = ppoll(&Ended, 1, &Wait, nullptr) <= 0;
+      if (Runs && Heard)
+        kill(Copy, SIGKILL);
+      Heard = Heard || Ear.hears(Shared.Complaint);
+      if (Heard)
+        Shared.Now.Stopped = Stop::Complained;
+      if (Wait.tv_nsec < LongestWait)
+        Wait.tv_nsec += Wait.tv_nsec / 8;
+    }
+    close(Ended.fd);
+  }
+
+  void loop() const {
+    Listener Ear;
+    Ear.hears(Shared.Complaint);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    Reply Last{};
+    char Go = 0;
+    while (write(ServerSocket, &Last, sizeof Last) == sizeof Last &&
+           read(ServerSocket, &Go, 1) == 1) {
+      restoreDescriptors();
+      const pid_t Copy = fork();
+      if (Copy == 0)
+        return;
+      if (Copy < 0)
+        break;
+      if (*Shared.Complaint)
+        stopOnComplaint(Copy, Ear);
+      while (waitpid(Copy, &Last.WaitStatus, 0) < 0 && errno == EINTR) {
+      }
+      Last.Littered = hasChildren();
+    }
+    _exit(1);
+  }
+
+  static constexpr int MaxPositions = 64;
+  Board &Shared;
+  Position Positions[MaxPositions];
+  int Count = 0;
+};
+
+} // namespace repair::switches

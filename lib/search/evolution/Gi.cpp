@@ -1,0 +1,115 @@
+// Genetic improvement: Haraldsson, Woodward and Brownlee, 2017.
+
+#include "search/evolution/GiEdits.h"
+
+namespace repair {
+namespace {
+
+constexpr size_t GiPopulation = 20, GiPopulations = 4;
+constexpr unsigned GiGenerations = 50, GiTrials = 4;
+/// Where lists cannot grow, they start with up to this many edits.
+constexpr size_t FixedListEdits = 4;
+
+/// The tests passed, then the fewest edits.
+auto giFitness(const Individual &One) {
+  return std::tuple(One.Builds, One.Mended + One.Kept, ~One.Edits.size());
+}
+
+class ListMutator {
+public:
+  ListMutator(SearchContext &Context, CodeIndex &Index, Dice &Rolls)
+      : Step(Context.Opts.Step), Rolls(Rolls), Edits(Context, Index, Rolls) {}
+
+  bool hasEdits() { return Edits.draw().has_value(); }
+
+  Individual fresh() {
+    Parts List = grown({});
+    if (Step == GiStep::Single)
+      for (size_t More = Rolls.below(FixedListEdits); More > 0; --More)
+        List = grown(List);
+    return {List};
+  }
+
+  Individual mutated(Parts List) {
+    if (List.empty())
+      return fresh();
+    const bool Alters =
+        Step == GiStep::Single || (Step == GiStep::Both && !Rolls.below(3));
+    // A list needs more edits far more often than fewer.
+    if (!Alters && (List.size() == 1 || Rolls.below(4)))
+      return {grown(List)};
+    const auto Chosen = List.begin() + Rolls.below(List.size());
+    const Part Earlier = std::move(*Chosen);
+    List.erase(Chosen);
+    if (!Alters)
+      return {List};
+    const auto Other = Rolls.below(2) ? Edits.redraw(Earlier) : Edits.draw();
+    return {stacked(List, Other.value_or(Earlier))};
+  }
+
+private:
+  Parts grown(const Parts &List) {
+    const std::optional<Part> More = Edits.draw();
+    return More ? stacked(List, *More) : List;
+  }
+
+  GiStep Step;
+  Dice &Rolls;
+  GiEdits Edits;
+};
+
+/// Each child is a mutant of the fittest of a few, or of the elite.
+std::vector<Individual> mutateAll(ArrayRef<Individual> Members,
+                                  const Individual *Elite, ListMutator &Mutator,
+                                  Dice &Rolls) {
+  constexpr unsigned Contestants = 4;
+  std::vector<Individual> Next;
+  if (Elite)
+    Next.push_back(*Elite);
+  while (Next.size() < GiPopulation) {
+    const Individual *Parent = Elite && Rolls.below(2) ? Elite : nullptr;
+    for (unsigned Round = 0; Round < Contestants; ++Round)
+      if (const Individual &Other = Rolls.among(Members);
+          !Parent || giFitness(Other) >= giFitness(*Parent))
+        Parent = &Other;
+    Next.push_back(Parent->Builds ? Mutator.mutated(Parent->Edits)
+                                  : Mutator.fresh());
+  }
+  return Next;
+}
+
+Error runGiTrial(const Options &Opts, Examiner &Tests, ListMutator &Mutator,
+                 Dice &Rolls) {
+  Populations All(GiPopulations);
+  for (std::vector<Individual> &Members : All)
+    while (Members.size() < GiPopulation)
+      Members.push_back(Mutator.fresh());
+  for (unsigned Generation = 0; Generation < GiGenerations && !Tests.isOver();
+       ++Generation) {
+    TRY(Tests.examine(All));
+    Individual Elite;
+    for (const std::vector<Individual> &Members : All)
+      for (const Individual &One : Members)
+        if (giFitness(One) >= giFitness(Elite))
+          Elite = One;
+    for (std::vector<Individual> &Members : All)
+      Members =
+          mutateAll(Members, Opts.GiElitism ? &Elite : nullptr, Mutator, Rolls);
+  }
+  return Error::success();
+}
+
+} // namespace
+
+Error searchGi(SearchContext &Context, Findings &Found, CodeIndex &Index) {
+  Dice Rolls(Context.Opts);
+  ListMutator Mutator(Context, Index, Rolls);
+  Examiner Tests(Context, Found);
+  for (unsigned Trial = 0; !Tests.isOver() && Mutator.hasEdits() &&
+                           (Context.Opts.Exhaustive || Trial < GiTrials);
+       ++Trial)
+    TRY(runGiTrial(Context.Opts, Tests, Mutator, Rolls));
+  return Error::success();
+}
+
+} // namespace repair

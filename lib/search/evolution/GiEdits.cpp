@@ -1,0 +1,181 @@
+#include "search/evolution/GiEdits.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include <cmath>
+
+namespace repair {
+namespace {
+
+/// An operator gives way to another of its row.
+constexpr StringRef OperatorRows[] = {
+    "+ - * / %", "< <= > >= == !=", "= += -= *= /= %=",
+    "&& ||",     "& | ^ << >>",     "&= |= ^= <<= >>=",
+    "++ --",     "true false"};
+constexpr double TokenEditPrior = 0.02, LineEditPrior = 1e-3;
+
+bool endsOperand(const CodeText &Code, size_t Token) {
+  const Lexeme &Last = Code.Tokens[Token];
+  return Last.Is == Lexeme::Name
+             ? Code.isVariable(Token) || Last.Text == Last.Text.upper()
+             : Last.Is != Lexeme::Punctuation ||
+                   llvm::is_contained({")", "]", "++", "--"}, Last.Text);
+}
+
+/// What may stand in place of an operator or a decimal number.
+std::vector<std::string> alternativesTo(const CodeText &Code, size_t Token) {
+  const StringRef Text = Code.Tokens[Token].Text;
+  std::vector<std::string> All;
+  StringRef Suffix = Text;
+  if (uint32_t Value = 0;
+      !Suffix.consumeInteger(10, Value) && (Value == 0 || Text[0] != '0') &&
+      Suffix.find_first_not_of("uUlL.0f") == StringRef::npos) {
+    All.push_back(format("{0}{1}", uint64_t{Value} + 1, Suffix));
+    if (Value > 0)
+      All.push_back(format("{0}{1}", Value - 1, Suffix));
+    return All;
+  }
+  const bool MayBeUnary = llvm::is_contained({"*", "&", "+", "-"}, Text);
+  if (MayBeUnary && (Token == 0 || !endsOperand(Code, Token - 1)))
+    return All;
+  for (StringRef Row : OperatorRows)
+    if (llvm::is_contained(llvm::split(Row, ' '), Text))
+      for (StringRef Other : llvm::split(Row, ' '))
+        if (Other != Text)
+          All.push_back(Other.str());
+  return All;
+}
+
+/// Lines of one kind can stand in for each other: they begin with the same
+/// keyword or with none, open as many brackets, and end alike.
+std::string kindOfLine(const CodeText &Code, unsigned Line) {
+  const TokenRange Own = Code.onLine(Line);
+  if (Own.size() == 0)
+    return "";
+  int Depth = 0;
+  bool Assigns = false;
+  for (const Lexeme &Token :
+       ArrayRef(Code.Tokens).slice(Own.First, Own.size())) {
+    Depth += llvm::is_contained({"(", "{"}, Token.Text) -
+             llvm::is_contained({")", "}"}, Token.Text);
+    Assigns |= Depth == 0 && Token.Text.ends_with("=");
+  }
+  const StringRef First = Code.Tokens[Own.First].Text;
+  const bool Leads = llvm::is_contained(
+      {"if", "else", "for", "while", "switch", "case", "return", "}"}, First);
+  return format("{0} {1} {2}",
+                Leads     ? First
+                : Assigns ? "="
+                          : "",
+                Depth, Code.Tokens[Own.End - 1].Text == ";");
+}
+
+} // namespace
+
+GiEdits::GiEdits(SearchContext &Context, CodeIndex &Index, Dice &Rolls)
+    : Context(Context), Rolls(Rolls) {
+  const bool ByKind = Context.Opts.Grain == Granularity::LikeForLike;
+  std::set<const CodeText *> Read;
+  for (const Suspect &Each : suspectsToEvolve(Context)) {
+    const CodeText *Code = Index.of(Each.Where.File);
+    if (!Code)
+      continue;
+    addTargets(Each, *Code);
+    if (!Read.insert(Code).second)
+      continue;
+    for (const CodeText::Phrase &One : Code->Phrases)
+      if (One.Is != Construct::Function && One.Is != Construct::Declaration) {
+        const unsigned Line = Code->Tokens[One.Own.First].Line;
+        Donors[{Code, ByKind ? kindOfLine(*Code, Line) : ""}].push_back(Line);
+      }
+  }
+}
+
+void GiEdits::addTargets(const Suspect &Line, const CodeText &Code) {
+  const TokenRange Own = Code.onLine(Line.Where.Line);
+  const bool ByToken = Context.Opts.Grain == Granularity::Operator;
+  for (size_t Token = Own.First; Token < Own.End; ++Token)
+    if (ByToken ? !alternativesTo(Code, Token).empty() : Token == Own.First)
+      Targets.push_back({{Line.Where.File, Line.Where.Line,
+                          Code.Source.Index.columnOf(Code.beginOf(Token))},
+                         &Code,
+                         Token,
+                         Line.Score});
+}
+
+Candidate GiEdits::tokenEdit(const Target &At) {
+  const StringRef Old = At.Code->Tokens[At.Token].Text;
+  const std::vector<std::string> All = alternativesTo(*At.Code, At.Token);
+  std::string New = Rolls.among(All);
+  Candidate Made{.Message = format("'{0}' should be '{1}'", Old, New),
+                 .Prior = TokenEditPrior};
+  // `a*-b` must not become `a--b`.
+  const unsigned End = At.Code->endOf(At.Token);
+  if (StringRef("+-*/&").contains(At.Code->Source.Text[End]) &&
+      std::ispunct(static_cast<unsigned char>(New.back())))
+    New += ' ';
+  Made.Change = {{At.Where.File, At.Code->beginOf(At.Token),
+                  static_cast<unsigned>(Old.size()), New}};
+  return Made;
+}
+
+/// With no edits where the chosen one does not suit the line.
+Candidate GiEdits::lineEdit(const Target &At) {
+  enum Operator { Delete, Insert, Replace, Operators };
+  const CodeText &Code = *At.Code;
+  const Lines &Index = Code.Source.Index;
+  const unsigned Line = At.Where.Line, Begin = Index.startOf(Line);
+  const bool ByKind = Context.Opts.Grain == Granularity::LikeForLike;
+  const std::string Kind = ByKind ? kindOfLine(Code, Line) : "";
+  const std::vector<unsigned> &Fitting = Donors[{&Code, Kind}];
+  const StringRef Old = Index.text(Line).trim();
+  const StringRef New =
+      Fitting.empty() ? Old : Index.text(Rolls.among(Fitting)).trim();
+  const std::string Text =
+      (Code.indentOf(Line) + New + lineEndOf(Code.Source.Text)).str();
+  const unsigned Length = Index.startOf(Line + 1) - Begin;
+
+  // Like for like, only a whole statement can come or go.
+  const bool IsWhole = !ByKind || StringRef(Kind).ends_with(" 0 true");
+  const size_t Chosen = IsWhole ? Rolls.below(Operators) : size_t{Replace};
+  Candidate Made{.Prior = LineEditPrior};
+  if (Chosen == Delete) {
+    Made.Change = {{At.Where.File, Begin, Length, ""}};
+    Made.Message = "delete " + quotedCode(Old);
+    Made.Smell.Deletes = true;
+  } else if (Chosen == Insert) {
+    Made.Change = {{At.Where.File, Begin, 0, Text}};
+    Made.Message = "insert " + quotedCode(New);
+  } else if (New != Old) {
+    Made.Change = {{At.Where.File, Begin, Length, Text}};
+    Made.Message =
+        format("{0} should be {1}", quotedCode(Old), quotedCode(New));
+  }
+  return Made;
+}
+
+std::optional<Part> GiEdits::editOf(const Target &At) {
+  Candidate Made = Context.Opts.Grain == Granularity::Operator ? tokenEdit(At)
+                                                               : lineEdit(At);
+  Made.Where = At.Where;
+  Made.Patterns = {"gi"};
+  if (Made.Change.empty() || !Context.Space.mayEdit(Made))
+    return std::nullopt;
+  return Part(std::move(Made), At.Suspicion);
+}
+
+std::optional<Part> GiEdits::draw() {
+  constexpr unsigned Tries = 20;
+  // With several faults no line stands out, so the ranking is flattened.
+  auto Weight = [](const Target &Each) { return std::sqrt(Each.Suspicion); };
+  for (unsigned Try = 0; Try < Tries && !Targets.empty(); ++Try)
+    if (std::optional<Part> Made = editOf(Rolls.weighted(Targets, Weight)))
+      return Made;
+  return std::nullopt;
+}
+
+std::optional<Part> GiEdits::redraw(const Part &Earlier) {
+  return editOf(
+      *std::ranges::find(Targets, Earlier.What.Where, &Target::Where));
+}
+
+} // namespace repair

@@ -1,0 +1,15 @@
+// Two edits that mend a test only together.
+#pragma once
+
+#include "search/CodeIndex.h"
+#include "search/multi/Combination.h"
+
+namespace repair {
+
+/// The likeliest `Count` pairs of attempts that failed alone, best first.
+/// Likely are edits that each change how the test fails, and that share a line,
+/// a variable or a mistake.
+std::vector<std::pair<const Attempt *, const Attempt *>>
+likeliestPairs(ArrayRef<Attempt *> Failed, CodeIndex &Index, size_t Count);
+
+} // namespace repair

@@ -1,1 +1,0 @@
-repair_library(syntax AST USES repair-core)

@@ -1,0 +1,151 @@
+#include "testing/discovery/Executables.h"
+
+#include "support/Files.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace repair::suite {
+
+/// The named sections of an ELF file, joined.
+static std::string sectionsOf(const llvm::object::ObjectFile &File,
+                              ArrayRef<StringRef> Names) {
+  std::string Bytes;
+  for (const llvm::object::SectionRef &Section : File.sections())
+    if (llvm::is_contained(
+            Names, llvm::expectedToStdOptional(Section.getName()).value_or("")))
+      Bytes += llvm::expectedToStdOptional(Section.getContents()).value_or("");
+  return Bytes;
+}
+
+/// Whether `Name` stands in `Text` as the whole of a file's name.
+static bool namesFile(StringRef Text, StringRef Name, bool NeedsFolder) {
+  const auto Continues = [](char C) {
+    return llvm::isAlnum(C) || StringRef("_-./").contains(C);
+  };
+  for (size_t At = 0; (At = Text.find(Name, At)) != StringRef::npos; ++At) {
+    const char Before = At ? Text[At - 1] : ' ';
+    const size_t End = At + Name.size();
+    if ((Before == '/' || (!NeedsFolder && !Continues(Before))) &&
+        (End == Text.size() || !Continues(Text[End])))
+      return true;
+  }
+  return false;
+}
+
+static bool isPlugin(const Project &Proj, size_t Index) {
+  return Proj.Programs[Index].IsLibrary &&
+         llvm::none_of(Proj.Programs, [&](const Program &Other) {
+           return llvm::is_contained(Other.Libraries, Index);
+         });
+}
+
+bool Executables::exists(StringRef Path) const {
+  return llvm::sys::fs::exists(Built.locate(Path));
+}
+
+std::string Executables::startedBy(const Command &What) const {
+  if (What.Args.empty() || !StringRef(What.Args.front()).contains('/'))
+    return "";
+  std::string Path = canonicalPath(What.Directory, What.Args.front());
+  const bool Ours =
+      programAt(Path) || relativePath(Proj.Root, Path) ||
+      (!Proj.BuildDir.empty() && relativePath(Proj.BuildDir, Path));
+  return Ours ? Path : "";
+}
+
+std::optional<size_t> Executables::programAt(StringRef Path) const {
+  for (const auto &[Index, Each] : llvm::enumerate(Proj.Programs))
+    if (Each.Path == Path)
+      return Index;
+  return std::nullopt;
+}
+
+const Executable &Executables::inspect(const std::string &Path) {
+  const auto [Place, IsNew] = Seen.try_emplace(Path);
+  Executable &Facts = Place->second;
+  if (!IsNew || Path.empty())
+    return Facts;
+  const std::string Copy = Built.locate(Path);
+  const auto File = llvm::expectedToStdOptional(
+      llvm::object::ObjectFile::createObjectFile(Copy));
+  if (!File)
+    return Facts;
+  const std::string Literals = sectionsOf(*File->getBinary(), {".rodata"});
+  const std::string Imports = sectionsOf(*File->getBinary(), {".dynstr"});
+  const std::string Strings =
+      Literals + Imports + sectionsOf(*File->getBinary(), {".strtab"});
+
+  Facts.Compiled = true;
+  Facts.Dialect = frameworkOf(Strings);
+  Facts.UsesUnity = StringRef(Strings).contains("UnityEnd");
+  if (Copy != Path) {
+    const auto Theirs = llvm::MemoryBuffer::getFile(Path);
+    Facts.Rebuilt =
+        !Theirs || (*Theirs)->getBuffer() != File->getBinary()->getData();
+  }
+  const bool Opens = StringRef(Imports).contains("dlopen");
+  for (const auto &[Index, Other] : llvm::enumerate(Proj.Programs)) {
+    if (Opens && isPlugin(Proj, Index))
+      Facts.Loads.push_back(Index);
+    else if (!Other.IsLibrary && Other.Path != Path &&
+             namesFile(Literals, llvm::sys::path::filename(Other.Path), true))
+      Facts.Starts.push_back(Index);
+  }
+  return Facts;
+}
+
+/// The programs that a command's arguments and variables name. If there are
+/// any, also those that its scripts name.
+std::vector<size_t> Executables::mentionedBy(const Command &What) const {
+  constexpr uint64_t LargestScript = 1 << 20;
+  const ArrayRef<std::string> Rest = ArrayRef(What.Args).drop_front();
+  std::string Text = llvm::join(Rest, " ");
+  for (const auto &[Name, Value] : What.Env)
+    if (Name != "_" && !StringRef(Name).ends_with("PWD"))
+      Text += " " + Value;
+  const auto Named = [&](bool NeedsFolder) {
+    std::vector<size_t> Found;
+    for (const auto &[Index, Each] : llvm::enumerate(Proj.Programs))
+      if (namesFile(Text, llvm::sys::path::filename(Each.Path), NeedsFolder))
+        Found.push_back(Index);
+    return Found;
+  };
+  if (Named(true).empty())
+    return {};
+  for (const std::string &Arg : What.Args) {
+    const std::string Script =
+        llvm::expectedToStdOptional(
+            readFile(joinPath(What.Directory, Arg), LargestScript))
+            .value_or("");
+    if (!StringRef(Script).contains('\0'))
+      Text += " " + Script;
+  }
+  return Named(false);
+}
+
+void Executables::findPrograms(Entry &Of) {
+  if (Of.Cmd.Args.empty())
+    return;
+  const std::optional<size_t> Started = programAt(startedBy(Of.Cmd));
+  llvm::SetVector<size_t> Found;
+  if (Started)
+    Found.insert(*Started);
+  for (const size_t Index : mentionedBy(Of.Cmd))
+    Found.insert(Index);
+  for (size_t I = 0; I < Found.size(); ++I) {
+    const Executable &Facts = inspect(Proj.Programs[Found[I]].Path);
+    Found.insert(Facts.Starts.begin(), Facts.Starts.end());
+    Found.insert(Facts.Loads.begin(), Facts.Loads.end());
+  }
+  Of.Programs.assign(Found.begin(), Found.end());
+  Of.Starts = Started;
+  Of.Spawns = llvm::count_if(Found, [&](size_t Index) {
+                return !Proj.Programs[Index].IsLibrary;
+              }) > 1;
+}
+
+} // namespace repair::suite

@@ -1,0 +1,1 @@
+repair_library(vcs USES repair-sandbox)

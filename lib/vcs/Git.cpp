@@ -1,0 +1,78 @@
+#include "vcs/Git.h"
+
+#include "support/DiffParser.h"
+#include "support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+
+Expected<std::string> Git::run(std::vector<std::string> Args) const {
+  Command What{.Args = {"git", "-c", "core.fsmonitor=false"},
+               .Directory = Folder,
+               .Env = Env,
+               .Limit = {.OutputBytes = 1U << 30}};
+  What.Args.insert(What.Args.end(), Args.begin(), Args.end());
+  // A hook sets the first three for its own directory, which may not be ours.
+  for (const char *Name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_DIFF_OPTS"})
+    What.Env.erase(Name);
+  What.Env["GIT_OPTIONAL_LOCKS"] = "0";
+  What.Env["GIT_NO_LAZY_FETCH"] = "1";
+  What.Env["GIT_TERMINAL_PROMPT"] = "0";
+  ProcessResult Ran = TRY(runProcess(What));
+  if (!Ran.succeeded())
+    return fail("git {0} failed in '{1}': {2}", Args.empty() ? "" : Args[0],
+                Folder, StringRef(Ran.Err).trim());
+  return std::move(Ran.Out);
+}
+
+bool Git::isRepository() const {
+  return llvm::expectedToOptional(
+             run({"rev-parse", "--is-inside-work-tree"})) == "true\n";
+}
+
+Expected<std::string> Git::resolve(StringRef Revision) const {
+  Expected<std::string> Name =
+      run({"rev-parse", "--verify", "--quiet", "--end-of-options",
+           Revision.str() + "^{commit}"});
+  if (Name)
+    return StringRef(*Name).trim().str();
+  consumeError(Name.takeError());
+  // Where there is no repository, git's own words say why.
+  TRY(run({"rev-parse", "--git-dir"}));
+  return fail("git knows no commit '{0}' in '{1}'; check the name, and in a "
+              "shallow clone fetch more history",
+              Revision, Folder);
+}
+
+Expected<std::string> Git::fileAt(StringRef Revision, StringRef Path) const {
+  return run({"cat-file", "blob", "--end-of-options",
+              format("{0}:./{1}", Revision, Path)});
+}
+
+Expected<std::map<std::string, std::vector<LineChange>>>
+Git::changesSince(StringRef Revision) const {
+  // `git diff` would rewrite the index, and follow the user's display settings.
+  const std::string Commit = TRY(resolve(Revision));
+  const std::string Text =
+      TRY(run({"diff-index", "--patch", "--unified=0", "--relative",
+               "--no-renames", "--ignore-submodules", Commit, "--"}));
+  std::map<std::string, std::vector<LineChange>> Changes;
+  for (const FileDiff &File : TRY(parseUnifiedDiff(Text))) {
+    const StringRef Path =
+        File.Does == FileDiff::Deletes ? File.OldPath : File.NewPath;
+    for (const Hunk &Changed : File.Hunks)
+      Changes[Path.substr(2).str()].push_back(Changed.Range);
+  }
+  return Changes;
+}
+
+std::optional<std::string> workTreeOf(StringRef Folder) {
+  for (; !Folder.empty(); Folder = llvm::sys::path::parent_path(Folder))
+    if (llvm::sys::fs::exists(joinPath(Folder, ".git")))
+      return Folder.str();
+  return std::nullopt;
+}
+
+} // namespace repair

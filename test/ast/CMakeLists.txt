@@ -1,0 +1,1 @@
+repair_test(ast USES repair-ast)

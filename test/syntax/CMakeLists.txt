@@ -1,1 +1,0 @@
-repair_test(syntax USES repair-syntax)
