@@ -131,8 +131,11 @@ private:
          repeatsInAMoment(Open.Before.Results[Group.front()].Wall, 1));
     if (Passed ? !IsCheap : !wasFailing(Group) && !Before.Runs[Index].Passed)
       return false;
+    // A failure may be the sanitizers' doing, so only then are they needed.
+    std::optional<AuditBuild> &Zeroed = Passed ? ZeroedPlain : ZeroedSanitized;
     if (!Zeroed)
-      Zeroed = TRY(AuditBuild::make(Open, Plan, Files, Fill::Zero, Until));
+      Zeroed = TRY(AuditBuild::make(Open, Plan, Files, Fill::Zero, Until,
+                                    /*Sanitize=*/!Passed));
     return Zeroed && TRY(Zeroed->run(Group, Until)).Passed != Passed;
   }
 
@@ -141,7 +144,7 @@ private:
   Attempt &Survivor;
   const FileTexts Files;
   const Deadline &Until;
-  std::optional<AuditBuild> Built, Zeroed;
+  std::optional<AuditBuild> Built, ZeroedPlain, ZeroedSanitized;
   std::vector<AuditRun> Runs;
 };
 

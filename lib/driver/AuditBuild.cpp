@@ -28,10 +28,22 @@ static std::set<size_t> unitsOfTests(const Session &Open,
   return Units;
 }
 
+/// How much of the project's text the units compile.
+static size_t bytesRead(const Session &Open, const std::set<size_t> &Units) {
+  size_t Bytes = 0;
+  for (const size_t Index : Units)
+    for (const std::string &File : Open.Space->project().Units[Index].Reads)
+      if (const auto Source = expectedToOptional(Open.Sources->get(File));
+          Source && !StringRef(File).ends_with(".h"))
+        Bytes += (*Source)->Text.size();
+  return Bytes;
+}
+
 /// The failing tests, and as many passing ones as cost little more: first those
 /// of the same programs.
 static std::vector<std::vector<TestId>> groupsToAudit(const Session &Open) {
-  constexpr size_t MostFailing = 16, MostOtherUnits = 4;
+  constexpr size_t MostFailing = 16, MostOtherUnits = 4,
+                   MostOtherBytes = 64 << 10;
   const Project &Proj = Open.Space->project();
   std::vector<TestId> Failing = Open.wholeSuite().Failing;
   Failing.resize(std::min(Failing.size(), MostFailing));
@@ -41,6 +53,7 @@ static std::vector<std::vector<TestId>> groupsToAudit(const Session &Open) {
 
   std::set<size_t> Units = unitsOfTests(Open, Failing);
   const size_t MostUnits = Units.size() + MostOtherUnits;
+  const size_t MostBytes = bytesRead(Open, Units) + MostOtherBytes;
   Seconds Left{3};
   for (std::vector<TestId> &Group : Open.Tests->groups(Open.Before.Passing)) {
     std::set<size_t> More = unitsOfTests(Open, Group.front());
@@ -51,7 +64,8 @@ static std::vector<std::vector<TestId>> groupsToAudit(const Session &Open) {
     Seconds Cost{0.02};
     for (const TestId Id : Group)
       Cost += Open.Before.Results[Id].Wall;
-    if (AddsCxx || More.size() > MostUnits || Cost > Left)
+    if (AddsCxx || More.size() > MostUnits || Cost > Left ||
+        bytesRead(Open, More) > MostBytes)
       continue;
     Left -= Cost;
     Units = std::move(More);
@@ -115,7 +129,8 @@ static Expected<std::string> counterHeaderIn(const Workspace &Space) {
 
 Expected<std::optional<AuditBuild>>
 AuditBuild::make(const Session &Open, const AuditPlan &Plan,
-                 const FileTexts &Edited, Fill Memory, const Deadline &Until) {
+                 const FileTexts &Edited, Fill Memory, const Deadline &Until,
+                 bool Sanitize) {
   struct Way {
     bool Counters, Poison, Sanitize;
   };
@@ -127,7 +142,8 @@ AuditBuild::make(const Session &Open, const AuditPlan &Plan,
   std::vector<TestId> Ids;
   for (const std::vector<TestId> &Group : Plan.Groups)
     llvm::append_range(Ids, Group);
-  for (const Way Next : Ways) {
+  for (Way Next : Ways) {
+    Next.Sanitize &= Sanitize;
     BuildRequest Request{
         .Files = Edited,
         .Programs = Open.testbed().programsOf(Ids),
@@ -149,6 +165,13 @@ AuditBuild::make(const Session &Open, const AuditPlan &Plan,
       Request.LinkFlags = {"-fsanitize=address,undefined"};
       Request.CompileFlags.push_back(Request.LinkFlags.front());
       Request.CompileFlags.emplace_back("-fsanitize-recover=address");
+      // GCC takes twice as long over inline checks. Clang ignores this.
+      Request.CompileFlags.emplace_back(
+          "--param=asan-instrumentation-with-call-threshold=0");
+      // These check each use of an object, and double the time of C++.
+      if (!Plan.IsCheap)
+        Request.CompileFlags.emplace_back(
+            "-fno-sanitize=vptr,alignment,null,pointer-overflow");
     }
     BuildResult Result = TRY(Open.Space->build(Request, Until));
     if (Until.expired())
@@ -229,6 +252,9 @@ Expected<AuditRun> AuditBuild::run(ArrayRef<TestId> Group,
                    "hard_rss_limit_mb=2048:max_malloc_fill_size=1048576:"
                    "malloc_fill_byte={1}",
                    Common, Memory == Fill::Zero ? 0 : 190);
+        // Without a sanitizer, glibc fills the heap with the complement.
+        if (Memory == Fill::Zero)
+          What.Env["MALLOC_PERTURB_"] = "255";
         What.Env[CounterVariable] = CountFile;
         // The shadow memory counts against any limit on address space.
         What.Limit.MemoryBytes = 0;

@@ -44,7 +44,7 @@ public:
   /// cannot be built in any such way.
   static Expected<std::optional<AuditBuild>>
   make(const Session &Open, const AuditPlan &Plan, const FileTexts &Edited,
-       Fill Memory, const Deadline &Until);
+       Fill Memory, const Deadline &Until, bool Sanitize = true);
 
   Expected<AuditRun> run(ArrayRef<TestId> Group, const Deadline &Until) const;
 
