@@ -22,7 +22,7 @@ constexpr size_t BuildsForEachFault = 40;
 
 class Breaker {
 public:
-  Breaker(Session &Passing, const Context &In)
+  Breaker(RepairSession &Passing, const Context &In)
       : Passing(Passing), In(In), Random(In.Opts.Seed),
         BuildsLeft(BuildsForEachFault * In.Opts.Count * In.Opts.Edits) {}
 
@@ -35,7 +35,7 @@ private:
   Expected<std::optional<Candidate>> drawFault();
   Expected<bool> isValidBreak(const Patch &Change);
 
-  Session &Passing;
+  RepairSession &Passing;
   const Context &In;
   const StageLimits Limit{Passing.Opts.TimeLimit, In.Opts};
   std::mt19937_64 Random;
@@ -192,7 +192,7 @@ Expected<std::vector<Case>> seedCases(const Case &Unbroken, const Context &In) {
   const auto Passing = TRY(
       runStage("running the tests", StageLimits(Opts.TimeLimit, In.Opts).Setup,
                In.Until, [&](const Deadline &Until) {
-                 return Session::open(Opts, Until, In.Status);
+                 return RepairSession::open(Opts, Until, In.Status);
                }));
   if (!Passing->Before.Failing.empty())
     return fail(

@@ -10,12 +10,12 @@ namespace {
 
 class Race {
 public:
-  Race(Session &Failing, ProjectSpace &Space, const Context &In)
-      : Failing(Failing), Space(Space), In(In), Aim(Space.goal()) {}
+  Race(RepairSession &Failing, ProjectSpace &Space, const Context &In)
+      : Failing(Failing), Space(Space), In(In), Goal(Space.goal()) {}
 
   Expected<SpeedResult> run() {
     Result.Tests = Failing.Tests->tests().size();
-    Result.Failing = Aim.Failing.size();
+    Result.Failing = Goal.Failing.size();
     Result.Jobs = Failing.Opts.Jobs;
     In.Status.phase("making candidates", 0);
     if (In.Opts.Evenly)
@@ -36,10 +36,10 @@ private:
   Error runPlain();
   Expected<size_t> countAgreeing(ArrayRef<size_t> Chosen);
 
-  Session &Failing;
+  RepairSession &Failing;
   ProjectSpace &Space;
   const Context &In;
-  const Goal Aim;
+  const TestGoal Goal;
   std::vector<Candidate> Made;
   std::vector<Verdict> Fast;
   std::vector<size_t> Judged;
@@ -50,18 +50,19 @@ void Race::takeMostPromising() {
   // As many as a search has looked at by its second round.
   constexpr size_t Lines = 64;
   const auto Unused = Failing.plainValidator();
-  Ledger Book(*Unused, *Unused, Aim, In.Status);
-  SearchContext Search{Failing.Opts, Space, Book, In.Status, In.Until};
-  const Attempts All = SingleEdits(Search, Aim).everyCandidate(Lines);
+  CandidateStore Store(*Unused, *Unused, Goal, In.Status);
+  SearchContext Search{Failing.Opts, Space, Store, In.Status, In.Until};
+  const CandidateRecords All = SingleEdits(Search, Goal).everyCandidate(Lines);
   Result.Generated = All.size();
-  for (const Attempt *Each : ArrayRef(All).take_front(In.Opts.Candidates))
-    Made.push_back(Each->What);
+  for (const CandidateRecord *Each :
+       ArrayRef(All).take_front(In.Opts.Candidates))
+    Made.push_back(*Each);
 }
 
 void Race::drawEvenly() {
   constexpr size_t LinesAtOnce = 128;
   std::vector<Location> Lines;
-  for (const Suspect &Each : Space.suspects(Aim.Failing))
+  for (const Suspect &Each : Space.suspects(Goal.Failing))
     Lines.push_back(Each.Where);
   llvm::sort(Lines);
   std::mt19937_64 Random(In.Opts.Seed);
@@ -83,9 +84,9 @@ Error Race::runFast() {
   Patches.reserve(Made.size());
   for (const Candidate &Next : Made)
     Patches.push_back(Next.Change);
-  Goal WovenOnly = Aim;
+  TestGoal WovenOnly = Goal;
   WovenOnly.MaxRebuilds = 0;
-  WovenOnly.Shortcuts = true;
+  WovenOnly.MaySkipRuns = true;
   const Stopwatch Clock;
   Fast = TRY(Failing.fastValidator(Space.coverage())
                  ->judge(Patches, WovenOnly, In.Until));
@@ -115,7 +116,7 @@ Expected<size_t> Race::countAgreeing(ArrayRef<size_t> Chosen) {
   for (size_t Index : Chosen)
     Patches.push_back(Made[Index].Change);
   const std::vector<Verdict> Plain =
-      TRY(Failing.plainValidator()->judge(Patches, Aim, In.Until));
+      TRY(Failing.plainValidator()->judge(Patches, Goal, In.Until));
   size_t Agreed = 0;
   for (const auto &[Index, Told] : llvm::zip(Chosen, Plain)) {
     const Candidate &Which = Made[Index];
@@ -159,7 +160,7 @@ Error Race::runPlain() {
 
 Expected<SpeedResult> raceValidators(const Options &Project,
                                      const Context &In) {
-  const auto Failing = TRY(Session::open(Project, In.Until, In.Status));
+  const auto Failing = TRY(RepairSession::open(Project, In.Until, In.Status));
   if (Failing->Before.Failing.empty())
     return fail("no test fails, so there is nothing to judge; 'break' makes a "
                 "case to measure on");

@@ -23,10 +23,10 @@ public:
   Error run(StringRef ReportPath);
 
 private:
-  Expected<std::unique_ptr<Session>> openSession(const Options &Opts);
-  Expected<Verdict> judge(const Session &On, const Patch &Change,
-                          const Goal &Aim) const;
-  Expected<Verdict> judgeOnEveryTest(const Session &On,
+  Expected<std::unique_ptr<RepairSession>> openSession(const Options &Opts);
+  Expected<Verdict> judge(const RepairSession &On, const Patch &Change,
+                          const TestGoal &Aim) const;
+  Expected<Verdict> judgeOnEveryTest(const RepairSession &On,
                                      const Patch &Change) const;
   Error verify();
   Expected<std::optional<StoredReport>> runTool(StringRef ReportPath);
@@ -50,15 +50,16 @@ void Trial::note(StringRef Step, Error Problem) {
     Result.Notes.push_back(asUtf8(Step.str() + toString(std::move(Problem))));
 }
 
-Expected<std::unique_ptr<Session>> Trial::openSession(const Options &Opts) {
+Expected<std::unique_ptr<RepairSession>>
+Trial::openSession(const Options &Opts) {
   return runStage("running the tests", StageLimits(Opts.TimeLimit, In.Opts).Run,
                   In.Until, [&](const Deadline &Until) {
-                    return Session::open(Opts, Until, Silent);
+                    return RepairSession::open(Opts, Until, Silent);
                   });
 }
 
-Expected<Verdict> Trial::judge(const Session &On, const Patch &Change,
-                               const Goal &Aim) const {
+Expected<Verdict> Trial::judge(const RepairSession &On, const Patch &Change,
+                               const TestGoal &Aim) const {
   const Seconds Limit = StageLimits(On.Opts.TimeLimit, In.Opts).Run;
   return TRY(runStage("testing a patch", Limit, In.Until,
                       [&](const Deadline &Until) {
@@ -67,9 +68,9 @@ Expected<Verdict> Trial::judge(const Session &On, const Patch &Change,
       .front();
 }
 
-Expected<Verdict> Trial::judgeOnEveryTest(const Session &On,
+Expected<Verdict> Trial::judgeOnEveryTest(const RepairSession &On,
                                           const Patch &Change) const {
-  Goal Aim = On.wholeSuite();
+  TestGoal Aim = On.wholeSuite();
   Aim.EveryTest = Aim.Patient = true;
   const Patch Moved = TRY(rebase(Change, Ready.root(), On.Sources->root()));
   return judge(On, Moved, Aim);
@@ -85,12 +86,12 @@ Error Trial::verify() {
   const Verdict Known = TRY(judgeOnEveryTest(*Before, Reference));
   if (Known.Result == Verdict::DoesNotBuild)
     return fail("the reference does not build:\n{0}", Known.Diagnostics);
-  if (Known.Mends.empty())
+  if (Known.Fixed.empty())
     return fail("the reference mends no test");
 
-  std::vector<TestId> Unrelated = Known.Breaks;
+  std::vector<TestId> Unrelated = Known.Broken;
   for (TestId Id : Before->Before.Failing)
-    if (!llvm::is_contained(Known.Mends, Id))
+    if (!llvm::is_contained(Known.Fixed, Id))
       Unrelated.push_back(Id);
   std::string Excluded = Opts.ExcludeTests;
   for (const std::string &Name : Before->namesOf(Unrelated)) {
@@ -178,15 +179,15 @@ Error Trial::rankTrueLine(const StoredReport &Stored) {
 Error Trial::runHeldOut(const StoredReport &Stored) {
   const Options Opts = TRY(Ready.options(Bug.HeldOut));
   const auto Hidden = TRY(openSession(Opts));
-  Goal Aim = Hidden->wholeSuite();
+  TestGoal Aim = Hidden->wholeSuite();
   Aim.Patient = true;
   if (Result.HasReference) {
     const Verdict Known = TRY(judgeOnEveryTest(*Hidden, Reference));
     if (Known.Result == Verdict::DoesNotBuild)
       return fail("the reference does not build:\n{0}", Known.Diagnostics);
-    Aim.Failing = Known.Mends;
+    Aim.Failing = Known.Fixed;
     llvm::erase_if(Aim.Passing, [&](TestId Id) {
-      return llvm::is_contained(Known.Breaks, Id);
+      return llvm::is_contained(Known.Broken, Id);
     });
   }
   if (Aim.Failing.empty() && Aim.Passing.empty())

@@ -37,7 +37,7 @@ struct Fix {
   /// For a lint finding, the check's full name.
   std::string Check;
   Severity Level = Severity::Warning;
-  /// It mends every failing test.
+  /// It fixes every failing test.
   bool Complete = false;
   /// It was built from the patched text and run against every test.
   bool Validated = false;

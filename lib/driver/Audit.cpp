@@ -5,27 +5,27 @@
 
 namespace repair {
 
-static bool hungAtFirst(const Session &Open, ArrayRef<TestId> Group) {
-  return Open.Before.Results[Group.front()].Result > Outcome::Crashed;
+static bool hungAtFirst(const RepairSession &Session, ArrayRef<TestId> Group) {
+  return Session.Before.Results[Group.front()].Result > Outcome::Crashed;
 }
 
 /// One survivor on its way to a verdict.
 class Auditor::Comparison {
 public:
-  Comparison(const Auditor &Owner, Attempt &Survivor, FileTexts Files,
+  Comparison(const Auditor &Owner, CandidateRecord &Survivor, FileTexts Files,
              const Deadline &Until)
-      : Open(Owner.Open), Plan(Owner.Plan), Survivor(Survivor),
+      : Session(Owner.Session), Plan(Owner.Plan), Survivor(Survivor),
         Files(std::move(Files)), Until(Until) {}
 
   Error runPatched() {
-    Built = TRY(AuditBuild::make(Open, Plan, Files, Fill::Pattern, Until));
+    Built = TRY(AuditBuild::make(Session, Plan, Files, Fill::Pattern, Until));
     for (const std::vector<TestId> &Group : Plan.Groups)
       Runs.push_back(Built && shouldPass(Group) ? TRY(Built->run(Group, Until))
                                                 : AuditRun());
     return Error::success();
   }
 
-  Error compare(const Original &Before) {
+  Error compare(const OriginalRuns &Before) {
     if (!Built || !Before.Built) {
       Survivor.Notes.emplace_back(
           "it could not be built with sanitizers, so they have not checked it");
@@ -41,20 +41,20 @@ public:
       if (Harm.empty() && TRY(dependsOnFill(Before, Index)))
         Harm = format("'{0}' depends on an uninitialised value", nameOf(Index));
     }
-    Survivor.Out.Harm = std::move(Harm);
+    Survivor.Validation.Harm = std::move(Harm);
     return Error::success();
   }
 
 private:
   bool wasFailing(ArrayRef<TestId> Group) const {
-    return !Open.Before.Results[Group.front()].passed();
+    return !Session.Before.Results[Group.front()].passed();
   }
   bool shouldPass(ArrayRef<TestId> Group) const {
     return !wasFailing(Group) ||
-           llvm::is_contained(Survivor.Out.Mends, Group.front());
+           llvm::is_contained(Survivor.Validation.Fixed, Group.front());
   }
   const Test &testOf(size_t Index) const {
-    return Open.Tests->tests()[Plan.Groups[Index].front()];
+    return Session.Tests->tests()[Plan.Groups[Index].front()];
   }
   StringRef nameOf(size_t Index) const { return testOf(Index).Name; }
 
@@ -66,13 +66,14 @@ private:
       if (Warning.ends_with("[-Wuninitialized]"))
         return "the compiler warns: " + Warning.str();
     // A warning that is only reworded is not new.
-    Survivor.Tried.Warns = Built->Warnings.size() > Before.Warnings.size();
-    if (Survivor.Tried.Warns)
+    Survivor.Overfitting.Warns =
+        Built->Warnings.size() > Before.Warnings.size();
+    if (Survivor.Overfitting.Warns)
       Survivor.Notes.push_back("it adds a warning: " + Added.front());
     return "";
   }
 
-  std::string newReport(const Original &Before, size_t Index) const {
+  std::string newReport(const OriginalRuns &Before, size_t Index) const {
     for (const auto &[Key, Words] : Runs[Index].Reports) {
       // A test that fails may never come to a leak of its own. One that only a
       // sanitizer would stop does.
@@ -88,7 +89,7 @@ private:
     return "";
   }
 
-  Expected<std::string> fewerChecks(const Original &Before,
+  Expected<std::string> fewerChecks(const OriginalRuns &Before,
                                     size_t Index) const {
     const ArrayRef<TestId> Group = Plan.Groups[Index];
     const AuditRun &Now = Runs[Index];
@@ -104,12 +105,12 @@ private:
         // A loop that does not end may have a check in it.
         if (Now.Counts[Check + 1] <
             std::min(Then[Check + 1],
-                     hungAtFirst(Open, Group) ? 1 : UINT64_MAX))
+                     hungAtFirst(Session, Group) ? 1 : UINT64_MAX))
           return &Where;
       return nullptr;
     };
     // A test may loop by chance or by the clock.
-    if (FirstLost() && !hungAtFirst(Open, Group))
+    if (FirstLost() && !hungAtFirst(Session, Group))
       for (const auto [Count, Again] :
            llvm::zip(Then, TRY(Before.Built->run(Group, Until)).Counts))
         if (Count != Again)
@@ -122,59 +123,60 @@ private:
 
   /// Whether the test's result changes with what memory holds at first. The
   /// second build is made if the first hints at that, or if it costs little.
-  Expected<bool> dependsOnFill(const Original &Before, size_t Index) {
+  Expected<bool> dependsOnFill(const OriginalRuns &Before, size_t Index) {
     const ArrayRef<TestId> Group = Plan.Groups[Index];
     const bool Passed = Runs[Index].Passed;
     const bool IsCheap =
         Plan.IsCheap && wasFailing(Group) &&
-        (hungAtFirst(Open, Group) ||
-         repeatsInAMoment(Open.Before.Results[Group.front()].Wall, 1));
+        (hungAtFirst(Session, Group) ||
+         repeatsInAMoment(Session.Before.Results[Group.front()].Wall, 1));
     if (Passed ? !IsCheap : !wasFailing(Group) && !Before.Runs[Index].Passed)
       return false;
     // A failure may be the sanitizers' doing, so only then are they needed.
     std::optional<AuditBuild> &Zeroed = Passed ? ZeroedPlain : ZeroedSanitized;
     if (!Zeroed)
-      Zeroed = TRY(AuditBuild::make(Open, Plan, Files, Fill::Zero, Until,
+      Zeroed = TRY(AuditBuild::make(Session, Plan, Files, Fill::Zero, Until,
                                     /*Sanitize=*/!Passed));
     return Zeroed && TRY(Zeroed->run(Group, Until)).Passed != Passed;
   }
 
-  const Session &Open;
+  const RepairSession &Session;
   const AuditPlan &Plan;
-  Attempt &Survivor;
+  CandidateRecord &Survivor;
   const FileTexts Files;
   const Deadline &Until;
   std::optional<AuditBuild> Built, ZeroedPlain, ZeroedSanitized;
   std::vector<AuditRun> Runs;
 };
 
-Expected<Auditor::Original> Auditor::runOriginal(const FileTexts &Files,
-                                                 const Deadline &Until) const {
+Expected<Auditor::OriginalRuns>
+Auditor::runOriginal(const FileTexts &Files, const Deadline &Until) const {
   constexpr Seconds OfAHang{1};
-  Original Made{TRY(AuditBuild::make(Open, Plan, Files, Fill::Pattern, Until))};
+  OriginalRuns Original{
+      TRY(AuditBuild::make(Session, Plan, Files, Fill::Pattern, Until))};
   for (const std::vector<TestId> &Group : Plan.Groups)
-    if (Made.Built)
-      Made.Runs.push_back(TRY(Made.Built->run(
-          Group, hungAtFirst(Open, Group) ? Until.within(OfAHang) : Until)));
-  return Made;
+    if (Original.Built)
+      Original.Runs.push_back(TRY(Original.Built->run(
+          Group, hungAtFirst(Session, Group) ? Until.within(OfAHang) : Until)));
+  return Original;
 }
 
-Error Auditor::audit(const Attempts &Survivors, const Deadline &Until) {
+Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
   std::vector<Comparison> Comparisons;
-  std::vector<const Original *> Befores;
+  std::vector<const OriginalRuns *> Befores;
   std::vector<decltype(Originals)::value_type *> Due;
-  for (Attempt *Survivor : Survivors) {
-    FileTexts Files = TRY(applyPatch(Survivor->What.Change, *Open.Sources));
+  for (CandidateRecord *Survivor : Survivors) {
+    FileTexts Files = TRY(applyPatch(Survivor->Change, *Session.Sources));
     Comparisons.emplace_back(*this, *Survivor, Files, Until);
     for (auto &[File, Text] : Files)
-      Text = TRY(Open.Sources->get(File))->Text;
+      Text = TRY(Session.Sources->get(File))->Text;
     const auto [Known, IsNew] = Originals.try_emplace(std::move(Files));
     if (IsNew)
       Due.push_back(&*Known);
     Befores.push_back(&Known->second);
   }
 
-  TRY(parallelFor(Due.size() + Comparisons.size(), Open.Opts.Jobs,
+  TRY(parallelFor(Due.size() + Comparisons.size(), Session.Opts.Jobs,
                   [&](size_t Index, unsigned) -> Error {
                     if (Index >= Due.size())
                       return Comparisons[Index - Due.size()].runPatched();
@@ -186,7 +188,7 @@ Error Auditor::audit(const Attempts &Survivors, const Deadline &Until) {
     Originals.clear();
     return Error::success();
   }
-  return parallelFor(Comparisons.size(), Open.Opts.Jobs,
+  return parallelFor(Comparisons.size(), Session.Opts.Jobs,
                      [&](size_t Index, unsigned) {
                        return Comparisons[Index].compare(*Befores[Index]);
                      });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver/AuditBuild.h"
-#include "search/Ledger.h"
+#include "search/CandidateStore.h"
 
 namespace repair {
 
@@ -10,26 +10,27 @@ namespace repair {
 /// original does not do counts against it.
 class Auditor {
 public:
-  explicit Auditor(const Session &Open) : Open(Open), Plan(Open) {}
+  explicit Auditor(const RepairSession &Session)
+      : Session(Session), Plan(Session) {}
 
   /// Gives each harmful survivor its `Harm`, and notes the others' warnings. It
   /// tells nothing if the deadline comes first.
-  Error audit(const Attempts &Survivors, const Deadline &Until);
+  Error audit(const CandidateRecords &Survivors, const Deadline &Until);
 
 private:
   /// The original, with the same files compiled anew as for a patch.
-  struct Original {
+  struct OriginalRuns {
     std::optional<AuditBuild> Built;
     std::vector<AuditRun> Runs;
   };
   class Comparison;
 
-  Expected<Original> runOriginal(const FileTexts &Files,
-                                 const Deadline &Until) const;
+  Expected<OriginalRuns> runOriginal(const FileTexts &Files,
+                                     const Deadline &Until) const;
 
-  const Session &Open;
+  const RepairSession &Session;
   const AuditPlan Plan;
-  std::map<FileTexts, Original> Originals;
+  std::map<FileTexts, OriginalRuns> Originals;
 };
 
 } // namespace repair

@@ -12,16 +12,16 @@
 namespace repair {
 
 /// The units of the tests' programs and of their libraries.
-static std::set<size_t> unitsOfTests(const Session &Open,
+static std::set<size_t> unitsOfTests(const RepairSession &Session,
                                      ArrayRef<TestId> Ids) {
-  const Project &Proj = Open.Space->project();
-  const std::vector<size_t> Programs = Open.testbed().programsOf(Ids);
+  const Project &Proj = Session.Space->project();
+  const std::vector<size_t> Programs = Session.testbed().programsOf(Ids);
   llvm::SetVector<size_t> Linked(Programs.begin(), Programs.end());
   std::set<size_t> Units;
   for (size_t Next = 0; Next < Linked.size(); ++Next) {
-    const Program &One = Proj.Programs[Linked[Next]];
-    Units.insert(One.Units.begin(), One.Units.end());
-    Linked.insert(One.Libraries.begin(), One.Libraries.end());
+    const Program &Binary = Proj.Programs[Linked[Next]];
+    Units.insert(Binary.Units.begin(), Binary.Units.end());
+    Linked.insert(Binary.Libraries.begin(), Binary.Libraries.end());
   }
   for (size_t Index = 0; Programs.empty() && Index < Proj.Units.size(); ++Index)
     Units.insert(Index);
@@ -29,11 +29,12 @@ static std::set<size_t> unitsOfTests(const Session &Open,
 }
 
 /// How much of the project's text the units compile.
-static size_t bytesRead(const Session &Open, const std::set<size_t> &Units) {
+static size_t bytesRead(const RepairSession &Session,
+                        const std::set<size_t> &Units) {
   size_t Bytes = 0;
   for (const size_t Index : Units)
-    for (const std::string &File : Open.Space->project().Units[Index].Reads)
-      if (const auto Source = expectedToOptional(Open.Sources->get(File));
+    for (const std::string &File : Session.Space->project().Units[Index].Reads)
+      if (const auto Source = expectedToOptional(Session.Sources->get(File));
           Source && !StringRef(File).ends_with(".h"))
         Bytes += (*Source)->Text.size();
   return Bytes;
@@ -41,31 +42,33 @@ static size_t bytesRead(const Session &Open, const std::set<size_t> &Units) {
 
 /// The failing tests, and as many passing ones as cost little more: first those
 /// of the same programs.
-static std::vector<std::vector<TestId>> groupsToAudit(const Session &Open) {
+static std::vector<std::vector<TestId>>
+groupsToAudit(const RepairSession &Session) {
   constexpr size_t MostFailing = 16, MostOtherUnits = 4,
                    MostOtherBytes = 64 << 10;
-  const Project &Proj = Open.Space->project();
-  std::vector<TestId> Failing = Open.wholeSuite().Failing;
+  const Project &Proj = Session.Space->project();
+  std::vector<TestId> Failing = Session.wholeSuite().Failing;
   Failing.resize(std::min(Failing.size(), MostFailing));
   std::vector<std::vector<TestId>> Groups;
   for (const TestId Id : Failing)
     Groups.push_back({Id});
 
-  std::set<size_t> Units = unitsOfTests(Open, Failing);
+  std::set<size_t> Units = unitsOfTests(Session, Failing);
   const size_t MostUnits = Units.size() + MostOtherUnits;
-  const size_t MostBytes = bytesRead(Open, Units) + MostOtherBytes;
+  const size_t MostBytes = bytesRead(Session, Units) + MostOtherBytes;
   Seconds Left{3};
-  for (std::vector<TestId> &Group : Open.Tests->groups(Open.Before.Passing)) {
-    std::set<size_t> More = unitsOfTests(Open, Group.front());
+  for (std::vector<TestId> &Group :
+       Session.Tests->groups(Session.Before.Passing)) {
+    std::set<size_t> More = unitsOfTests(Session, Group.front());
     const bool AddsCxx = llvm::any_of(More, [&](size_t Index) {
       return Proj.Units[Index].IsCxx && !Units.contains(Index);
     });
     More.insert(Units.begin(), Units.end());
     Seconds Cost{0.02};
     for (const TestId Id : Group)
-      Cost += Open.Before.Results[Id].Wall;
+      Cost += Session.Before.Results[Id].Wall;
     if (AddsCxx || More.size() > MostUnits || Cost > Left ||
-        bytesRead(Open, More) > MostBytes)
+        bytesRead(Session, More) > MostBytes)
       continue;
     Left -= Cost;
     Units = std::move(More);
@@ -74,23 +77,24 @@ static std::vector<std::vector<TestId>> groupsToAudit(const Session &Open) {
   return Groups;
 }
 
-AuditPlan::AuditPlan(const Session &Open) : Groups(groupsToAudit(Open)) {
+AuditPlan::AuditPlan(const RepairSession &Session)
+    : Groups(groupsToAudit(Session)) {
   // In compiles of a C file.
   constexpr unsigned CxxCost = 8, Budget = 24;
-  const Project &Proj = Open.Space->project();
+  const Project &Proj = Session.Space->project();
   std::vector<TestId> Ids;
   std::set<std::string> FailingIn;
   for (const std::vector<TestId> &Group : Groups)
     llvm::append_range(Ids, Group);
-  for (const TestId Id : Open.Before.Failing)
-    FailingIn.insert(Open.Tests->tests()[Id].Where.File);
+  for (const TestId Id : Session.Before.Failing)
+    FailingIn.insert(Session.Tests->tests()[Id].Where.File);
 
   std::vector<std::string> TestFiles, OtherFiles;
   unsigned TestCost = 0, OtherCost = 0;
-  for (const size_t Index : unitsOfTests(Open, Ids)) {
+  for (const size_t Index : unitsOfTests(Session, Ids)) {
     const Unit &Of = Proj.Units[Index];
     const std::string File = relativePath(Proj.Root, Of.File).value_or(Of.File);
-    const Role Is = Open.Roles->roleOf(File);
+    const Role Is = Session.Roles->roleOf(File);
     if (Is == Role::Foreign)
       continue;
     IsCheap &= !Of.IsCxx;
@@ -98,7 +102,7 @@ AuditPlan::AuditPlan(const Session &Open) : Groups(groupsToAudit(Open)) {
     (Is == Role::Test ? TestCost : OtherCost) += Of.IsCxx ? CxxCost : 1;
   }
   const auto TextOf = [&](StringRef File) {
-    const auto Source = llvm::expectedToStdOptional(Open.Sources->get(File));
+    const auto Source = llvm::expectedToStdOptional(Session.Sources->get(File));
     return Source ? StringRef((*Source)->Text) : "";
   };
   // Where a failing case is written may not be known.
@@ -109,7 +113,7 @@ AuditPlan::AuditPlan(const Session &Open) : Groups(groupsToAudit(Open)) {
       Tests[File] = countChecks(File, TextOf(File), Checks);
   // A framework itself tells when its program ends early.
   const bool MayEndEarly = llvm::any_of(
-      Ids, [&](TestId Id) { return !Open.Tests->tests()[Id].IsCase; });
+      Ids, [&](TestId Id) { return !Session.Tests->tests()[Id].IsCase; });
   for (const std::string &File : OtherFiles)
     if (const StringRef Text = TextOf(File);
         !Text.empty() &&
@@ -128,25 +132,25 @@ static Expected<std::string> counterHeaderIn(const Workspace &Space) {
 }
 
 Expected<std::optional<AuditBuild>>
-AuditBuild::make(const Session &Open, const AuditPlan &Plan,
+AuditBuild::make(const RepairSession &Session, const AuditPlan &Plan,
                  const FileTexts &Edited, Fill Memory, const Deadline &Until,
                  bool Sanitize) {
-  struct Way {
+  struct Instrumenting {
     bool Counters, Poison, Sanitize;
   };
   // A counter may stand where none can, an older compiler poisons no variables,
   // and a project's own sanitizer may rule ours out.
-  constexpr Way Ways[] = {{true, true, true},  {false, true, true},
-                          {true, false, true}, {false, false, true},
-                          {true, true, false}, {true, false, false}};
+  constexpr Instrumenting Attempts[] = {
+      {true, true, true},   {false, true, true}, {true, false, true},
+      {false, false, true}, {true, true, false}, {true, false, false}};
   std::vector<TestId> Ids;
   for (const std::vector<TestId> &Group : Plan.Groups)
     llvm::append_range(Ids, Group);
-  for (Way Next : Ways) {
+  for (Instrumenting Next : Attempts) {
     Next.Sanitize &= Sanitize;
     BuildRequest Request{
         .Files = Edited,
-        .Programs = Open.testbed().programsOf(Ids),
+        .Programs = Session.testbed().programsOf(Ids),
         .CompileFlags = {"-O0", "-g0", "-Wall", "-Wextra", "-Wno-error"},
         .Quick = true};
     Request.Files.insert(Plan.Others.begin(), Plan.Others.end());
@@ -155,7 +159,7 @@ AuditBuild::make(const Session &Open, const AuditPlan &Plan,
         Text = countExits(Text);
       Request.Files.insert(Plan.Tests.begin(), Plan.Tests.end());
       Request.CompileFlags.push_back("-include");
-      Request.CompileFlags.push_back(TRY(counterHeaderIn(*Open.Space)));
+      Request.CompileFlags.push_back(TRY(counterHeaderIn(*Session.Space)));
     }
     if (Next.Poison)
       Request.CompileFlags.emplace_back(
@@ -173,26 +177,26 @@ AuditBuild::make(const Session &Open, const AuditPlan &Plan,
         Request.CompileFlags.emplace_back(
             "-fno-sanitize=vptr,alignment,null,pointer-overflow");
     }
-    BuildResult Result = TRY(Open.Space->build(Request, Until));
+    BuildResult Result = TRY(Session.Space->build(Request, Until));
     if (Until.expired())
       break;
     if (!Result.Built) {
-      Open.Status.detail("an audit does not build: " +
-                         Result.Diagnostics.substr(0, 1000));
+      Session.Status.detail("an audit does not build: " +
+                            Result.Diagnostics.substr(0, 1000));
       continue;
     }
-    AuditBuild Made;
-    Made.Open = &Open;
-    Made.Counters = Plan.Checks.size() + 1;
-    Made.Memory = Memory;
-    Made.Edited = Edited;
-    Made.Built = std::move(Result.Built);
-    Made.HasCounters = Next.Counters;
+    AuditBuild Audit;
+    Audit.Session = &Session;
+    Audit.Counters = Plan.Checks.size() + 1;
+    Audit.Memory = Memory;
+    Audit.Edited = Edited;
+    Audit.Built = std::move(Result.Built);
+    Audit.HasCounters = Next.Counters;
     for (const StringRef Line : llvm::split(Result.Diagnostics, '\n'))
       if (const StringRef Text = Line.split(": warning: ").second;
           !Text.empty())
-        Made.Warnings.insert(Text.str());
-    return Made;
+        Audit.Warnings.insert(Text.str());
+    return Audit;
   }
   return std::nullopt;
 }
@@ -231,7 +235,7 @@ AuditBuild::reportsIn(StringRef Output) const {
 Expected<AuditRun> AuditBuild::run(ArrayRef<TestId> Group,
                                    const Deadline &Until) const {
   constexpr double Slowdown = 3;
-  const auto Box = TRY(Open->Space->sandbox(Built));
+  const auto Box = TRY(Session->Space->sandbox(Built));
   // A script may keep a report from the output.
   const std::string Logs = Box->exchangeDir() + "/reports";
   const std::string CountFile = Box->exchangeDir() + "/counts";
@@ -241,12 +245,12 @@ Expected<AuditRun> AuditBuild::run(ArrayRef<TestId> Group,
   TRY(writeFile(CountFile, std::string(CountBytes, '\0')));
 
   const TestResult Ran =
-      TRY(Open->Tests->run(*Box, Group, Until, [&](Command &What) {
+      TRY(Session->Tests->run(*Box, Group, Until, [&](Command &Cmd) {
         const std::string Common =
             format("halt_on_error=0:symbolize=0:log_path=\"{0}/report\"", Logs);
-        What.Env["UBSAN_OPTIONS"] = Common;
-        What.Env["LSAN_OPTIONS"] = "exitcode=0";
-        What.Env["ASAN_OPTIONS"] =
+        Cmd.Env["UBSAN_OPTIONS"] = Common;
+        Cmd.Env["LSAN_OPTIONS"] = "exitcode=0";
+        Cmd.Env["ASAN_OPTIONS"] =
             format("{0}:detect_container_overflow=0:detect_odr_violation=0:"
                    "verify_asan_link_order=0:allocator_may_return_null=1:"
                    "hard_rss_limit_mb=2048:max_malloc_fill_size=1048576:"
@@ -254,21 +258,21 @@ Expected<AuditRun> AuditBuild::run(ArrayRef<TestId> Group,
                    Common, Memory == Fill::Zero ? 0 : 190);
         // Without a sanitizer, glibc fills the heap with the complement.
         if (Memory == Fill::Zero)
-          What.Env["MALLOC_PERTURB_"] = "255";
-        What.Env[CounterVariable] = CountFile;
+          Cmd.Env["MALLOC_PERTURB_"] = "255";
+        Cmd.Env[CounterVariable] = CountFile;
         // The shadow memory counts against any limit on address space.
-        What.Limit.MemoryBytes = 0;
-        What.Limit.Wall *= Slowdown;
+        Cmd.Limit.MemoryBytes = 0;
+        Cmd.Limit.Wall *= Slowdown;
       }));
   Seen.Passed = Ran.passed();
 
-  std::string Said = Ran.Output;
+  std::string Output = Ran.Output;
   std::error_code Failed;
   for (llvm::sys::fs::directory_iterator It(Logs, Failed), End;
        !Failed && It != End; It.increment(Failed))
-    Said += llvm::expectedToStdOptional(readFile(It->path(), 16U << 20))
-                .value_or("");
-  Seen.Reports = reportsIn(Said);
+    Output += llvm::expectedToStdOptional(readFile(It->path(), 16U << 20))
+                  .value_or("");
+  Seen.Reports = reportsIn(Output);
   const std::string Counts = TRY(readFile(CountFile));
   std::memcpy(Seen.Counts.data(), Counts.data(),
               std::min(Counts.size(), CountBytes));

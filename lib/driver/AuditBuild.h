@@ -26,7 +26,7 @@ enum class Fill { Pattern, Zero };
 
 /// What is built and run alike for the original and for every patch.
 struct AuditPlan {
-  explicit AuditPlan(const Session &Open);
+  explicit AuditPlan(const RepairSession &Session);
 
   /// Each is one process; a failing test has one to itself.
   std::vector<std::vector<TestId>> Groups;
@@ -43,8 +43,9 @@ public:
   /// `Edited` are the texts of the files that a patch touches. Nothing if they
   /// cannot be built in any such way.
   static Expected<std::optional<AuditBuild>>
-  make(const Session &Open, const AuditPlan &Plan, const FileTexts &Edited,
-       Fill Memory, const Deadline &Until, bool Sanitize = true);
+  make(const RepairSession &Session, const AuditPlan &Plan,
+       const FileTexts &Edited, Fill Memory, const Deadline &Until,
+       bool Sanitize = true);
 
   Expected<AuditRun> run(ArrayRef<TestId> Group, const Deadline &Until) const;
 
@@ -54,7 +55,7 @@ public:
 private:
   std::map<std::string, std::string> reportsIn(StringRef Output) const;
 
-  const Session *Open = nullptr;
+  const RepairSession *Session = nullptr;
   size_t Counters = 0;
   Fill Memory = Fill::Pattern;
   FileTexts Edited;

@@ -79,13 +79,13 @@ bool isZero(StringRef Text) {
 class CheckFinder {
 public:
   explicit CheckFinder(Tokens Code) : Code(Code), Partner(Code.size()) {
-    llvm::SmallVector<size_t> Open;
+    llvm::SmallVector<size_t> Unclosed;
     for (const auto &[Index, Token] : llvm::enumerate(Code)) {
       Partner[Index] = Index;
       if (Token.Text == "(" || Token.Text == "{")
-        Open.push_back(Index);
-      else if ((Token.Text == ")" || Token.Text == "}") && !Open.empty())
-        Partner[Open.pop_back_val()] = Index;
+        Unclosed.push_back(Index);
+      else if ((Token.Text == ")" || Token.Text == "}") && !Unclosed.empty())
+        Partner[Unclosed.pop_back_val()] = Index;
     }
   }
 
@@ -93,31 +93,32 @@ public:
   std::vector<size_t> find() const {
     std::vector<size_t> Checks;
     size_t BodyEnd = 0, MainEnd = 0;
-    for (size_t At = 1; At < Code.size(); ++At) {
-      if (at(At) == "main" && at(At + 1) == "(")
-        MainEnd = skip(skip(At + 1));
-      if (At >= BodyEnd) {
+    for (size_t Pos = 1; Pos < Code.size(); ++Pos) {
+      if (at(Pos) == "main" && at(Pos + 1) == "(")
+        MainEnd = skip(skip(Pos + 1));
+      if (Pos >= BodyEnd) {
         // In a function, or in a case that a macro opens.
-        if (at(At) == "{" && llvm::is_contained(BodyOpeners, at(At - 1)))
-          BodyEnd = skip(At);
+        if (at(Pos) == "{" && llvm::is_contained(BodyOpeners, at(Pos - 1)))
+          BodyEnd = skip(Pos);
         continue;
       }
-      if (!startsStatement(At))
+      if (!startsStatement(Pos))
         continue;
-      if (isCheckCall(At) || (At < MainEnd && returnsResult(At))) {
-        Checks.push_back(At);
-        At = endOfStatement(At) - 1;
-      } else if (at(At) == "if" && at(At + 1) == "(" && failsIn(skip(At + 1))) {
-        Checks.push_back(At);
-        At = endOfStatement(skip(At + 1)) - 1;
+      if (isCheckCall(Pos) || (Pos < MainEnd && returnsResult(Pos))) {
+        Checks.push_back(Pos);
+        Pos = endOfStatement(Pos) - 1;
+      } else if (at(Pos) == "if" && at(Pos + 1) == "(" &&
+                 failsIn(skip(Pos + 1))) {
+        Checks.push_back(Pos);
+        Pos = endOfStatement(skip(Pos + 1)) - 1;
       }
     }
     return Checks;
   }
 
   /// Otherwise it is all of the body of a loop or a branch.
-  bool isInBlock(size_t At) const {
-    return llvm::is_contained({";", "{", "}"}, at(At - 1));
+  bool isInBlock(size_t Pos) const {
+    return llvm::is_contained({";", "{", "}"}, at(Pos - 1));
   }
 
 private:
@@ -126,55 +127,55 @@ private:
 
   StringRef at(size_t Index) const { return textAt(Code, Index); }
   /// Past this token, and what it opens.
-  size_t skip(size_t At) const {
-    return At < Code.size() ? Partner[At] + 1 : At;
+  size_t skip(size_t Pos) const {
+    return Pos < Code.size() ? Partner[Pos] + 1 : Pos;
   }
 
-  size_t endOfStatement(size_t At) const {
-    if (at(At) == "{")
-      return skip(At);
-    while (At < Code.size() && at(At) != ";" && at(At) != "}")
-      At = skip(At);
-    return At + (at(At) == ";");
+  size_t endOfStatement(size_t Pos) const {
+    if (at(Pos) == "{")
+      return skip(Pos);
+    while (Pos < Code.size() && at(Pos) != ";" && at(Pos) != "}")
+      Pos = skip(Pos);
+    return Pos + (at(Pos) == ";");
   }
 
-  bool startsStatement(size_t At) const {
-    return isInBlock(At) || at(At - 1) == ")" || at(At - 1) == "else";
+  bool startsStatement(size_t Pos) const {
+    return isInBlock(Pos) || at(Pos - 1) == ")" || at(Pos - 1) == "else";
   }
 
-  bool isCheckCall(size_t At) const {
+  bool isCheckCall(size_t Pos) const {
     static const llvm::Regex Name("(^|_)(assert|expect|check|require|verify)|^"
                                   "ok$|^test_(eq|ne|true|false)",
                                   llvm::Regex::IgnoreCase);
-    if (Code[At].Is != Lexeme::Name || at(At + 1) != "(" ||
-        !Name.match(at(At)) || at(At).contains_insensitive("static"))
+    if (Code[Pos].Is != Lexeme::Name || at(Pos + 1) != "(" ||
+        !Name.match(at(Pos)) || at(Pos).contains_insensitive("static"))
       return false;
-    const StringRef Next = at(skip(At + 1));
+    const StringRef Next = at(skip(Pos + 1));
     // `assert(0)` and `assert(!"unreachable")` are failures.
     const bool AlwaysFails =
-        (isZero(at(At + 2)) && (at(At + 3) == ")" || at(At + 3) == "&&")) ||
-        (at(At + 2) == "!" && at(At + 3).starts_with("\""));
+        (isZero(at(Pos + 2)) && (at(Pos + 3) == ")" || at(Pos + 3) == "&&")) ||
+        (at(Pos + 2) == "!" && at(Pos + 3).starts_with("\""));
     return !AlwaysFails && (Next == ";" || Next == "<<");
   }
 
-  bool returnsResult(size_t At) const {
-    return at(At) == "return" && endOfStatement(At) > At + 4;
+  bool returnsResult(size_t Pos) const {
+    return at(Pos) == "return" && endOfStatement(Pos) > Pos + 4;
   }
 
   /// Whether the statement itself, short of any that it guards, reports a
   /// failure.
   bool failsIn(size_t Statement) const {
     const size_t End = endOfStatement(Statement);
-    for (size_t At = Statement + (at(Statement) == "{"); At < End; ++At) {
-      const StringRef Text = at(At);
+    for (size_t Pos = Statement + (at(Statement) == "{"); Pos < End; ++Pos) {
+      const StringRef Text = at(Pos);
       if (llvm::is_contained({"if", "for", "while", "switch"}, Text))
         return false;
       const bool ReturnsError =
-          Text == "return" && !isZero(at(At + 1)) && At + 1 < End &&
-          (Code[At + 1].Is == Lexeme::Constant || at(At + 1) == "-");
+          Text == "return" && !isZero(at(Pos + 1)) && Pos + 1 < End &&
+          (Code[Pos + 1].Is == Lexeme::Constant || at(Pos + 1) == "-");
       if (ReturnsError || Text == "abort" ||
           Text.contains_insensitive("fail") ||
-          (isExit(Text) && !isZero(at(At + 2))))
+          (isExit(Text) && !isZero(at(Pos + 2))))
         return true;
     }
     return false;
@@ -200,12 +201,12 @@ std::string countChecks(StringRef File, StringRef Text,
   const std::vector<Lexeme> Code = lexemesOf(Source).Code;
   const CheckFinder Finder(Code);
   std::vector<Edit> Edits;
-  for (const size_t At : Finder.find()) {
-    Checks.push_back({File.str(), Code[At].Line});
+  for (const size_t Pos : Finder.find()) {
+    Checks.push_back({File.str(), Code[Pos].Line});
     Edits.push_back(insertBefore(
-        Source, Code[At],
-        format(Finder.isInBlock(At) ? "repair_count({0}); "
-                                    : "if (repair_count({0})) {{} else ",
+        Source, Code[Pos],
+        format(Finder.isInBlock(Pos) ? "repair_count({0}); "
+                                     : "if (repair_count({0})) {{} else ",
                Checks.size())));
   }
   return applyEdits(Text, Edits) + "\n" + MarkTestProcess.str();
@@ -217,21 +218,21 @@ std::string countExits(StringRef Text) {
   All.Macros.push_back(std::move(All.Code));
   std::vector<Edit> Edits;
   for (const Tokens Code : All.Macros)
-    for (size_t At = 1; At + 2 < Code.size(); ++At) {
-      const Lexeme &Before = Code[At - 1];
+    for (size_t Pos = 1; Pos + 2 < Code.size(); ++Pos) {
+      const Lexeme &Before = Code[Pos - 1];
       // A name ahead of it makes it a declaration, unless that is a macro's.
       const bool IsCall =
           Before.Is == Lexeme::Name
               ? Before.Text == "else" || Before.Text == "return" ||
-                    (At == 1 && Code.data() != All.Macros.back().data())
+                    (Pos == 1 && Code.data() != All.Macros.back().data())
               : Before.Text != "." && Before.Text != "->" &&
-                    (Before.Text != "::" || At < 2 ||
-                     Code[At - 2].Is != Lexeme::Name ||
-                     Code[At - 2].Text == "std");
-      if (isExit(Code[At].Text) && IsCall && Code[At + 1].Text == "(" &&
-          Code[At + 2].Text != ")")
+                    (Before.Text != "::" || Pos < 2 ||
+                     Code[Pos - 2].Is != Lexeme::Name ||
+                     Code[Pos - 2].Text == "std");
+      if (isExit(Code[Pos].Text) && IsCall && Code[Pos + 1].Text == "(" &&
+          Code[Pos + 2].Text != ")")
         Edits.push_back(
-            insertBefore(Source, Code[At + 2], "repair_count_exit() + "));
+            insertBefore(Source, Code[Pos + 2], "repair_count_exit() + "));
     }
   llvm::sort(Edits);
   return applyEdits(Text, Edits);

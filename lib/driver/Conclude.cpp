@@ -15,24 +15,25 @@ static void putBestFirst(std::vector<Fix> &Fixes) {
   });
   const bool HasComplete = !Fixes.empty() && Fixes.front().Complete;
   std::set<Patch> Seen;
-  llvm::erase_if(Fixes, [&](const Fix &Each) {
-    return Each.Complete != HasComplete || !Seen.insert(Each.Change).second;
+  llvm::erase_if(Fixes, [&](const Fix &Found) {
+    return Found.Complete != HasComplete || !Seen.insert(Found.Change).second;
   });
 }
 
-void concludeReport(Report &Out, const Options &Opts) {
-  std::vector<Fix> &Fixes = Out.Fixes;
+void concludeReport(Report &Summary, const Options &Opts) {
+  std::vector<Fix> &Fixes = Summary.Fixes;
   putBestFirst(Fixes);
   Fixes.resize(std::min<size_t>(Fixes.size(), Opts.MaxFixes));
-  for (Fix &Each : Fixes)
-    assessConfidence(Each, Out.Counts);
+  for (Fix &Found : Fixes)
+    assessConfidence(Found, Summary.Counts);
 
   const size_t Withheld = std::erase_if(
-      Fixes, [&](const Fix &Each) { return Each.Sure < Opts.MinConfidence; });
+      Fixes, [&](const Fix &Found) { return Found.Sure < Opts.MinConfidence; });
   if (Withheld > 0)
-    Out.Skipped.push_back(format("{0} confirmed fix{1} below --min-confidence",
-                                 Withheld, Withheld == 1 ? "" : "es"));
-  settleStatus(Out);
+    Summary.Skipped.push_back(
+        format("{0} confirmed fix{1} below --min-confidence", Withheld,
+               Withheld == 1 ? "" : "es"));
+  settleStatus(Summary);
 }
 
 /// A run that ended in an error counts as one that left no report.
@@ -94,12 +95,12 @@ static void addStats(Stats &Sum, const Stats &Part) {
 /// Each shard has the best of its own edits that behave one way.
 static void joinAlike(std::vector<Fix> &BestFirst) {
   std::vector<Fix> Kept;
-  for (Fix &Each : BestFirst) {
-    const auto Like = std::ranges::find(Kept, Each.Behaviour, &Fix::Behaviour);
-    if (Each.Behaviour.empty() || Like == Kept.end())
-      Kept.push_back(std::move(Each));
+  for (Fix &Found : BestFirst) {
+    const auto Like = std::ranges::find(Kept, Found.Behaviour, &Fix::Behaviour);
+    if (Found.Behaviour.empty() || Like == Kept.end())
+      Kept.push_back(std::move(Found));
     else
-      Like->Alike += Each.Alike + 1;
+      Like->Alike += Found.Alike + 1;
   }
   BestFirst = std::move(Kept);
 }

@@ -11,18 +11,19 @@
 namespace repair {
 
 /// What the first few failing tests expect, print and say in their source.
-static std::string failureTextOf(const Session &Open) {
+static std::string failureTextOf(const RepairSession &Session) {
   constexpr size_t Tests = 4, OutputBytes = 4096, SourceLines = 30;
   std::string Text;
-  for (TestId Id : ArrayRef(Open.Before.Failing).take_front(Tests)) {
-    const StringRef End =
-        StringRef(Open.Before.Results[Id].Output).take_back(16 * OutputBytes);
+  for (TestId Id : ArrayRef(Session.Before.Failing).take_front(Tests)) {
+    const StringRef End = StringRef(Session.Before.Results[Id].Output)
+                              .take_back(16 * OutputBytes);
     Text += StringRef(steadyOutput(End)).take_back(OutputBytes);
     Text += '\n';
-    const Location &Where = Open.Tests->tests()[Id].Where;
+    const Location &Where = Session.Tests->tests()[Id].Where;
     if (Where.File.empty())
       continue;
-    if (auto File = llvm::expectedToOptional(Open.Sources->get(Where.File))) {
+    if (auto File =
+            llvm::expectedToOptional(Session.Sources->get(Where.File))) {
       const Lines &Index = (*File)->Index;
       const StringRef Body =
           StringRef((*File)->Text)
@@ -49,22 +50,22 @@ static std::string codeRound(ArrayRef<Location> Checks,
 }
 
 Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
-  const std::string &Root = Open.Sources->root();
-  std::string Path = canonicalPath(Open.Opts.Directory, Typed.File);
+  const std::string &Root = Session.Sources->root();
+  std::string Path = canonicalPath(Session.Opts.Directory, Typed.File);
   if (!llvm::sys::fs::exists(Path))
     Path = canonicalPath(Root, Typed.File);
   const std::optional<std::string> File = relativePath(Root, Path);
   if (!File || !llvm::sys::fs::exists(Path))
     return fail("--at: '{0}' is not a file of the project in '{1}'", Typed.File,
                 Root);
-  if (Open.Space->project().unitsReading(*File).empty())
+  if (Session.Space->project().unitsReading(*File).empty())
     return fail("--at: no entry of the compilation database reads '{0}'",
                 *File);
-  if (!Open.Roles->editable(*File))
+  if (!Session.Roles->editable(*File))
     return fail("--at: '{0}' is not code under test that may be edited; if it "
                 "is, list it under 'Sources' in .clang-repair",
                 *File);
-  const unsigned Count = TRY(Open.Sources->get(*File))->Index.count();
+  const unsigned Count = TRY(Session.Sources->get(*File))->Index.count();
   if (Typed.Line > Count)
     return fail("--at: '{0}' has {1} lines, so no line {2}", *File, Count,
                 Typed.Line);
@@ -72,28 +73,28 @@ Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
 }
 
 Expected<std::unique_ptr<ProjectSpace>>
-ProjectSpace::create(Session &Open, std::vector<std::string> Patterns,
+ProjectSpace::create(RepairSession &Session, std::vector<std::string> Patterns,
                      const Deadline &Until) {
-  auto Made = std::make_unique<ProjectSpace>(Open, Until);
-  Made->Earlier = memoFor(Open);
-  Made->Request = {std::move(Patterns), failureTextOf(Open),
-                   [&Open](StringRef File) {
-                     return Open.Roles->roleOf(File) <= Role::Excluded;
-                   }};
-  for (const Location &Typed : Open.Opts.At)
-    Made->Named.push_back({TRY(Made->resolve(Typed)), 1, {"named by --at"}});
-  if (Open.Opts.At.empty() && !Open.Before.Failing.empty())
-    Made->Seen = TRY(Evidence::collect(Made->input(), Until, Open.Status));
-  if (Made->Seen)
-    Made->Request.FailureText.insert(
-        0, codeRound(Made->Seen->failedChecks(), *Open.Sources));
-  Made->runChecks(Until);
-  return Made;
+  auto Space = std::make_unique<ProjectSpace>(Session, Until);
+  Space->Earlier = memoFor(Session);
+  Space->Request = {std::move(Patterns), failureTextOf(Session),
+                    [&Session](StringRef File) {
+                      return Session.Roles->roleOf(File) <= Role::Excluded;
+                    }};
+  for (const Location &Typed : Session.Opts.At)
+    Space->Named.push_back({TRY(Space->resolve(Typed)), 1, {"named by --at"}});
+  if (Session.Opts.At.empty() && !Session.Before.Failing.empty())
+    Space->Seen = TRY(Evidence::collect(Space->input(), Until, Session.Status));
+  if (Space->Seen)
+    Space->Request.FailureText.insert(
+        0, codeRound(Space->Seen->failedChecks(), *Session.Sources));
+  Space->runChecks(Until);
+  return Space;
 }
 
 LocalizeInput ProjectSpace::input() const {
-  return {*Open.Space,   *Open.Tests,  Open.Before, *Open.Roles,
-          *Open.Sources, *Open.Syntax, Open.Opts};
+  return {*Session.Space,   *Session.Tests,  Session.Before, *Session.Roles,
+          *Session.Sources, *Session.Syntax, Session.Opts};
 }
 
 /// Only on the files of the best suspects, which the search parses anyway.
@@ -101,22 +102,23 @@ void ProjectSpace::runChecks(const Deadline &Until) {
   constexpr size_t BestLines = 16;
   std::set<Location> Path;
   std::vector<std::string> Files;
-  for (const Suspect &Each : suspects(Open.Before.Failing)) {
-    if (Path.size() < BestLines && !llvm::is_contained(Files, Each.Where.File))
-      Files.push_back(Each.Where.File);
-    Path.insert({Each.Where.File, Each.Where.Line});
+  for (const Suspect &Suspected : suspects(Session.Before.Failing)) {
+    if (Path.size() < BestLines &&
+        !llvm::is_contained(Files, Suspected.Where.File))
+      Files.push_back(Suspected.Where.File);
+    Path.insert({Suspected.Where.File, Suspected.Where.Line});
   }
-  Open.Status.phase("parsing", 0);
+  Session.Status.phase("parsing", 0);
   std::vector<std::vector<Fix>> Found(Files.size());
   cantFail(
-      parallelFor(Files.size(), Open.Opts.Jobs, [&](size_t Next, unsigned) {
+      parallelFor(Files.size(), Session.Opts.Jobs, [&](size_t Next, unsigned) {
         if (const auto Parsed = parse(Files[Next], Until))
-          Found[Next] = findingsIn(Parsed, Open.Opts.Lint.Checks, Until);
+          Found[Next] = findingsIn(Parsed, Session.Opts.Lint.Checks, Until);
         return Error::success();
       }));
   for (const std::vector<Fix> &InFile : Found)
-    llvm::copy_if(InFile, std::back_inserter(Flagged), [&](const Fix &Each) {
-      return Path.contains({Each.Where.File, Each.Where.Line});
+    llvm::copy_if(InFile, std::back_inserter(Flagged), [&](const Fix &Found) {
+      return Path.contains({Found.Where.File, Found.Where.Line});
     });
 }
 
@@ -124,23 +126,23 @@ void ProjectSpace::runChecks(const Deadline &Until) {
 std::vector<Candidate> ProjectSpace::fixItsAt(const Location &Line) const {
   constexpr double FixItPrior = 0.5;
   std::vector<Candidate> Found;
-  if (StringRef(Open.Opts.Patterns).find_first_of("*-") != 0)
+  if (StringRef(Session.Opts.Patterns).find_first_of("*-") != 0)
     return Found;
-  for (const Fix &Each : Flagged)
-    if (Each.Where.File == Line.File && Each.Where.Line == Line.Line &&
-        !Each.Change.empty())
-      Found.push_back({Each.Change,
-                       Each.Where,
-                       {StringRef(Each.Check).split('-').second.str()},
-                       Each.Message,
+  for (const Fix &Offered : Flagged)
+    if (Offered.Where.File == Line.File && Offered.Where.Line == Line.Line &&
+        !Offered.Change.empty())
+      Found.push_back({Offered.Change,
+                       Offered.Where,
+                       {StringRef(Offered.Check).split('-').second.str()},
+                       Offered.Message,
                        FixItPrior});
   return Found;
 }
 
 std::vector<Location> ProjectSpace::flaggedLines() const {
   std::vector<Location> Places;
-  for (const Fix &Each : Flagged)
-    Places.push_back(Each.Where);
+  for (const Fix &Found : Flagged)
+    Places.push_back(Found.Where);
   return Places;
 }
 
@@ -154,7 +156,7 @@ std::vector<Suspect> ProjectSpace::suspectsWith(const Patch &Base, TestId Id,
     return Named;
   auto Found = Seen->suspectsWith(input(), Base, Id, flaggedLines(), Until);
   if (!Found)
-    Open.Status.detail(toString(Found.takeError()));
+    Session.Status.detail(toString(Found.takeError()));
   return Found && !Found->empty() ? std::move(*Found) : suspects(Id);
 }
 
@@ -165,14 +167,14 @@ std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File,
     if (Until.expired() || Unparsed.contains(File))
       return nullptr;
   }
-  auto Parsed = Open.Syntax->parse(File, Until);
+  auto Parsed = Session.Syntax->parse(File, Until);
   std::scoped_lock Guard(Lock);
   if (!Parsed) {
     Unparsed[File.str()] = toString(Parsed.takeError());
     return nullptr;
   }
   for (const auto &[Name, Note] : (*Parsed)->omitted())
-    if (Open.Roles->editable(Name))
+    if (Session.Roles->editable(Name))
       Oversized.insert(Note);
   return *Parsed;
 }
@@ -189,7 +191,7 @@ std::vector<Candidate> ProjectSpace::candidatesOn(const ParsedFile &Parsed,
   for (Candidate &FixIt : fixItsAt(Line))
     Here.Candidates.insert(Here.Candidates.begin(), std::move(FixIt));
   llvm::erase_if(Here.Candidates,
-                 [&](const Candidate &Each) { return !mayEdit(Each); });
+                 [&](const Candidate &Proposed) { return !mayEdit(Proposed); });
   std::scoped_lock Guard(Lock);
   if (Visited.insert(Line).second)
     for (const auto &[Reason, Count] : Here.Skipped)
@@ -205,18 +207,18 @@ ProjectSpace::candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) {
   for (auto [Index, Where] : llvm::enumerate(Lines))
     ByFile[Where.File].push_back(Index);
   const auto Files = llvm::to_vector(ByFile);
-  std::vector<std::vector<Candidate>> Made(Lines.size());
+  std::vector<std::vector<Candidate>> ByLine(Lines.size());
   cantFail(
-      parallelFor(Files.size(), Open.Opts.Jobs, [&](size_t Next, unsigned) {
+      parallelFor(Files.size(), Session.Opts.Jobs, [&](size_t Next, unsigned) {
         const auto Parsed = parse(Files[Next].first, Until);
         for (size_t Index : Files[Next].second) {
           if (!Parsed || Until.expired())
             break;
-          Made[Index] = candidatesOn(*Parsed, Lines[Index], Until);
+          ByLine[Index] = candidatesOn(*Parsed, Lines[Index], Until);
         }
         return Error::success();
       }));
-  return Made;
+  return ByLine;
 }
 
 std::optional<std::vector<TestId>>
@@ -226,10 +228,10 @@ ProjectSpace::testsAt(const Location &Line) const {
 
 std::vector<std::string> ProjectSpace::editableFiles() const {
   std::set<std::string> Files;
-  for (const Unit &Each : Open.Space->project().Units)
-    Files.insert(Each.Reads.begin(), Each.Reads.end());
+  for (const Unit &Compiled : Session.Space->project().Units)
+    Files.insert(Compiled.Reads.begin(), Compiled.Reads.end());
   std::erase_if(Files,
-                [&](StringRef File) { return !Open.Roles->editable(File); });
+                [&](StringRef File) { return !Session.Roles->editable(File); });
   return {Files.begin(), Files.end()};
 }
 
@@ -242,15 +244,15 @@ const NoLint &ProjectSpace::commentsOf(StringRef File,
              : Comments.try_emplace(File.str(), Source.Text).first->second;
 }
 
-bool ProjectSpace::mayEdit(const Candidate &What) const {
-  return llvm::all_of(What.Change, [&](const Edit &Part) {
-    if (!Open.Roles->editable(Part.File))
+bool ProjectSpace::mayEdit(const Candidate &Proposed) const {
+  return llvm::all_of(Proposed.Change, [&](const Edit &Part) {
+    if (!Session.Roles->editable(Part.File))
       return false;
     // A test that prints nothing would seem to pass.
     for (StringRef Quits : {"xit(0)", "xit(EXIT_SUCCESS)"})
-      if (Open.Opts.Cases.empty() && StringRef(Part.Text).contains(Quits))
+      if (Session.Opts.Cases.empty() && StringRef(Part.Text).contains(Quits))
         return false;
-    const auto File = llvm::expectedToOptional(Open.Sources->get(Part.File));
+    const auto File = llvm::expectedToOptional(Session.Sources->get(Part.File));
     if (!File)
       return false;
     const NoLint &Forbids = commentsOf(Part.File, **File);
@@ -262,7 +264,7 @@ bool ProjectSpace::mayEdit(const Candidate &What) const {
       return true;
     const unsigned Last = Index.lineOf(Part.end() - (Part.Length ? 1 : 0));
     for (unsigned Line = Index.lineOf(Part.Offset); Line <= Last; ++Line)
-      if (llvm::all_of(What.Patterns, [&](StringRef Pattern) {
+      if (llvm::all_of(Proposed.Patterns, [&](StringRef Pattern) {
             return Forbids.covers(Line, Pattern);
           }))
         return false;
@@ -272,7 +274,7 @@ bool ProjectSpace::mayEdit(const Candidate &What) const {
 
 unsigned ProjectSpace::rebuildCost(const Patch &Change) const {
   constexpr unsigned CxxCost = 8;
-  const Project &Proj = Open.Space->project();
+  const Project &Proj = Session.Space->project();
   unsigned Cost = 0;
   for (ArrayRef<Edit> Edits : editsByFile(Change))
     for (size_t Index : Proj.unitsReading(Edits.front().File))
@@ -286,34 +288,34 @@ unsigned ProjectSpace::runCost(TestId Id) const {
   return Work == UINT64_MAX ? 0 : Work / BlocksPerCompile;
 }
 
-double ProjectSpace::weaveCost(const Location &Line) const {
-  // A line with no code of its own is woven with its neighbours.
+double ProjectSpace::schemaCost(const Location &Line) const {
+  // A line with no code of its own is built with its neighbours.
   constexpr unsigned Nearby = 8;
   std::scoped_lock Guard(Lock);
-  const auto [Known, IsNew] = WeaveCosts.try_emplace({Line.File, Line.Line});
+  const auto [Known, IsNew] = SchemaCosts.try_emplace({Line.File, Line.Line});
   if (!IsNew)
     return Known->second;
-  const Project &Proj = Open.Space->project();
+  const Project &Proj = Session.Space->project();
   std::optional<std::vector<size_t>> Units;
   for (unsigned Step = 0; Seen && !Units && Step <= 2 * Nearby; ++Step)
     Units = Seen->coverage().unitsFor(
         Line.File, Step % 2 ? Line.Line - (Step + 1) / 2 : Line.Line + Step / 2,
-        Open.Before.Failing);
+        Session.Before.Failing);
   for (size_t Index : Units ? *Units : Proj.unitsReading(Line.File))
-    if (const auto Object =
-            stampOf(Open.Space->baseline()->locate(Proj.Units[Index].Object)))
+    if (const auto Object = stampOf(
+            Session.Space->baseline()->locate(Proj.Units[Index].Object)))
       Known->second += Object->Size / 1e6;
   return Known->second;
 }
 
-Goal ProjectSpace::goal() const {
-  Goal Aim = Open.wholeSuite();
+TestGoal ProjectSpace::goal() const {
+  TestGoal Goal = Session.wholeSuite();
   // Only the order of magnitude, as addresses and clocks sway a test a little.
   if (Seen)
-    std::ranges::stable_sort(Aim.Failing, {}, [&](TestId Id) {
+    std::ranges::stable_sort(Goal.Failing, {}, [&](TestId Id) {
       return llvm::Log2_64(Seen->workOf(Id) | 1) / 2;
     });
-  return Aim;
+  return Goal;
 }
 
 std::vector<std::string> ProjectSpace::skipped() const {
@@ -322,8 +324,8 @@ std::vector<std::string> ProjectSpace::skipped() const {
   for (const std::string &Why : llvm::make_second_range(Unparsed))
     Notes.push_back(Why);
   for (const auto &[Reason, Count] : Uneditable)
-    Notes.push_back(
-        format("{0} place{1}: {2}", Count, Count == 1 ? "" : "s", Reason));
+    Notes.push_back(format("{0} place{1} that cannot be edited: {2}", Count,
+                           Count == 1 ? "" : "s", Reason));
   return Notes;
 }
 

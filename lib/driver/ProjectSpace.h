@@ -14,10 +14,10 @@ class ProjectSpace : public SearchSpace {
 public:
   /// Measures coverage, unless `--at` names the lines.
   static Expected<std::unique_ptr<ProjectSpace>>
-  create(Session &Open, std::vector<std::string> Patterns,
+  create(RepairSession &Session, std::vector<std::string> Patterns,
          const Deadline &Until);
-  ProjectSpace(Session &Open, const Deadline &Until)
-      : Open(Open), RunUntil(Until) {}
+  ProjectSpace(RepairSession &Session, const Deadline &Until)
+      : Session(Session), RunUntil(Until) {}
 
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing) const override;
   std::vector<Suspect> suspectsWith(const Patch &Base, TestId Id,
@@ -29,15 +29,15 @@ public:
   std::shared_ptr<const ParsedFile> parse(StringRef File) override {
     return parse(File, RunUntil);
   }
-  const SourceFiles &sources() const override { return *Open.Sources; }
+  const SourceFiles &sources() const override { return *Session.Sources; }
   std::vector<std::string> editableFiles() const override;
   std::string nameOf(TestId Id) const override {
-    return Open.Tests->tests()[Id].Name;
+    return Session.Tests->tests()[Id].Name;
   }
-  bool mayEdit(const Candidate &What) const override;
+  bool mayEdit(const Candidate &Proposed) const override;
   unsigned rebuildCost(const Patch &Change) const override;
   unsigned runCost(TestId Id) const override;
-  double weaveCost(const Location &Line) const override;
+  double schemaCost(const Location &Line) const override;
 
   /// Null under `--at`.
   const Coverage *coverage() const {
@@ -45,7 +45,7 @@ public:
   }
   const Memo &earlier() const { return Earlier; }
   /// The whole suite, with the cheapest failing test first.
-  Goal goal() const;
+  TestGoal goal() const;
   /// What was passed over so far and why, a line each.
   std::vector<std::string> skipped() const;
   size_t linesVisited() const { return Visited.size(); }
@@ -63,7 +63,7 @@ private:
   std::vector<Candidate> fixItsAt(const Location &Line) const;
   const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
 
-  Session &Open;
+  RepairSession &Session;
   Deadline RunUntil;
   Memo Earlier;
   std::unique_ptr<Evidence> Seen;
@@ -74,7 +74,7 @@ private:
 
   mutable std::mutex Lock;
   mutable std::map<std::string, NoLint, std::less<>> Comments;
-  mutable std::map<Location, double> WeaveCosts;
+  mutable std::map<Location, double> SchemaCosts;
   std::map<std::string, std::string, std::less<>> Unparsed;
   std::set<std::string> Oversized;
   std::map<std::string, size_t> Uneditable;

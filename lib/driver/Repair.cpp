@@ -1,5 +1,6 @@
 #include "driver/Repair.h"
 
+#include "core/Counter.h"
 #include "driver/Audit.h"
 #include "driver/Conclude.h"
 #include "driver/ProjectSpace.h"
@@ -7,8 +8,8 @@
 #include "driver/SlowTestWatch.h"
 #include "driver/VariedCases.h"
 #include "search/Confirm.h"
-#include "search/Feedback.h"
 #include "search/SingleEdits.h"
+#include "search/SuspectFeedback.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {
@@ -16,33 +17,34 @@ namespace repair {
 /// How many suspects a repair's report lists.
 static constexpr size_t ReportedSuspects = 100;
 
-static RepairResult resultOfTests(const Session &Open) {
-  const Baseline &Before = Open.Before;
+static RepairResult resultOfTests(const RepairSession &Session) {
+  const Baseline &Before = Session.Before;
   std::vector<TestId> Failing = Before.Failing;
   llvm::append_range(Failing, llvm::make_first_range(Before.Refused));
-  Report Out{.TotalTests =
-                 Failing.size() + Before.Passing.size() + Before.Flaky.size(),
-             .PassingTests = Before.Passing.size(),
-             .Failing = Open.namesOf(Failing),
-             .Flaky = Open.namesOf(Before.Flaky),
-             .Shard = Open.Opts.Shard,
-             .Shards = Open.Opts.Shards};
+  Report Summary{.TotalTests = Failing.size() + Before.Passing.size() +
+                               Before.Flaky.size(),
+                 .PassingTests = Before.Passing.size(),
+                 .Failing = Session.namesOf(Failing),
+                 .Flaky = Session.namesOf(Before.Flaky),
+                 .Shard = Session.Opts.Shard,
+                 .Shards = Session.Opts.Shards};
   if (!Before.Refused.empty()) {
-    Out.Diagnosed = {Cause::Environment, Open.describeRefusals()};
+    Summary.Diagnosed = {Cause::Environment, Session.describeRefusals()};
     if (Before.Failing.empty())
-      Out.Result = Status::Error;
+      Summary.Result = Status::Error;
   } else if (!Failing.empty()) {
-    Out.Diagnosed = {Cause::Bug, format("'{0}' fails", Out.Failing.front())};
-  } else if (!Out.Flaky.empty()) {
-    Out.Diagnosed = {
+    Summary.Diagnosed = {Cause::Bug,
+                         format("'{0}' fails", Summary.Failing.front())};
+  } else if (!Summary.Flaky.empty()) {
+    Summary.Diagnosed = {
         Cause::Flaky,
         format("'{0}' is flaky: it both passed and failed with the "
                "same code, so no edit can be shown to fix it",
-               Out.Flaky.front())};
+               Summary.Flaky.front())};
   } else {
-    Out.Result = Status::Passing;
+    Summary.Result = Status::Passing;
   }
-  return {std::move(Out), Open.Sources};
+  return {std::move(Summary), Session.Sources};
 }
 
 /// For a run whose time limit keeps it from telling what the tests do.
@@ -58,146 +60,153 @@ static RepairResult resultWithoutTime(std::string Why, const Options &Opts) {
 /// The time to keep back for confirming one fix in the best suspects: its build
 /// and the two of its audit, the suite as we and the project run it, and the
 /// failing tests in the audit.
-static Seconds confirmationTime(const Session &Open, const SearchSpace &Space,
+static Seconds confirmationTime(const RepairSession &Session,
+                                const SearchSpace &Space,
                                 ArrayRef<Suspect> Suspects) {
   constexpr Seconds PerCompile(0.5), Slack(2);
   unsigned Cost = 0;
-  for (const Suspect &Each : Suspects.take_front(30))
-    Cost = std::max(Cost, Space.rebuildCost({{Each.Where.File}}));
+  for (const Suspect &Suspected : Suspects.take_front(30))
+    Cost = std::max(Cost, Space.rebuildCost({{Suspected.Where.File}}));
   Seconds Tests{0};
-  for (const TestResult &Ran : Open.Before.Results)
+  for (const TestResult &Ran : Session.Before.Results)
     if (Ran.Result <= Outcome::Crashed)
       Tests += (Ran.passed() ? 2 : 3) * Ran.Wall;
-  return Slack + Tests + 3 * PerCompile * Cost / Open.Opts.Jobs;
+  return Slack + Tests + 3 * PerCompile * Cost / Session.Opts.Jobs;
 }
 
-static Fix fixOf(const Session &Open, const Rivals &Group) {
-  const Attempt &Best = Group.best();
-  return {.Change = Best.What.Change,
-          .Where = Best.What.Where,
-          .Message = Best.What.Message,
-          .Patterns = Best.What.Patterns,
-          .Complete =
-              Best.Out.Result == Verdict::Passes && Open.Before.Refused.empty(),
+static Fix fixOf(const RepairSession &Session, const EquivalenceClass &Group) {
+  const CandidateRecord &Best = Group.best();
+  return {.Change = Best.Change,
+          .Where = Best.Where,
+          .Message = Best.Message,
+          .Patterns = Best.Patterns,
+          .Complete = Best.Validation.Result == Verdict::Passes &&
+                      Session.Before.Refused.empty(),
           .Validated = true,
           .Notes = Best.Notes,
-          .Mends = Open.namesOf(Best.Out.Mends),
+          .Mends = Session.namesOf(Best.Validation.Fixed),
           .Score = weightOf(Best),
           .Basis = factorsOf(Best),
           .Alike = Group.Members.size() - 1,
-          .Behaviour =
-              Best.Out.Behaviour ? llvm::utohexstr(Best.Out.Behaviour) : ""};
+          .Behaviour = Best.Validation.Behaviour
+                           ? llvm::utohexstr(Best.Validation.Behaviour)
+                           : ""};
 }
 
 /// An alternative that is far behind the best is shown only if its build is
 /// cheap.
 static size_t fixesToShow(const Options &Opts, const SearchSpace &Space,
-                          Ledger &Book) {
+                          CandidateStore &Store) {
   constexpr unsigned CheapBuild = 16;
   constexpr double FarBehind = 8;
-  const std::vector<Rivals> Ranked = rankSurvivors(Book.with(Verdict::Passes));
+  const std::vector<EquivalenceClass> Ranked =
+      rankSurvivors(Store.with(Verdict::Passes));
   if (Opts.Exhaustive || Opts.Shards > 1)
     return Opts.MaxFixes;
   for (size_t Count = 1; Count < std::min<size_t>(Opts.MaxFixes, Ranked.size());
        ++Count)
-    if (const Attempt &Next = Ranked[Count].best();
+    if (const CandidateRecord &Next = Ranked[Count].best();
         weightOf(Next) * FarBehind < weightOf(Ranked.front().best()) &&
-        Space.rebuildCost(Next.What.Change) > CheapBuild)
+        Space.rebuildCost(Next.Change) > CheapBuild)
       return Count;
   return Opts.MaxFixes;
 }
 
 /// Confirms the best complete fixes, or failing that the best partial ones.
-static Expected<std::vector<Fix>> confirmedFixes(const Session &Open,
-                                                 Ledger &Book, size_t Count,
+static Expected<std::vector<Fix>> confirmedFixes(const RepairSession &Session,
+                                                 CandidateStore &Store,
+                                                 size_t Count,
                                                  const Deadline &Until) {
-  auto Ranked = TRY(confirmBest(Book, Verdict::Passes, Count, Until));
+  auto Ranked = TRY(confirmBest(Store, Verdict::Passes, Count, Until));
   if (Ranked.empty()) {
-    Ranked = TRY(confirmBest(Book, Verdict::Partial, Count, Until));
+    Ranked = TRY(confirmBest(Store, Verdict::Partial, Count, Until));
     // Running every test can show that a partial fix is complete.
-    llvm::append_range(Ranked, rankSurvivors(Book.with(Verdict::Passes)));
+    llvm::append_range(Ranked, rankSurvivors(Store.with(Verdict::Passes)));
   }
   std::vector<Fix> Fixes;
-  for (const Rivals &Group : Ranked)
+  for (const EquivalenceClass &Group : Ranked)
     if (Group.best().Confirmed)
-      Fixes.push_back(fixOf(Open, Group));
+      Fixes.push_back(fixOf(Session, Group));
   return Fixes;
 }
 
 /// Says what became of the candidates that passed the tests and are not shown.
-static void noteWithheld(Ledger &Book, Report &Out) {
+static void noteWithheld(CandidateStore &Store, Report &Summary) {
   constexpr size_t MostNamed = 3;
   std::set<std::string> Named;
-  for (const Attempt *Fallen : Book.with(Verdict::Fails))
-    if (const std::string &Harm = Fallen->Out.Harm;
+  for (const CandidateRecord *Rejected : Store.with(Verdict::Fails))
+    if (const std::string &Harm = Rejected->Validation.Harm;
         !Harm.empty() && Named.size() < MostNamed && Named.insert(Harm).second)
-      Out.Skipped.push_back(
+      Summary.Skipped.push_back(
           format("an edit at {0}:{1} passes the tests, but with it {2}",
-                 Fallen->What.Where.File, Fallen->What.Where.Line, Harm));
-  if (Out.Fixes.empty() && !Book.with(Verdict::Passes).empty())
-    Out.Skipped.emplace_back("an edit passed the first tests, but there was no "
-                             "time to confirm it; raise --time-limit");
+                 Rejected->Where.File, Rejected->Where.Line, Harm));
+  if (Summary.Fixes.empty() && !Store.with(Verdict::Passes).empty())
+    Summary.Skipped.emplace_back(
+        "an edit passed the first tests, but there was no "
+        "time to confirm it; raise --time-limit");
 }
 
-static Error searchForFixes(Session &Open,
+static Error searchForFixes(RepairSession &Session,
                             const std::vector<std::string> &Patterns,
                             const Deadline &Until, RepairResult &Result) {
-  const Options &Opts = Open.Opts;
-  Report &Out = Result.Summary;
-  const auto Space = TRY(ProjectSpace::create(Open, Patterns, Until));
-  Out.Suspects = Space->suspects(Open.Before.Failing);
+  const Options &Opts = Session.Opts;
+  Report &Summary = Result.Summary;
+  const auto Space = TRY(ProjectSpace::create(Session, Patterns, Until));
+  Summary.Suspects = Space->suspects(Session.Before.Failing);
 
-  const auto Plain = Open.plainValidator();
-  const auto Fast =
-      remembering(Open.fastValidator(Space->coverage()), Space->earlier());
-  Ledger Book(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain, *Plain,
-              Space->goal(), Open.Status);
-  Auditor Audits(Open);
-  Book.auditWith(std::bind_front(&Auditor::audit, &Audits));
+  const auto Plain = Session.plainValidator();
+  const auto Fast = withVerdictCache(Session.fastValidator(Space->coverage()),
+                                     Space->earlier());
+  CandidateStore Store(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain,
+                       *Plain, Space->goal(), Session.Status);
+  Auditor Audits(Session);
+  Store.auditWith(std::bind_front(&Auditor::audit, &Audits));
   const Seconds Left = std::max(Until.remaining(), Seconds(0));
-  const Seconds Reserve = std::clamp(
-      confirmationTime(Open, *Space, Out.Suspects), Left / 8, Left * 0.6);
+  const Seconds Reserve =
+      std::clamp(confirmationTime(Session, *Space, Summary.Suspects), Left / 8,
+                 Left * 0.6);
   SearchContext Context{
-      Opts, *Space, Book, Open.Status, Until.within(Left - Reserve), Until};
+      Opts, *Space, Store, Session.Status, Until.within(Left - Reserve), Until};
   if (Opts.DryRun) {
-    for (Attempt *Each : SingleEdits(Context, Book.whole()).everyCandidate())
-      Result.Untried.push_back(Each->What);
+    for (CandidateRecord *Record :
+         SingleEdits(Context, Store.whole()).everyCandidate())
+      Result.Untried.push_back(*Record);
   } else {
     TRY(search(Context));
-    Out.TimedOut = Context.Until.expired();
+    Summary.TimedOut = Context.Until.expired();
     // One fix has to be confirmed before any time goes to ordering them.
-    TRY(confirmBest(Book, Verdict::Passes, 1, Until));
-    TRY(compareOnVariedInputs(Open, Book.with(Verdict::Passes),
+    TRY(confirmBest(Store, Verdict::Passes, 1, Until));
+    TRY(compareOnVariedInputs(Session, Store.with(Verdict::Passes),
                               Until.within(Until.remaining() / 2)));
-    Out.Fixes =
-        TRY(confirmedFixes(Open, Book, fixesToShow(Opts, *Space, Book), Until));
-    noteWithheld(Book, Out);
-    TRY(Open.Sources->checkUnchanged());
-    TRY(Open.Space->checkUnchanged());
+    Summary.Fixes = TRY(confirmedFixes(
+        Session, Store, fixesToShow(Opts, *Space, Store), Until));
+    noteWithheld(Store, Summary);
+    TRY(Session.Sources->checkUnchanged());
+    TRY(Session.Space->checkUnchanged());
   }
-  weighVerdicts(Out.Suspects, Book);
-  Out.Suspects.resize(std::min(Out.Suspects.size(), ReportedSuspects));
-  llvm::append_range(Out.Skipped, Space->skipped());
-  Out.TimedOut |= Until.expired();
-  Out.Counts = Book.stats();
-  Out.Counts.Lines = Space->linesVisited();
-  concludeReport(Out, Opts);
+  rerankByVerdicts(Summary.Suspects, Store);
+  Summary.Suspects.resize(std::min(Summary.Suspects.size(), ReportedSuspects));
+  llvm::append_range(Summary.Skipped, Space->skipped());
+  Summary.TimedOut |= Until.expired();
+  Summary.Counts = Store.stats();
+  Summary.Counts.Lines = Space->linesVisited();
+  concludeReport(Summary, Opts);
   return Error::success();
 }
 
 static Expected<RepairResult>
 repairUntil(const Options &Opts, const Deadline &Until, Progress &Status) {
   const std::vector<std::string> Patterns = TRY(selectPatterns(Opts.Patterns));
-  auto Opened = Session::open(Opts, Until, Status);
+  auto Opened = RepairSession::open(Opts, Until, Status);
   if (Opened.errorIsA<OutOfTime>())
     return resultWithoutTime(toString(Opened.takeError()), Opts);
-  const auto Open = TRY(std::move(Opened));
-  RepairResult Result = resultOfTests(*Open);
-  if (Open->Before.Failing.empty() && !(Opts.DryRun && !Opts.At.empty()))
+  const auto Session = TRY(std::move(Opened));
+  RepairResult Result = resultOfTests(*Session);
+  if (Session->Before.Failing.empty() && !(Opts.DryRun && !Opts.At.empty()))
     return Result;
 
-  SlowTestWatch Watch(*Open, Until);
-  Error Failed = searchForFixes(*Open, Patterns, Watch.deadline(), Result);
+  SlowTestWatch Watch(*Session, Until);
+  Error Failed = searchForFixes(*Session, Patterns, Watch.deadline(), Result);
   std::vector<Fix> &Fixes = Result.Summary.Fixes;
   auto Watched = Watch.finish(/*Wait=*/!Failed && !Fixes.empty());
   if (!Watched)
@@ -226,8 +235,10 @@ repairUntil(const Options &Opts, const Deadline &Until, Progress &Status) {
 Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
                                  Progress &Status) {
   const Stopwatch Clock;
+  resetCounters();
   RepairResult Result =
       TRY(repairUntil(Opts, Cancel.within(Opts.TimeLimit), Status));
+  reportCounters(Status);
   Result.Summary.Counts.Seconds = Clock.elapsed().count();
   return Result;
 }
@@ -236,20 +247,20 @@ Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
                                    Progress &Status) {
   const Stopwatch Clock;
   const Deadline Until = Cancel.within(Opts.TimeLimit);
-  const auto Open = TRY(Session::open(Opts, Until, Status));
-  RepairResult Result = resultOfTests(*Open);
-  if (Open->Before.Failing.empty())
+  const auto Session = TRY(RepairSession::open(Opts, Until, Status));
+  RepairResult Result = resultOfTests(*Session);
+  if (Session->Before.Failing.empty())
     return Result;
-  const auto Space = TRY(
-      ProjectSpace::create(*Open, TRY(selectPatterns(ForcingPatterns)), Until));
+  const auto Space = TRY(ProjectSpace::create(
+      *Session, TRY(selectPatterns(ConditionPatterns)), Until));
   std::vector<Suspect> &Suspects = Result.Summary.Suspects;
-  Suspects = Space->suspects(Open->Before.Failing);
-  const auto Fast =
-      remembering(Open->fastValidator(Space->coverage()), Space->earlier());
-  Ledger Book(*Fast, *Fast, Space->goal(), Status);
-  SearchContext Context{Opts, *Space, Book, Status, Until, Until};
-  TRY(forceConditions(Context, Suspects));
-  weighVerdicts(Suspects, Book);
+  Suspects = Space->suspects(Session->Before.Failing);
+  const auto Fast = withVerdictCache(Session->fastValidator(Space->coverage()),
+                                     Space->earlier());
+  CandidateStore Store(*Fast, *Fast, Space->goal(), Status);
+  SearchContext Context{Opts, *Space, Store, Status, Until, Until};
+  TRY(tryAngelicConditions(Context, Suspects));
+  rerankByVerdicts(Suspects, Store);
   Result.Summary.TimedOut = Until.expired();
   Result.Summary.Counts.Seconds = Clock.elapsed().count();
   return Result;

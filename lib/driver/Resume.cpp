@@ -1,22 +1,24 @@
 #include "driver/Resume.h"
 
+#include "core/Counter.h"
 #include "sandbox/Tree.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {
 
+static Counter NumReused("cache.verdicts-reused");
+
 static void archive(Archive &To, Edit &Part) {
   auto &[File, Offset, Length, Text] = Part;
   To(File, Offset, Length, Text);
 }
 
-static void archive(Archive &To, Verdict &Out) {
-  auto &[Result, Mends, Breaks, Diagnostics, Harm, Behaviour, Still, Visits,
-         Pivotal, Presumed, Disturbs, Decided, Rebuilt, Recalled] = Out;
-  To(Result, Mends, Breaks, Diagnostics, Harm, Behaviour, Still, Visits,
-     Pivotal, Presumed, Disturbs, Decided.Count, Decided.Held, Decided.Failed,
-     Rebuilt, Recalled);
+static void archive(Archive &To, Verdict &Validation) {
+  auto &[Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining, Visits,
+         Angelic, FromSlice, AffectsPassing, Rebuilt, Cached] = Validation;
+  To(Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining, Visits,
+     Angelic, FromSlice, AffectsPassing, Rebuilt, Cached);
 }
 
 namespace {
@@ -61,63 +63,66 @@ std::string describeBuild(const Workspace &Space, FileDigests &Digests) {
     return Digests.of(Space.baseline()->locate(Path), UINT64_MAX);
   };
   std::string Text;
-  for (const Unit &Each : Proj.Units)
-    Text += Archive::write(Each.Args, Each.ClangArgs,
-                           Proj.Programs.empty() ? Built(Each.Object) : "");
-  for (const Program &Each : Proj.Programs)
-    Text += Built(Each.Path);
+  for (const Unit &Compiled : Proj.Units)
+    Text += Archive::write(Compiled.Args, Compiled.ClangArgs,
+                           Proj.Programs.empty() ? Built(Compiled.Object) : "");
+  for (const Program &Linked : Proj.Programs)
+    Text += Built(Linked.Path);
   return Text;
 }
 
 /// Adds the files that the tests' commands name to `Named`.
-std::string describeTests(const Session &Open, std::set<std::string> &Named) {
-  const Baseline &Before = Open.Before;
+std::string describeTests(const RepairSession &Session,
+                          std::set<std::string> &Named) {
+  const Baseline &Before = Session.Before;
   std::string Text = Archive::write(Before.Failing, Before.Passing);
-  for (auto [Id, Each] : llvm::enumerate(Open.Tests->tests())) {
-    const Command What = Open.Tests->command(static_cast<TestId>(Id));
-    Text += Archive::write(Each.Name, Each.Stdout, Before.Results[Id].Result,
-                           What.Args, What.Directory, What.Input);
+  for (auto [Id, Case] : llvm::enumerate(Session.Tests->tests())) {
+    const Command Cmd = Session.Tests->command(static_cast<TestId>(Id));
+    Text += Archive::write(Case.Name, Case.Stdout, Before.Results[Id].Result,
+                           Cmd.Args, Cmd.Directory, Cmd.Input);
     llvm::SmallVector<StringRef> Words;
-    for (StringRef Arg : ArrayRef(What.Args).drop_front(Each.Starts ? 1 : 0))
+    for (StringRef Arg : ArrayRef(Cmd.Args).drop_front(Case.Starts ? 1 : 0))
       llvm::SplitString(Arg, Words, " \t\n\"'=;<>|&");
     for (StringRef Word : Words)
       if (Word.contains('/'))
-        Named.insert(joinPath(What.Directory, Word));
+        Named.insert(joinPath(Cmd.Directory, Word));
   }
   return Text;
 }
 
 /// The answer to one call of a validator.
-struct Judged {
+struct CachedCall {
   /// No deadline cut it short.
   bool Whole = false;
   std::vector<Verdict> Verdicts;
 };
 
-void archive(Archive &To, Judged &Call) { To(Call.Whole, Call.Verdicts); }
+void archive(Archive &To, CachedCall &Call) { To(Call.Whole, Call.Verdicts); }
 
-class Remembering : public Validator {
+class CachingValidator : public Validator {
 public:
-  Remembering(std::unique_ptr<Validator> Inner, Memo Earlier)
+  CachingValidator(std::unique_ptr<Validator> Inner, Memo Earlier)
       : Inner(std::move(Inner)), Earlier(std::move(Earlier)) {}
 
-  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
+                                       const TestGoal &Goal,
                                        const Deadline &Until) override {
     const auto &[Failing, Passing, EveryTest, Patient, Budget, MaxRebuilds,
-                 WantedAfter, Shortcuts, Memory] = Aim;
-    if (Memory == Goal::Forget)
-      return Inner->judge(Patches, Aim, Until);
+                 WantedAfter, MaySkipRuns, Memory] = Goal;
+    if (Memory == TestGoal::Forget)
+      return Inner->judge(Patches, Goal, Until);
     const std::string Question =
         Archive::write(Patches.vec(), Failing, Passing, EveryTest, Patient,
-                       Budget, MaxRebuilds, bool(WantedAfter), Shortcuts);
-    Judged Known;
-    if (Memory == Goal::StoreAndRecall)
-      Known = Earlier.find<Judged>(Question).value_or(Judged());
-    for (Verdict &Each : Known.Verdicts)
-      Each.Recalled = Each.Result != Verdict::Untried;
+                       Budget, MaxRebuilds, bool(WantedAfter), MaySkipRuns);
+    CachedCall Known;
+    if (Memory == TestGoal::StoreAndReuse)
+      Known = Earlier.find<CachedCall>(Question).value_or(CachedCall());
+    for (Verdict &Validation : Known.Verdicts)
+      Validation.Cached = Validation.Result != Verdict::Untried;
+    NumReused += llvm::count_if(Known.Verdicts, std::mem_fn(&Verdict::Cached));
     Known.Verdicts.resize(Patches.size());
     if (!Known.Whole) {
-      TRY(judgeTheRest(Patches, Aim, Until, Known.Verdicts));
+      TRY(judgeTheRest(Patches, Goal, Until, Known.Verdicts));
       Known.Whole = !Until.expired();
       Earlier.store(Question, Known);
     }
@@ -125,24 +130,24 @@ public:
   }
 
 private:
-  Error judgeTheRest(ArrayRef<Patch> Patches, const Goal &Aim,
+  Error judgeTheRest(ArrayRef<Patch> Patches, const TestGoal &Goal,
                      const Deadline &Until, std::vector<Verdict> &Verdicts) {
-    std::vector<size_t> Open;
+    std::vector<size_t> Untried;
     std::vector<Patch> Rest;
     for (auto [Index, Change] : llvm::enumerate(Patches))
       if (Verdicts[Index].Result == Verdict::Untried) {
-        Open.push_back(Index);
+        Untried.push_back(Index);
         Rest.push_back(Change);
       }
-    Goal Narrow = Aim;
-    if (Aim.WantedAfter)
+    TestGoal Narrow = Goal;
+    if (Goal.WantedAfter)
       Narrow.WantedAfter = [&](size_t Survivor) -> size_t {
-        return llvm::lower_bound(Open, Aim.WantedAfter(Open[Survivor])) -
-               Open.begin();
+        return llvm::lower_bound(Untried, Goal.WantedAfter(Untried[Survivor])) -
+               Untried.begin();
       };
     std::vector<Verdict> Fresh = TRY(Inner->judge(Rest, Narrow, Until));
-    for (auto [Index, Out] : llvm::zip(Open, Fresh))
-      Verdicts[Index] = std::move(Out);
+    for (auto [Index, Validation] : llvm::zip(Untried, Fresh))
+      Verdicts[Index] = std::move(Validation);
     return Error::success();
   }
 
@@ -152,12 +157,12 @@ private:
 
 } // namespace
 
-Memo memoFor(const Session &Open) {
+Memo memoFor(const RepairSession &Session) {
   constexpr uint64_t MostDataBytes = 1U << 20;
-  const Options &Opts = Open.Opts;
+  const Options &Opts = Session.Opts;
   std::optional<std::set<std::string>> Files;
-  if (Opts.Resume && !Open.Before.Failing.empty())
-    Files = filesOfTree(Open.Space->project(), Opts);
+  if (Opts.Resume && !Session.Before.Failing.empty())
+    Files = filesOfTree(Session.Space->project(), Opts);
   if (!Files)
     return {};
 
@@ -168,18 +173,19 @@ Memo memoFor(const Session &Open) {
       Opts.Sources, Opts.Paths, Opts.At.empty());
   for (const std::string &Name : Opts.PassEnv)
     State += Opts.Env.contains(Name) ? Name + "=" + Opts.Env.at(Name) : "";
-  State += describeBuild(*Open.Space, Digests);
-  State += describeTests(Open, *Files);
+  State += describeBuild(*Session.Space, Digests);
+  State += describeTests(Session, *Files);
   for (const std::string &Path : *Files)
     if (const std::string Digest = Digests.of(Path, MostDataBytes);
         !Digest.empty())
       State += Path + Digest;
-  return {Open.Space->cache(), digestOf(State)};
+  return {Session.Space->cache(), digestOf(State)};
 }
 
-std::unique_ptr<Validator> remembering(std::unique_ptr<Validator> Inner,
-                                       Memo Earlier) {
-  return std::make_unique<Remembering>(std::move(Inner), std::move(Earlier));
+std::unique_ptr<Validator> withVerdictCache(std::unique_ptr<Validator> Inner,
+                                            Memo Earlier) {
+  return std::make_unique<CachingValidator>(std::move(Inner),
+                                            std::move(Earlier));
 }
 
 } // namespace repair

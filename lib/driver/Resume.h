@@ -8,11 +8,11 @@ namespace repair {
 
 /// It holds only what was stored by this program, for the same source tree,
 /// build, tests and first results.
-Memo memoFor(const Session &Open);
+Memo memoFor(const RepairSession &Session);
 
 /// Where the goal allows it, asks `Inner` only what no earlier run has asked.
 /// The search never varies, so a run that is repeated asks the same.
-std::unique_ptr<Validator> remembering(std::unique_ptr<Validator> Inner,
-                                       Memo Earlier);
+std::unique_ptr<Validator> withVerdictCache(std::unique_ptr<Validator> Inner,
+                                            Memo Earlier);
 
 } // namespace repair

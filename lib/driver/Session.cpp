@@ -17,9 +17,9 @@ static std::vector<size_t> unitsFeeding(const Project &Proj, const Suite &Tests,
       if (!llvm::is_contained(Programs, Index))
         Programs.push_back(Index);
   for (size_t Next = 0; Next < Programs.size(); ++Next) {
-    const Program &Each = Proj.Programs[Programs[Next]];
-    llvm::append_range(Units, Each.Units);
-    for (size_t Library : Each.Libraries)
+    const Program &Linked = Proj.Programs[Programs[Next]];
+    llvm::append_range(Units, Linked.Units);
+    for (size_t Library : Linked.Libraries)
       if (!llvm::is_contained(Programs, Library))
         Programs.push_back(Library);
   }
@@ -33,48 +33,49 @@ static std::vector<size_t> unitsFeeding(const Project &Proj, const Suite &Tests,
   return Units;
 }
 
-Expected<std::unique_ptr<Session>>
-Session::open(const Options &Opts, const Deadline &Until, Progress &Status) {
-  auto Made = std::make_unique<Session>(Session{Opts, Status});
-  Made->Space = TRY(Workspace::open(Opts, Until, Status));
-  Workspace &Space = *Made->Space;
+Expected<std::unique_ptr<RepairSession>>
+RepairSession::open(const Options &Opts, const Deadline &Until,
+                    Progress &Status) {
+  auto Session = std::make_unique<RepairSession>(RepairSession{Opts, Status});
+  Session->Space = TRY(Workspace::open(Opts, Until, Status));
+  Workspace &Space = *Session->Space;
   const Project &Proj = Space.project();
-  Made->Sources = std::make_shared<SourceFiles>(Proj.Root);
-  Made->Tests = TRY(Suite::discover(Space, Opts, Until, Status));
-  Made->Before = TRY(Made->Tests->measure(Until, Status));
-  Made->Roles =
-      std::make_unique<Scope>(Proj, Made->Tests.get(), *Made->Sources, Opts);
-  Made->Syntax = Parser::create(
-      Proj, *Made->Sources, [&Space] { return Space.fileSystem(); },
-      unitsFeeding(Proj, *Made->Tests, Made->Before.Failing));
-  return Made;
+  Session->Sources = std::make_shared<SourceFiles>(Proj.Root);
+  Session->Tests = TRY(Suite::discover(Space, Opts, Until, Status));
+  Session->Before = TRY(Session->Tests->measure(Until, Status));
+  Session->Roles = std::make_unique<Scope>(Proj, Session->Tests.get(),
+                                           *Session->Sources, Opts);
+  Session->Syntax = Parser::create(
+      Proj, *Session->Sources, [&Space] { return Space.fileSystem(); },
+      unitsFeeding(Proj, *Session->Tests, Session->Before.Failing));
+  return Session;
 }
 
-Testbed Session::testbed() const {
+Testbed RepairSession::testbed() const {
   return {*Space, *Tests, Before, *Sources, Status, Opts.Jobs};
 }
 
-std::unique_ptr<Validator> Session::plainValidator() const {
+std::unique_ptr<Validator> RepairSession::plainValidator() const {
   return makePlainValidator(testbed());
 }
 
 std::unique_ptr<Validator>
-Session::fastValidator(const Coverage *Covered) const {
+RepairSession::fastValidator(const Coverage *Covered) const {
   return makeFastValidator(testbed(), *Syntax, Covered);
 }
 
-Goal Session::wholeSuite() const {
-  Goal Aim{Before.Failing, Before.Passing};
+TestGoal RepairSession::wholeSuite() const {
+  TestGoal Goal{Before.Failing, Before.Passing};
   // The first judges every candidate, so it should be cheap. Measured times
   // would tell best, but they differ between runs.
-  std::ranges::stable_sort(Aim.Failing, {}, [&](TestId Id) {
+  std::ranges::stable_sort(Goal.Failing, {}, [&](TestId Id) {
     return std::pair(Before.Results[Id].Result > Outcome::Crashed,
                      !Tests->tests()[Id].Direct);
   });
-  return Aim;
+  return Goal;
 }
 
-std::vector<std::string> Session::namesOf(ArrayRef<TestId> Ids) const {
+std::vector<std::string> RepairSession::namesOf(ArrayRef<TestId> Ids) const {
   std::vector<TestId> Sorted = Ids;
   llvm::sort(Sorted);
   std::vector<std::string> Names;
@@ -84,7 +85,7 @@ std::vector<std::string> Session::namesOf(ArrayRef<TestId> Ids) const {
   return Names;
 }
 
-std::string Session::describeRefusals() const {
+std::string RepairSession::describeRefusals() const {
   std::map<Refusal, std::vector<TestId>> Denied;
   for (const auto &[Id, Refused] : Before.Refused)
     Denied[Refused].push_back(Id);

@@ -11,8 +11,8 @@ namespace repair {
 class Coverage;
 struct Testbed;
 
-struct Session {
-  static Expected<std::unique_ptr<Session>>
+struct RepairSession {
+  static Expected<std::unique_ptr<RepairSession>>
   open(const Options &Opts, const Deadline &Until, Progress &Status);
 
   /// Builds each patch with the user's compiler and flags. Only its verdicts
@@ -21,8 +21,8 @@ struct Session {
   /// Screens many patches in one build. `Covered` may be null.
   std::unique_ptr<Validator> fastValidator(const Coverage *Covered) const;
   Testbed testbed() const;
-  /// Mend all that fails and keep all that passes.
-  Goal wholeSuite() const;
+  /// Fix all that fails and keep all that passes.
+  TestGoal wholeSuite() const;
   std::vector<std::string> namesOf(ArrayRef<TestId> Ids) const;
   /// What the workspace denied the tests that fail for it, and which options
   /// allow that. Empty if there are none.

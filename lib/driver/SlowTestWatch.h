@@ -10,13 +10,13 @@ namespace repair {
 /// runs that test on, beside the search, for as long as the project allows it.
 class SlowTestWatch {
 public:
-  SlowTestWatch(const Session &Open, const Deadline &Until);
+  SlowTestWatch(const RepairSession &Session, const Deadline &Until);
   ~SlowTestWatch() { Stop = true; }
 
   /// The run's deadline, which also comes when the test is seen to end.
   Deadline deadline() const;
 
-  struct Finding {
+  struct Result {
     /// The test was only slow, and took this long.
     std::optional<Seconds> Took;
     /// It was not given all its time: what to tell the user.
@@ -26,15 +26,15 @@ public:
     bool TooEarly = false;
   };
   /// With `Wait`, until the test has had its time or the run's is over.
-  Expected<Finding> finish(bool Wait);
+  Expected<Result> finish(bool Wait);
 
 private:
-  Expected<Finding> watch();
+  Expected<Result> watch();
 
-  const Session &Open;
+  const RepairSession &Session;
   const Deadline Until;
   std::atomic<bool> Stop = false, Finished = false;
-  std::future<Expected<Finding>> Watching;
+  std::future<Expected<Result>> Watching;
 };
 
 } // namespace repair

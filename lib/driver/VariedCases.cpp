@@ -11,41 +11,42 @@ namespace repair {
 /// Writes cases whose expected output is the original's, and returns their
 /// inputs by name. An input on which the original does not end well is no case.
 static Expected<std::map<std::string, std::string>>
-writeVariedCases(const Session &Open, StringRef Folder, const Deadline &Until) {
+writeVariedCases(const RepairSession &Session, StringRef Folder,
+                 const Deadline &Until) {
   constexpr size_t Wanted = 40, Tries = 120, MaxInputBytes = 4096;
   std::vector<std::string> Examples;
   std::vector<Command> Models;
-  for (TestId Id = 0; Id < Open.Tests->tests().size(); ++Id) {
-    Command What = Open.Tests->command(Id);
-    if (What.Input.empty() || What.Input.size() > MaxInputBytes)
+  for (TestId Id = 0; Id < Session.Tests->tests().size(); ++Id) {
+    Command Cmd = Session.Tests->command(Id);
+    if (Cmd.Input.empty() || Cmd.Input.size() > MaxInputBytes)
       continue;
-    Examples.push_back(What.Input);
-    if (llvm::is_contained(Open.Before.Passing, Id))
-      Models.push_back(std::move(What));
+    Examples.push_back(Cmd.Input);
+    if (llvm::is_contained(Session.Before.Passing, Id))
+      Models.push_back(std::move(Cmd));
   }
 
   std::map<std::string, std::string> Inputs;
   std::set<std::string> Seen(Examples.begin(), Examples.end());
-  std::mt19937_64 Random(Open.Opts.Seed);
-  const auto Box = TRY(Open.Space->sandbox(Open.Space->baseline()));
+  std::mt19937_64 Random(Session.Opts.Seed);
+  const auto Box = TRY(Session.Space->sandbox(Session.Space->baseline()));
   unsigned Stalls = 0;
   for (size_t Try = 0;
        !Models.empty() && Try < Tries && Inputs.size() < Wanted && Stalls < 2;
        ++Try) {
-    Command What = Models[Try % Models.size()];
-    What.Input = varyInput(What.Input, Examples, Random);
-    What.Limit.Wall = Seconds(0.5);
-    if (!Seen.insert(What.Input).second)
+    Command Cmd = Models[Try % Models.size()];
+    Cmd.Input = varyInput(Cmd.Input, Examples, Random);
+    Cmd.Limit.Wall = Seconds(0.5);
+    if (!Seen.insert(Cmd.Input).second)
       continue;
     TRY(Box->reset());
-    const ProcessResult Ran = TRY(Box->run(What, Until));
+    const ProcessResult Ran = TRY(Box->run(Cmd, Until));
     Stalls += Ran.End > Ending::Signalled;
     if (Ran.End != Ending::Exited)
       continue;
     const std::string Name = std::to_string(Try);
-    TRY(writeFile(joinPath(Folder, Name + ".in"), What.Input));
+    TRY(writeFile(joinPath(Folder, Name + ".in"), Cmd.Input));
     TRY(writeFile(joinPath(Folder, Name + ".out"), Ran.Out));
-    Inputs[Name] = What.Input;
+    Inputs[Name] = Cmd.Input;
   }
   return Inputs;
 }
@@ -59,11 +60,11 @@ static std::string quotedInput(StringRef Input) {
                 Input.rtrim().size() > MaxBytes ? "..." : "");
 }
 
-/// Tells the reader of the best fix what case would rule out it or its rival.
-static void
-noteDisagreement(const Attempts &Survivors,
-                 const std::map<Attempt *, std::set<std::string>> &Changed) {
-  const std::vector<Rivals> Ranked = rankSurvivors(Survivors);
+/// Tells the reader of the best fix which input tells it from the next.
+static void noteDisagreement(
+    const CandidateRecords &Survivors,
+    const std::map<CandidateRecord *, std::set<std::string>> &Changed) {
+  const std::vector<EquivalenceClass> Ranked = rankSurvivors(Survivors);
   if (Ranked.size() < 2 || !Changed.contains(&Ranked[0].best()) ||
       !Changed.contains(&Ranked[1].best()))
     return;
@@ -72,64 +73,66 @@ noteDisagreement(const Attempts &Survivors,
                                         Changed.at(&Ranked[1].best()),
                                         std::back_inserter(Telling));
   if (!Telling.empty())
-    Ranked[0].best().Notes.push_back(
-        format("a case with the input {0} would tell it from the next fix",
-               quotedInput(*std::ranges::min_element(Telling, {},
-                                                     &std::string::size))));
+    Ranked[0].best().Notes.push_back(format(
+        "it and the next fix give different output for the input {0}; add "
+        "that as a case to choose between them",
+        quotedInput(
+            *std::ranges::min_element(Telling, {}, &std::string::size))));
 }
 
-Error compareOnVariedInputs(const Session &Open, const Attempts &Survivors,
+Error compareOnVariedInputs(const RepairSession &Session,
+                            const CandidateRecords &Survivors,
                             const Deadline &Until) {
   constexpr size_t TooFew = 5, MostSurvivors = 3000;
-  if (Open.Opts.Cases.empty() || Survivors.empty() ||
+  if (Session.Opts.Cases.empty() || Survivors.empty() ||
       Survivors.size() > MostSurvivors || Until.expired())
     return Error::success();
-  Open.Status.phase("trying the fixes on other inputs", 0);
-  Options Opts = Open.Opts;
-  Opts.Cases = joinPath(Open.Space->scratchDir(), "varied");
+  Session.Status.phase("trying the fixes on other inputs", 0);
+  Options Opts = Session.Opts;
+  Opts.Cases = joinPath(Session.Space->scratchDir(), "varied");
   Opts.Tests = Opts.ExcludeTests = Opts.FailedFrom = "";
   Opts.TestCmds.clear();
-  auto Inputs = TRY(writeVariedCases(Open, Opts.Cases, Until));
+  auto Inputs = TRY(writeVariedCases(Session, Opts.Cases, Until));
   if (Inputs.size() < TooFew || Until.expired())
     return Error::success();
 
   // Running out of time here loses a hint, not the run.
   Progress Quiet;
   auto Tests = llvm::expectedToOptional(
-      Suite::discover(*Open.Space, Opts, Until, Quiet));
+      Suite::discover(*Session.Space, Opts, Until, Quiet));
   const auto Before =
       Tests ? llvm::expectedToOptional((*Tests)->measure(Until, Quiet))
             : std::nullopt;
   if (!Before)
     return Error::success();
   std::vector<Patch> Patches;
-  for (const Attempt *Each : Survivors)
-    Patches.push_back(Each->What.Change);
-  const Goal Aim{
+  for (const CandidateRecord *Record : Survivors)
+    Patches.push_back(Record->Change);
+  const TestGoal Goal{
       .Passing = Before->Passing, .EveryTest = true, .MaxRebuilds = 8};
   const std::vector<Verdict> Verdicts =
-      TRY(makeFastValidator(
-              {*Open.Space, **Tests, *Before, *Open.Sources, Quiet, Opts.Jobs},
-              *Open.Syntax, nullptr)
-              ->judge(Patches, Aim, Until));
+      TRY(makeFastValidator({*Session.Space, **Tests, *Before, *Session.Sources,
+                             Quiet, Opts.Jobs},
+                            *Session.Syntax, nullptr)
+              ->judge(Patches, Goal, Until));
   if (Until.expired())
     return Error::success();
 
-  std::map<Attempt *, std::set<std::string>> Changed;
-  for (auto [Each, Out] : llvm::zip(Survivors, Verdicts)) {
-    if (Out.Result < Verdict::Fails)
+  std::map<CandidateRecord *, std::set<std::string>> Changed;
+  for (auto [Survivor, Varied] : llvm::zip(Survivors, Verdicts)) {
+    if (Varied.Result < Verdict::Fails)
       continue;
-    Each->Tried.Inputs = Aim.Passing.size();
-    Each->Tried.Changed = Out.Breaks.size();
-    Each->Notes.push_back(
+    Survivor->Overfitting.Inputs = Goal.Passing.size();
+    Survivor->Overfitting.Changed = Varied.Broken.size();
+    Survivor->Notes.push_back(
         format("it changes the output for {0} of {1} inputs like "
                "those of the passing cases",
-               Each->Tried.Changed, Each->Tried.Inputs));
-    if (Each->Out.Behaviour)
-      Each->Out.Behaviour =
-          llvm::stable_hash_combine(Each->Out.Behaviour, Out.Behaviour);
-    std::set<std::string> &Own = Changed[Each];
-    for (TestId Id : Out.Breaks)
+               Survivor->Overfitting.Changed, Survivor->Overfitting.Inputs));
+    if (Survivor->Validation.Behaviour)
+      Survivor->Validation.Behaviour = llvm::stable_hash_combine(
+          Survivor->Validation.Behaviour, Varied.Behaviour);
+    std::set<std::string> &Own = Changed[Survivor];
+    for (TestId Id : Varied.Broken)
       Own.insert(Inputs[(*Tests)->tests()[Id].Name]);
   }
   noteDisagreement(Survivors, Changed);

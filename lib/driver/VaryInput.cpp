@@ -75,8 +75,9 @@ private:
       return Rows[Row].size() == 1 && Row + 1 < Rows.size() &&
              numberIn(Rows[Row][0]) == Rows[Row + 1].size() &&
              Rows[Row + 1].size() > 1;
-    return Rows.size() > 1 && llvm::all_of(Known, [&](const WordRows &Each) {
-             return Each.size() == 1 || countsWhatFollows(Each, 0, Column);
+    return Rows.size() > 1 && llvm::all_of(Known, [&](const WordRows &Example) {
+             return Example.size() == 1 ||
+                    countsWhatFollows(Example, 0, Column);
            });
   }
 

@@ -54,9 +54,9 @@ private:
     if (Said.Result == Verdict::Untried)
       return "time ran out before it was tested; raise --time-limit";
     if (Said.Result != Verdict::DoesNotBuild)
-      return Said.Breaks.empty()
+      return Said.Broken.empty()
                  ? "it breaks a test"
-                 : "it breaks " + llvm::join(Tests.NamesOf(Said.Breaks), ", ");
+                 : "it breaks " + llvm::join(Tests.NamesOf(Said.Broken), ", ");
     const StringRef Complaint =
         StringRef(Said.Diagnostics).split("error: ").second.split('\n').first;
     return Complaint.empty() ? "it does not build"

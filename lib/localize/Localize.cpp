@@ -1,6 +1,6 @@
 #include "localize/Localize.h"
 #include "localize/coverage/LineCoverage.h"
-#include "localize/coverage/Plan.h"
+#include "localize/coverage/TracePlan.h"
 #include "localize/signals/Scoring.h"
 #include "localize/signals/Untraced.h"
 #include "vcs/Git.h"
@@ -14,9 +14,10 @@ constexpr double Uncommitted = 0.3;
 /// Against a changed line: the lines beside a deletion, and beside a change.
 constexpr double BesideDeletion = 0.5, BesideChange = 0.05;
 
-std::map<Spot, double> changedLines(const LocalizeInput &In,
-                                    const FileTable &Files, Progress &Status) {
-  std::map<Spot, double> Changed;
+std::map<LineId, double> changedLines(const LocalizeInput &In,
+                                      const FileTable &Files,
+                                      Progress &Status) {
+  std::map<LineId, double> Changed;
   bool Named = !In.Opts.Since.empty();
   auto Changes = Git(In.Space.project().Root, In.Space.environment())
                      .changesSince(Named ? In.Opts.Since : "HEAD");
@@ -45,14 +46,14 @@ std::map<Spot, double> changedLines(const LocalizeInput &In,
 /// New lines all count as the line where their edit starts.
 Expected<FileTexts> applyKeepingLines(Patch Change,
                                       const SourceFiles &Sources) {
-  for (Edit &Each : Change) {
-    const Lines &Index = TRY(Sources.get(Each.File))->Index;
-    const unsigned First = Index.lineOf(Each.Offset),
-                   Last = Index.lineOf(Each.end());
-    if (First != Last || StringRef(Each.Text).contains('\n'))
-      Each.Text = llvm::join(llvm::split(Each.Text, '\n'),
-                             format("\n#line {0}\n", First)) +
-                  format("\n#line {0}\n", Last);
+  for (Edit &Replacement : Change) {
+    const Lines &Index = TRY(Sources.get(Replacement.File))->Index;
+    const unsigned First = Index.lineOf(Replacement.Offset),
+                   Last = Index.lineOf(Replacement.end());
+    if (First != Last || StringRef(Replacement.Text).contains('\n'))
+      Replacement.Text = llvm::join(llvm::split(Replacement.Text, '\n'),
+                                    format("\n#line {0}\n", First)) +
+                         format("\n#line {0}\n", Last);
   }
   return applyPatch(Change, Sources);
 }
@@ -70,7 +71,7 @@ public:
       if (Until.expired())
         break;
       if (!Run.Ran.Steps.empty())
-        Stories.push_back({&Run, timelineOf(Run, Code)});
+        Timelines.push_back({&Run, timelineOf(Run, Code)});
       if (!Run.showsEditableCode(Seen.Files) && Assumed.size() < MaxAssumed)
         Assumed.push_back(
             {&Run,
@@ -92,19 +93,19 @@ public:
   std::vector<Location> failedChecks() const override {
     constexpr size_t Few = 4;
     std::vector<Location> Checks;
-    for (const FailingStory *Told : storiesOf({})) {
-      const auto &[Run, Story, IsAssumed] = *Told;
+    for (const FailingTimeline *Failed : timelinesOf({})) {
+      const auto &[Run, Events, IsAssumed] = *Failed;
       if (Checks.size() == Few || Run->PrintsAnswer)
         break;
-      if (const Spot At = Story.Failures.front().Check; At.Line)
-        Checks.push_back({Seen.Files.Names[At.File], At.Line});
+      if (const LineId Line = Events.Failures.front().Check; Line.Line)
+        Checks.push_back({Seen.Files.Names[Line.File], Line.Line});
     }
     return Checks;
   }
 
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing,
                                 ArrayRef<Location> Findings) const override {
-    return rank(storiesOf(Failing), Findings);
+    return rank(timelinesOf(Failing), Findings);
   }
 
   /// The passing tests still pass, so their traces are taken to hold.
@@ -121,13 +122,13 @@ public:
     if (Anew.Failing.empty() || Until.expired() ||
         !Anew.Failing.front().showsEditableCode(Seen.Files))
       return std::vector<Suspect>();
-    const FailingStory Story{&Anew.Failing.front(),
-                             timelineOf(Anew.Failing.front(), Code)};
-    return rank({&Story}, Findings);
+    const FailingTimeline Events{&Anew.Failing.front(),
+                                 timelineOf(Anew.Failing.front(), Code)};
+    return rank({&Events}, Findings);
   }
 
 private:
-  std::vector<Suspect> rank(std::vector<const FailingStory *> Failing,
+  std::vector<Suspect> rank(std::vector<const FailingTimeline *> Failing,
                             ArrayRef<Location> Findings) const {
     SignalInput In{.Code = Code,
                    .Failing = std::move(Failing),
@@ -155,27 +156,28 @@ private:
   /// Their traces if any shows the code under test, else what is assumed of
   /// them. Of very many failing tests only some are traced; if none of these
   /// is, the others stand in for them.
-  std::vector<const FailingStory *> storiesOf(ArrayRef<TestId> Failing) const {
-    const auto Among = [&](ArrayRef<FailingStory> All) {
-      std::vector<const FailingStory *> Asked;
-      for (const FailingStory &Told : All)
-        if (Failing.empty() || llvm::is_contained(Failing, Told.Run->Id))
-          Asked.push_back(&Told);
+  std::vector<const FailingTimeline *>
+  timelinesOf(ArrayRef<TestId> Failing) const {
+    const auto Among = [&](ArrayRef<FailingTimeline> All) {
+      std::vector<const FailingTimeline *> Asked;
+      for (const FailingTimeline &Failed : All)
+        if (Failing.empty() || llvm::is_contained(Failing, Failed.Run->Id))
+          Asked.push_back(&Failed);
       return Asked;
     };
-    std::vector<const FailingStory *> Asked = Among(Stories);
-    if (llvm::none_of(Asked, [&](const FailingStory *Told) {
-          return Told->Run->showsEditableCode(Seen.Files);
+    std::vector<const FailingTimeline *> Asked = Among(Timelines);
+    if (llvm::none_of(Asked, [&](const FailingTimeline *Failed) {
+          return Failed->Run->showsEditableCode(Seen.Files);
         }))
       Asked = Among(Assumed);
-    return Asked.empty() && !Failing.empty() ? storiesOf({}) : Asked;
+    return Asked.empty() && !Failing.empty() ? timelinesOf({}) : Asked;
   }
 
   Observations Seen;
-  Outlines Code;
-  std::map<Spot, double> Changed;
+  SourceOutlines Code;
+  std::map<LineId, double> Changed;
   std::unique_ptr<Coverage> Covered;
-  std::vector<FailingStory> Stories, Assumed;
+  std::vector<FailingTimeline> Timelines, Assumed;
 };
 
 } // namespace

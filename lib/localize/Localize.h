@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ast/Parser.h"
-#include "localize/Excerpt.h"
+#include "localize/TestSlice.h"
 #include "testing/Scope.h"
 
 namespace repair {
@@ -20,7 +20,7 @@ public:
   virtual std::optional<std::vector<size_t>>
   unitsFor(StringRef File, unsigned Line, ArrayRef<TestId> Tests) const = 0;
   /// Null if the test does not fail, or is best run whole.
-  virtual const Excerpt *excerptOf(TestId Id) const = 0;
+  virtual const TestSlice *sliceOf(TestId Id) const = 0;
 };
 
 /// Sorts them, and scales their scores so that the best has 1.
@@ -57,7 +57,7 @@ public:
   virtual std::vector<Suspect>
   suspects(ArrayRef<TestId> Failing,
            ArrayRef<Location> Findings = {}) const = 0;
-  /// Traces a test anew with a patch that does not mend it. The lines are those
+  /// Traces a test anew with a patch that does not fix it. The lines are those
   /// of the unpatched sources; there are none if the time runs out.
   virtual Expected<std::vector<Suspect>>
   suspectsWith(const LocalizeInput &In, const Patch &Base, TestId Id,

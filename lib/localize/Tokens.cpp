@@ -37,15 +37,15 @@ std::vector<std::vector<Lexeme>> logicalLines(const SourceFile &File) {
 /// Tells which branches of `#if`s to leave out.
 class Conditionals {
 public:
-  bool skipping() const { return llvm::any_of(Open, &skips); }
+  bool skipping() const { return llvm::any_of(Enclosing, &skips); }
 
   void directive(StringRef Name, StringRef Argument) {
     if (Name.starts_with("if"))
-      Open.push_back({Depth, Name == "if" && Argument == "0"});
-    else if (Name.starts_with("el") && !Open.empty())
-      Open.back().Skipped = Depth != Open.back().Depth;
-    else if (Name == "endif" && !Open.empty())
-      Open.pop_back();
+      Enclosing.push_back({Depth, Name == "if" && Argument == "0"});
+    else if (Name.starts_with("el") && !Enclosing.empty())
+      Enclosing.back().Skipped = Depth != Enclosing.back().Depth;
+    else if (Name == "endif" && !Enclosing.empty())
+      Enclosing.pop_back();
   }
 
   void code(const Lexeme &Token) {
@@ -53,13 +53,13 @@ public:
   }
 
 private:
-  struct Group {
+  struct Conditional {
     int Depth;
     bool Skipped;
   };
-  static bool skips(const Group &G) { return G.Skipped; }
+  static bool skips(const Conditional &G) { return G.Skipped; }
 
-  std::vector<Group> Open;
+  std::vector<Conditional> Enclosing;
   int Depth = 0;
 };
 

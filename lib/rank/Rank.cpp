@@ -5,43 +5,33 @@
 
 namespace repair {
 
-/// A condition that always comes out the same way may only be `true` or `false`
-/// in disguise, the more so the more often the tests meet it.
-static double steadinessOf(const Attempt &Survivor) {
-  constexpr double Least = 0.3, Often = 3;
-  const auto &[Count, Held, Failed] = Survivor.Out.Decided;
-  if (Held == Failed || Survivor.What.Smell.Constant)
-    return 1;
-  return Least + (1 - Least) * Often / (Often + Count - 1);
-}
-
 /// Calls `Visit` with the name and value of each factor of a survivor's weight.
 template <class Visitor>
-static void forEachFactor(const Attempt &Survivor, Visitor Visit) {
-  const Candidate &What = Survivor.What;
-  const Strain &Tried = Survivor.Tried;
+static void forEachFactor(const CandidateRecord &Survivor, Visitor Visit) {
+  const OverfittingSignals &Signals = Survivor.Overfitting;
   Visit("suspicion", Survivor.Suspicion);
-  Visit("prior", What.Prior / What.Natural);
-  Visit("natural", What.Natural);
-  Visit("deletes", What.Smell.Deletes ? 0.5 : 1);
-  Visit("drops-exit", What.Smell.DropsExit ? 0.3 : 1);
-  Visit("constant", What.Smell.Constant ? 0.2 : 1);
-  Visit("steady", steadinessOf(Survivor));
-  Visit("test-literal", What.Smell.TestLiteral ? 0.3 : 1);
-  Visit("disturbs", Survivor.Out.Disturbs || Survivor.Out.Rebuilt ? 0.7 : 1);
-  Visit("warns", Tried.Warns ? 0.3 : 1);
-  Visit("overturned", std::pow(0.2, std::min(Tried.Overturned, 4U)));
+  Visit("prior", Survivor.Prior / Survivor.Natural);
+  Visit("natural", Survivor.Natural);
+  Visit("deletes", Survivor.Smell.Deletes ? 0.5 : 1);
+  Visit("drops-exit", Survivor.Smell.DropsExit ? 0.3 : 1);
+  Visit("constant", Survivor.Smell.Constant ? 0.2 : 1);
+  Visit("test-literal", Survivor.Smell.TestLiteral ? 0.3 : 1);
+  Visit("disturbs",
+        Survivor.Validation.AffectsPassing || Survivor.Validation.Rebuilt ? 0.7
+                                                                          : 1);
+  Visit("warns", Signals.Warns ? 0.3 : 1);
+  Visit("overturned", std::pow(0.2, std::min(Signals.Overturned, 4U)));
   Visit("varied-inputs",
-        std::exp(-3.0 * Tried.Changed / std::max(Tried.Inputs, 1U)));
+        std::exp(-3.0 * Signals.Changed / std::max(Signals.Inputs, 1U)));
 }
 
-double weightOf(const Attempt &Survivor) {
+double weightOf(const CandidateRecord &Survivor) {
   double Weight = 1;
   forEachFactor(Survivor, [&](const char *, double Value) { Weight *= Value; });
-  return std::min(Weight, Survivor.promise());
+  return std::min(Weight, Survivor.priorScore());
 }
 
-Factors factorsOf(const Attempt &Survivor) {
+Factors factorsOf(const CandidateRecord &Survivor) {
   Factors All;
   forEachFactor(Survivor, [&](const char *Name, double Value) {
     if (Value != 1)
@@ -50,21 +40,22 @@ Factors factorsOf(const Attempt &Survivor) {
   return All;
 }
 
-std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors) {
-  std::vector<Attempt *> Sorted = Survivors;
-  llvm::sort(Sorted, [](const Attempt *A, const Attempt *B) {
+std::vector<EquivalenceClass>
+rankSurvivors(ArrayRef<CandidateRecord *> Survivors) {
+  std::vector<CandidateRecord *> Sorted = Survivors;
+  llvm::sort(Sorted, [](const CandidateRecord *A, const CandidateRecord *B) {
     const double First = weightOf(*A), Second = weightOf(*B);
-    return First != Second ? First > Second : A->What.Change < B->What.Change;
+    return First != Second ? First > Second : A->Change < B->Change;
   });
-  std::vector<Rivals> Ranked;
+  std::vector<EquivalenceClass> Ranked;
   std::map<uint64_t, size_t> ByBehaviour;
-  for (Attempt *Each : Sorted) {
-    const uint64_t Behaviour = Each->Out.Behaviour;
+  for (CandidateRecord *Record : Sorted) {
+    const uint64_t Behaviour = Record->Validation.Behaviour;
     if (!Behaviour || !ByBehaviour.contains(Behaviour)) {
       ByBehaviour[Behaviour] = Ranked.size();
       Ranked.emplace_back();
     }
-    Ranked[ByBehaviour[Behaviour]].Members.push_back(Each);
+    Ranked[ByBehaviour[Behaviour]].Members.push_back(Record);
   }
   return Ranked;
 }
@@ -106,11 +97,13 @@ void assessConfidence(Fix &Found, const Stats &Counts) {
   if (Others > 0 && Found.Sure == Confidence::High)
     Found.Reason = "the other passing edits are less likely";
   else if (Others == 0 && Found.Sure == Confidence::Low)
-    Found.Reason = Found.Alike ? "no test tells it from the other passing edits"
-                               : "such an edit is seldom the fix";
+    Found.Reason = Found.Alike
+                       ? "other edits pass too, and no test tells them apart"
+                       : "such an edit is seldom the fix";
   else if (Others > 0)
-    Found.Reason = format("{0} other passing edit{1} may behave differently",
-                          Others, Others == 1 ? "" : "s");
+    Found.Reason =
+        format("{0} other edit{1} the tests, and may be the right fix instead",
+               Others, Others == 1 ? " also passes" : "s also pass");
   else if (Found.Alike > 1)
     Found.Reason =
         format("the {0} other passing edits behave the same", Found.Alike);

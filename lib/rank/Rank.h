@@ -7,8 +7,8 @@
 
 namespace repair {
 
-/// What trying to break a survivor has shown.
-struct Strain {
+/// Signs that a survivor passes the tests without being right.
+struct OverfittingSignals {
   /// Inputs like those of the passing cases, and on how many of them it does
   /// not do what the original does.
   unsigned Inputs = 0, Changed = 0;
@@ -20,36 +20,37 @@ struct Strain {
 };
 
 /// A candidate, and all that the search has learnt of it.
-struct Attempt {
-  Candidate What;
+struct CandidateRecord : Candidate {
   /// The chance that the fault is on its line.
   double Suspicion = 0;
   /// Against the whole suite.
-  Verdict Out;
-  /// `Out` comes from a plain build and every test, and has been audited.
+  Verdict Validation;
+  /// `Validation` comes from a plain build and every test, and has been
+  /// audited.
   bool Confirmed = false;
-  Strain Tried;
+  OverfittingSignals Overfitting;
   /// For the reader of the fix, a line each.
   std::vector<std::string> Notes;
 
   /// The chance that it is the fix, before any test has run.
-  double promise() const { return Suspicion * What.Prior; }
+  double priorScore() const { return Suspicion * Prior; }
 };
 
 /// How likely a survivor is to be the fix, relative to others. It is at most
-/// `promise()`, which lets the search stop early.
-double weightOf(const Attempt &Survivor);
-Factors factorsOf(const Attempt &Survivor);
+/// `priorScore()`, which lets the search stop early.
+double weightOf(const CandidateRecord &Survivor);
+Factors factorsOf(const CandidateRecord &Survivor);
 
 /// Survivors that behave alike in every test, the likeliest first.
-struct Rivals {
-  std::vector<Attempt *> Members;
+struct EquivalenceClass {
+  std::vector<CandidateRecord *> Members;
 
-  Attempt &best() const { return *Members.front(); }
+  CandidateRecord &best() const { return *Members.front(); }
 };
 
 /// The likeliest first, in an order that never varies.
-std::vector<Rivals> rankSurvivors(ArrayRef<Attempt *> Survivors);
+std::vector<EquivalenceClass>
+rankSurvivors(ArrayRef<CandidateRecord *> Survivors);
 
 /// What confidence goes by, each a number above 0.
 Factors groundsFor(const Fix &Found, const Stats &Counts);

@@ -13,30 +13,30 @@ CodeText::CodeText(const SourceFile &Source)
       return Index;
     return std::nullopt;
   };
-  const Outline Shape(Source);
+  const SourceOutline Shape(Source);
   std::map<unsigned, TokenRange> Functions;
   std::vector<std::optional<unsigned>> Owners;
-  for (const Construct &Each : Shape.constructs()) {
+  for (const Construct &Written : Shape.constructs()) {
     // A macro's definition is not among the tokens.
-    if (Each.Tokens.empty() || !IndexOf(Each.Tokens.front()))
+    if (Written.Tokens.empty() || !IndexOf(Written.Tokens.front()))
       continue;
-    TokenRange Own{*IndexOf(Each.Tokens.front()),
-                   *IndexOf(Each.Tokens.back()) + 1};
-    Own.End += Each.Is == Construct::Statement && Own.End < Tokens.size() &&
+    TokenRange Own{*IndexOf(Written.Tokens.front()),
+                   *IndexOf(Written.Tokens.back()) + 1};
+    Own.End += Written.Is == Construct::Statement && Own.End < Tokens.size() &&
                Tokens[Own.End].Text == ";";
-    Phrases.push_back({Each.Is, Own, Own});
-    Owners.push_back(Each.Within);
-    if (Each.Within) {
+    Statements.push_back({Written.Is, Own, Own});
+    Owners.push_back(Written.Within);
+    if (Written.Within) {
       TokenRange &Whole =
-          Functions.try_emplace(*Each.Within, Own).first->second;
+          Functions.try_emplace(*Written.Within, Own).first->second;
       Whole.End = std::max(Whole.End, Own.End);
     }
   }
-  for (auto [Each, Owner] : llvm::zip(Phrases, Owners))
+  for (auto [Stmt, Owner] : llvm::zip(Statements, Owners))
     if (Owner)
-      Each.Within = Functions[*Owner];
-  std::ranges::stable_sort(Phrases, {},
-                           [](const Phrase &Each) { return Each.Own.First; });
+      Stmt.Within = Functions[*Owner];
+  std::ranges::stable_sort(
+      Statements, {}, [](const Statement &Stmt) { return Stmt.Own.First; });
 }
 
 size_t CodeText::tokenAfter(unsigned Offset) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/Report.h"
-#include "localize/signals/Outline.h"
+#include "localize/signals/SourceOutline.h"
 
 namespace repair {
 
@@ -17,7 +17,7 @@ class CodeText {
 public:
   /// A simple statement with its `;`, the head of a compound one, or a
   /// declaration.
-  struct Phrase {
+  struct Statement {
     Construct::Kind Is;
     TokenRange Own;
     /// The function that it is in, if any, else itself.
@@ -42,7 +42,7 @@ public:
   const SourceFile &Source;
   std::vector<Lexeme> Tokens;
   /// By their first tokens.
-  std::vector<Phrase> Phrases;
+  std::vector<Statement> Statements;
 };
 
 /// Reads each file once.

@@ -2,16 +2,19 @@
 
 namespace repair {
 
-Expected<std::vector<Rivals>> confirmBest(Ledger &Book, Verdict::Kind Result,
-                                          size_t Count, const Deadline &Until) {
+Expected<std::vector<EquivalenceClass>> confirmBest(CandidateStore &Store,
+                                                    Verdict::Kind Result,
+                                                    size_t Count,
+                                                    const Deadline &Until) {
   while (true) {
-    std::vector<Rivals> Ranked = rankSurvivors(Book.with(Result));
-    // Of partial fixes, those that mend most come first.
-    std::ranges::stable_sort(Ranked, std::greater<>(), [](const Rivals &Group) {
-      return Group.best().Out.Mends.size();
-    });
-    Attempts Next;
-    for (const Rivals &Group : ArrayRef(Ranked).take_front(Count))
+    std::vector<EquivalenceClass> Ranked = rankSurvivors(Store.with(Result));
+    // Of partial fixes, those that fix most come first.
+    std::ranges::stable_sort(Ranked, std::greater<>(),
+                             [](const EquivalenceClass &Group) {
+                               return Group.best().Validation.Fixed.size();
+                             });
+    CandidateRecords Next;
+    for (const EquivalenceClass &Group : ArrayRef(Ranked).take_front(Count))
       if (!Group.best().Confirmed)
         Next.push_back(&Group.best());
     if (Next.empty() || Until.expired())
@@ -19,7 +22,7 @@ Expected<std::vector<Rivals>> confirmBest(Ledger &Book, Verdict::Kind Result,
     // The best goes alone, with every core, in case there is time for no more.
     if (!Ranked.front().best().Confirmed)
       Next.resize(1);
-    TRY(Book.confirm(Next, Until));
+    TRY(Store.confirm(Next, Until));
   }
 }
 

@@ -111,11 +111,11 @@ public:
   HunkReverter(const std::string &File, const SourceFile &Now)
       : File(File), Now(Now) {}
 
-  /// `New` are lines of the file, or else `At` is where the old ones stood.
+  /// `New` are lines of the file, or else `Offset` is where the old ones stood.
   HunkReverts revert(ArrayRef<StringRef> Old, ArrayRef<StringRef> New,
-                     unsigned At) && {
-    const unsigned End = New.empty() ? At : offsetOf(New.back().end());
-    Made.Whole = candidate(At, End, llvm::join(Old, ""));
+                     unsigned Offset) && {
+    const unsigned End = New.empty() ? Offset : offsetOf(New.back().end());
+    Result.Whole = candidate(Offset, End, llvm::join(Old, ""));
     const auto Became = matchLines(Old, New);
     size_t Next = 0;
     std::vector<StringRef> Deleted;
@@ -131,22 +131,22 @@ public:
     }
     revertGap(Deleted, New.drop_front(Next), End);
     // In code that was rewritten, few of the pieces mean anything alone.
-    for (std::vector<Candidate> *Pieces : {&Made.ByLine, &Made.Others})
-      for (Candidate &Each : *Pieces)
-        Each.Prior /= std::sqrt(Pieces->size());
-    return std::move(Made);
+    for (std::vector<Candidate> *Pieces : {&Result.ByLine, &Result.Others})
+      for (Candidate &Proposed : *Pieces)
+        Proposed.Prior /= std::sqrt(Pieces->size());
+    return std::move(Result);
   }
 
 private:
-  unsigned offsetOf(const char *At) const { return At - Now.Text.data(); }
+  unsigned offsetOf(const char *Pos) const { return Pos - Now.Text.data(); }
 
   Candidate candidate(unsigned Begin, unsigned End, StringRef Text) const {
     const StringRef Is = StringRef(Now.Text).slice(Begin, End);
     double Lost = 0, Restored = 0;
-    for (const LineChange &Each :
+    for (const LineChange &Hunk :
          diffWords(wordsWithSpace(Text), wordsWithSpace(Is))) {
-      Lost += Each.NewCount;
-      Restored += Each.OldCount;
+      Lost += Hunk.NewCount;
+      Restored += Hunk.OldCount;
     }
     const double Prior = WordRevertPrior /
                          std::pow((1 + std::max(Lost, 1.0)) / 2, 3) /
@@ -167,25 +167,25 @@ private:
                  unsigned End) {
     const unsigned Begin = Added.empty() ? End : offsetOf(Added[0].begin());
     for (StringRef Line : Deleted)
-      Made.ByLine.push_back(candidate(Begin, Begin, Line));
+      Result.ByLine.push_back(candidate(Begin, Begin, Line));
     for (StringRef Line : Added)
-      Made.ByLine.push_back(
+      Result.ByLine.push_back(
           candidate(offsetOf(Line.begin()), offsetOf(Line.end()), ""));
     if (Deleted.size() > 1)
-      Made.Others.push_back(candidate(Begin, Begin, llvm::join(Deleted, "")));
+      Result.Others.push_back(candidate(Begin, Begin, llvm::join(Deleted, "")));
     if (!Deleted.empty() && !Added.empty())
-      Made.Others.push_back(candidate(End, End, llvm::join(Deleted, "")));
+      Result.Others.push_back(candidate(End, End, llvm::join(Deleted, "")));
   }
 
   void revertLine(StringRef Old, StringRef New) {
-    Made.ByLine.push_back(
+    Result.ByLine.push_back(
         candidate(offsetOf(New.begin()), offsetOf(New.end()), Old));
     const StringRef Code = New.ltrim(" \t");
     const auto Was = wordsWithSpace(Old.ltrim()), Is = wordsWithSpace(Code);
-    for (const LineChange &Each : diffWords(Was, Is)) {
+    for (const LineChange &Hunk : diffWords(Was, Is)) {
       // A word goes with the space before it, but the first with that after.
       auto Bound = [&](ArrayRef<StringRef> Words, StringRef Line, size_t Next) {
-        if (Each.NewStart == 1 && Next < Words.size())
+        if (Hunk.NewStart == 1 && Next < Words.size())
           return Words[Next].ltrim().begin();
         return Next == 0 ? Line.begin() : Words[Next - 1].end();
       };
@@ -194,18 +194,18 @@ private:
         const char *Begin = Bound(Words, Line, Start - 1);
         return StringRef(Begin, Bound(Words, Line, Start - 1 + Count) - Begin);
       };
-      StringRef From = Slice(Is, Code, Each.NewStart, Each.NewCount);
-      StringRef To = Slice(Was, Old.ltrim(), Each.OldStart, Each.OldCount);
+      StringRef From = Slice(Is, Code, Hunk.NewStart, Hunk.NewCount);
+      StringRef To = Slice(Was, Old.ltrim(), Hunk.OldStart, Hunk.OldCount);
       while (From.starts_with(" ") && To.consume_front(" "))
         From = From.drop_front();
-      Made.Others.push_back(
+      Result.Others.push_back(
           candidate(offsetOf(From.begin()), offsetOf(From.end()), To));
     }
   }
 
   const std::string &File;
   const SourceFile &Now;
-  HunkReverts Made;
+  HunkReverts Result;
 };
 
 } // namespace
@@ -223,11 +223,11 @@ std::vector<HunkReverts> revertsOf(const std::string &File,
   }
   const auto OldLines = linesWithEnds(Old), NewLines = linesWithEnds(Now.Text);
   std::vector<HunkReverts> All;
-  for (const LineChange &Each : diffLines(Old, Now.Text))
+  for (const LineChange &Hunk : diffLines(Old, Now.Text))
     All.push_back(HunkReverter(File, Now).revert(
-        ArrayRef(OldLines).slice(Each.OldStart - 1, Each.OldCount),
-        ArrayRef(NewLines).slice(Each.NewStart - 1, Each.NewCount),
-        Now.Index.startOf(Each.NewStart)));
+        ArrayRef(OldLines).slice(Hunk.OldStart - 1, Hunk.OldCount),
+        ArrayRef(NewLines).slice(Hunk.NewStart - 1, Hunk.NewCount),
+        Now.Index.startOf(Hunk.NewStart)));
   return All;
 }
 

@@ -36,15 +36,15 @@ public:
   virtual std::vector<std::string> editableFiles() const = 0;
   virtual std::string nameOf(TestId Id) const = 0;
   /// It touches only code under test, and no line under `NOLINT`.
-  virtual bool mayEdit(const Candidate &What) const = 0;
+  virtual bool mayEdit(const Candidate &Proposed) const = 0;
   /// What a plain build of the patch costs, in compiles of a C file. It is an
   /// estimate that never varies, so that the search may depend on it.
   virtual unsigned rebuildCost(const Patch &Change) const = 0;
   /// The same for a whole run of a failing test.
   virtual unsigned runCost(TestId /*Id*/) const { return 0; }
-  /// The same for a woven build with a switch on this line, in megabytes of
+  /// The same for a schema build with a switch on this line, in megabytes of
   /// objects. Lines of one file with one cost share their build.
-  virtual double weaveCost(const Location &Line) const = 0;
+  virtual double schemaCost(const Location &Line) const = 0;
 };
 
 } // namespace repair

@@ -8,7 +8,7 @@ namespace repair {
 namespace {
 
 constexpr size_t MostSiblings = 8;
-/// How many tokens on each side count as the code round a place.
+/// How many tokens on each side count as the code around a place.
 constexpr size_t ContextTokens = 20;
 
 using Renaming = llvm::StringMap<StringRef>;
@@ -39,22 +39,22 @@ std::string withoutSpace(StringRef Text) {
 
 /// An edit with the whole statements that it touches.
 struct EditedCode {
-  const Part &Origin;
+  const PatchPart &Origin;
   const CodeText &Code;
   /// Without the `#include`s, which stay where they are.
   ArrayRef<Edit> Edits;
-  const CodeText::Phrase *Lead = nullptr;
+  const CodeText::Statement *Lead = nullptr;
   TokenRange Window;
 
   bool findWindow() {
     const unsigned Begin = Edits.front().Offset, End = Edits.back().end();
     Window = {Code.tokenAfter(Begin), Code.tokenAfter(End)};
     auto Include = [&](auto Holds) {
-      for (const CodeText::Phrase &Each : Code.Phrases)
-        if (Holds(Each.Own)) {
-          Lead = Lead ? Lead : &Each;
-          Window = {std::min(Window.First, Each.Own.First),
-                    std::max(Window.End, Each.Own.End)};
+      for (const CodeText::Statement &Stmt : Code.Statements)
+        if (Holds(Stmt.Own)) {
+          Lead = Lead ? Lead : &Stmt;
+          Window = {std::min(Window.First, Stmt.Own.First),
+                    std::max(Window.End, Stmt.Own.End)};
         }
     };
     Include([&](TokenRange Own) {
@@ -62,13 +62,14 @@ struct EditedCode {
     });
     if (!Lead)
       Include([&](TokenRange Own) {
-        return Code.Tokens[Own.First].Line == Origin.What.Where.Line;
+        return Code.Tokens[Own.First].Line == Origin.Where.Line;
       });
     return Lead && Lead->Is != Construct::Function;
   }
 
   bool onlyInserts() const {
-    return llvm::all_of(Edits, [](const Edit &Each) { return !Each.Length; });
+    return llvm::all_of(
+        Edits, [](const Edit &Replacement) { return !Replacement.Length; });
   }
 };
 
@@ -76,7 +77,7 @@ struct EditedCode {
 class Counterpart {
 public:
   Counterpart(const EditedCode &From, const CodeText &Code,
-              const CodeText::Phrase &Lead)
+              const CodeText::Statement &Lead)
       : From(From), Code(Code), Lead(Lead) {}
 
   bool matches() {
@@ -89,11 +90,11 @@ public:
     if (Window.End > Code.Tokens.size())
       return false;
     Renaming Back;
-    for (size_t At = From.Window.First; At < From.Window.End; ++At) {
-      const StringRef Old = From.Code.Tokens[At].Text;
-      const StringRef New = Code.Tokens[across(At)].Text;
-      if (Old != New && !(From.Code.isVariable(At) &&
-                          Code.isVariable(across(At)) && !isTheMistake(At)))
+    for (size_t Pos = From.Window.First; Pos < From.Window.End; ++Pos) {
+      const StringRef Old = From.Code.Tokens[Pos].Text;
+      const StringRef New = Code.Tokens[across(Pos)].Text;
+      if (Old != New && !(From.Code.isVariable(Pos) &&
+                          Code.isVariable(across(Pos)) && !isTheMistake(Pos)))
         return false;
       if (Names.try_emplace(Old, New).first->second != New ||
           Back.try_emplace(New, Old).first->second != Old)
@@ -112,27 +113,28 @@ public:
 
   std::optional<Sibling> carryOver(const std::string &File) const {
     std::vector<Edit> Edits;
-    for (const Edit &Each : From.Origin.What.Change) {
-      if (&Each < From.Edits.begin()) {
-        if (Each.File == File)
-          Edits.push_back(Each);
+    for (const Edit &Replacement : From.Origin.Change) {
+      if (&Replacement < From.Edits.begin()) {
+        if (Replacement.File == File)
+          Edits.push_back(Replacement);
         continue;
       }
-      const auto Begin = offsetFor(Each.Offset, /*IsEnd=*/false);
-      const auto End = Each.Length ? offsetFor(Each.end(), true) : Begin;
+      const auto Begin = offsetFor(Replacement.Offset, /*IsEnd=*/false);
+      const auto End =
+          Replacement.Length ? offsetFor(Replacement.end(), true) : Begin;
       if (!Begin || !End || *End < *Begin)
         return std::nullopt;
-      Edits.push_back({File, *Begin, *End - *Begin, textFor(Each)});
+      Edits.push_back({File, *Begin, *End - *Begin, textFor(Replacement)});
     }
     const std::optional<Patch> Change = makePatch(Edits);
     if (!Change || alreadyHas(Edits.back()))
       return std::nullopt;
-    Part Same = From.Origin;
-    Same.What.Change = *Change;
-    Same.What.Where = where(File);
-    Same.What.Message = renamed(Same.What.Message, Names);
-    if (!llvm::is_contained(Same.What.Patterns, SiblingsPattern))
-      Same.What.Patterns.push_back(SiblingsPattern.str());
+    PatchPart Same = From.Origin;
+    Same.Change = *Change;
+    Same.Where = where(File);
+    Same.Message = renamed(Same.Message, Names);
+    if (!llvm::is_contained(Same.Patterns, SiblingsPattern))
+      Same.Patterns.push_back(SiblingsPattern.str());
     const bool Verbatim = llvm::all_of(
         Names, [](const auto &Name) { return Name.first() == Name.second; });
     return Sibling{std::move(Same), Verbatim, Window.size(),
@@ -146,11 +148,12 @@ private:
 
   /// The edit does away with this name, so another name is another matter.
   bool isTheMistake(size_t Token) const {
-    const unsigned At = From.Code.beginOf(Token);
+    const unsigned Offset = From.Code.beginOf(Token);
     const Renaming Gone = {{From.Code.Tokens[Token].Text, ""}};
-    return llvm::any_of(From.Edits, [&](const Edit &Each) {
-      return Each.Offset <= At && At < Each.end() && !Each.Text.empty() &&
-             renamed(Each.Text, Gone) == Each.Text;
+    return llvm::any_of(From.Edits, [&](const Edit &Replacement) {
+      return Replacement.Offset <= Offset && Offset < Replacement.end() &&
+             !Replacement.Text.empty() &&
+             renamed(Replacement.Text, Gone) == Replacement.Text;
     });
   }
 
@@ -219,12 +222,12 @@ private:
 
   double likenessOf(TokenRange Old, TokenRange New) const {
     std::vector<StringRef> Theirs, Ours;
-    for (size_t At = Old.First; At < Old.End; ++At) {
-      const StringRef Text = From.Code.Tokens[At].Text;
+    for (size_t Pos = Old.First; Pos < Old.End; ++Pos) {
+      const StringRef Text = From.Code.Tokens[Pos].Text;
       Theirs.push_back(Names.contains(Text) ? Names.lookup(Text) : Text);
     }
-    for (size_t At = New.First; At < New.End; ++At)
-      Ours.push_back(Code.Tokens[At].Text);
+    for (size_t Pos = New.First; Pos < New.End; ++Pos)
+      Ours.push_back(Code.Tokens[Pos].Text);
     return 1 - static_cast<double>(
                    llvm::ComputeEditDistance<StringRef>(Theirs, Ours)) /
                    std::max(Theirs.size(), Ours.size());
@@ -251,7 +254,7 @@ private:
 
   const EditedCode &From;
   const CodeText &Code;
-  const CodeText::Phrase &Lead;
+  const CodeText::Statement &Lead;
   TokenRange Window;
   Renaming Names;
 };
@@ -259,11 +262,12 @@ private:
 } // namespace
 
 std::vector<Sibling>
-siblingsOf(const Part &Origin, CodeIndex &Index, ArrayRef<std::string> Files,
+siblingsOf(const PatchPart &Origin, CodeIndex &Index,
+           ArrayRef<std::string> Files,
            llvm::function_ref<bool(const Location &)> Wanted) {
   const ArrayRef<Edit> Edits =
-      ArrayRef(Origin.What.Change).drop_while([](const Edit &Each) {
-        return StringRef(Each.Text).ltrim().starts_with("#include");
+      ArrayRef(Origin.Change).drop_while([](const Edit &Replacement) {
+        return StringRef(Replacement.Text).ltrim().starts_with("#include");
       });
   if (Edits.empty() || Edits.front().File != Edits.back().File)
     return {};
@@ -278,17 +282,17 @@ siblingsOf(const Part &Origin, CodeIndex &Index, ArrayRef<std::string> Files,
   size_t Matches = 0;
   for (const std::string &File : Files) {
     const CodeText *Code = Index.of(File);
-    for (const CodeText::Phrase &Lead :
-         Code ? ArrayRef(Code->Phrases) : std::nullopt) {
+    for (const CodeText::Statement &Lead :
+         Code ? ArrayRef(Code->Statements) : std::nullopt) {
       Counterpart Other(From, *Code, Lead);
       if (&Lead == From.Lead || !Other.matches() || !Wanted(Other.where(File)))
         continue;
       if (++Matches > MostSiblings)
         return {};
-      std::optional<Sibling> Made = Other.carryOver(File);
-      if (Made && combine(Made->Same.What.Change, Origin.What.Change) &&
-          Made->Same != Origin)
-        Found.push_back(std::move(*Made));
+      std::optional<Sibling> Copy = Other.carryOver(File);
+      if (Copy && combine(Copy->Same.Change, Origin.Change) &&
+          Copy->Same != Origin)
+        Found.push_back(std::move(*Copy));
     }
   }
   return Found;

@@ -1,4 +1,9 @@
-// The search over single edits, the most promising first.
+// Best-first search over single edits, with branch and bound.
+//
+// Candidates are tried in the order of their prior scores. The tests can only
+// lower a score, so once a fix with the score 0.01 is confirmed, no candidate
+// whose prior score is below 0.01 can outrank it, and the search ends when only
+// those are left.
 #pragma once
 
 #include "search/Strategy.h"
@@ -10,14 +15,15 @@ namespace repair {
 /// number of workers cannot change what it finds.
 class SingleEdits {
 public:
-  /// `Aim` may have only some of the failing tests. Survivors are then partial,
-  /// and candidates that failed another goal are tried again.
-  SingleEdits(SearchContext &Context, Goal Aim, std::vector<Suspect> Lines);
-  SingleEdits(SearchContext &Context, const Goal &Aim)
-      : SingleEdits(Context, Aim, Context.Space.suspects(Aim.Failing)) {}
+  /// `Goal` may have only some of the failing tests. Survivors are then
+  /// partial, and candidates that failed another goal are tried again.
+  SingleEdits(SearchContext &Context, TestGoal Goal,
+              std::vector<Suspect> Lines);
+  SingleEdits(SearchContext &Context, const TestGoal &Goal)
+      : SingleEdits(Context, Goal, Context.Space.suspects(Goal.Failing)) {}
 
-  /// Makes the next round try this, whatever its promise.
-  void seed(Candidate What, double Suspicion);
+  /// Makes the next round try this, whatever its prior score.
+  void seed(Candidate Proposed, double Suspicion);
 
   /// Runs a round, and confirms the best survivor. False once there is no need
   /// or no time for another.
@@ -25,59 +31,60 @@ public:
 
   /// A survivor has been confirmed.
   bool hasFix() const { return Best > 0; }
-  /// An excerpt of the test has ruled candidates out, and none of them wrongly.
-  bool reliesOnExcerpt() const { return TrustsExcerpt && !Presumed.empty(); }
+  /// A test slice of the test has ruled candidates out, and none of them
+  /// wrongly.
+  bool reliesOnSlice() const { return TrustsSlice && !FromSlice.empty(); }
   ArrayRef<Suspect> suspects() const { return Suspects; }
   /// Every candidate for the best suspects, the most promising first.
-  Attempts everyCandidate(size_t Lines = SIZE_MAX);
+  CandidateRecords everyCandidate(size_t Lines = SIZE_MAX);
 
 private:
-  /// A file, and the cost of weaving some of its lines.
-  using Build = std::pair<StringRef, double>;
+  /// A file, and the cost of a schema for some of its lines.
+  using BuildKey = std::pair<StringRef, double>;
 
-  Build buildOf(const Attempt &Each) const;
-  void widen(size_t Lines);
-  bool isInShard(const Candidate &What) const;
+  BuildKey buildOf(const CandidateRecord &Record) const;
+  void addLines(size_t Lines);
+  bool isInShard(const Candidate &Proposed) const;
   /// There is a fix, and the search only looks for a better one.
-  bool isClosing() const { return StopsEarly && hasFix(); }
-  bool couldLead(double Promise) const;
+  bool seeksBetterFix() const { return StopsEarly && hasFix(); }
+  bool couldLead(double PriorScore) const;
   bool hasLinesLeft() const;
-  double urgencyOf(const Attempt &Each) const;
-  std::set<Build> buildsWorthTheirCost(size_t Count) const;
-  Attempts takeFromPool(size_t Count);
-  Error screen(const Attempts &Batch, bool MayRecall);
-  Error screenOrRecall(const Attempts &Batch);
+  double priorityOf(const CandidateRecord &Record) const;
+  std::set<BuildKey> buildsWorthTheirCost(size_t Count) const;
+  CandidateRecords takeFromPool(size_t Count);
+  Error screen(const CandidateRecords &Batch, bool MayReuse);
+  Error screenOrReuse(const CandidateRecords &Batch);
   Error rescreenOldest();
-  void sortOut(const Attempts &Batch);
-  bool doubtsExcerpt() const;
+  void enqueueByVerdict(const CandidateRecords &Batch);
+  bool doubtsSlice() const;
   Error retry(size_t Count);
   Error recheck(size_t Count);
-  unsigned plainCostOf(const Attempt &Each) const;
-  Error rebuildUnwoven(unsigned Credit);
+  unsigned plainCostOf(const CandidateRecord &Record) const;
+  Error buildSeparately(unsigned Credit);
   Error confirmLeader();
 
   SearchContext &Context;
-  Goal Aim;
+  TestGoal Goal;
   Verdict::Kind Wanted;
   bool StopsEarly;
   /// With scores that add up to 1.
   std::vector<Suspect> Suspects;
-  size_t Widened = 0;
+  size_t LinesAdded = 0;
   unsigned Round = 0;
 
-  std::set<const Attempt *> Known;
-  Attempts Seeds, Pool, Undecided, Unwoven, Presumed;
+  std::set<const CandidateRecord *> Known;
+  CandidateRecords Seeds, Pool, Undecided, NeedingBuild, FromSlice;
   /// Rounds whose verdicts are those of an earlier run, and led to no fix.
-  std::deque<Attempts> Recalled;
-  /// No candidate that failed in an excerpt has mended the whole test.
-  bool TrustsExcerpt = true;
-  /// How often an attempt has been retried with a larger budget.
-  std::map<const Attempt *, unsigned> Retries;
-  /// Lines where some candidate or forced condition mended a test.
+  std::deque<CandidateRecords> Cached;
+  /// No candidate that failed in a test slice has fixed the whole test.
+  bool TrustsSlice = true;
+  /// How often a record has been retried with a larger budget.
+  std::map<const CandidateRecord *, unsigned> Retries;
+  /// Lines where some candidate or forced condition fixed a test.
   std::set<std::pair<StringRef, unsigned>> Responsive;
   unsigned RebuildCredit = 0;
   /// What is left to add to it once there is a fix.
-  unsigned ClosingCredit = 192;
+  unsigned CreditAfterFix = 192;
   /// The weight of the best confirmed survivor.
   double Best = 0;
 };

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "config/Options.h"
-#include "search/Ledger.h"
+#include "search/CandidateStore.h"
 #include "search/SearchSpace.h"
 
 namespace repair {
 
-/// What every strategy works with. It leaves what it finds in the ledger.
+/// What every strategy works with. It leaves what it finds in the store.
 struct SearchContext {
   const Options &Opts;
   SearchSpace &Space;
-  Ledger &Book;
+  CandidateStore &Store;
   Progress &Status;
   /// When to stop trying candidates.
   Deadline Until;

@@ -1,143 +1,164 @@
 #include "validate/FastValidator.h"
 
+#include "core/Counter.h"
 #include "support/Parallel.h"
 #include "validate/PlainValidator.h"
-#include "validate/execute/Forcing.h"
+#include "validate/execute/AngelicConditions.h"
 #include "validate/execute/Screen.h"
 #include "validate/schemata/Batches.h"
-#include "validate/slices/CaseRehearsal.h"
-#include "validate/slices/ProcessRehearsal.h"
+#include "validate/slices/CaseSliceFilter.h"
+#include "validate/slices/ProcessSliceFilter.h"
 
 namespace repair {
 namespace {
 
-using namespace woven;
+using namespace schemata;
+
+Counter NumStaged("schema.staged");
+Counter NumBuiltForPassing("schema.built-again-for-passing");
+Counter NumScreened("screen.candidates");
+Counter NumOutranked("screen.outranked");
+Counter NumHandedOver("screen.handed-over");
+Counter NumUnreached("passing.not-covering");
+Counter NumNotBuilt("passing.left-to-confirmation");
+Counter NumSeparateBuilds("plain.separate-builds");
 
 class FastValidator : public Validator {
 public:
-  FastValidator(const Testbed &Bed, Parser &Syntax, const Coverage *Covered)
-      : Bed(Bed), Covered(Covered), Weaver(Bed, Syntax, Covered) {}
+  FastValidator(const Testbed &Env, Parser &Syntax, const Coverage *Covered)
+      : Env(Env), Covered(Covered), Builder(Env, Syntax, Covered) {}
 
-  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
+                                       const TestGoal &Goal,
                                        const Deadline &Until) override {
-    std::vector<Entry> Table(Patches.size());
-    Entries All;
-    for (auto [Each, Change] : llvm::zip(Table, Patches)) {
-      Each.Change = &Change;
-      Each.Rank = All.size();
-      All.push_back(&Each);
+    std::vector<PendingPatch> Table(Patches.size());
+    PendingPatches All;
+    for (auto [Pending, Change] : llvm::zip(Table, Patches)) {
+      Pending.Change = &Change;
+      Pending.Rank = All.size();
+      All.push_back(&Pending);
     }
 
-    Entries Placed = TRY(Weaver.place(All, Until));
-    Forcing::Probes Probes;
-    if (Aim.Shortcuts)
-      TRY(Forced[Aim.Failing.front()].prepare(Placed, Bed.Sources, Probes));
-    const Entries Elsewhere = TRY(screenInStages(Placed, Aim, Until));
-    const auto Builds = TRY(build(Elsewhere, Aim.Passing, 1, Until));
-    TRY(runTasks(splitIntoTasks(Builds), "screened", Bed, Until,
-                 [&](const ScreenTask &Task, Desk &Own) {
-                   return screenOf(Task, *Own.At, Aim, Until)
-                       .keepPassing(coveringTests(Task, Aim), Record);
+    PendingPatches Placed = TRY(Builder.place(All, Until));
+    NumScreened += Placed.size();
+    AngelicConditions::Probes Probes;
+    if (Goal.MaySkipRuns)
+      TRY(Conditions[Goal.Failing.front()].prepare(Placed, Env.Sources,
+                                                   Probes));
+    const PendingPatches Elsewhere = TRY(screenInStages(Placed, Goal, Until));
+    NumBuiltForPassing += Elsewhere.size();
+    const auto Builds = TRY(build(Elsewhere, Goal.Passing, 1, Until));
+    TRY(runTasks(splitIntoTasks(Builds), "screened", Env, Until,
+                 [&](const ScreenTask &Task, WorkerState &Own) {
+                   return screenOf(Task, *Own.Sandboxed, Goal, Until)
+                       .runPassingTests(coveringTests(Task, Goal), Kills);
                  }));
-    TRY(rebuild(All, Aim, Until));
-    if (Aim.Shortcuts)
-      Forced[Aim.Failing.front()].learn(Probes, All);
-    if (Until.expired() && !Aim.EveryTest)
-      handOverUnfinished(All, Aim);
+    TRY(rebuild(All, Goal, Until));
+    if (Goal.MaySkipRuns)
+      Conditions[Goal.Failing.front()].learn(Probes, All);
+    if (Until.expired() && !Goal.EveryTest)
+      handOverUnfinished(All, Goal);
 
     std::vector<Verdict> Verdicts;
     Verdicts.reserve(Table.size());
-    for (Entry &Each : Table)
-      Verdicts.push_back(std::move(Each.Out));
+    for (PendingPatch &Pending : Table)
+      Verdicts.push_back(std::move(Pending.Validation));
     return Verdicts;
   }
 
 private:
   /// Time has run out. Unless some patch got through every test, those that
-  /// have mended one and failed none are worth confirming.
-  static void handOverUnfinished(const Entries &All, const Goal &Aim) {
-    if (llvm::any_of(All, [](const Entry *Tried) {
-          return Tried->Out.Result == Verdict::Passes;
+  /// have fixed one and failed none are worth confirming.
+  static void handOverUnfinished(const PendingPatches &All,
+                                 const TestGoal &Goal) {
+    if (llvm::any_of(All, [](const PendingPatch *Pending) {
+          return Pending->Validation.Result == Verdict::Passes;
         }))
       return;
-    for (Entry *Tried : All)
-      if (Verdict &Out = Tried->Out;
-          Out.Result == Verdict::Untried && !Out.Mends.empty())
-        Out.Result = resultOf(Out, Aim);
+    for (PendingPatch *Pending : All)
+      if (Verdict &Validation = Pending->Validation;
+          Validation.Result == Verdict::Untried && !Validation.Fixed.empty()) {
+        ++NumHandedOver;
+        Validation.Result = resultOf(Validation, Goal);
+      }
   }
 
-  Expected<std::vector<WovenBuild>> build(const Entries &Members,
-                                          ArrayRef<TestId> ForTests,
-                                          unsigned Ways,
-                                          const Deadline &Until) {
-    const auto Batches = splitIntoBatches(Members, Bed.Space.project(), Ways);
-    std::vector<std::vector<WovenBuild>> Parts(Batches.size());
+  Expected<std::vector<SchemaBuild>> build(const PendingPatches &Members,
+                                           ArrayRef<TestId> ForTests,
+                                           unsigned Ways,
+                                           const Deadline &Until) {
+    const auto Batches = splitIntoBatches(Members, Env.Space.project(), Ways);
+    std::vector<std::vector<SchemaBuild>> Parts(Batches.size());
     TRY(parallelFor(
-        Batches.size(), Bed.Jobs, [&](size_t Index, unsigned) -> Error {
-          Parts[Index] = TRY(Weaver.build(Batches[Index], ForTests, Until));
+        Batches.size(), Env.Jobs, [&](size_t Index, unsigned) -> Error {
+          Parts[Index] = TRY(Builder.build(Batches[Index], ForTests, Until));
           return Error::success();
         }));
-    std::vector<WovenBuild> Builds;
-    for (std::vector<WovenBuild> &Part : Parts)
+    std::vector<SchemaBuild> Builds;
+    for (std::vector<SchemaBuild> &Part : Parts)
       llvm::move(Part, std::back_inserter(Builds));
     return Builds;
   }
 
-  /// Few patches mend the first test. Where the others would have many more
+  /// Few patches fix the first test. Where the others would have many more
   /// units compiled, only those few are built for them.
-  Expected<Entries> screenInStages(Entries Placed, const Goal &Aim,
-                                   const Deadline &Until) {
-    if (Aim.Failing.size() < 2 || Aim.EveryTest ||
-        Weaver.unitsNeeded(Placed, Aim.Failing) <=
-            2 * Weaver.unitsNeeded(Placed, Aim.Failing.front()))
-      return screen(Placed, Aim, Until);
-    Goal First = Aim, Rest = Aim;
+  Expected<PendingPatches> screenInStages(PendingPatches Placed,
+                                          const TestGoal &Goal,
+                                          const Deadline &Until) {
+    if (Goal.Failing.size() < 2 || Goal.EveryTest ||
+        Builder.unitsNeeded(Placed, Goal.Failing) <=
+            2 * Builder.unitsNeeded(Placed, Goal.Failing.front()))
+      return screen(Placed, Goal, Until);
+    ++NumStaged;
+    TestGoal First = Goal, Rest = Goal;
     First.Failing.resize(1);
     First.Passing.clear();
     First.WantedAfter = nullptr;
-    Rest.Shortcuts = false;
+    Rest.MaySkipRuns = false;
     TRY(screen(Placed, First, Until));
-    llvm::erase_if(Placed, [](const Entry *Each) {
-      return Each->Out.Result != Verdict::Passes;
+    llvm::erase_if(Placed, [](const PendingPatch *Pending) {
+      return Pending->Validation.Result != Verdict::Passes;
     });
-    for (Entry *Each : Placed)
-      Each->Out = {};
-    Entries Elsewhere = TRY(screen(Placed, Rest, Until));
-    for (Entry *Each : Placed)
-      if (Each->Out.Result == Verdict::Untried && Each->Out.Mends.empty())
-        Each->Out.Mends = First.Failing;
+    for (PendingPatch *Pending : Placed)
+      Pending->Validation = {};
+    PendingPatches Elsewhere = TRY(screen(Placed, Rest, Until));
+    for (PendingPatch *Pending : Placed)
+      if (Pending->Validation.Result == Verdict::Untried &&
+          Pending->Validation.Fixed.empty())
+        Pending->Validation.Fixed = First.Failing;
     return Elsewhere;
   }
 
-  std::unique_ptr<Rehearsal> rehearsalFor(const Goal &Aim,
-                                          const Deadline &Until) {
-    const Excerpt *Part = Aim.Shortcuts && Covered
-                              ? Covered->excerptOf(Aim.Failing.front())
-                              : nullptr;
-    if (!Part)
+  std::unique_ptr<SliceFilter> sliceFilterFor(const TestGoal &Goal,
+                                              const Deadline &Until) {
+    const TestSlice *Slice = Goal.MaySkipRuns && Covered
+                                 ? Covered->sliceOf(Goal.Failing.front())
+                                 : nullptr;
+    if (!Slice)
       return nullptr;
-    if (!Part->Process)
-      return std::make_unique<CaseRehearsal>(Bed, Aim, *Part, Until);
-    return std::make_unique<ProcessRehearsal>(
-        Bed, Aim, *Part, Rulings[Aim.Failing.front()], Until);
+    if (!Slice->Process)
+      return std::make_unique<CaseSliceFilter>(Env, Goal, *Slice, Until);
+    return std::make_unique<ProcessSliceFilter>(
+        Env, Goal, *Slice, Scripts[Goal.Failing.front()], Until);
   }
 
   /// Builds for the failing tests and screens. Returns the survivors that need
   /// another build for the passing tests.
-  Expected<Entries> screen(const Entries &Placed, const Goal &Aim,
-                           const Deadline &Until) {
+  Expected<PendingPatches> screen(const PendingPatches &Placed,
+                                  const TestGoal &Goal, const Deadline &Until) {
     const auto Builds =
-        TRY(build(Placed, Aim.Failing.empty() ? Aim.Passing : Aim.Failing,
-                  Bed.Jobs, Until));
-    const std::unique_ptr<Rehearsal> Ahead = rehearsalFor(Aim, Until);
+        TRY(build(Placed, Goal.Failing.empty() ? Goal.Passing : Goal.Failing,
+                  Env.Jobs, Until));
+    const std::unique_ptr<SliceFilter> Filter = sliceFilterFor(Goal, Until);
 
     std::mutex Lock;
-    Entries Elsewhere;
-    const auto Step = [&](const ScreenTask &Task, Desk &Own) -> Error {
-      const ScreenTask Survivors = TRY(mendFailing(Task, *Own.At, Aim, Until));
-      if (const auto Served = servedTests(Survivors, Aim))
-        return screenOf(Survivors, *Own.At, Aim, Until)
-            .keepPassing(*Served, Record);
+    PendingPatches Elsewhere;
+    const auto Step = [&](const ScreenTask &Task, WorkerState &Own) -> Error {
+      const ScreenTask Survivors =
+          TRY(runFailingTests(Task, *Own.Sandboxed, Goal, Until));
+      if (const auto Served = servedTests(Survivors, Goal))
+        return screenOf(Survivors, *Own.Sandboxed, Goal, Until)
+            .runPassingTests(*Served, Kills);
       std::scoped_lock Guard(Lock);
       for (size_t Member : Survivors.Members)
         Elsewhere.push_back(&Task[Member]);
@@ -145,65 +166,73 @@ private:
     };
     // Survivors run longest, so a good one early saves much.
     size_t Begin = 0, Wanted = SIZE_MAX;
-    for (const size_t End : {size_t{Aim.WantedAfter ? 128U : 0}, SIZE_MAX}) {
+    for (const size_t End : {size_t{Goal.WantedAfter ? 128U : 0}, SIZE_MAX}) {
       const RankRange Ranks{std::exchange(Begin, End), std::min(End, Wanted)};
-      if (Ahead)
-        TRY(Ahead->run(splitIntoTasks(Builds, Ranks)));
-      TRY(runTasks(splitIntoTasks(Builds, Ranks), "screened", Bed, Until,
+      if (Filter)
+        TRY(Filter->run(splitIntoTasks(Builds, Ranks)));
+      TRY(runTasks(splitIntoTasks(Builds, Ranks), "screened", Env, Until,
                    Step));
-      for (const Entry *Each : Placed)
-        if (Aim.WantedAfter && Each->Out.Result == Verdict::Passes)
-          Wanted = std::min(Wanted, Aim.WantedAfter(Each->Rank));
+      for (const PendingPatch *Pending : Placed)
+        if (Goal.WantedAfter && Pending->Validation.Result == Verdict::Passes)
+          Wanted = std::min(Wanted, Goal.WantedAfter(Pending->Rank));
     }
+    NumOutranked += llvm::count_if(Placed, [&](const PendingPatch *Pending) {
+      return Pending->Rank >= Wanted &&
+             Pending->Validation.Result == Verdict::Untried;
+    });
     llvm::sort(Elsewhere);
     return Elsewhere;
   }
 
   /// Returns those that go on to the passing tests, which no probe does.
-  Expected<ScreenTask> mendFailing(const ScreenTask &Task, Station &At,
-                                   const Goal &Aim,
-                                   const Deadline &Until) const {
+  Expected<ScreenTask> runFailingTests(const ScreenTask &Task,
+                                       SchemaSandbox &Sandboxed,
+                                       const TestGoal &Goal,
+                                       const Deadline &Until) const {
     ScreenTask Survivors{Task.From};
-    for (size_t Member : TRY(screenOf(Task, At, Aim, Until).mendFailing()))
+    for (size_t Member :
+         TRY(screenOf(Task, Sandboxed, Goal, Until).runFailingTests()))
       if (Task[Member].isProbe())
-        Task[Member].Out.Result = Verdict::Partial;
+        Task[Member].Validation.Result = Verdict::Partial;
       else
         Survivors.Members.push_back(Member);
-    Bed.Status.advance(llvm::count_if(
+    Env.Status.advance(llvm::count_if(
         Task.Members, [&](size_t Member) { return !Task[Member].isProbe(); }));
     return Survivors;
   }
 
-  Screen screenOf(const ScreenTask &Task, Station &At, const Goal &Aim,
-                  const Deadline &Until) const {
-    const WovenBuild &From = *Task.From;
-    return {Bed,
+  Screen screenOf(const ScreenTask &Task, SchemaSandbox &Sandboxed,
+                  const TestGoal &Goal, const Deadline &Until) const {
+    const SchemaBuild &From = *Task.From;
+    return {Env,
             Covered,
-            Aim,
+            Goal,
             Until,
-            At,
-            From.Woven,
+            Sandboxed,
+            From.Schema,
             Task.Members,
             [&From](size_t Member) -> Verdict & {
-              return From.Members[Member]->Out;
+              return From.Members[Member]->Validation;
             }};
   }
 
   /// The passing tests that may reach the task's patches, sorted.
   std::vector<TestId> coveringTests(const ScreenTask &Task,
-                                    const Goal &Aim) const {
+                                    const TestGoal &Goal) const {
     std::set<TestId> Reaching;
-    for (unsigned Number : Task.From->Woven.sitesOf(Task.Members)) {
-      const Site &Where = Task.From->Woven.site(Number);
+    for (unsigned Number : Task.From->Schema.sitesOf(Task.Members)) {
+      const SchemaSite &Where = Task.From->Schema.site(Number);
       const std::vector<TestId> Here =
           (Covered ? Covered->testsAt(Where.File, Where.Line) : std::nullopt)
-              .value_or(Aim.Passing);
+              .value_or(Goal.Passing);
       Reaching.insert(Here.begin(), Here.end());
     }
     std::vector<TestId> Covering;
-    llvm::copy_if(Aim.Passing, std::back_inserter(Covering),
+    llvm::copy_if(Goal.Passing, std::back_inserter(Covering),
                   [&](TestId Id) { return Reaching.contains(Id); });
     llvm::sort(Covering);
+    if (!Task.Members.empty())
+      NumUnreached += Goal.Passing.size() - Covering.size();
     return Covering;
   }
 
@@ -211,55 +240,58 @@ private:
   /// many; for a few, a second build costs more than a survivor that its
   /// confirmation then overturns.
   std::optional<std::vector<TestId>> servedTests(const ScreenTask &Task,
-                                                 const Goal &Aim) const {
+                                                 const TestGoal &Goal) const {
     constexpr double MostLacking = 0.2;
-    std::vector<TestId> Tests = coveringTests(Task, Aim);
-    if (Task.From->ServesAllTests || Aim.Failing.empty() || Tests.empty())
+    std::vector<TestId> Tests = coveringTests(Task, Goal);
+    if (Task.From->ServesAllTests || Goal.Failing.empty() || Tests.empty())
       return Tests;
     const std::vector<size_t> &Built = Task.From->Programs;
     const size_t Covering = Tests.size();
     const size_t Lacking = std::erase_if(Tests, [&](TestId Id) {
-      const std::vector<size_t> &Needed = Bed.Tests.tests()[Id].Programs;
+      const std::vector<size_t> &Needed = Env.Tests.tests()[Id].Programs;
       return !Built.empty() &&
-             (Needed.empty() || !llvm::all_of(Needed, [&](size_t Each) {
-                return llvm::is_contained(Built, Each);
+             (Needed.empty() || !llvm::all_of(Needed, [&](size_t Program) {
+                return llvm::is_contained(Built, Program);
               }));
     });
-    if (Aim.EveryTest || Lacking > MostLacking * Covering)
+    if (Goal.EveryTest || Lacking > MostLacking * Covering)
       return std::nullopt;
+    NumNotBuilt += Lacking;
     return Tests;
   }
 
-  /// Gives the first of those that could not be woven builds of their own.
-  Error rebuild(Entries All, const Goal &Aim, const Deadline &Until) const {
-    llvm::erase_if(All, [](const Entry *Each) {
-      return Each->Out.Result != Verdict::NeedsBuild;
+  /// Gives the first of those that could not be schema builds of their own.
+  Error rebuild(PendingPatches All, const TestGoal &Goal,
+                const Deadline &Until) const {
+    llvm::erase_if(All, [](const PendingPatch *Pending) {
+      return Pending->Validation.Result != Verdict::NeedsBuild;
     });
-    All.resize(std::min(All.size(), Aim.MaxRebuilds));
+    All.resize(std::min(All.size(), Goal.MaxRebuilds));
+    NumSeparateBuilds += All.size();
     std::vector<Patch> Patches;
-    for (const Entry *Each : All)
-      Patches.push_back(*Each->Change);
+    for (const PendingPatch *Pending : All)
+      Patches.push_back(*Pending->Change);
     std::vector<Verdict> Verdicts =
-        TRY(makePlainValidator(Bed)->judge(Patches, Aim, Until));
-    for (auto [Each, Out] : llvm::zip(All, Verdicts))
-      Each->Out = std::move(Out);
+        TRY(makePlainValidator(Env)->judge(Patches, Goal, Until));
+    for (auto [Pending, Validation] : llvm::zip(All, Verdicts))
+      Pending->Validation = std::move(Validation);
     return Error::success();
   }
 
-  Testbed Bed;
+  Testbed Env;
   const Coverage *Covered;
-  Loom Weaver;
-  Killers Record;
+  SchemaBuilder Builder;
+  KillCounts Kills;
   // By failing test.
-  std::map<TestId, Forcing> Forced;
-  std::map<TestId, ScriptRulings> Rulings;
+  std::map<TestId, AngelicConditions> Conditions;
+  std::map<TestId, ScriptVerdicts> Scripts;
 };
 
 } // namespace
 
-std::unique_ptr<Validator> makeFastValidator(const Testbed &Bed, Parser &Syntax,
+std::unique_ptr<Validator> makeFastValidator(const Testbed &Env, Parser &Syntax,
                                              const Coverage *Covered) {
-  return std::make_unique<FastValidator>(Bed, Syntax, Covered);
+  return std::make_unique<FastValidator>(Env, Syntax, Covered);
 }
 
 } // namespace repair

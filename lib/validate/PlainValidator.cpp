@@ -2,26 +2,26 @@
 #include "llvm/Support/MathExtras.h"
 
 #include "support/Parallel.h"
-#include "validate/execute/Gauge.h"
+#include "validate/execute/FailureProgress.h"
 
 namespace repair {
 namespace {
 
 /// One patch on its way to a verdict.
-class PlainTrial {
+class PlainValidation {
 public:
-  PlainTrial(const Testbed &Bed, const Goal &Aim, const Deadline &Until,
-             FileTexts Files, unsigned TestJobs)
-      : Bed(Bed), Aim(Aim), Until(Until), Request{.Files = std::move(Files)},
+  PlainValidation(const Testbed &Env, const TestGoal &Goal,
+                  const Deadline &Until, FileTexts Files, unsigned TestJobs)
+      : Env(Env), Goal(Goal), Until(Until), Request{.Files = std::move(Files)},
         TestJobs(TestJobs) {}
 
   Expected<Verdict> judge() && {
-    Out.Rebuilt = true;
-    if (!Aim.EveryTest && !Aim.Failing.empty() && !TRY(mendsFirstTest()))
-      return Out;
+    Validation.Rebuilt = true;
+    if (!Goal.EveryTest && !Goal.Failing.empty() && !TRY(fixesFirstTest()))
+      return Validation;
     if (TRY(build({})))
       TRY(runEveryTest());
-    return Out;
+    return Validation;
   }
 
 private:
@@ -29,110 +29,115 @@ private:
     if (Built && Request.Programs == Programs)
       return true;
     Request.Programs = std::move(Programs);
-    BuildResult Result = TRY(Bed.Space.build(Request, Until));
+    BuildResult Result = TRY(Env.Space.build(Request, Until));
     Built = std::move(Result.Built);
     if (!Built && !Until.expired()) {
-      Out.Result = Verdict::DoesNotBuild;
-      Out.Diagnostics = std::move(Result.Diagnostics);
+      Validation.Result = Verdict::DoesNotBuild;
+      Validation.Diagnostics = std::move(Result.Diagnostics);
     }
     return Built != nullptr;
   }
 
-  Expected<bool> mendsFirstTest() {
-    const ArrayRef<TestId> First = ArrayRef(Aim.Failing).take_front();
+  Expected<bool> fixesFirstTest() {
+    const ArrayRef<TestId> First = ArrayRef(Goal.Failing).take_front();
     const bool HasSeveralPrograms =
-        Bed.programsOf(First) != Bed.programsOf(Aim.Passing);
-    if (!TRY(build(HasSeveralPrograms && !Aim.Patient ? Bed.programsOf(First)
-                                                      : std::vector<size_t>())))
+        Env.programsOf(First) != Env.programsOf(Goal.Passing);
+    if (!TRY(build(HasSeveralPrograms && !Goal.Patient
+                       ? Env.programsOf(First)
+                       : std::vector<size_t>())))
       return false;
     const Seconds Allowed =
-        (Seconds(0.5) + 10 * Bed.baselineCost(First)) * Aim.Budget;
+        (Seconds(0.5) + 10 * Env.baselineCost(First)) * Goal.Budget;
     bool CutShort = false;
-    const std::unique_ptr<Sandbox> Box = TRY(Bed.Space.sandbox(Built));
+    const std::unique_ptr<Sandbox> Box = TRY(Env.Space.sandbox(Built));
     const TestResult Ran =
-        TRY(Bed.Tests.run(*Box, First, Until, [&](Command &What) {
-          CutShort = !Aim.Patient && Allowed < What.Limit.Wall;
+        TRY(Env.Tests.run(*Box, First, Until, [&](Command &Cmd) {
+          CutShort = !Goal.Patient && Allowed < Cmd.Limit.Wall;
           if (CutShort)
-            What.Limit.Wall = Allowed;
+            Cmd.Limit.Wall = Allowed;
         }));
     if (CutShort && Ran.Result == Outcome::TimedOut)
-      Out.Result = Verdict::Undecided;
+      Validation.Result = Verdict::Undecided;
     else if (!Ran.passed() && Ran.Result != Outcome::Cancelled)
-      Out.Result = Verdict::Fails;
-    if (Out.Result == Verdict::Fails)
-      Out.Still = Gauge(Bed.Tests.tests()[First.front()].Stdout,
-                        Bed.Before.Results[First.front()])
-                      .read(Ran);
+      Validation.Result = Verdict::Fails;
+    if (Validation.Result == Verdict::Fails)
+      Validation.Remaining =
+          FailureProgress(Env.Tests.tests()[First.front()].Stdout,
+                          Env.Before.Results[First.front()])
+              .read(Ran);
     return Ran.passed();
   }
 
   Error runEveryTest() {
-    std::vector<TestId> All = Aim.Failing;
-    llvm::append_range(All, Aim.Passing);
+    std::vector<TestId> All = Goal.Failing;
+    llvm::append_range(All, Goal.Passing);
     // Such a verdict is final.
-    const bool Confirms = Aim.EveryTest && Aim.Patient;
+    const bool Confirms = Goal.EveryTest && Goal.Patient;
     const std::vector<TestResult> Results =
-        TRY(Confirms ? Bed.Tests.confirm(Built, All, TestJobs, Until)
-                     : Bed.Tests.runEach(Built, All, TestJobs, Until,
-                                         Aim.EveryTest ? AtNewHang::GoOn
-                                                       : AtNewHang::Stop));
-    bool CutShort = false, Hung = false;
+        TRY(Confirms ? Env.Tests.confirm(Built, All, TestJobs, Until)
+                     : Env.Tests.runEach(Built, All, TestJobs, Until,
+                                         Goal.EveryTest ? AtNewHang::GoOn
+                                                        : AtNewHang::Stop));
+    bool CutShort = false, TimedOut = false;
     for (auto [Index, Ran] : llvm::enumerate(Results)) {
-      Hung |= Ran.Result == Outcome::TimedOut;
-      const bool WasFailing = Index < Aim.Failing.size();
+      TimedOut |= Ran.Result == Outcome::TimedOut;
+      const bool WasFailing = Index < Goal.Failing.size();
       if (Ran.Result == Outcome::Cancelled)
         CutShort = true;
       else if (WasFailing == Ran.passed())
-        (WasFailing ? Out.Mends : Out.Breaks).push_back(All[Index]);
+        (WasFailing ? Validation.Fixed : Validation.Broken)
+            .push_back(All[Index]);
     }
     if (!CutShort)
-      Out.Result = resultOf(Out, Aim);
-    else if (Hung && !Aim.EveryTest)
-      Out.Result = Verdict::Fails;
+      Validation.Result = resultOf(Validation, Goal);
+    else if (TimedOut && !Goal.EveryTest)
+      Validation.Result = Verdict::Fails;
     else
-      Out = {};
+      Validation = {};
     return Error::success();
   }
 
-  const Testbed &Bed;
-  const Goal &Aim;
+  const Testbed &Env;
+  const TestGoal &Goal;
   const Deadline &Until;
   BuildRequest Request;
   const unsigned TestJobs;
   std::shared_ptr<const Build> Built;
-  Verdict Out;
+  Verdict Validation;
 };
 
 class PlainValidator : public Validator {
 public:
-  explicit PlainValidator(const Testbed &Bed) : Bed(Bed) {}
+  explicit PlainValidator(const Testbed &Env) : Env(Env) {}
 
-  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
+                                       const TestGoal &Goal,
                                        const Deadline &Until) override {
     std::vector<Verdict> Verdicts(Patches.size());
     const unsigned JobsEach =
-        llvm::divideCeil(Bed.Jobs, std::max<size_t>(Patches.size(), 1));
+        llvm::divideCeil(Env.Jobs, std::max<size_t>(Patches.size(), 1));
     TRY(parallelFor(
-        Patches.size(), Bed.Jobs, [&](size_t Index, unsigned) -> Error {
+        Patches.size(), Env.Jobs, [&](size_t Index, unsigned) -> Error {
           if (Until.expired())
             return Error::success();
-          FileTexts Files = TRY(applyPatch(Patches[Index], Bed.Sources));
-          Verdicts[Index] = TRY(
-              PlainTrial(Bed, Aim, Until, std::move(Files), JobsEach).judge());
-          Bed.Status.advance(1);
+          FileTexts Files = TRY(applyPatch(Patches[Index], Env.Sources));
+          Verdicts[Index] =
+              TRY(PlainValidation(Env, Goal, Until, std::move(Files), JobsEach)
+                      .judge());
+          Env.Status.advance(1);
           return Error::success();
         }));
     return Verdicts;
   }
 
 private:
-  Testbed Bed;
+  Testbed Env;
 };
 
 } // namespace
 
-std::unique_ptr<Validator> makePlainValidator(const Testbed &Bed) {
-  return std::make_unique<PlainValidator>(Bed);
+std::unique_ptr<Validator> makePlainValidator(const Testbed &Env) {
+  return std::make_unique<PlainValidator>(Env);
 }
 
 } // namespace repair

@@ -6,6 +6,6 @@
 
 namespace repair {
 
-std::unique_ptr<Validator> makePlainValidator(const Testbed &Bed);
+std::unique_ptr<Validator> makePlainValidator(const Testbed &Env);
 
 } // namespace repair

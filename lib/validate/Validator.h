@@ -8,9 +8,9 @@
 namespace repair {
 
 /// What a patch has to do.
-struct Goal {
+struct TestGoal {
   /// The tests that fail now. The first runs first and alone, so a verdict
-  /// always says whether it was mended.
+  /// always says whether it was fixed.
   std::vector<TestId> Failing;
   /// The tests that have to go on passing.
   std::vector<TestId> Passing;
@@ -26,20 +26,20 @@ struct Goal {
   /// Given that the patch at an index passes, how many of the patches still
   /// need a verdict. The later ones may then stay `Untried`.
   std::function<size_t(size_t)> WantedAfter;
-  /// The fast validator may force conditions, and give `Presumed` verdicts.
-  bool Shortcuts = false;
+  /// The fast validator may force conditions, and give `FromSlice` verdicts.
+  bool MaySkipRuns = false;
   /// Whether verdicts are kept for later runs, and taken from earlier ones. The
-  /// latter are `Recalled`, and the tests may have changed their minds since.
-  enum { Forget, Store, StoreAndRecall } Memory = Forget;
+  /// latter are `Cached`, and the tests may have changed their minds since.
+  enum { Forget, Store, StoreAndReuse } Memory = Forget;
 };
 
 /// The result that a verdict's whole lists amount to.
-inline Verdict::Kind resultOf(const Verdict &Lists, const Goal &Aim) {
-  if (!Lists.Breaks.empty())
+inline Verdict::Kind resultOf(const Verdict &Lists, const TestGoal &Goal) {
+  if (!Lists.Broken.empty())
     return Verdict::Fails;
-  if (Lists.Mends.size() == Aim.Failing.size())
+  if (Lists.Fixed.size() == Goal.Failing.size())
     return Verdict::Passes;
-  return Lists.Mends.empty() ? Verdict::Fails : Verdict::Partial;
+  return Lists.Fixed.empty() ? Verdict::Fails : Verdict::Partial;
 }
 
 class Validator {
@@ -47,8 +47,9 @@ public:
   virtual ~Validator() = default;
   /// A verdict for each patch. The cost is mostly for each call, so give it
   /// many at once. An error is a fault of the machine, not of a patch.
-  virtual Expected<std::vector<Verdict>>
-  judge(ArrayRef<Patch> Patches, const Goal &Aim, const Deadline &Until) = 0;
+  virtual Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
+                                               const TestGoal &Goal,
+                                               const Deadline &Until) = 0;
 };
 
 } // namespace repair

@@ -88,7 +88,7 @@ int main(void) {
   EXPECT_EQ(Project.firstFix(flags() + "-j4"), FeeFix);
 }
 
-TEST(Tests, OneThatNothingMendsDoesNotHideTheFixForAnother) {
+TEST(Tests, OneThatNothingFixesDoesNotHideTheFixForAnother) {
   Scenario Project;
   Project.makeLibrary("fee.c", "int fee(int);\n", FeeSource,
                       {FeeChecks[0], FeeChecks[1], "fee(7) == 1234"});

@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 class Causes : public EachIsolation {
 protected:
-  /// A correct `fee`, with a check that any small edit could "mend".
+  /// A correct `fee`, with a check that any small edit could "fix".
   void makeCorrect(StringRef Header, StringRef Check, StringRef Lists = "") {
     std::string Correct = FeeSource.str();
     Correct.insert(Correct.find('>') + 1, "=");
@@ -62,7 +62,7 @@ TEST_P(Causes, AVariableThatNobodySetIsNoExcuseForABug) {
   EXPECT_EQ(Project.firstFix(flags()), FeeFix);
 }
 
-TEST_P(Causes, ATestThatFailsByChanceIsNamedAndNotMended) {
+TEST_P(Causes, ATestThatFailsByChanceIsNamedAndNotFixed) {
   makeCorrect("#include <sys/random.h>\n"
               "static inline int coin(void) {\n"
               "  char c;\n  getrandom(&c, 1, 0);\n  return c & 1;\n}\n",

@@ -9,7 +9,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr StringRef OneFix = "-v --max-fixes=1 --patterns=relational-operator";
-constexpr StringRef StepsAside = "need builds of their own";
+
 constexpr StringRef ChecksFee =
     "int fee(int);\nint main(void) {\n"
     "  return fee(49) != 5 || fee(51) != 0 || fee(50) != 0;\n}\n";
@@ -60,7 +60,7 @@ TEST(Fallback, AStaticTestGetsPlainBuilds) {
   makeChecked(Project, "target_link_options(check PRIVATE -static-pie)\n"
                        "add_test(NAME all COMMAND check)");
   EXPECT_EQ(Project.firstFix(OneFix), FeeFix);
-  EXPECT_THAT(Project.Last.Err, HasSubstr(StepsAside));
+  EXPECT_GT(Project.counter("schema.fallbacks"), 0U);
 }
 
 TEST(Fallback, ATestThatIsStrippedOrLinkTimeOptimizedIsStillTraced) {
@@ -71,7 +71,7 @@ add_custom_command(TARGET check POST_BUILD COMMAND strip $<TARGET_FILE:check>)
 add_test(NAME all COMMAND check))");
   EXPECT_EQ(Project.firstFix(OneFix), FeeFix);
   EXPECT_THAT(Project.read("../report.json"), Not(HasSubstr("left no trace")));
-  EXPECT_THAT(Project.Last.Err, Not(HasSubstr(StepsAside)));
+  EXPECT_EQ(Project.counter("schema.fallbacks"), 0U);
 }
 
 TEST(Fallback, WithoutATraceAllThatIsLinkedIsSuspect) {
@@ -96,7 +96,7 @@ TEST(Fallback, AChildWithoutVariablesOrDescriptorsFindsTheSwitches) {
   Scenario Project;
   makeLaunched(Project, "");
   EXPECT_EQ(Project.firstFix(OneFix), FeeFix);
-  EXPECT_THAT(Project.Last.Err, Not(HasSubstr(StepsAside)));
+  EXPECT_EQ(Project.counter("schema.fallbacks"), 0U);
   EXPECT_THAT(Project.read("../report.json"), Not(HasSubstr("left no trace")));
 }
 
@@ -104,7 +104,7 @@ TEST(Fallback, AStaticChildIsNotHiddenByAParentThatHasTheSwitches) {
   Scenario Project;
   makeLaunched(Project, "target_link_options(check PRIVATE -static)");
   EXPECT_EQ(Project.firstFix(OneFix), FeeFix);
-  EXPECT_THAT(Project.Last.Err, HasSubstr("cannot load the switches"));
+  EXPECT_GT(Project.counter("schema.fallbacks"), 0U);
 }
 
 TEST(Fallback, ALibraryThatIsOpenedAfterClearenvFindsTheSwitches) {

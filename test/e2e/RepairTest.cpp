@@ -11,8 +11,8 @@ TEST(Repair, TheExampleInEveryOutput) {
   Project.check("cp -r '" + sourcePath("docs/examples/shipping") +
                 "'/. . && cmake -S . -B build -G Ninja && cmake --build build");
   const std::string Broken = Project.read("src/shipping.cpp");
-  std::string Mended = Broken;
-  Mended.insert(Mended.find("> kFreeFrom") + 1, "=");
+  std::string Fixed = Broken;
+  Fixed.insert(Fixed.find("> kFreeFrom") + 1, "=");
 
   const auto Report = Project.repair(
       "-p build --diff=../fix.diff --export-fixes=../fixes.yaml");
@@ -30,7 +30,7 @@ TEST(Repair, TheExampleInEveryOutput) {
         "clang-repair --fix --at=src/shipping.cpp:35 --max-fixes=1"}) {
     Project.write("src/shipping.cpp", Broken);
     Project.check(Apply);
-    EXPECT_EQ(Project.read("src/shipping.cpp"), Mended) << Apply.str();
+    EXPECT_EQ(Project.read("src/shipping.cpp"), Fixed) << Apply.str();
   }
   // The build folder is stale now, and is brought up to date in private.
   EXPECT_EQ(Project.repair("", 0).getString("status"), "passing");
@@ -124,8 +124,8 @@ TEST(Repair, GivesTheSameFixesForAnyWorkersAndValidator) {
     const auto Report =
         Project.repair("prog.c --cases=cases --resume=false " + More.str());
     std::vector<std::string> Diffs;
-    for (const llvm::json::Value &Each : *Report.getArray("fixes"))
-      Diffs.push_back(Each.getAsObject()->getString("diff")->str());
+    for (const llvm::json::Value &Fix : *Report.getArray("fixes"))
+      Diffs.push_back(Fix.getAsObject()->getString("diff")->str());
     return Diffs;
   };
   const auto Alone = DiffsWith("-j1");

@@ -59,6 +59,15 @@ std::string Scenario::firstFix(StringRef Arguments) {
   return Changed;
 }
 
+uint64_t Scenario::counter(StringRef Name) const {
+  EXPECT_THAT(Last.Err, testing::HasSubstr("counter "));
+  uint64_t Value = 0;
+  StringRef(Last.Err)
+      .split(format("counter {0}: ", Name))
+      .second.consumeInteger(10, Value);
+  return Value;
+}
+
 void EachIsolation::SetUp() {
   if (GetParam() == "overlay" && !overlayWorks())
     GTEST_SKIP() << "this machine forbids namespaces";

@@ -23,6 +23,9 @@ public:
   /// The removed and added lines of the first fix, without their indentation.
   std::string firstFix(StringRef Arguments);
 
+  /// A counter of the last run, which needs `-v`.
+  uint64_t counter(StringRef Name) const;
+
   /// What the last run printed.
   ProcessResult Last;
 };
@@ -52,6 +55,6 @@ protected:
 
 #define UNDER_EACH_ISOLATION(Suite)                                            \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("overlay", "copy"),        \
-                           [](const auto &Each) { return Each.param; })
+                           [](const auto &Info) { return Info.param; })
 
 } // namespace repair::test

@@ -4,9 +4,7 @@
 namespace repair::test {
 namespace {
 
-using testing::AllOf;
 using testing::HasSubstr;
-using testing::Not;
 
 constexpr StringRef Quick = "-v --patterns=relational-operator";
 
@@ -59,17 +57,16 @@ constexpr StringRef SumSource = "int sum(int n) {\n"
                                 "  return total;\n"
                                 "}\n";
 
-TEST(Excerpt, OfALongUnityProgramIsItsFailingCase) {
+TEST(TestSlice, OfALongUnityProgramIsItsFailingCase) {
   Scenario Project;
   makeSuite(Project, SumSource.str() + FeeSource.str(),
             unityRunner({"fee(49) == 5", "fee(51) == 0", "fee(50) == 0"}));
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
-  EXPECT_THAT(Project.Last.Err,
-              AllOf(HasSubstr("first meet a few cases of 'all'"),
-                    HasSubstr("rehearsed")));
+  EXPECT_EQ(Project.counter("slice.of-cases"), 1U);
+  EXPECT_GT(Project.counter("slice.rejected"), 0U);
 }
 
-TEST(Excerpt, DoesNotHideAFixThatActsBeforeIt) {
+TEST(TestSlice, DoesNotHideAFixThatActsBeforeIt) {
   Scenario Project;
   makeSuite(Project, SumSource.str() + R"(static int price = 5;
 int configure(int total) {
@@ -83,7 +80,7 @@ int fee(int times) { return times * price; }
                          "sum(1) == 3", "sum(2) == 6", "sum(3) == 9",
                          "fee(1) == 0"}));
   EXPECT_THAT(Project.firstFix(Quick), HasSubstr("- if (total > 50)\n"));
-  EXPECT_THAT(Project.Last.Err, HasSubstr("first meet a few cases"));
+  EXPECT_EQ(Project.counter("slice.of-cases"), 1U);
 }
 
 constexpr StringRef PrintsFee =
@@ -93,7 +90,7 @@ constexpr StringRef PrintsFee =
 constexpr StringRef RunsScript =
     "sh ${CMAKE_SOURCE_DIR}/test/run.sh $<TARGET_FILE:suite>";
 
-TEST(Excerpt, OfAScriptIsTheProcessThatItComplainsOf) {
+TEST(TestSlice, OfAScriptIsTheProcessThatItReports) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(status=0
 for pair in 10:5 20:5 49:5 50:0 51:0 90:0; do
@@ -104,7 +101,7 @@ exit $status
 )sh");
   makeSuite(Project, FeeSource, PrintsFee, RunsScript);
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
-  EXPECT_THAT(Project.Last.Err, HasSubstr("first meet one process of 'all'"));
+  EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
 }
 
 /// Prints a diff for each "TOTAL:FEE" that the program gets wrong.
@@ -123,24 +120,15 @@ exit $status
 constexpr StringRef EveryLiteral =
     "-v --patterns=replace-literal --exhaustive --search=patterns";
 
-/// The sum of the groups that the last run's log gives for a step.
-unsigned groupsIn(const Scenario &Project, StringRef Step) {
-  unsigned Sum = 0;
-  for (StringRef Rest : llvm::drop_begin(llvm::split(Project.Last.Err, Step)))
-    Sum += std::stoul(Rest.str());
-  return Sum;
-}
-
-TEST(Excerpt, AnOutputThatTheScriptsDiffRulesOutIsNotPutToIt) {
+TEST(TestSlice, AnOutputThatTheScriptsDiffRulesOutIsNotPutToIt) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("51:0 60:0 49:6 70:0 90:0"));
   makeSuite(Project, FeeSource, PrintsFee, RunsScript);
   EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
-  EXPECT_THAT(groupsIn(Project, "judged the outputs of "),
-              testing::AnyOf(1, 2));
+  EXPECT_THAT(Project.counter("slice.script-runs"), testing::AnyOf(1, 2));
 }
 
-TEST(Excerpt, ACrashGetsItsDiffFromTheFirstWrongOutput) {
+TEST(TestSlice, ACrashGetsItsDiffFromTheFirstWrongOutput) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("51:0 60:0 40:700 70:0 90:0"));
   makeSuite(Project, R"(int fee(int total) {
@@ -154,27 +142,22 @@ TEST(Excerpt, ACrashGetsItsDiffFromTheFirstWrongOutput) {
                                "--patterns=replace-literal,off-by-one"),
               HasSubstr("+ return 700 / (total - 39);"));
   // Two to get the diff, and those that it allows: 700 and -700.
-  EXPECT_EQ(groupsIn(Project, "judged the outputs of "), 4U);
+  EXPECT_EQ(Project.counter("slice.script-runs"), 4U);
 }
 
-TEST(Excerpt, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
+TEST(TestSlice, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("10:5 30:0 49:5 51:0 90:0"));
   makeSuite(Project, FeeSource, PrintsFee, RunsScript);
   Project.repair(EveryLiteral, /*Status=*/3);
-  const StringRef FirstRound = StringRef(Project.Last.Err)
-                                   .split("trying candidates")
-                                   .second.split("trying candidates")
-                                   .first;
-  EXPECT_THAT(FirstRound.str(), AllOf(HasSubstr("ran the bystanders"),
-                                      Not(HasSubstr("screened"))));
+  EXPECT_GT(Project.counter("slice.rejected-by-passing"), 0U);
 
   Project.write("test/run.sh", diffingScript("10:5 49:5 50:0 51:0 90:0"));
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
-  EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
+  EXPECT_GT(Project.counter("slice.passing-processes"), 0U);
 }
 
-TEST(Excerpt, SparesTheScriptTheCombinationsToo) {
+TEST(TestSlice, SparesTheScriptTheCombinationsToo) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("10:5 49:5 50:0 51:0 90:0"));
   makeSuite(Project, R"(int fee(int total) {
@@ -191,11 +174,13 @@ TEST(Excerpt, SparesTheScriptTheCombinationsToo) {
       Project.firstFix("-v --patterns=relational-operator,replace-literal,"
                        "off-by-one,siblings"),
       FeeFix.str() + FeeFix.str());
-  EXPECT_THAT(StringRef(Project.Last.Err).split("combining edits").second.str(),
-              HasSubstr("rehearsed"));
+  // Only the siblings that pass the slice go on to the script.
+  EXPECT_GT(Project.counter("siblings.tried"), 0U);
+  EXPECT_GT(Project.counter("slice.rejected"),
+            Project.counter("siblings.tried"));
 }
 
-TEST(Excerpt, ALineThatStartsBeforeItsProcessBlamesThatProcess) {
+TEST(TestSlice, ALineThatStartsBeforeItsProcessBlamesThatProcess) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(status=0
 for pair in 10:5 49:5 50:0 51:0 90:0; do
@@ -215,12 +200,12 @@ int main(void) {
 )",
             RunsScript);
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
-  EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
+  EXPECT_GT(Project.counter("slice.passing-processes"), 0U);
   // With the wrong process, the fix would show only in a later round.
-  EXPECT_EQ(StringRef(Project.Last.Err).count("trying candidates"), 1U);
+  EXPECT_EQ(Project.counter("slice.rechecks"), 0U);
 }
 
-TEST(Excerpt, AnErrorThatTheScriptAcceptsIsNoFailure) {
+TEST(TestSlice, AnErrorThatTheScriptAcceptsIsNoFailure) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(status=0
 for pair in 10:5 -1:9 49:5 50:0 51:0 90:0; do
@@ -243,11 +228,11 @@ int main(void) {
 )",
             RunsScript);
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
-  EXPECT_THAT(Project.Last.Err, HasSubstr("ran the bystanders"));
-  EXPECT_EQ(StringRef(Project.Last.Err).count("trying candidates"), 1U);
+  EXPECT_GT(Project.counter("slice.passing-processes"), 0U);
+  EXPECT_EQ(Project.counter("slice.rechecks"), 0U);
 }
 
-TEST(Excerpt, AScriptThatReportsAtItsEndHasNoBystanders) {
+TEST(TestSlice, AScriptThatReportsAtItsEndHasNoPassingProcesses) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(report=$(
   for pair in 6000:0 7000:0 -2000:6 8000:0 -1000:6; do
@@ -260,24 +245,23 @@ echo "$report"
 )sh");
   makeSuite(Project, FeeSource, PrintsFee, RunsScript);
   EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
-  EXPECT_THAT(Project.Last.Err, AllOf(HasSubstr("first meet one process"),
-                                      Not(HasSubstr("bystanders"))));
+  EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
+  EXPECT_EQ(Project.counter("slice.passing-processes"), 0U);
 }
 
 TEST(Resume, JudgesNothingTwiceUntilAFileChanges) {
   Scenario Project;
   Project.makeLibrary("fee.c", "int fee(int);\n", FeeSource, FeeChecks);
-  const auto Works = [&](StringRef More = "") {
+  const auto Screened = [&](StringRef More = "") {
     EXPECT_EQ(Project.firstFix(Quick.str() + More.str()), FeeFix);
-    EXPECT_THAT(Project.Last.Out, HasSubstr("mends t1"));
-    return Project.Last.Err;
+    return Project.counter("screen.candidates");
   };
-  const auto Anew = HasSubstr("screened");
-  EXPECT_THAT(Works(), Anew);
-  EXPECT_THAT(Works(), Not(Anew));
-  EXPECT_THAT(Works(" --resume=false"), Anew);
+  EXPECT_GT(Screened(), 0U);
+  EXPECT_EQ(Screened(), 0U);
+  EXPECT_GT(Project.counter("plain.confirmations"), 0U);
+  EXPECT_GT(Screened(" --resume=false"), 0U);
   Project.write("test/data.txt", "Any test may read this.\n");
-  EXPECT_THAT(Works(), Anew);
+  EXPECT_GT(Screened(), 0U);
 }
 
 TEST(Resume, FollowsDataOutsideTheTree) {
@@ -312,7 +296,7 @@ TEST(Resume, TakesNoVerdictFromOtherCases) {
   Project.makeProgram(Code, {{"49", "5"}, {"50", "0"}, {"51", "0"}});
   EXPECT_EQ(Project.firstFix(Flags), FeeFix);
   EXPECT_EQ(Project.firstFix(Flags), FeeFix);
-  EXPECT_THAT(Project.Last.Err, Not(HasSubstr("screened")));
+  EXPECT_GT(Project.counter("cache.verdicts-reused"), 0U);
   Project.makeProgram(Code, {{"49", "5"}, {"50", "0"}, {"51", "5"}});
   EXPECT_EQ(Project.firstFix(Flags), "- if (total > 50)\n+ if (total == 50)\n");
 }

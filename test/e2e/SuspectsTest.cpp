@@ -4,7 +4,7 @@
 namespace repair::test {
 namespace {
 
-TEST(Localize, RaisesTheConditionWhoseOtherWayMendsTheTest) {
+TEST(Localize, RaisesTheConditionWhoseOtherWayFixesTheTest) {
   Scenario Project;
   Project.makeLibrary("fee.c", "int fee(int);\n", R"(int fee(int total) {
   int price = 5;
@@ -18,7 +18,7 @@ TEST(Localize, RaisesTheConditionWhoseOtherWayMendsTheTest) {
                       {"fee(50) == 0"});
   EXPECT_THAT(Project.check("clang-repair localize -p build --exit-zero"),
               testing::ContainsRegex("^[^\n]*src/fee.c:6[^\n]*(\n [^\n]*)*"
-                                     "forcing its condition the other way"));
+                                     "forced the other way"));
 }
 
 TEST(Localize, ListsTheLineOfAFixThoughNoFailingTestRunsIt) {

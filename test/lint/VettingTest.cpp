@@ -11,8 +11,8 @@ using testing::ElementsAre;
 
 /// An edit's text says what it does; "left" and "right" break a test together.
 struct Scripted : Validator {
-  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &,
-                                       const Deadline &) override {
+  Expected<std::vector<Verdict>>
+  judge(ArrayRef<Patch> Patches, const TestGoal &, const Deadline &) override {
     Judged.push_back(Patches.front());
     auto Has = [&](StringRef Text) {
       return llvm::any_of(Patches.front(),
@@ -23,7 +23,7 @@ struct Scripted : Validator {
           Verdict{.Result = Verdict::DoesNotBuild,
                   .Diagnostics = "a.c:1:1: error: no such name\n  typo\n"}};
     if (Has("wrong") || (Has("left") && Has("right")))
-      return std::vector{Verdict{.Result = Verdict::Fails, .Breaks = {0}}};
+      return std::vector{Verdict{.Result = Verdict::Fails, .Broken = {0}}};
     return std::vector{Verdict{.Result = Verdict::Passes}};
   }
 

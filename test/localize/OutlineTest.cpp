@@ -1,4 +1,4 @@
-#include "localize/signals/Outline.h"
+#include "localize/signals/SourceOutline.h"
 #include "gmock/gmock.h"
 #include <random>
 
@@ -10,22 +10,24 @@ using testing::ElementsAre;
 /// Each construct as "first line, kind, names, ^parent's first line".
 std::vector<std::string> sketchOf(std::string Text) {
   SourceFile File(std::move(Text));
-  Outline Read(File);
+  SourceOutline Read(File);
   const char *Kinds[] = {"statement", "condition", "loop",
                          "label",     "function",  "declaration"};
   std::vector<std::string> Sketch;
-  for (const Construct &Each : Read.constructs()) {
-    std::string Line = format("{0} {1}", Each.Tokens[0].Line, Kinds[Each.Is]);
-    for (StringRef Name : Each.Declares)
+  for (const Construct &Written : Read.constructs()) {
+    std::string Line =
+        format("{0} {1}", Written.Tokens[0].Line, Kinds[Written.Is]);
+    for (StringRef Name : Written.Declares)
       Line += " " + Name.str();
-    if (Each.Parent)
-      Line += format(" ^{0}", Read.constructs()[*Each.Parent].Tokens[0].Line);
+    if (Written.Parent)
+      Line +=
+          format(" ^{0}", Read.constructs()[*Written.Parent].Tokens[0].Line);
     Sketch.push_back(Line);
   }
   return Sketch;
 }
 
-TEST(Outline, TellsWhatDecidesEachStatement) {
+TEST(SourceOutline, TellsWhatDecidesEachStatement) {
   EXPECT_THAT(sketchOf(R"(int f(int n) {
     while (n > 0)
       if (n % 2) {
@@ -48,7 +50,7 @@ TEST(Outline, TellsWhatDecidesEachStatement) {
                           "11 statement ^9", "15 loop ^1", "14 statement ^15"));
 }
 
-TEST(Outline, FindsMembersConstantsAndMacros) {
+TEST(SourceOutline, FindsMembersConstantsAndMacros) {
   EXPECT_THAT(sketchOf(R"(namespace a {
     #define LIMIT 10
     const int Table[] = {1,
@@ -71,7 +73,7 @@ TEST(Outline, FindsMembersConstantsAndMacros) {
                           "14 statement ^14", "2 declaration LIMIT"));
 }
 
-TEST(Outline, LooksIntoLambdasAndMacroBlocks) {
+TEST(SourceOutline, LooksIntoLambdasAndMacroBlocks) {
   EXPECT_THAT(sketchOf(R"(void f() {
     each(List, [&](int X) {
       Sum += X;
@@ -86,7 +88,7 @@ TEST(Outline, LooksIntoLambdasAndMacroBlocks) {
                           "8 statement ^1"));
 }
 
-TEST(Outline, KeepsBracesMatchedAcrossConditionals) {
+TEST(SourceOutline, KeepsBracesMatchedAcrossConditionals) {
   EXPECT_THAT(sketchOf(R"(#ifdef WIDE
   long f(long n) {
   #else
@@ -102,7 +104,7 @@ TEST(Outline, KeepsBracesMatchedAcrossConditionals) {
                           "11 statement ^11"));
 }
 
-TEST(Outline, ReadsAnyText) {
+TEST(SourceOutline, ReadsAnyText) {
   std::vector<StringRef> Pieces = {
       "{",    "}",      "(",     ")",        "[",      "]",  ";",     ":",
       "<",    ">",      "=",     "if",       "else",   "do", "while", "case",
@@ -114,17 +116,17 @@ TEST(Outline, ReadsAnyText) {
     for (int Count = Random() % 60; Count > 0; --Count)
       Text += Pieces[Random() % Pieces.size()].str() + " ";
     SourceFile File(Text);
-    Outline Read(File);
-    for (auto [Index, Each] : llvm::enumerate(Read.constructs())) {
-      ASSERT_FALSE(Each.Tokens.empty()) << Text;
-      ASSERT_LE(Each.Parent.value_or(0), Index) << Text;
-      ASSERT_THAT(Read.at(Each.Tokens[0].Line), testing::Contains(Index))
+    SourceOutline Read(File);
+    for (auto [Index, Written] : llvm::enumerate(Read.constructs())) {
+      ASSERT_FALSE(Written.Tokens.empty()) << Text;
+      ASSERT_LE(Written.Parent.value_or(0), Index) << Text;
+      ASSERT_THAT(Read.at(Written.Tokens[0].Line), testing::Contains(Index))
           << Text;
     }
   }
 }
 
-TEST(Outline, SurvivesDeepNesting) {
+TEST(SourceOutline, SurvivesDeepNesting) {
   std::string Deep(100000, '{');
   EXPECT_THAT(sketchOf("void f() " + Deep + "x;"),
               testing::Contains("1 function f"));

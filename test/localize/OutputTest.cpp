@@ -1,4 +1,4 @@
-#include "localize/signals/Complaints.h"
+#include "localize/signals/FailureMessages.h"
 #include "localize/signals/Words.h"
 #include "gmock/gmock.h"
 
@@ -13,12 +13,14 @@ FileTable sampleFiles() {
           {true, true, true, false}};
 }
 
-/// The first line of each complaint, and the line of the check that it names.
-std::vector<std::string> complaintsOf(StringRef Output) {
+/// The first line of each failure message, and the line of the check that it
+/// names.
+std::vector<std::string> messagesOf(StringRef Output) {
   std::vector<std::string> Found;
-  for (const Complaint &Said : complaintsIn(Output, sampleFiles()))
-    Found.push_back(
-        format("{0} @{1}", Said.Text.split('\n').first, Said.Check.Line));
+  for (const FailureMessage &Messages :
+       failureMessagesIn(Output, sampleFiles()))
+    Found.push_back(format("{0} @{1}", Messages.Text.split('\n').first,
+                           Messages.Check.Line));
   return Found;
 }
 
@@ -28,40 +30,40 @@ TEST(Words, MatchAcrossNamingStyles) {
 }
 
 TEST(Mentions, NameFilesFromAnyRoot) {
-  std::vector<Spot> Named;
+  std::vector<LineId> Named;
   for (const Mention &M :
        mentionsIn("#0 in f /ci/job/src/cart.c:12:3\ncart_test.c(7): no\n"
                   "../b/util.c:3 util.c:4 other.c:5 cart.c:x",
                   sampleFiles()))
-    Named.push_back(M.At);
-  EXPECT_THAT(Named, ElementsAre(Spot{2, 12}, Spot{3, 7}, Spot{1, 3}));
+    Named.push_back(M.Where);
+  EXPECT_THAT(Named, ElementsAre(LineId{2, 12}, LineId{3, 7}, LineId{1, 3}));
 }
 
-TEST(Complaints, LeaveOutPassesAndTotals) {
-  EXPECT_THAT(complaintsOf("cart_test.c:4:should_fail:PASS\n"
-                           "[pass] load must fail\n"
-                           "cart_test.c:9:adds:FAIL: Expected 1 Was 2\n"
-                           "ok 2 - error: none\n"
-                           "not ok 3 - removes\n"
-                           "3 Tests 2 Failures\n"
-                           "Pass 1, Fail 2\n"),
+TEST(FailureMessages, LeaveOutPassesAndTotals) {
+  EXPECT_THAT(messagesOf("cart_test.c:4:should_fail:PASS\n"
+                         "[pass] load must fail\n"
+                         "cart_test.c:9:adds:FAIL: Expected 1 Was 2\n"
+                         "ok 2 - error: none\n"
+                         "not ok 3 - removes\n"
+                         "3 Tests 2 Failures\n"
+                         "Pass 1, Fail 2\n"),
               ElementsAre("cart_test.c:9:adds:FAIL: Expected 1 Was 2 @9",
                           "not ok 3 - removes @0"));
 }
 
-TEST(Complaints, TakeDoubtfulWordsOnlyWhenThereAreNoOthers) {
-  EXPECT_THAT(complaintsOf("expected 3\ntotal failed\n  at cart_test.c:5\n"),
+TEST(FailureMessages, TakeDoubtfulWordsOnlyWhenThereAreNoOthers) {
+  EXPECT_THAT(messagesOf("expected 3\ntotal failed\n  at cart_test.c:5\n"),
               ElementsAre("total failed @5"));
-  EXPECT_THAT(complaintsOf("Example 2\nexpected 3\n"),
+  EXPECT_THAT(messagesOf("Example 2\nexpected 3\n"),
               ElementsAre("expected 3 @0"));
-  EXPECT_THAT(complaintsOf("reading fail01.json\n42\n"), IsEmpty());
+  EXPECT_THAT(messagesOf("reading fail01.json\n42\n"), IsEmpty());
 }
 
-TEST(Complaints, OfAHugeOutputAreThoseAtItsEnds) {
+TEST(FailureMessages, OfAHugeOutputAreThoseAtItsEnds) {
   std::string Output;
   for (int Line = 0; Line < 50'000; ++Line)
     Output += format("case_{0} FAILED\n", Line);
-  const std::vector<std::string> Found = complaintsOf(Output);
+  const std::vector<std::string> Found = messagesOf(Output);
   ASSERT_EQ(Found.size(), 4000U);
   EXPECT_EQ(Found.front(), "case_0 FAILED @0");
   EXPECT_EQ(Found.back(), "case_49999 FAILED @0");

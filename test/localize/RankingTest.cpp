@@ -69,11 +69,11 @@ TEST(Ranking, CutsAtOutputLateInARunThatFillsTheLog) {
   constexpr int Parts = 1800;
   std::string Test = "static volatile int sum;\nstatic void part0(void) {}\n",
               Calls;
-  for (int Part = 1; Part <= Parts; ++Part) {
+  for (int Slice = 1; Slice <= Parts; ++Slice) {
     Test += format(
         "static void part{0}(void) {{ if (sum) ++sum; part{1}(); sum = 0; }\n",
-        Part, Part - 1);
-    Calls += format("part{0}();\n", Part);
+        Slice, Slice - 1);
+    Calls += format("part{0}();\n", Slice);
   }
   TracedProject Project;
   writeShop(Project.Files, Test + "int main(void) {\n" + Calls + R"(
@@ -125,7 +125,7 @@ TEST(Ranking, FollowsTheCheckedValueBack) {
   EXPECT_THAT(Project.suspectLines(2),
               testing::UnorderedElementsAre("if (weight > 10)", "return 7;"));
   EXPECT_THAT(Project.suspects().front().Reasons,
-              Contains("it feeds the failure"));
+              Contains("the failing check depends on its value"));
 }
 
 TEST(Ranking, SuspectsWhatChangedAndWhatIsFlagged) {

@@ -86,7 +86,7 @@ std::vector<std::string> TracedProject::unitsFor(StringRef File,
 void TracedProject::focusOn(StringRef Name) {
   ArrayRef<Test> All = Tests->tests();
   const auto *Found =
-      llvm::find_if(All, [&](const Test &Each) { return Each.Name == Name; });
+      llvm::find_if(All, [&](const Test &Case) { return Case.Name == Name; });
   Before.Failing = {TestId(Found - All.begin())};
 }
 
@@ -97,10 +97,10 @@ TracedProject::suspects(ArrayRef<Location> Findings) const {
 
 std::vector<std::string> TracedProject::suspectLines(size_t Count) const {
   std::vector<std::string> Texts;
-  for (const Suspect &Each : suspects())
+  for (const Suspect &Suspected : suspects())
     if (Texts.size() < Count)
-      Texts.emplace_back(must(Sources->get(Each.Where.File))
-                             ->Index.text(Each.Where.Line)
+      Texts.emplace_back(must(Sources->get(Suspected.Where.File))
+                             ->Index.text(Suspected.Where.Line)
                              .trim());
   return Texts;
 }

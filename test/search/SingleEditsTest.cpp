@@ -42,7 +42,7 @@ public:
   std::string nameOf(TestId Id) const override { return std::to_string(Id); }
   bool mayEdit(const Candidate &) const override { return true; }
   unsigned rebuildCost(const Patch &) const override { return 1; }
-  double weaveCost(const Location &Line) const override {
+  double schemaCost(const Location &Line) const override {
     return Line.Line == CostlyLine ? 1000 : 0.1;
   }
 
@@ -52,18 +52,19 @@ private:
 
 class RuledValidator : public Validator {
 public:
-  using Rule = std::function<Verdict::Kind(StringRef Text, const Goal &)>;
+  using Rule = std::function<Verdict::Kind(StringRef Text, const TestGoal &)>;
   explicit RuledValidator(Rule Decide) : Decide(std::move(Decide)) {}
 
-  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
+                                       const TestGoal &Goal,
                                        const Deadline &) override {
     std::vector<Verdict> All;
-    for (const Patch &Each : Patches) {
-      All.push_back({Decide(Each.front().Text, Aim)});
+    for (const Patch &Change : Patches) {
+      All.push_back({Decide(Change.front().Text, Goal)});
       All.back().Rebuilt =
-          Aim.MaxRebuilds > 0 && All.back().Result == Verdict::Undecided;
+          Goal.MaxRebuilds > 0 && All.back().Result == Verdict::Undecided;
       if (All.back().survives())
-        All.back().Mends = Aim.Failing;
+        All.back().Fixed = Goal.Failing;
     }
     return All;
   }
@@ -73,7 +74,7 @@ private:
 };
 
 RuledValidator::Rule passing(std::set<std::string> Texts) {
-  return [Texts = std::move(Texts)](StringRef Text, const Goal &) {
+  return [Texts = std::move(Texts)](StringRef Text, const TestGoal &) {
     return Texts.contains(Text.str()) ? Verdict::Passes : Verdict::Fails;
   };
 }
@@ -88,16 +89,16 @@ Searched searchWith(RuledValidator::Rule Screening, RuledValidator::Rule Plain,
   GradedSpace Space;
   RuledValidator Fast(std::move(Screening)), Slow(std::move(Plain));
   Progress Quiet;
-  Ledger Book(Fast, Slow, {{0}, {1}}, Quiet);
-  SearchContext Context{Opts, Space, Book, Quiet};
-  SingleEdits Singles(Context, Book.whole());
+  CandidateStore Store(Fast, Slow, {{0}, {1}}, Quiet);
+  SearchContext Context{Opts, Space, Store, Quiet};
+  SingleEdits Singles(Context, Store.whole());
   while (must(Singles.nextRound())) {
   }
-  Searched Out{{}, Book.stats()};
-  for (const Attempt *Each : Book.with(Verdict::Passes))
-    if (Each->Confirmed)
-      Out.Confirmed.push_back(Each->What.Change.front().Text);
-  return Out;
+  Searched Result{{}, Store.stats()};
+  for (const CandidateRecord *Record : Store.with(Verdict::Passes))
+    if (Record->Confirmed)
+      Result.Confirmed.push_back(Record->Change.front().Text);
+  return Result;
 }
 
 using testing::ElementsAre;
@@ -113,11 +114,11 @@ TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
   EXPECT_EQ(Whole.Counts.Passed, 2U);
 }
 
-TEST(SingleEdits, TriesOnlyCloseRivalsOfItsFixInLaterRounds) {
+TEST(SingleEdits, TriesOnlyCloseCompetitorsInLaterRounds) {
   std::vector<std::string> Asked;
-  const auto Logging = [&](StringRef Text, const Goal &Aim) {
+  const auto Logging = [&](StringRef Text, const TestGoal &Goal) {
     Asked.push_back(Text.str());
-    return passing({"3.50"})(Text, Aim);
+    return passing({"3.50"})(Text, Goal);
   };
   searchWith(Logging, passing({"3.50"}));
   EXPECT_THAT(Asked, testing::IsSupersetOf({"60.1", "60.4"}));
@@ -132,19 +133,19 @@ TEST(SingleEdits, GoesOnPastASurvivorThatAPlainBuildOverturns) {
 
 TEST(SingleEdits, DoubtsALineWhereASurvivorWasOverturned) {
   std::vector<std::string> Built;
-  const auto Logging = [&](StringRef Text, const Goal &Aim) {
+  const auto Logging = [&](StringRef Text, const TestGoal &Goal) {
     Built.push_back(Text.str());
-    return passing({"4.1"})(Text, Aim);
+    return passing({"4.1"})(Text, Goal);
   };
   searchWith(passing({"1.1", "1.2", "1.3", "4.1"}), Logging);
   EXPECT_THAT(Built, ElementsAre("1.1", "4.1"));
 }
 
-TEST(SingleEdits, PutsOffALineThatIsCostlyToWeaveButComesToIt) {
+TEST(SingleEdits, PutsOffALineThatIsCostlyToBuildButComesToIt) {
   std::vector<std::string> Asked;
-  const auto Logging = [&](StringRef Text, const Goal &Aim) {
+  const auto Logging = [&](StringRef Text, const TestGoal &Goal) {
     Asked.push_back(Text.str());
-    return passing({"5.1"})(Text, Aim);
+    return passing({"5.1"})(Text, Goal);
   };
   static_assert(GradedSpace::CostlyLine == 5);
   EXPECT_THAT(searchWith(Logging, passing({"5.1"})).Confirmed,
@@ -152,11 +153,11 @@ TEST(SingleEdits, PutsOffALineThatIsCostlyToWeaveButComesToIt) {
   EXPECT_LT(llvm::find(Asked, "20.9"), llvm::find(Asked, "5.1"));
 }
 
-TEST(SingleEdits, RetriesSlowAndUnwovenCandidates) {
+TEST(SingleEdits, RetriesSlowCandidatesAndBuildsThoseOutsideSchemata) {
   for (Verdict::Kind AtFirst : {Verdict::Undecided, Verdict::NeedsBuild}) {
-    auto Screening = [&](StringRef Text, const Goal &Aim) {
-      const bool Enough = AtFirst == Verdict::Undecided ? Aim.Budget > 100
-                                                        : Aim.MaxRebuilds > 0;
+    auto Screening = [&](StringRef Text, const TestGoal &Goal) {
+      const bool Enough = AtFirst == Verdict::Undecided ? Goal.Budget > 100
+                                                        : Goal.MaxRebuilds > 0;
       return Text != "3.5" ? Verdict::Fails
              : Enough      ? Verdict::Passes
                            : AtFirst;
@@ -169,11 +170,11 @@ TEST(SingleEdits, RetriesSlowAndUnwovenCandidates) {
 TEST(SingleEdits, SpendsLittleOnPlainBuildsOnceItHasAFix) {
   auto BuildsWith = [](const Options &Opts) {
     size_t Builds = 0;
-    auto Screening = [&](StringRef Text, const Goal &Aim) {
+    auto Screening = [&](StringRef Text, const TestGoal &Goal) {
       if (Text == "9.90")
         return Verdict::Passes;
-      Builds += Aim.MaxRebuilds > 0;
-      return Aim.MaxRebuilds > 0 ? Verdict::Fails : Verdict::NeedsBuild;
+      Builds += Goal.MaxRebuilds > 0;
+      return Goal.MaxRebuilds > 0 ? Verdict::Fails : Verdict::NeedsBuild;
     };
     EXPECT_THAT(searchWith(Screening, passing({"9.90"}), Opts).Confirmed,
                 ElementsAre("9.90"));
@@ -186,11 +187,11 @@ TEST(SingleEdits, SpendsLittleOnPlainBuildsOnceItHasAFix) {
 TEST(SingleEdits, WaitsLessForAHangOnceItHasAFix) {
   auto LongestWaitWith = [](const std::string &Fix, Verdict::Kind AtFirst) {
     unsigned Longest = 0;
-    auto Screening = [&](StringRef Text, const Goal &Aim) {
+    auto Screening = [&](StringRef Text, const TestGoal &Goal) {
       if (Text != "1.1")
-        return passing({Fix})(Text, Aim);
-      Longest = std::max(Longest, Aim.Budget);
-      return Aim.MaxRebuilds > 0 ? Verdict::Undecided : AtFirst;
+        return passing({Fix})(Text, Goal);
+      Longest = std::max(Longest, Goal.Budget);
+      return Goal.MaxRebuilds > 0 ? Verdict::Undecided : AtFirst;
     };
     searchWith(Screening, passing({Fix}));
     return Longest;
@@ -201,18 +202,19 @@ TEST(SingleEdits, WaitsLessForAHangOnceItHasAFix) {
   }
 }
 
-/// Every patch fails in the excerpt, but for one that hangs there at first.
-class ExcerptValidator : public Validator {
+/// Every patch fails in the slice, but for one that hangs there at first.
+class SliceValidator : public Validator {
 public:
-  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
+                                       const TestGoal &Goal,
                                        const Deadline &) override {
     std::vector<Verdict> All;
-    for (const Patch &Each : Patches) {
-      const bool Hangs = Each.front().Text == "1.100" && Aim.Budget == 1;
+    for (const Patch &Change : Patches) {
+      const bool Hangs = Change.front().Text == "1.100" && Goal.Budget == 1;
       All.push_back({.Result = Hangs ? Verdict::Undecided : Verdict::Fails,
-                     .Presumed = Aim.Shortcuts && !Hangs});
-      if (!Aim.Shortcuts)
-        GotTheWhole.push_back(Each.front().Text);
+                     .FromSlice = Goal.MaySkipRuns && !Hangs});
+      if (!Goal.MaySkipRuns)
+        GotTheWhole.push_back(Change.front().Text);
     }
     return All;
   }
@@ -225,14 +227,15 @@ class OutdatedValidator : public Validator {
 public:
   explicit OutdatedValidator(StringRef Fix) : Fix(Fix) {}
 
-  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches, const Goal &Aim,
+  Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
+                                       const TestGoal &Goal,
                                        const Deadline &) override {
     std::vector<Verdict> All;
     for (const Patch &Change : Patches)
-      if (Aim.Memory == Goal::StoreAndRecall)
-        All.push_back({.Result = Verdict::Fails, .Recalled = true});
+      if (Goal.Memory == TestGoal::StoreAndReuse)
+        All.push_back({.Result = Verdict::Fails, .Cached = true});
       else if (Change.front().Text == Fix)
-        All.push_back({Verdict::Passes, Aim.Failing});
+        All.push_back({Verdict::Passes, Goal.Failing});
       else
         All.push_back({Verdict::Fails});
     return All;
@@ -248,9 +251,9 @@ TEST(SingleEdits, LetsNoStoredVerdictHideAFix) {
     OutdatedValidator Judge(Fix);
     Progress Quiet;
     const Options Opts;
-    Ledger Book(Judge, Judge, {{0}, {1}}, Quiet);
-    SearchContext Context{Opts, Space, Book, Quiet};
-    SingleEdits Singles(Context, Book.whole());
+    CandidateStore Store(Judge, Judge, {{0}, {1}}, Quiet);
+    SearchContext Context{Opts, Space, Store, Quiet};
+    SingleEdits Singles(Context, Store.whole());
     while (must(Singles.nextRound())) {
     }
     EXPECT_TRUE(Singles.hasFix()) << Fix.str();
@@ -265,15 +268,15 @@ TEST(SingleEdits, GivesFewerCandidatesTheWholeTestTheLongerItIs) {
   const auto WholeRunsAt = [](unsigned Cost) {
     SlowSpace Space;
     Space.Cost = Cost;
-    ExcerptValidator Judge;
+    SliceValidator Judge;
     Progress Quiet;
     const Options Opts;
-    Ledger Book(Judge, Judge, {{0}, {1}}, Quiet);
-    SearchContext Context{Opts, Space, Book, Quiet};
-    SingleEdits Singles(Context, Book.whole());
+    CandidateStore Store(Judge, Judge, {{0}, {1}}, Quiet);
+    SearchContext Context{Opts, Space, Store, Quiet};
+    SingleEdits Singles(Context, Store.whole());
     for (int Round = 0; Round < 3; ++Round)
       must(Singles.nextRound());
-    // Its retry is in the excerpt too.
+    // Its retry is in the slice too.
     EXPECT_THAT(Judge.GotTheWhole, testing::Not(testing::Contains("1.100")));
     return Judge.GotTheWhole.size();
   };
@@ -322,9 +325,9 @@ TEST(Merge, WeighsAFixAgainstTheSurvivorsOfAllShards) {
 TEST(Merge, ShowsOneOfTheFixesThatBehaveAlike) {
   std::vector<Report> Parts = {shardWith(1, 0.01), shardWith(2, 0.05)};
   EXPECT_EQ(must(mergeShards(Parts, {})).Fixes.size(), 2U);
-  for (Report &Each : Parts) {
-    Each.Fixes.front().Behaviour = "1F";
-    Each.Fixes.front().Alike = 2;
+  for (Report &Summary : Parts) {
+    Summary.Fixes.front().Behaviour = "1F";
+    Summary.Fixes.front().Alike = 2;
   }
   const std::vector<Fix> Joined = must(mergeShards(Parts, {})).Fixes;
   ASSERT_EQ(Joined.size(), 1U);

@@ -8,12 +8,12 @@ namespace {
 
 void expectPurity(StringRef Declarations, ArrayRef<StringRef> Pure,
                   ArrayRef<StringRef> Unproven) {
-  const woven::PureNames Names =
-      woven::findPureNames(must(parseSnippet(Declarations))->ast());
+  const schemata::PureNames Names =
+      schemata::findPureNames(must(parseSnippet(Declarations))->ast());
   for (StringRef Code : Pure)
-    EXPECT_TRUE(woven::Snippet(Code).isPure(Names)) << Code.str();
+    EXPECT_TRUE(schemata::Snippet(Code).isPure(Names)) << Code.str();
   for (StringRef Code : Unproven)
-    EXPECT_FALSE(woven::Snippet(Code).isPure(Names)) << Code.str();
+    EXPECT_FALSE(schemata::Snippet(Code).isPure(Names)) << Code.str();
 }
 
 TEST(Purity, IsProvenFromBodiesAndNotFromConst) {

@@ -6,7 +6,7 @@
 namespace repair::test {
 namespace {
 
-using woven::QuotedDiff;
+using schemata::QuotedDiff;
 
 TEST(QuotedDiff, AllowsTheExpectedOutputAndNoStrangeLine) {
   std::mt19937 Random(3);
@@ -20,15 +20,15 @@ TEST(QuotedDiff, AllowsTheExpectedOutputAndNoStrangeLine) {
     }
     Here.write("expected", Expected);
     Here.write("actual", Actual);
-    const std::string Said =
+    const std::string Report =
         Here.shell(
                 format("echo '- a failure'; diff {0} {1}",
                        Round % 2 ? "-u" : "",
                        Round % 4 < 2 ? "expected actual" : "actual expected"))
             .Out;
-    const auto Wanted = QuotedDiff::find(Said, Actual);
-    ASSERT_TRUE(Wanted && Wanted->allows(Expected)) << Said;
-    ASSERT_FALSE(Wanted && Wanted->allows(Expected + "strange\n")) << Said;
+    const auto Wanted = QuotedDiff::find(Report, Actual);
+    ASSERT_TRUE(Wanted && Wanted->allows(Expected)) << Report;
+    ASSERT_FALSE(Wanted && Wanted->allows(Expected + "strange\n")) << Report;
   }
 }
 

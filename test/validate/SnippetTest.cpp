@@ -4,7 +4,7 @@
 namespace repair::test {
 namespace {
 
-using woven::Snippet;
+using schemata::Snippet;
 
 TEST(Snippet, TellsWholeStatements) {
   for (StringRef Code : {"", "a;", "if (a) { b; }", "switch (a) { case 1: b; }",
@@ -16,7 +16,8 @@ TEST(Snippet, TellsWholeStatements) {
 }
 
 TEST(Snippet, TellsEffects) {
-  const woven::PureNames Names{{"size", "int", "static_cast"}, {"Table"}, true};
+  const schemata::PureNames Names{
+      {"size", "int", "static_cast"}, {"Table"}, true};
   for (StringRef Code : {"a == b", "v.size() > 1", "(int)(a) << 2", "a > (b)",
                          "static_cast<int>(a)", "Table.size()", "p[i]"})
     EXPECT_TRUE(Snippet(Code).isPure(Names)) << Code.str();

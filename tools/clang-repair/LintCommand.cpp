@@ -22,10 +22,10 @@ static Expected<ExitStatus> listChecks(const Options &Opts) {
 
 /// Null, with a note, where the project has no tests or does not build. That is
 /// an error only if the user named tests, or stopped the run.
-static Expected<std::unique_ptr<Session>>
+static Expected<std::unique_ptr<RepairSession>>
 openIfTestable(const Options &Opts, const Deadline &Until, Progress &Status) {
-  Expected<std::unique_ptr<Session>> Opened =
-      Session::open(Opts, Until, Status);
+  Expected<std::unique_ptr<RepairSession>> Opened =
+      RepairSession::open(Opts, Until, Status);
   if (Opened || Until.expired() || !Opts.TestCmds.empty() ||
       !Opts.Cases.empty() || !Opts.Tests.empty())
     return Opened;
@@ -33,7 +33,7 @@ openIfTestable(const Options &Opts, const Deadline &Until, Progress &Status) {
   return nullptr;
 }
 
-static Error vetWithTests(const Session &Tested, Report &Result,
+static Error vetWithTests(const RepairSession &Tested, Report &Result,
                           const Deadline &Until) {
   Result.TotalTests = Tested.Tests->tests().size();
   Result.PassingTests = Tested.Before.Passing.size();
@@ -74,7 +74,7 @@ static Expected<ExitStatus> runLint(const Invocation &Call) {
 
   // Clean code needs no build. Code that does not parse may lack only headers
   // that the build generates.
-  std::unique_ptr<Session> Tested;
+  std::unique_ptr<RepairSession> Tested;
   const bool Fixable = llvm::any_of(
       Found.Findings, [](const Fix &Each) { return !Each.Change.empty(); });
   if (Opts.Lint.ValidateFixes && (Fixable || !Found.Failures.empty()))

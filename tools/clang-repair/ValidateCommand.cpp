@@ -1,7 +1,7 @@
 // `clang-repair validate`: judge patches from anywhere.
 
 #include "Subcommand.h"
-#include "driver/Judge.h"
+#include "driver/ValidatePatches.h"
 #include "report/PatchFile.h"
 #include "report/Wording.h"
 #include "support/Files.h"
@@ -54,8 +54,8 @@ Expected<NamedPatches> readPatches(const Options &Opts,
   return Read;
 }
 
-void printVerdict(const Session &Open, StringRef Name, const Patch &Change,
-                  const Verdict &Out) {
+void printVerdict(const RepairSession &Open, StringRef Name,
+                  const Patch &Change, const Verdict &Out) {
   constexpr size_t DiagnosticLines = 20;
   const StringRef Word = Out.Result == Verdict::Passes    ? "passes"
                          : Out.Result == Verdict::Partial ? "partial"
@@ -68,14 +68,14 @@ void printVerdict(const Session &Open, StringRef Name, const Patch &Change,
     for (const std::string &Test : Open.namesOf(Ids))
       llvm::outs() << "  " << Verb << ' ' << asPrintable(Test) << '\n';
   };
-  List("mends", Out.Mends);
-  List("breaks", Out.Breaks);
+  List("mends", Out.Fixed);
+  List("breaks", Out.Broken);
   if (Out.Result >= Verdict::Fails)
     List("flaky, so not judged:", Open.Before.Flaky);
   if (Out.Result >= Verdict::Fails) {
     std::vector<TestId> Left = Open.Before.Failing;
     llvm::erase_if(
-        Left, [&](TestId Id) { return llvm::is_contained(Out.Mends, Id); });
+        Left, [&](TestId Id) { return llvm::is_contained(Out.Fixed, Id); });
     List("still fails", Left);
   }
   llvm::SmallVector<StringRef> Complaints;
@@ -105,11 +105,11 @@ Expected<ExitStatus> validateCommand(const Invocation &Call) {
   // A patch that cannot be read should not wait for a build to say so.
   TRY(readPatches(Given, SourceFiles(TRY(loadProject(Opts)).Root)));
 
-  const auto Open = TRY(Session::open(Opts, Until, Call.Status));
+  const auto Open = TRY(RepairSession::open(Opts, Until, Call.Status));
   if (!Open->Before.Refused.empty())
     return fail("{0}", Open->describeRefusals());
   const NamedPatches Read = TRY(readPatches(Given, *Open->Sources));
-  const auto Verdicts = TRY(judgePatches(*Open, Read.Patches, Until));
+  const auto Verdicts = TRY(validatePatches(*Open, Read.Patches, Until));
   if (Call.Until.cancelled())
     return CannotRun;
   Call.Status.phase("", 0);

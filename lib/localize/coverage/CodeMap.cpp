@@ -32,8 +32,8 @@ public:
         Assembly(Machine.createMCAsmInfo(*Registers, Triple.str(), {})),
         Subtarget(Machine.createMCSubtargetInfo(Triple.str(), "", "")),
         Instructions(Machine.createMCInstrInfo()),
-        Context(Triple, Assembly.get(), Registers.get(), Subtarget.get()),
-        Decoder(Machine.createMCDisassembler(*Subtarget, Context)),
+        Enclosing(Triple, Assembly.get(), Registers.get(), Subtarget.get()),
+        Decoder(Machine.createMCDisassembler(*Subtarget, Enclosing)),
         Analysis(Machine.createMCInstrAnalysis(Instructions.get())) {}
 
   bool works() const { return Decoder && Analysis; }
@@ -62,7 +62,7 @@ private:
   std::unique_ptr<llvm::MCAsmInfo> Assembly;
   std::unique_ptr<llvm::MCSubtargetInfo> Subtarget;
   std::unique_ptr<llvm::MCInstrInfo> Instructions;
-  llvm::MCContext Context;
+  llvm::MCContext Enclosing;
   std::unique_ptr<llvm::MCDisassembler> Decoder;
   std::unique_ptr<llvm::MCInstrAnalysis> Analysis;
 };
@@ -98,11 +98,11 @@ public:
     return It->second;
   }
 
-  std::optional<Spot> lineAt(uint64_t Address) const override {
+  std::optional<LineId> lineAt(uint64_t Address) const override {
     const LineTable::Sequence *Within = Table.sequenceAt(Address);
-    if (!Within || !Within->rowAt(Address).At.Line)
+    if (!Within || !Within->rowAt(Address).Where.Line)
       return std::nullopt;
-    return Within->rowAt(Address).At;
+    return Within->rowAt(Address).Where;
   }
 
 private:
@@ -116,14 +116,14 @@ private:
 
   static void addRow(CodeBlock &Block, const LineTable::Row &Row,
                      bool Branched) {
-    if (!Row.At.Line)
+    if (!Row.Where.Line)
       return;
     if (Block.Lines.empty())
       Block.First = Row;
     if (!Branched)
       Block.Decision = Row;
-    if (!llvm::is_contained(llvm::reverse(Block.Lines), Row.At))
-      Block.Lines.push_back(Row.At);
+    if (!llvm::is_contained(llvm::reverse(Block.Lines), Row.Where))
+      Block.Lines.push_back(Row.Where);
   }
 
   CodeBlock walk(uint64_t Start, const LineTable::Sequence &Within) const {

@@ -10,7 +10,7 @@ namespace repair {
 /// the machine code rather than taking the addresses up to the next call.
 struct CodeBlock {
   /// The traced lines, in the order in which they are met.
-  std::vector<Spot> Lines;
+  std::vector<LineId> Lines;
   /// Its first traced row, and the last before it branches.
   LineTable::Row First, Decision;
   /// The blocks that may follow in the same function.
@@ -29,7 +29,7 @@ public:
 
   /// The block that starts where a call of the runtime returns to.
   virtual const CodeBlock &blockAt(uint64_t Address) = 0;
-  virtual std::optional<Spot> lineAt(uint64_t Address) const = 0;
+  virtual std::optional<LineId> lineAt(uint64_t Address) const = 0;
 };
 
 } // namespace repair

@@ -13,7 +13,7 @@ struct Instrumentation {
 
 /// Some code links only when optimized, and some flags, such as those of a
 /// precompiled header, stand in the way of ours.
-constexpr Instrumentation Attempts[] = {
+constexpr Instrumentation Instrumentations[] = {
     {.UseClang = false, .Unoptimized = true},
     {.UseClang = false, .Unoptimized = false},
     {.UseClang = true, .Unoptimized = true},
@@ -44,7 +44,7 @@ Expected<ProcessResult> compileRuntime(const Workspace &Space, const Unit &Like,
                                        const Deadline &Until) {
   std::string Folder = llvm::sys::path::parent_path(Object).str();
   std::string Source = Folder + "/Runtime.c";
-  TRY(writeFile(Folder + "/Layout.h", LayoutText));
+  TRY(writeFile(Folder + "/TraceFormat.h", TraceFormatText));
   TRY(writeFile(Source, RuntimeText));
   Command Compile =
       compilerCommand(Space, {Like.Args.front(), "-x", "c", "-std=gnu99", "-O2",
@@ -75,11 +75,11 @@ std::vector<std::string> traceFlags(bool IsClang, bool Unoptimized) {
 Expected<std::shared_ptr<const Build>>
 instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
            const FileTexts &Patched, const Deadline &Until, Progress &Status) {
-  const auto StepAside = [&](StringRef Complaint) {
+  const auto StepAside = [&](StringRef Diagnostics) {
     if (!Until.expired()) {
       Status.note("the project does not build with coverage, so lines are "
                   "ranked without it; --verbose says why");
-      Status.detail(Complaint.take_front(4000));
+      Status.detail(Diagnostics.take_front(4000));
     }
     return nullptr;
   };
@@ -96,17 +96,17 @@ instrument(Workspace &Space, ArrayRef<size_t> Units, ArrayRef<size_t> Programs,
                        .LinkFlags = {Runtime},
                        .Quick = true};
   bool IsClang = TRY(allUseClang(Space, Units, Until));
-  std::string Complaint;
-  for (Instrumentation Way : Attempts) {
+  std::string Diagnostics;
+  for (Instrumentation Way : Instrumentations) {
     Request.UseClang = Way.UseClang;
     Request.CompileFlags = traceFlags(IsClang || Way.UseClang, Way.Unoptimized);
     BuildResult Result = TRY(Space.build(Request, Until));
     if (Result.Built || Until.expired())
       return Result.Built;
-    if (Complaint.empty())
-      Complaint = std::move(Result.Diagnostics);
+    if (Diagnostics.empty())
+      Diagnostics = std::move(Result.Diagnostics);
   }
-  return StepAside(Complaint);
+  return StepAside(Diagnostics);
 }
 
 } // namespace repair

@@ -1,5 +1,5 @@
 #include "localize/coverage/LineCoverage.h"
-#include "localize/coverage/Plan.h"
+#include "localize/coverage/TracePlan.h"
 
 namespace repair {
 namespace {
@@ -32,31 +32,31 @@ public:
 
   std::optional<std::vector<TestId>> testsAt(StringRef File,
                                              unsigned Line) const override {
-    std::optional<Spot> At = measured(File, Line);
-    if (!At)
+    std::optional<LineId> Where = measured(File, Line);
+    if (!Where)
       return std::nullopt;
     std::vector<TestId> Found;
     for (TestId Id = 0; Id < Tests.size(); ++Id)
-      if (mayRun(Id, *At))
+      if (mayRun(Id, *Where))
         Found.push_back(Id);
     return Found;
   }
 
   std::optional<std::vector<size_t>>
   unitsFor(StringRef File, unsigned Line, ArrayRef<TestId> Ids) const override {
-    std::optional<Spot> At = measured(File, Line);
-    if (!At)
+    std::optional<LineId> Where = measured(File, Line);
+    if (!Where)
       return std::nullopt;
     // An optimizer copies a function into each unit that calls it.
     std::vector<size_t> Holders = Proj.unitsReading(File);
     if (llvm::none_of(Holders,
                       [&](size_t I) { return isOptimized(Proj.Units[I]); }))
-      Holders = Seen.Emitters.at(*At);
+      Holders = Seen.Emitters.at(*Where);
     std::vector<size_t> Found;
     for (TestId Id : Ids) {
-      if (!mayRun(Id, *At))
+      if (!mayRun(Id, *Where))
         continue;
-      if (!isTracedFromStart(Id, At->File))
+      if (!isTracedFromStart(Id, Where->File))
         return std::nullopt;
       for (size_t Index : Holders)
         if (llvm::binary_search(RunOf[Id]->Units, Index))
@@ -66,10 +66,10 @@ public:
     return Found.empty() ? std::nullopt : std::optional(Found);
   }
 
-  const Excerpt *excerptOf(TestId Id) const override {
+  const TestSlice *sliceOf(TestId Id) const override {
     for (const FailingRun &Run : Seen.Failing)
-      if (Run.Id == Id && Run.Part)
-        return &*Run.Part;
+      if (Run.Id == Id && Run.Slice)
+        return &*Run.Slice;
     return nullptr;
   }
 
@@ -93,18 +93,18 @@ private:
     return Reaches.at(Tests[Id].Programs)[File];
   }
 
-  std::optional<Spot> measured(StringRef File, unsigned Line) const {
+  std::optional<LineId> measured(StringRef File, unsigned Line) const {
     std::optional<unsigned> Index = Seen.Files.find(File);
     if (!Index || !Seen.Emitters.contains({*Index, Line}))
       return std::nullopt;
-    return Spot{*Index, Line};
+    return LineId{*Index, Line};
   }
 
-  bool mayRun(TestId Id, Spot At) const {
+  bool mayRun(TestId Id, LineId Line) const {
     const Footprint *Run = RunOf[Id];
-    if (Run && llvm::binary_search(Run->Seen, Fact{At}))
+    if (Run && llvm::binary_search(Run->Seen, CoverageFact{Line}))
       return true;
-    Reach How = reach(Id, At.File);
+    Reach How = reach(Id, Line.File);
     return How == Reach::PartlyTraced ||
            (How == Reach::Traced && (!Run || Run->Cut || Run->Seen.empty()));
   }

@@ -83,10 +83,10 @@ tracedRows(ArrayRef<llvm::DWARFDebugLine::Row> Rows,
            ArrayRef<std::optional<unsigned>> Files) {
   std::vector<LineTable::Row> Traced;
   for (const llvm::DWARFDebugLine::Row &Row : Rows) {
-    Spot At;
+    LineId Where;
     if (Row.File < Files.size() && Files[Row.File])
-      At = {*Files[Row.File], Row.Line};
-    Traced.push_back({Row.Address.Address, At, Row.Column});
+      Where = {*Files[Row.File], Row.Line};
+    Traced.push_back({Row.Address.Address, Where, Row.Column});
   }
   return Traced;
 }
@@ -116,7 +116,7 @@ LineTable::LineTable(const llvm::object::ObjectFile &Binary,
                          .slice(Part.FirstRowIndex,
                                 Part.LastRowIndex - Part.FirstRowIndex - 1),
                      Files);
-      if (llvm::any_of(Rows, [](const Row &R) { return R.At.Line; }) &&
+      if (llvm::any_of(Rows, [](const Row &R) { return R.Where.Line; }) &&
           isLinked(Binary, Part.LowPC))
         Sequences.insert({Part.LowPC, {Part.HighPC, std::move(Rows), Units}});
     }

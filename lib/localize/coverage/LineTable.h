@@ -22,7 +22,7 @@ public:
   struct Row {
     uint64_t Address = 0;
     /// Line 0 for code of other files.
-    Spot At;
+    LineId Where;
     unsigned Column = 0;
   };
   /// Adjacent machine code, up to `End`.

@@ -1,12 +1,16 @@
 #include "localize/coverage/Observations.h"
-#include "localize/Excerpting.h"
+#include "core/Counter.h"
+#include "localize/FindTestSlice.h"
 #include "localize/coverage/Instrument.h"
-#include "localize/coverage/Plan.h"
 #include "localize/coverage/Recorder.h"
+#include "localize/coverage/TracePlan.h"
 #include "support/Parallel.h"
 
 namespace repair {
 namespace {
+
+Counter NumProcessSlices("slice.of-a-process");
+Counter NumCaseSlices("slice.of-cases");
 
 // Work is counted in basic blocks, so that its bounds fall at the same point on
 // any machine. About 200 million run in a second.
@@ -63,7 +67,7 @@ public:
     for (auto [Run, Ran] : llvm::zip(Seen.Failing, Traces))
       Run.Ran = std::move(Ran);
     if (In.Patched.empty())
-      return findExcerpts(Until);
+      return findSlices(Until);
     for (FailingRun &Run : Seen.Failing)
       Run.Hangs = Run.Ran.Cut;
     return Error::success();
@@ -97,22 +101,20 @@ private:
                                        : std::nullopt;
   }
 
-  Error findExcerpts(const Deadline &Until) {
-    std::optional<Outlines> Code;
+  Error findSlices(const Deadline &Until) {
+    std::optional<SourceOutlines> Code;
     for (FailingRun &Run : Seen.Failing) {
       const Test &Case = In.Tests.tests()[Run.Id];
-      if (!Until.expired() && isWorthExcerpting(Case, Run)) {
+      if (!Until.expired() && isWorthSlicing(Case, Run)) {
         if (!Code)
           Code.emplace(Seen.Files, In.Sources);
-        Run.Part = TRY(excerptOf(Case, Run, *Code, In.Space.project(),
-                                 [&](const TracedProcess &Given) {
-                                   return traceAlone(Run.Id, Given, Until);
-                                 }));
+        Run.Slice = TRY(sliceOf(Case, Run, *Code, In.Space.project(),
+                                [&](const TracedProcess &Given) {
+                                  return traceAlone(Run.Id, Given, Until);
+                                }));
       }
-      if (Run.Part)
-        Status.detail(format("candidates first meet {0} of '{1}'",
-                             Run.Part->Process ? "one process" : "a few cases",
-                             Run.Name));
+      if (Run.Slice)
+        ++(Run.Slice->Process ? NumProcessSlices : NumCaseSlices);
       Run.Ran.Counts = {};
       Run.Ran.Starts = {};
     }
@@ -139,8 +141,8 @@ private:
   }
 
   void noteEmitters(const BlockStep &S) {
-    for (const Fact &Shown : S.Shows) {
-      std::vector<size_t> &Known = Seen.Emitters[Shown.At];
+    for (const CoverageFact &Fact : S.Covers) {
+      std::vector<size_t> &Known = Seen.Emitters[Fact.Where];
       for (size_t Index : S.Units)
         if (!llvm::is_contained(Known, Index))
           Known.push_back(Index);
@@ -159,23 +161,23 @@ private:
 
 bool FailingRun::showsEditableCode(const FileTable &Files) const {
   return llvm::any_of(Ran.Steps, [&](const BlockStep &Step) {
-    return Files.Editable[Step.Shows.back().At.File];
+    return Files.Editable[Step.Covers.back().Where.File];
   });
 }
 
 Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
   Footprint Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
   bool Shared = Result.Tests.size() > 1;
-  std::map<Fact, uint64_t> Times;
+  std::map<CoverageFact, uint64_t> Times;
   for (const BlockStep &S : Ran.Steps) {
     llvm::append_range(Result.Units, S.Units);
-    for (const Fact &Shown : S.Shows)
-      Times[Shown] = std::max(Times[Shown], Shared ? S.Count : S.Processes);
+    for (const CoverageFact &Fact : S.Covers)
+      Times[Fact] = std::max(Times[Fact], Shared ? S.Count : S.Processes);
   }
   sortUnique(Result.Units);
   uint64_t Most = std::max<uint64_t>(Result.Tests.size(), Ran.Processes);
-  for (auto [Shown, Count] : Times) {
-    Result.Seen.push_back(Shown);
+  for (auto [Fact, Count] : Times) {
+    Result.Seen.push_back(Fact);
     Result.Times.push_back(std::clamp<uint64_t>(Count, 1, Most));
   }
   return Result;

@@ -10,7 +10,7 @@ struct FailingRun {
   TestId Id = 0;
   std::string Name;
   /// Where the case is written; line 0 if that is not known.
-  Spot Where;
+  LineId Where;
   /// A framework has picked this one case.
   bool IsCase = false;
   /// Without instrumentation it ran into a limit of time, memory or output.
@@ -18,7 +18,7 @@ struct FailingRun {
   /// What it prints is the program's answer, and says nothing of the failure.
   bool PrintsAnswer = false;
   Trace Ran;
-  std::optional<Excerpt> Part;
+  std::optional<TestSlice> Slice;
 
   /// If not, the code under test may have run where it could not be traced.
   bool showsEditableCode(const FileTable &Files) const;
@@ -29,7 +29,7 @@ struct Footprint {
   static Footprint of(const Trace &Ran, std::vector<TestId> Tests);
 
   std::vector<TestId> Tests;
-  Facts Seen;
+  CoverageFacts Seen;
   /// For each fact, about how many of the tests or their processes showed it.
   std::vector<unsigned> Times;
   /// The units whose code it ran, sorted.
@@ -44,7 +44,7 @@ struct Observations {
   std::vector<FailingRun> Failing;
   std::vector<Footprint> Passing;
   /// The units that emitted the copies of each line that ran.
-  std::map<Spot, std::vector<size_t>> Emitters;
+  std::map<LineId, std::vector<size_t>> Emitters;
 };
 
 /// Instruments the project and traces its tests, the failing ones first. At the

@@ -21,9 +21,9 @@ struct SymbolGraph {
         expectedToOptional(llvm::object::ObjectFile::createObjectFile(Path));
     if (!Object)
       return false;
-    for (const SymbolRef &Each : Object->getBinary()->symbols()) {
-      const StringRef Name = expectedToOptional(Each.getName()).value_or("");
-      const uint32_t Flags = expectedToOptional(Each.getFlags()).value_or(0);
+    for (const SymbolRef &Symbol : Object->getBinary()->symbols()) {
+      const StringRef Name = expectedToOptional(Symbol.getName()).value_or("");
+      const uint32_t Flags = expectedToOptional(Symbol.getFlags()).value_or(0);
       if (Name == "__gnu_lto_slim")
         return false;
       if (Flags & SymbolRef::SF_Undefined)

@@ -1,5 +1,5 @@
 #include "localize/coverage/Recorder.h"
-#include "runtime/coverage/Layout.h"
+#include "runtime/coverage/TraceFormat.h"
 #include "support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,22 +36,22 @@ Expected<fs::mapped_file_region> createTraceFile(const std::string &Path) {
   return Region;
 }
 
-void prepareCommand(Command &What, const RecordRequest &Request,
+void prepareCommand(Command &Cmd, const RecordRequest &Request,
                     const std::string &TracePath, int Output) {
   if (Request.Alone)
-    What = Request.Alone->within(std::move(What));
-  What.Env[TRACE_VARIABLE] = TracePath;
+    Cmd = Request.Alone->within(std::move(Cmd));
+  Cmd.Env[TRACE_VARIABLE] = TracePath;
   if (!Request.StallLimit)
-    What.Limit.Wall *= TraceSlowdown;
-  if (What.Limit.MemoryBytes)
-    What.Limit.MemoryBytes += 2 * sizeof(TraceFile);
+    Cmd.Limit.Wall *= TraceSlowdown;
+  if (Cmd.Limit.MemoryBytes)
+    Cmd.Limit.MemoryBytes += 2 * sizeof(TraceFile);
   if (!Request.InDetail)
     return;
-  What.Descriptors[STDOUT_FILENO] = What.Descriptors[STDERR_FILENO] = Output;
-  if (!What.Limit.FileBytes)
-    What.Limit.FileBytes = MaxTracedOutput;
+  Cmd.Descriptors[STDOUT_FILENO] = Cmd.Descriptors[STDERR_FILENO] = Output;
+  if (!Cmd.Limit.FileBytes)
+    Cmd.Limit.FileBytes = MaxTracedOutput;
   // Scripts have to report a failure when they see it, not when they end.
-  What.Env["PYTHONUNBUFFERED"] = "1";
+  Cmd.Env["PYTHONUNBUFFERED"] = "1";
 }
 
 std::string readOutput(const std::string &Path) {
@@ -68,7 +68,7 @@ ArrayRef<T> usedPart(const T (&Array)[Size], uint64_t Count) {
 /// The same for every copy of a template or inline function.
 uint32_t wayBetween(const CodeBlock &From, const CodeBlock &To) {
   std::string Name = format("{0} {1} {2}", From.Decision.Column,
-                            To.First.At.Line, To.First.Column);
+                            To.First.Where.Line, To.First.Column);
   return llvm::xxh3_64bits(Name) | 1;
 }
 
@@ -82,11 +82,11 @@ BlockStep decodeStep(const TraceSlot &Slot, CodeMap &Map) {
                    .Processes = Slot.Epochs,
                    .Units = To.Units};
   Result.Enters = !From.Switches && !llvm::is_contained(From.Next, Slot.To);
-  if (!Result.Enters && From.Decision.At.Line &&
+  if (!Result.Enters && From.Decision.Where.Line &&
       (From.Switches || From.Next.size() > 1))
-    Result.Shows.push_back({From.Decision.At, wayBetween(From, To)});
-  for (Spot Line : To.Lines)
-    Result.Shows.push_back({Line});
+    Result.Covers.push_back({From.Decision.Where, wayBetween(From, To)});
+  for (LineId Line : To.Lines)
+    Result.Covers.push_back({Line});
   return Result;
 }
 
@@ -121,7 +121,7 @@ Trace decodeTrace(const TraceFile &Raw, ArrayRef<CodeMap *> Maps) {
     CodeMap *Map = MapOf(Slot.Module);
     BlockStep Decoded = Map ? decodeStep(Slot, *Map) : BlockStep();
     StepOfSlot.emplace_back();
-    if (Decoded.Shows.empty())
+    if (Decoded.Covers.empty())
       continue;
     StepOfSlot.back() = Result.Steps.size();
     Result.Steps.push_back(std::move(Decoded));
@@ -148,7 +148,7 @@ Trace decodeTrace(const TraceFile &Raw, ArrayRef<CodeMap *> Maps) {
     Result.Stops.push_back({.Position = Moved(Stop.Position)});
     for (const TraceFrame &Frame : usedPart(Stop.Frames, Stop.Depth))
       if (CodeMap *Map = MapOf(Frame.Module))
-        if (std::optional<Spot> Line = Map->lineAt(Frame.Address))
+        if (std::optional<LineId> Line = Map->lineAt(Frame.Address))
           Result.Stops.back().Stack.push_back(*Line);
   }
   return Result;
@@ -192,8 +192,8 @@ Expected<Trace> Recorder::record(Sandbox &Box, const RecordRequest &Request,
   if (Request.InDetail)
     OutputPath.copy(Raw.Request.OutputPath, TraceMaxPath - 1);
 
-  TestResult Ran = TRY(Tests.run(Box, Request.Group, Until, [&](Command &What) {
-    prepareCommand(What, Request, TracePath, Output);
+  TestResult Ran = TRY(Tests.run(Box, Request.Group, Until, [&](Command &Cmd) {
+    prepareCommand(Cmd, Request, TracePath, Output);
   }));
 
   std::scoped_lock Guard(Lock);

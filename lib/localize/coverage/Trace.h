@@ -1,15 +1,15 @@
 // What one run of instrumented code did, in terms of source lines.
 #pragma once
 
-#include "localize/Excerpt.h"
+#include "localize/TestSlice.h"
 #include "testing/Scope.h"
 
 namespace repair {
 
 /// A line of a file in a `FileTable`.
-struct Spot {
+struct LineId {
   unsigned File = 0, Line = 0;
-  auto operator<=>(const Spot &) const = default;
+  auto operator<=>(const LineId &) const = default;
 };
 
 /// The sources that are traced: the editable ones and the tests.
@@ -26,20 +26,20 @@ struct FileTable {
 };
 
 /// That a line ran, or that a branch on it went a certain way.
-struct Fact {
-  Spot At;
+struct CoverageFact {
+  LineId Where;
   /// Zero for the line itself.
   uint32_t Way = 0;
-  auto operator<=>(const Fact &) const = default;
+  auto operator<=>(const CoverageFact &) const = default;
 };
 
 /// Sorted, without repeats.
-using Facts = std::vector<Fact>;
+using CoverageFacts = std::vector<CoverageFact>;
 
 /// Control passing into a basic block.
 struct BlockStep {
   /// The branch that led there, if any, and then the block's lines in order.
-  std::vector<Fact> Shows;
+  std::vector<CoverageFact> Covers;
   /// It is the start of a function.
   bool Enters = false;
   /// How often it ran, and the clock when it last did.
@@ -59,7 +59,7 @@ struct Trace {
   /// A process that crashed or was stopped, with its stack from the inside out.
   struct Stop {
     size_t Position = 0;
-    std::vector<Spot> Stack;
+    std::vector<LineId> Stack;
   };
 
   /// A new process, with the clock and the size of the output by then.
@@ -86,7 +86,7 @@ struct Trace {
   /// Stdout and stderr together.
   std::string Output;
 
-  // These are kept only until the excerpt is found.
+  // These are kept only until the slice is found.
   /// For each entry of `Log`, how often its step had run with that.
   std::vector<unsigned> Counts;
   std::vector<Start> Starts;

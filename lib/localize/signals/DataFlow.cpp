@@ -66,11 +66,12 @@ bool isWritten(const Construct &In, size_t I) {
          (I == 0 || isMemberAccess(Before));
 }
 
-class Slicer {
+class BackwardSlicer {
 public:
-  Slicer(const Failure &Failed, const Outlines &Code) : Code(Code) {
-    for (auto [Shown, Weight] : Failed.Involved)
-      for (ConstructId Here : Code.at(Shown.At))
+  BackwardSlicer(const Failure &Failed, const SourceOutlines &Code)
+      : Code(Code) {
+    for (auto [Fact, Weight] : Failed.Involved)
+      for (ConstructId Here : Code.at(Fact.Where))
         if (Weight > SmallestFlow)
           Ran[Here] = std::max(Ran[Here], Weight);
     for (const auto &Entry : Ran)
@@ -79,7 +80,7 @@ public:
       noteSources(Entry.first);
   }
 
-  void start(Spot Line) {
+  void start(LineId Line) {
     for (ConstructId Here : Code.at(Line))
       reach(Here, 1);
   }
@@ -105,12 +106,13 @@ private:
     if (!Function || !Scanned.insert(*Function).second)
       return;
     ArrayRef<Construct> All = Code.of(Here.File).constructs();
-    for (const Construct &Each : All.drop_front(Function->Index)) {
-      if (Each.Within != Function->Index)
+    for (const Construct &Written : All.drop_front(Function->Index)) {
+      if (Written.Within != Function->Index)
         break;
-      for (size_t I = 0; I < Each.Tokens.size(); ++I)
-        if (Each.Tokens[I].Is == Lexeme::Name && isDeclared(Each.Tokens, I))
-          Locals.insert({Each.Tokens[I].Text, Function});
+      for (size_t I = 0; I < Written.Tokens.size(); ++I)
+        if (Written.Tokens[I].Is == Lexeme::Name &&
+            isDeclared(Written.Tokens, I))
+          Locals.insert({Written.Tokens[I].Text, Function});
     }
   }
 
@@ -124,9 +126,9 @@ private:
   }
 
   void noteSources(ConstructId Here) {
-    const Construct &Each = Code[Here];
-    for (size_t I = 0; I < Each.Tokens.size(); ++I)
-      if (Each.Tokens[I].Is == Lexeme::Name && isWritten(Each, I))
+    const Construct &Written = Code[Here];
+    for (size_t I = 0; I < Written.Tokens.size(); ++I)
+      if (Written.Tokens[I].Is == Lexeme::Name && isWritten(Written, I))
         Writers[symbolAt(Here, I)].insert(Here);
     if (std::optional<ConstructId> Function = functionOf(Here))
       Bodies[Code[*Function].Declares.front()][*Function].push_back(Here);
@@ -153,11 +155,11 @@ private:
   }
 
   void spread(ConstructId Here, double Weight) {
-    const Construct &Each = Code[Here];
-    if (Each.Parent && Each.Parent != Each.Within)
-      reach({Here.File, *Each.Parent}, Weight * ByControl);
-    for (size_t I = 0; I < Each.Tokens.size(); ++I) {
-      if (Each.Tokens[I].Is != Lexeme::Name)
+    const Construct &Written = Code[Here];
+    if (Written.Parent && Written.Parent != Written.Within)
+      reach({Here.File, *Written.Parent}, Weight * ByControl);
+    for (size_t I = 0; I < Written.Tokens.size(); ++I) {
+      if (Written.Tokens[I].Is != Lexeme::Name)
         continue;
       // The heaviest comes first, so a later use of a name would add nothing.
       const Symbol Used = symbolAt(Here, I);
@@ -171,7 +173,7 @@ private:
     }
   }
 
-  const Outlines &Code;
+  const SourceOutlines &Code;
   /// How far each construct that ran is involved in the failure.
   std::map<ConstructId, double> Ran;
   std::set<ConstructId> Scanned;
@@ -186,18 +188,18 @@ private:
 } // namespace
 
 std::map<ConstructId, double> sliceBack(const Failure &Failed,
-                                        const Outlines &Code) {
-  Slicer Slice(Failed, Code);
+                                        const SourceOutlines &Code) {
+  BackwardSlicer Slice(Failed, Code);
   Slice.start(Failed.Stack.empty() ? Failed.Check : Failed.Stack.front());
-  const auto Inner = llvm::find_if(Failed.Stack, [&](Spot Frame) {
+  const auto Inner = llvm::find_if(Failed.Stack, [&](LineId Frame) {
     return Code.files().Editable[Frame.File] && !Code.at(Frame).empty();
   });
   if (Inner != Failed.Stack.end())
     Slice.start(*Inner);
   // An assertion in the code under test.
   for (const Mention &Named : mentionsIn(Failed.Message, Code.files()))
-    if (Code.files().Editable[Named.At.File])
-      Slice.start(Named.At);
+    if (Code.files().Editable[Named.Where.File])
+      Slice.start(Named.Where);
   return Slice.finish();
 }
 

@@ -21,7 +21,7 @@ constexpr Factor Gains[] = {
     {"stack", &Signals::Stack, 30, 0.2, "it is on the stack of the crash"},
     {"loop", &Signals::Loop, 30, 0.5, "it is in the loop that does not end"},
     {"flagged", &Signals::Flagged, 5, 1, "a static check flags it"},
-    {"flow", &Signals::Flow, 4, 0.3, "it feeds the failure"},
+    {"flow", &Signals::Flow, 4, 0.3, "the failing check depends on its value"},
     {"names", &Signals::Names, 4, 0.45,
      "it shares names with the failing test"},
     {"recent", &Signals::Recent, 2, 0.6, "it ran just before the failure"},
@@ -49,9 +49,9 @@ double spectrumOf(const Signals &Line) {
 
 std::vector<std::string> reasonsFor(const Signals &Line) {
   std::vector<std::string> Reasons;
-  for (const Factor &Each : Gains)
-    if (Line.*Each.Signal >= Each.Noted)
-      Reasons.emplace_back(Each.Reason);
+  for (const Factor &Gain : Gains)
+    if (Line.*Gain.Signal >= Gain.Noted)
+      Reasons.emplace_back(Gain.Reason);
   if (Line.Assumed)
     Reasons.emplace_back("a failing test that left no trace may run it");
   else if (Line.Spectrum >= 1)
@@ -59,7 +59,7 @@ std::vector<std::string> reasonsFor(const Signals &Line) {
   else if (Line.Branch >= 1)
     Reasons.emplace_back("it branches this way only where the tests fail");
   else if (spectrumOf(Line) >= 0.5)
-    Reasons.emplace_back("few passing tests run it this way");
+    Reasons.emplace_back("mostly failing tests run it or take this branch");
   else if (Line.Neighbour >= 0.5)
     Reasons.emplace_back("it is next to code that few passing tests run");
   if (Reasons.empty())
@@ -78,11 +78,11 @@ bool hasValue(const Construct &Declared) {
   });
 }
 
-using Ranking = std::map<Spot, Suspect>;
+using Ranking = std::map<LineId, Suspect>;
 
 /// The likeliest suspect that uses each name.
 std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
-                                               const Outlines &Code) {
+                                               const SourceOutlines &Code) {
   std::map<StringRef, const Suspect *> Readers;
   for (const auto &[Line, Own] : Lines)
     for (ConstructId Here : Code.at(Line))
@@ -134,10 +134,10 @@ Ranking withDeclarations(const Ranking &Lines, const SignalInput &In) {
   std::map<StringRef, const Suspect *> Readers = readersOf(Lines, In.Code);
   Ranking All = Lines;
   for (auto [File, Editable] : llvm::enumerate(In.Code.files().Editable))
-    for (const Construct &Each : In.Code.of(File).constructs())
-      if (Editable && Each.Is == Construct::Declaration)
-        if (const Suspect *Reader = bestReaderOf(Each, Readers))
-          addDeclaration(All, File, Each, *Reader, In);
+    for (const Construct &Written : In.Code.of(File).constructs())
+      if (Editable && Written.Is == Construct::Declaration)
+        if (const Suspect *Reader = bestReaderOf(Written, Readers))
+          addDeclaration(All, File, Written, *Reader, In);
   return All;
 }
 
@@ -152,14 +152,14 @@ Suspect suspectAt(Location Where, const Signals &Line) {
   Found.scale("spectrum", Spectrum * Spectrum);
   Found.scale("kind", shareOf(Line.Is) * (Line.Asserts ? 0.15 : 1) /
                           std::sqrt(Line.Lines));
-  for (const Factor &Each : Gains)
-    Found.scale(Each.Name, 1 + Each.Gain * Line.*Each.Signal);
+  for (const Factor &Gain : Gains)
+    Found.scale(Gain.Name, 1 + Gain.Gain * Line.*Gain.Signal);
   return Found;
 }
 
 } // namespace
 
-std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
+std::vector<Suspect> rankSuspects(const std::map<LineId, Signals> &Lines,
                                   const SignalInput &In) {
   Ranking All;
   for (const auto &[Line, Own] : Lines)
@@ -177,8 +177,8 @@ std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
 
 void putBestFirst(std::vector<Suspect> &Suspects) {
   std::ranges::stable_sort(Suspects, std::greater(), &Suspect::Score);
-  for (Suspect &Each : llvm::reverse(Suspects))
-    Each.Score /= Suspects.front().Score;
+  for (Suspect &Suspected : llvm::reverse(Suspects))
+    Suspected.Score /= Suspects.front().Score;
 }
 
 } // namespace repair

@@ -7,7 +7,7 @@ namespace repair {
 
 /// The lines, and the declarations that they read, best first. The best has
 /// score 1.
-std::vector<Suspect> rankSuspects(const std::map<Spot, Signals> &Lines,
+std::vector<Suspect> rankSuspects(const std::map<LineId, Signals> &Lines,
                                   const SignalInput &In);
 
 } // namespace repair

@@ -17,30 +17,30 @@ constexpr double CalledByLoop = 0.2;
 
 void raiseTo(double &Value, double Least) { Value = std::max(Value, Least); }
 
-std::string textOf(const Construct &Each) {
+std::string textOf(const Construct &Written) {
   std::string Text;
-  for (const Lexeme &Token : Each.Tokens)
+  for (const Lexeme &Token : Written.Tokens)
     (Text += Token.Text) += ' ';
   return Text;
 }
 
-bool isAssertion(const Construct &Each) {
-  return Each.Is == Construct::Statement &&
-         Each.Tokens.front().Text.contains_insensitive("assert");
+bool isAssertion(const Construct &Written) {
+  return Written.Is == Construct::Statement &&
+         Written.Tokens.front().Text.contains_insensitive("assert");
 }
 
-class Gatherer {
+class SignalGatherer {
 public:
-  explicit Gatherer(const SignalInput &In) : In(In), Code(In.Code) {
-    for (const FailingStory *Each : In.Failing) {
-      for (auto [Shown, Count] : Each->Story.Passed)
-        Passed[Shown] += Count;
-      for (const Failure &Failed : Each->Story.Failures)
-        Failures.emplace_back(Each->Run, Failed);
+  explicit SignalGatherer(const SignalInput &In) : In(In), Code(In.Code) {
+    for (const FailingTimeline *Failing : In.Failing) {
+      for (auto [Fact, Count] : Failing->Events.Passed)
+        Passed[Fact] += Count;
+      for (const Failure &Failed : Failing->Events.Failures)
+        Failures.emplace_back(Failing->Run, Failed);
     }
   }
 
-  std::map<Spot, Signals> gather() {
+  std::map<LineId, Signals> gather() {
     addSpectrum();
     addLinesWithoutCode();
     addNeighbours();
@@ -63,7 +63,7 @@ public:
   }
 
 private:
-  using Weights = std::map<Spot, double>;
+  using Weights = std::map<LineId, double>;
 
   /// Averages a signal over the failures.
   void add(double Signals::*Signal, const Weights &Values) {
@@ -86,48 +86,48 @@ private:
 
   /// Gives a construct's lines at least this spectrum.
   void suspect(ConstructId Here, double Spectrum) {
-    const Construct &Each = Code[Here];
-    std::vector<unsigned> Lines = Each.lines();
+    const Construct &Written = Code[Here];
+    std::vector<unsigned> Lines = Written.lines();
     for (unsigned Line : Lines) {
       auto [It, New] = Result.try_emplace({Here.File, Line});
       raiseTo(It->second.Spectrum, Spectrum);
-      if (New || Each.Is < It->second.Is) {
-        It->second.Is = Each.Is;
+      if (New || Written.Is < It->second.Is) {
+        It->second.Is = Written.Is;
         It->second.Lines = Lines.size();
-        It->second.Asserts = isAssertion(Each);
+        It->second.Asserts = isAssertion(Written);
       }
     }
     raiseTo(Best[Here], Spectrum);
   }
 
-  double ochiai(const Fact &Shown, double Failed) {
+  double ochiai(const CoverageFact &Fact, double Failed) {
     return Failed /
-           std::sqrt(Failures.size() * (std::max(Failed, 1.0) + Passed[Shown]));
+           std::sqrt(Failures.size() * (std::max(Failed, 1.0) + Passed[Fact]));
   }
 
   void addSpectrum() {
-    std::map<Fact, double> Failed;
+    std::map<CoverageFact, double> Failed;
     for (const auto &Entry : Failures)
-      for (auto [Shown, Weight] : Entry.second.Involved)
-        if (Code.files().Editable[Shown.At.File])
-          Failed[Shown] += Weight;
+      for (auto [Fact, Weight] : Entry.second.Involved)
+        if (Code.files().Editable[Fact.Where.File])
+          Failed[Fact] += Weight;
     for (const Footprint &Run : In.Passing)
-      for (auto [Shown, Times] : llvm::zip(Run.Seen, Run.Times))
-        Passed[Shown] += Times;
+      for (auto [Fact, Times] : llvm::zip(Run.Seen, Run.Times))
+        Passed[Fact] += Times;
 
     // A construct of many lines would be visited for each of them.
     std::map<ConstructId, double> Least;
-    for (auto [Shown, Count] : Failed)
-      for (ConstructId Here : Code.at(Shown.At))
-        raiseTo(Least[Here], Shown.Way ? 0 : ochiai(Shown, Count) / 2);
+    for (auto [Fact, Count] : Failed)
+      for (ConstructId Here : Code.at(Fact.Where))
+        raiseTo(Least[Here], Fact.Way ? 0 : ochiai(Fact, Count) / 2);
     for (auto [Here, Spectrum] : Least)
       suspect(Here, Spectrum);
-    for (auto [Shown, Count] : Failed) {
-      const double Ochiai = ochiai(Shown, Count);
-      for (ConstructId Here : Code.at(Shown.At))
+    for (auto [Fact, Count] : Failed) {
+      const double Ochiai = ochiai(Fact, Count);
+      for (ConstructId Here : Code.at(Fact.Where))
         raiseTo(Best[Here], Ochiai);
-      if (auto It = Result.find(Shown.At); It != Result.end())
-        raiseTo(Shown.Way ? It->second.Branch : It->second.Spectrum, Ochiai);
+      if (auto It = Result.find(Fact.Where); It != Result.end())
+        raiseTo(Fact.Way ? It->second.Branch : It->second.Spectrum, Ochiai);
     }
   }
 
@@ -136,7 +136,7 @@ private:
   void addLinesWithoutCode() {
     std::map<ConstructId, double> Ran = Best;
     for (auto [Here, Spectrum] : Ran) {
-      const Construct &Each = Code[Here];
+      const Construct &Written = Code[Here];
       ConstructId Earlier = Here;
       while (Code[Earlier].Before) {
         bool AtLabel = Code[Earlier].Is == Construct::Label;
@@ -146,8 +146,8 @@ private:
           break;
         suspect(Earlier, Spectrum / 2);
       }
-      if (Each.Within && !Ran.contains({Here.File, *Each.Within}))
-        suspect({Here.File, *Each.Within}, Spectrum / 2);
+      if (Written.Within && !Ran.contains({Here.File, *Written.Within}))
+        suspect({Here.File, *Written.Within}, Spectrum / 2);
       if (auto Later = jumpAfter(Here); Later && !Ran.contains(*Later)) {
         suspect(*Later, Spectrum / 2);
         Jumps[Here] = *Later;
@@ -172,13 +172,13 @@ private:
   void addNeighbours() {
     std::map<ConstructId, double> Near, Functions;
     for (auto [Here, Value] : Best) {
-      const Construct &Each = Code[Here];
-      if (Each.Within)
-        raiseTo(Functions[{Here.File, *Each.Within}], Value);
-      if (Each.Parent)
-        raiseTo(Near[{Here.File, *Each.Parent}], Value);
-      ConstructId Earlier{
-          Here.File, Each.Before.value_or(Each.Parent.value_or(Here.Index))};
+      const Construct &Written = Code[Here];
+      if (Written.Within)
+        raiseTo(Functions[{Here.File, *Written.Within}], Value);
+      if (Written.Parent)
+        raiseTo(Near[{Here.File, *Written.Parent}], Value);
+      ConstructId Earlier{Here.File, Written.Before.value_or(
+                                         Written.Parent.value_or(Here.Index))};
       if (auto It = Best.find(Earlier); It != Best.end() && Earlier != Here) {
         raiseTo(Near[Earlier], Value);
         raiseTo(Near[Here], It->second);
@@ -200,9 +200,9 @@ private:
     return byLine(Values);
   }
 
-  /// Where the test complains of an exception: the condition of the last
+  /// Where the test reports an exception: the condition of the last
   /// `throw` that ran, and that statement.
-  std::vector<Spot> lastThrow(const Failure &Failed) const {
+  std::vector<LineId> lastThrow(const Failure &Failed) const {
     std::optional<std::pair<unsigned, ConstructId>> Last;
     if (StringRef(Failed.Message).contains_insensitive("exception"))
       for (auto [Line, Age] : Failed.Age)
@@ -215,24 +215,24 @@ private:
       return {};
     const auto [File, Index] = Last->second;
     const Construct &Throw = Code[Last->second];
-    std::vector<Spot> Lines;
-    for (unsigned Each : {Throw.Parent.value_or(Index), Index})
-      Lines.push_back({File, Code[{File, Each}].Tokens.front().Line});
+    std::vector<LineId> Lines;
+    for (unsigned Statement : {Throw.Parent.value_or(Index), Index})
+      Lines.push_back({File, Code[{File, Statement}].Tokens.front().Line});
     return Lines;
   }
 
   /// The editable frames of the crash, and the places that the message names,
   /// as an assertion or a sanitizer does.
   Weights stackLines(const Failure &Failed) const {
-    std::vector<Spot> Named;
+    std::vector<LineId> Named;
     for (const Mention &M : mentionsIn(Failed.Message, Code.files()))
-      Named.push_back(M.At);
+      Named.push_back(M.Where);
     std::map<ConstructId, double> Frames, Functions;
-    const std::vector<Spot> Thrown = lastThrow(Failed);
-    for (ArrayRef<Spot> Stack :
+    const std::vector<LineId> Thrown = lastThrow(Failed);
+    for (ArrayRef<LineId> Stack :
          {ArrayRef(Failed.Stack), ArrayRef(Named), ArrayRef(Thrown)}) {
       double Weight = 1;
-      for (Spot Frame : Stack) {
+      for (LineId Frame : Stack) {
         if (!Code.files().Editable[Frame.File])
           continue;
         bool Asserts = false;
@@ -259,11 +259,11 @@ private:
     for (const BlockStep &S : Ran.Steps) {
       if (S.Count < HotCount || S.Last < Ran.Clock - Ran.Clock / 16)
         continue;
-      for (const Fact &Shown : S.Shows) {
-        for (ConstructId Here : Code.at(Shown.At))
+      for (const CoverageFact &Fact : S.Covers) {
+        for (ConstructId Here : Code.at(Fact.Where))
           Hot[Here] = 1;
         if (S.Enters)
-          Called.insert(Code.functionAt(Shown.At));
+          Called.insert(Code.functionAt(Fact.Where));
       }
     }
     Weights Values = byLine(Hot);
@@ -273,7 +273,7 @@ private:
     return Values;
   }
 
-  Words wordsOfFailure(const FailingRun &Run, const Failure &Failed) const {
+  WordSet wordsOfFailure(const FailingRun &Run, const Failure &Failed) const {
     std::string Text = Run.Name + " " + Failed.Message;
     for (ConstructId Here : Code.at(Failed.Check))
       Text += " " + textOf(Code[Here]);
@@ -284,8 +284,8 @@ private:
 
   /// A word counts for more the fewer suspect functions use it.
   Weights sharedNames(const FailingRun &Run, const Failure &Failed) const {
-    Words Said = wordsOfFailure(Run, Failed);
-    std::map<ConstructId, Words> Shared;
+    WordSet Messages = wordsOfFailure(Run, Failed);
+    std::map<ConstructId, WordSet> Shared;
     std::map<std::string, std::set<std::optional<ConstructId>>> Users;
     for (const auto &Entry : Best) {
       ConstructId Here = Entry.first;
@@ -296,7 +296,7 @@ private:
         Text += Code[*Function].Declares.front();
       }
       for (const std::string &Word : wordsOf(Text))
-        if (Said.contains(Word)) {
+        if (Messages.contains(Word)) {
           Shared[Here].insert(Word);
           Users[Word].insert(Function);
         }
@@ -312,20 +312,20 @@ private:
   }
 
   const SignalInput &In;
-  const Outlines &Code;
+  const SourceOutlines &Code;
   std::vector<std::pair<const FailingRun *, const Failure &>> Failures;
-  std::map<Fact, double> Passed;
+  std::map<CoverageFact, double> Passed;
   /// The best measure of each suspect construct's lines and branches.
   std::map<ConstructId, double> Best;
   /// Jumps that have no code, by the statement whose signals they share.
   std::map<ConstructId, ConstructId> Jumps;
-  std::map<Spot, Signals> Result;
+  std::map<LineId, Signals> Result;
 };
 
 } // namespace
 
-std::map<Spot, Signals> gatherSignals(const SignalInput &In) {
-  return Gatherer(In).gather();
+std::map<LineId, Signals> gatherSignals(const SignalInput &In) {
+  return SignalGatherer(In).gather();
 }
 
 } // namespace repair

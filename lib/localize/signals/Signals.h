@@ -1,4 +1,9 @@
-// What speaks against each line, as plain numbers.
+// Spectrum-based fault localization, and the other evidence against each line,
+// as plain numbers.
+//
+// Ochiai's measure is `failed / sqrt(all_failed * (failed + passed))`, where
+// `failed` and `passed` count the tests that run a line. One that the only
+// failing test and three passing ones run has 0.5.
 #pragma once
 
 #include "localize/signals/Timeline.h"
@@ -34,23 +39,23 @@ struct Signals {
   bool Assumed = false;
 };
 
-struct FailingStory {
+struct FailingTimeline {
   const FailingRun *Run;
-  Timeline Story;
+  Timeline Events;
   /// There is no trace, and the test is taken to run all that it links.
   bool Assumed = false;
 };
 
 struct SignalInput {
-  const Outlines &Code;
-  std::vector<const FailingStory *> Failing;
+  const SourceOutlines &Code;
+  std::vector<const FailingTimeline *> Failing;
   ArrayRef<Footprint> Passing;
   /// How far each line is taken to be new.
-  const std::map<Spot, double> &Changed;
-  std::vector<Spot> Flagged;
+  const std::map<LineId, double> &Changed;
+  std::vector<LineId> Flagged;
 };
 
 /// For every editable line on which the failing tests run something.
-std::map<Spot, Signals> gatherSignals(const SignalInput &In);
+std::map<LineId, Signals> gatherSignals(const SignalInput &In);
 
 } // namespace repair

@@ -1,5 +1,5 @@
 #include "localize/signals/Timeline.h"
-#include "localize/signals/Complaints.h"
+#include "localize/signals/FailureMessages.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace repair {
@@ -7,14 +7,14 @@ namespace {
 
 /// More failures of one test add little, and often follow from the first.
 constexpr size_t MaxFailures = 8;
-/// The chance that a fault shows only in the next stretch: after some output,
+/// The chance that a fault shows only in the next segment: after some output,
 /// and in another test function or process.
 constexpr double CarryPastOutput = 0.3, CarryPastCase = 0.03;
 /// The involvement of anything else that ran before the failure, and after it.
 constexpr double RanEarlier = 0.01, RanLater = 0.002;
 
 /// Part of the log that holds some editable code.
-struct Stretch {
+struct Segment {
   size_t Begin = 0, End = 0;
   /// A new process or test function starts here.
   bool StartsCase = false;
@@ -27,26 +27,26 @@ struct Moment {
 
 class TimelineReader {
 public:
-  TimelineReader(const FailingRun &Run, const Outlines &Code)
+  TimelineReader(const FailingRun &Run, const SourceOutlines &Code)
       : Run(Run), Ran(Run.Ran), Code(Code) {
     if (!Run.PrintsAnswer)
-      Said = complaintsIn(Ran, Code.files());
+      Messages = failureMessagesIn(Ran, Code.files());
     for (const BlockStep &S : Ran.Steps)
       if (S.Enters && !isEditable(S))
-        Calls[S.Shows.front().At] += S.Count;
+        Calls[S.Covers.front().Where] += S.Count;
     cut();
   }
 
   Timeline read() const {
     Timeline Result;
-    std::map<size_t, Moment> Failed = firstMomentOfEachStretch();
+    std::map<size_t, Moment> Failed = firstFailureOfEachSegment();
     for (auto &[Index, When] : Failed)
       if (Result.Failures.size() < MaxFailures)
         Result.Failures.push_back(describe(std::move(When), Index));
-    for (auto [Index, Part] : llvm::enumerate(Stretches))
+    for (auto [Index, Part] : llvm::enumerate(Segments))
       if (!Failed.contains(Index))
-        for (const Fact &Shown : factsIn(Part.Begin, Part.End))
-          ++Result.Passed[Shown];
+        for (const CoverageFact &Fact : factsIn(Part.Begin, Part.End))
+          ++Result.Passed[Fact];
     return Result;
   }
 
@@ -55,28 +55,28 @@ private:
     return Ran.Steps[Ran.Log[Position]];
   }
   bool isEditable(const BlockStep &S) const {
-    return Code.files().Editable[S.Shows.back().At.File];
+    return Code.files().Editable[S.Covers.back().Where.File];
   }
 
   /// A function of the test code that is called only once is a case, unless a
   /// framework has already picked one.
   bool startsCase(const BlockStep &S) const {
     return S.Enters && !isEditable(S) && !Run.IsCase &&
-           Calls.at(S.Shows.front().At) == 1;
+           Calls.at(S.Covers.front().Where) == 1;
   }
 
   void cut() {
-    Stretches.emplace_back();
+    Segments.emplace_back();
     bool HasCode = false;
     size_t Printed = 0;
     // Output tells of the checks so far only if we can tell where it failed. A
     // framework's XML marks sections, which pass nothing by starting or ending.
     const bool PrintsProgress =
-        !Run.PrintsAnswer && !(Said.empty() && Ran.Stops.empty()) && !IsXml;
+        !Run.PrintsAnswer && !(Messages.empty() && Ran.Stops.empty()) && !IsXml;
     auto Split = [&](size_t Position, bool StartsCase) {
       if (std::exchange(HasCode, false))
-        Stretches.push_back({Position, Position});
-      Stretches.back().StartsCase |= StartsCase;
+        Segments.push_back({Position, Position});
+      Segments.back().StartsCase |= StartsCase;
     };
     auto Mark = Ran.Marks.begin();
     for (size_t Position = 0; Position < Ran.Log.size(); ++Position) {
@@ -88,16 +88,16 @@ private:
       if (startsCase(stepAt(Position)))
         Split(Position, true);
       HasCode |= isEditable(stepAt(Position));
-      Stretches.back().End = Position + 1;
+      Segments.back().End = Position + 1;
     }
   }
 
-  /// The stretch of the last editable code that ran before a position.
-  size_t stretchBefore(size_t Position) const {
+  /// The segment of the last editable code that ran before a position.
+  size_t segmentBefore(size_t Position) const {
     while (Position && !isEditable(stepAt(--Position))) {
     }
-    return std::ranges::upper_bound(Stretches, Position, {}, &Stretch::Begin) -
-           Stretches.begin() - 1;
+    return std::ranges::upper_bound(Segments, Position, {}, &Segment::Begin) -
+           Segments.begin() - 1;
   }
 
   size_t whenPrinted(size_t Offset) const {
@@ -107,52 +107,53 @@ private:
   }
 
   /// Just after a line's statement last ran before a position.
-  std::optional<size_t> whenReached(Spot Line, size_t Before) const {
+  std::optional<size_t> whenReached(LineId Line, size_t Before) const {
     auto Sites = Code.at(Line);
-    auto IsThere = [&](const Fact &Shown) {
-      return Shown.At.File == Line.File && Code.at(Shown.At) == Sites;
+    auto IsThere = [&](const CoverageFact &Fact) {
+      return Fact.Where.File == Line.File && Code.at(Fact.Where) == Sites;
     };
     for (; Before && !Sites.empty(); --Before)
-      if (llvm::any_of(stepAt(Before - 1).Shows, IsThere))
+      if (llvm::any_of(stepAt(Before - 1).Covers, IsThere))
         return Before;
     return std::nullopt;
   }
 
   /// Some frameworks report only when later cases have run.
-  size_t whenFailed(const Complaint &One) const {
-    size_t Printed = whenPrinted(One.Offset);
-    std::optional<size_t> Reached = whenReached(One.Check, Printed);
-    for (size_t I = Reached ? stretchBefore(*Reached) + 1 : SIZE_MAX,
-                Last = stretchBefore(Printed);
+  size_t whenFailed(const FailureMessage &Message) const {
+    size_t Printed = whenPrinted(Message.Offset);
+    std::optional<size_t> Reached = whenReached(Message.Check, Printed);
+    for (size_t I = Reached ? segmentBefore(*Reached) + 1 : SIZE_MAX,
+                Last = segmentBefore(Printed);
          I <= Last; ++I)
-      if (Stretches[I].StartsCase && Stretches[I].Begin >= *Reached)
+      if (Segments[I].StartsCase && Segments[I].Begin >= *Reached)
         return *Reached;
     return Printed;
   }
 
   /// It names no check, and comes when all is over.
-  bool isSummary(const Complaint &One) const {
-    return !One.Check.Line && stretchBefore(whenPrinted(One.Offset)) ==
-                                  stretchBefore(Ran.Log.size());
+  bool isSummary(const FailureMessage &Message) const {
+    return !Message.Check.Line && segmentBefore(whenPrinted(Message.Offset)) ==
+                                      segmentBefore(Ran.Log.size());
   }
 
   std::vector<Moment> moments() const {
     std::vector<Moment> All;
     for (const Trace::Stop &Stop : Ran.Stops)
       All.push_back({Stop.Position, {.Stack = Stop.Stack}});
-    for (const Complaint &One : Said)
-      if (All.empty() || !isSummary(One))
+    for (const FailureMessage &Message : Messages)
+      if (All.empty() || !isSummary(Message))
         All.push_back(
-            {whenFailed(One), {.Check = One.Check, .Message = One.Text.str()}});
+            {whenFailed(Message),
+             {.Check = Message.Check, .Message = Message.Text.str()}});
     if (All.empty() || (Run.Hangs && Ran.Stops.empty()))
       All.push_back({Ran.Log.size()});
     return All;
   }
 
-  std::map<size_t, Moment> firstMomentOfEachStretch() const {
+  std::map<size_t, Moment> firstFailureOfEachSegment() const {
     std::map<size_t, Moment> First;
     for (Moment &When : moments()) {
-      auto [It, New] = First.try_emplace(stretchBefore(When.Position), When);
+      auto [It, New] = First.try_emplace(segmentBefore(When.Position), When);
       Failure &Kept = It->second.Found;
       if (!New && !Kept.Check.Line && Kept.Message.size() < 1000) {
         Kept.Check = When.Found.Check;
@@ -162,64 +163,64 @@ private:
     return First;
   }
 
-  Facts factsIn(size_t Begin, size_t End) const {
+  CoverageFacts factsIn(size_t Begin, size_t End) const {
     llvm::BitVector Steps(Ran.Steps.size());
     for (unsigned Index : ArrayRef(Ran.Log).slice(Begin, End - Begin))
       Steps.set(Index);
-    Facts All;
+    CoverageFacts All;
     for (unsigned Index : Steps.set_bits())
-      llvm::append_range(All, Ran.Steps[Index].Shows);
+      llvm::append_range(All, Ran.Steps[Index].Covers);
     sortUnique(All);
     return All;
   }
 
   void involve(Failure &Found, size_t Begin, size_t End, double Weight) const {
-    for (const Fact &Shown : factsIn(Begin, End))
-      Found.Involved[Shown] = std::max(Found.Involved[Shown], Weight);
+    for (const CoverageFact &Fact : factsIn(Begin, End))
+      Found.Involved[Fact] = std::max(Found.Involved[Fact], Weight);
   }
 
   /// The last line before a position in a test function that is called once.
-  Spot lastCaseLine(size_t Position) const {
+  LineId lastCaseLine(size_t Position) const {
     std::map<ConstructId, uint64_t> CallsOf;
     for (auto [Line, Count] : Calls)
       if (std::optional<ConstructId> Function = Code.functionAt(Line))
         CallsOf[*Function] += Count;
     while (Position--)
-      for (const Fact &Shown : llvm::reverse(stepAt(Position).Shows))
-        if (auto Function = Code.functionAt(Shown.At))
+      for (const CoverageFact &Fact : llvm::reverse(stepAt(Position).Covers))
+        if (auto Function = Code.functionAt(Fact.Where))
           if (CallsOf.contains(*Function) && CallsOf[*Function] == 1)
-            return Shown.At;
+            return Fact.Where;
     return {};
   }
 
   size_t startOfLeadUp(size_t Index) const {
     for (unsigned Cases = 3; Index; --Index)
-      if (Stretches[Index].StartsCase && --Cases == 0)
+      if (Segments[Index].StartsCase && --Cases == 0)
         break;
-    return Stretches[Index].Begin;
+    return Segments[Index].Begin;
   }
 
   Failure describe(Moment When, size_t Index) const {
     Failure &Found = When.Found;
     Found.Begin = startOfLeadUp(Index);
     Found.End = When.Position;
-    size_t Begin = std::min(Stretches[Index].Begin, When.Position);
+    size_t Begin = std::min(Segments[Index].Begin, When.Position);
     for (const BlockStep &S : Ran.Steps)
-      for (const Fact &Shown : S.Shows)
-        Found.Involved[Shown] = RanLater;
+      for (const CoverageFact &Fact : S.Covers)
+        Found.Involved[Fact] = RanLater;
     involve(Found, 0, Begin, RanEarlier);
     involve(Found, Begin, When.Position, 1);
     for (double Weight = 1; Index && Weight > RanEarlier; --Index) {
-      Weight *= Stretches[Index].StartsCase ? CarryPastCase : CarryPastOutput;
-      involve(Found, Stretches[Index - 1].Begin, Stretches[Index - 1].End,
+      Weight *= Segments[Index].StartsCase ? CarryPastCase : CarryPastOutput;
+      involve(Found, Segments[Index - 1].Begin, Segments[Index - 1].End,
               Weight);
     }
 
     for (size_t Position = When.Position; Position-- > Begin;)
       if (isEditable(stepAt(Position)))
-        for (const Fact &Shown : llvm::reverse(stepAt(Position).Shows))
-          Found.Age.try_emplace(Shown.At, Found.Age.size());
-    for (Spot Frame : Found.Stack)
+        for (const CoverageFact &Fact : llvm::reverse(stepAt(Position).Covers))
+          Found.Age.try_emplace(Fact.Where, Found.Age.size());
+    for (LineId Frame : Found.Stack)
       if (!Found.Check.Line && !Code.files().Editable[Frame.File])
         Found.Check = Frame;
     if (!Found.Check.Line)
@@ -229,18 +230,18 @@ private:
 
   const FailingRun &Run;
   const Trace &Ran;
-  const Outlines &Code;
+  const SourceOutlines &Code;
   const bool IsXml = StringRef(Ran.Output).contains("<TestCase ");
 
   /// How often each function of the test code was called, by its first line.
-  std::map<Spot, uint64_t> Calls;
-  std::vector<Complaint> Said;
-  std::vector<Stretch> Stretches;
+  std::map<LineId, uint64_t> Calls;
+  std::vector<FailureMessage> Messages;
+  std::vector<Segment> Segments;
 };
 
 } // namespace
 
-Timeline timelineOf(const FailingRun &Run, const Outlines &Code) {
+Timeline timelineOf(const FailingRun &Run, const SourceOutlines &Code) {
   return TimelineReader(Run, Code).read();
 }
 

@@ -1,23 +1,28 @@
-// Cutting a failing test's run into the stretches that failed and those that
-// passed, so that one test program tells as much as many.
+// Cutting a failing test's run into the segments that failed and those that
+// passed.
+//
+// A program that prints "ok 1", "ok 2" and "not ok 3" has a single result, so
+// by itself it gives every line the same spectrum. Cut at its output, it is two
+// passing tests and a failing one. A fault may show only in a later segment, so
+// the earlier ones keep a small share of the blame.
 #pragma once
 
 #include "localize/coverage/Observations.h"
-#include "localize/signals/Outline.h"
+#include "localize/signals/SourceOutline.h"
 
 namespace repair {
 
 /// One moment at which a test went wrong.
 struct Failure {
-  /// All that the test ran: 1 for what the failing stretch did, and less for
-  /// what only other stretches did.
-  std::map<Fact, double> Involved;
-  /// For each line of the failing stretch, how many others ran after it.
-  std::map<Spot, unsigned> Age;
+  /// All that the test ran: 1 for what the failing segment did, and less for
+  /// what only other segments did.
+  std::map<CoverageFact, double> Involved;
+  /// For each line of the failing segment, how many others ran after it.
+  std::map<LineId, unsigned> Age;
   /// From the inside out, where it crashed or was stopped.
-  std::vector<Spot> Stack;
+  std::vector<LineId> Stack;
   /// The test's line that failed; line 0 if that is not known.
-  Spot Check;
+  LineId Check;
   /// What it printed then.
   std::string Message;
   /// The part of the log that leads up to it: its case, and the two before,
@@ -28,10 +33,10 @@ struct Failure {
 struct Timeline {
   /// At least one.
   std::vector<Failure> Failures;
-  /// How many of the other stretches showed each fact.
-  std::map<Fact, unsigned> Passed;
+  /// How many of the other segments showed each fact.
+  std::map<CoverageFact, unsigned> Passed;
 };
 
-Timeline timelineOf(const FailingRun &Run, const Outlines &Code);
+Timeline timelineOf(const FailingRun &Run, const SourceOutlines &Code);
 
 } // namespace repair

@@ -1,11 +1,11 @@
 #include "localize/signals/Untraced.h"
 
-#include "localize/signals/Complaints.h"
+#include "localize/signals/FailureMessages.h"
 
 namespace repair {
 
 Timeline assumedTimeline(const FailingRun &Run, StringRef Output,
-                         ArrayRef<unsigned> Files, const Outlines &Code) {
+                         ArrayRef<unsigned> Files, const SourceOutlines &Code) {
   Failure Assumed{.Check = Run.Where};
   for (unsigned File : Files)
     for (const Construct &Written : Code.of(File).constructs())
@@ -14,10 +14,11 @@ Timeline assumedTimeline(const FailingRun &Run, StringRef Output,
           Assumed.Involved[{{File, Line}}] = 1;
   if (Run.PrintsAnswer)
     return {{std::move(Assumed)}};
-  if (const auto Said = complaintsIn(Output, Code.files()); !Said.empty()) {
-    Assumed.Message = Said.front().Text;
-    if (Said.front().Check.Line)
-      Assumed.Check = Said.front().Check;
+  if (const auto Messages = failureMessagesIn(Output, Code.files());
+      !Messages.empty()) {
+    Assumed.Message = Messages.front().Text;
+    if (Messages.front().Check.Line)
+      Assumed.Check = Messages.front().Check;
   }
   return {{std::move(Assumed)}};
 }

@@ -8,6 +8,6 @@ namespace repair {
 /// A timeline in which the test ran every line of `Files`, and failed as its
 /// output says.
 Timeline assumedTimeline(const FailingRun &Run, StringRef Output,
-                         ArrayRef<unsigned> Files, const Outlines &Code);
+                         ArrayRef<unsigned> Files, const SourceOutlines &Code);
 
 } // namespace repair

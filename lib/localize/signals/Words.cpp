@@ -25,8 +25,8 @@ bool isPathCharacter(char C) {
 
 } // namespace
 
-Words wordsOf(StringRef Text) {
-  Words Found;
+WordSet wordsOf(StringRef Text) {
+  WordSet Found;
   while (!(Text = Text.drop_until(llvm::isAlpha)).empty()) {
     size_t Length = wordLength(Text);
     if (Length >= 3)

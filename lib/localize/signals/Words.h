@@ -6,15 +6,15 @@
 
 namespace repair {
 
-using Words = std::set<std::string>;
+using WordSet = std::set<std::string>;
 
 /// The parts of the names in a text, in lower case and without their endings:
 /// "parseEmptyStrings" and "parsing_empty_string" give the same.
-Words wordsOf(StringRef Text);
+WordSet wordsOf(StringRef Text);
 
 /// A line of a traced file that an output names.
 struct Mention {
-  Spot At;
+  LineId Where;
   size_t Offset = 0;
 };
 

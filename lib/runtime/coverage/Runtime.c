@@ -5,7 +5,7 @@
 // `close`, and it never allocates.
 
 #define _GNU_SOURCE
-#include "Layout.h"
+#include "TraceFormat.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -32,13 +32,13 @@ static uint64_t LastNews;
 /// The latest block at each depth of the stack.
 static uint32_t Previous[4096];
 
-struct Owner {
+struct ModuleQuery {
   uintptr_t Address, Base;
   const char *Path;
 };
 
-static int findOwner(struct dl_phdr_info *Info, size_t Size, void *Data) {
-  struct Owner *Found = Data;
+static int findModule(struct dl_phdr_info *Info, size_t Size, void *Data) {
+  struct ModuleQuery *Found = Data;
   (void)Size;
   for (int I = 0; I < Info->dlpi_phnum; ++I) {
     const ElfW(Phdr) *Segment = &Info->dlpi_phdr[I];
@@ -54,9 +54,9 @@ static int findOwner(struct dl_phdr_info *Info, size_t Size, void *Data) {
 
 /// The module that holds an address, and where it is loaded.
 static uint32_t moduleOf(uintptr_t Address, uintptr_t *Loaded) {
-  struct Owner Found = {Address, 0, NULL};
+  struct ModuleQuery Found = {Address, 0, NULL};
   char Path[TraceMaxPath] = "", Link[40] = "/proc/self/exe";
-  if (!dl_iterate_phdr(findOwner, &Found))
+  if (!dl_iterate_phdr(findModule, &Found))
     return TraceMaxModules;
   *Loaded = Found.Base;
   long File = -1;
@@ -274,9 +274,9 @@ static const char *inheritedTracePath(void) {
   long Process = 0;
   do {
     const long Size = readProc(Process, "environ", Text);
-    for (long At = 0; At < Size; At += (long)strlen(Text + At) + 1)
-      if (!strncmp(Text + At, Prefix, sizeof Prefix - 1))
-        return Text + At + sizeof Prefix - 1;
+    for (long Pos = 0; Pos < Size; Pos += (long)strlen(Text + Pos) + 1)
+      if (!strncmp(Text + Pos, Prefix, sizeof Prefix - 1))
+        return Text + Pos + sizeof Prefix - 1;
     readProc(Process, "stat", Text);
     // The parent follows "(name) S ".
     const char *Name = strrchr(Text, ')');

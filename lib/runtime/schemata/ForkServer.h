@@ -1,9 +1,13 @@
-// Freezes a test where it first reaches a site, and resumes a copy of it for
-// each candidate.
+// A fork server, as fuzzers have: it freezes a test where it first reaches a
+// site, and resumes a copy of it for each variant.
+//
+// Up to that point every variant's run is the original's, so it need be made
+// only once. A copy is as good as a new start if it shares nothing with the
+// others that cannot be put back; otherwise the server declines.
 #pragma once
 
-#include "runtime/schemata/Board.h"
-#include "runtime/schemata/Listener.h"
+#include "runtime/schemata/ControlBlock.h"
+#include "runtime/schemata/OutputScanner.h"
 
 #include <cerrno>
 #include <csignal>
@@ -20,11 +24,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-namespace repair::switches {
+namespace repair::control {
 
 class ForkServer {
 public:
-  explicit ForkServer(Board &Shared) : Shared(Shared) {}
+  explicit ForkServer(ControlBlock &Shared) : Shared(Shared) {}
 
   /// Returns in each copy, or at once if copies would not be independent.
   void serve() {
@@ -36,7 +40,7 @@ public:
   }
 
 private:
-  struct Position {
+  struct FileOffset {
     int Descriptor;
     off_t Offset;
   };
@@ -62,8 +66,9 @@ private:
       return false;
     bool Found = false;
     char *Entry = nullptr;
-    for (size_t Room = 0; !Found && getdelim(&Entry, &Room, 0, Variables) > 0;)
-      Found = strncmp(Entry, BoardVariable, strlen(BoardVariable)) == 0;
+    for (size_t MarkerRange = 0;
+         !Found && getdelim(&Entry, &MarkerRange, 0, Variables) > 0;)
+      Found = strncmp(Entry, ControlVariable, strlen(ControlVariable)) == 0;
     free(Entry);
     fclose(Variables);
     return Found;
@@ -77,13 +82,13 @@ private:
     const bool Read = read(File, Status, sizeof Status - 1) > 0;
     close(File);
     // The numbers start at the fourth field, after "(name) S".
-    char *At = Read ? strrchr(Status, ')') : nullptr;
-    if (!At)
+    char *Pos = Read ? strrchr(Status, ')') : nullptr;
+    if (!Pos)
       return false;
-    At += 3;
+    Pos += 3;
     long Field[21] = {};
     for (int Index = 4; Index <= 20; ++Index)
-      Field[Index] = strtol(At, &At, 10);
+      Field[Index] = strtol(Pos, &Pos, 10);
     constexpr long ForkedWithoutExec = 0x40;
     return !(Field[9] & ForkedWithoutExec) && Field[20] == 1 &&
            !hasChildren() && !isPartOfTest(Field[4]);
@@ -97,9 +102,9 @@ private:
       return true;
     const bool Writes = (fcntl(Descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
     if (!S_ISREG(Status.st_mode) || (Descriptor > 2 && Writes) ||
-        Count == MaxPositions)
+        Count == MaxOffsets)
       return false;
-    Positions[Count++] = {Descriptor, lseek(Descriptor, 0, SEEK_CUR)};
+    Offsets[Count++] = {Descriptor, lseek(Descriptor, 0, SEEK_CUR)};
     return true;
   }
 
@@ -120,7 +125,7 @@ private:
 
   void restoreDescriptors() const {
     for (int Index = 0; Index < Count; ++Index) {
-      const auto [Descriptor, Offset] = Positions[Index];
+      const auto [Descriptor, Offset] = Offsets[Index];
       const bool IsOutput = Descriptor == 1 || Descriptor == 2;
       if (IsOutput && ftruncate(Descriptor, Offset) != 0)
         _exit(1);
@@ -128,19 +133,19 @@ private:
     }
   }
 
-  /// Returns when the copy has ended. One that has complained gets a moment to
-  /// leave by itself, which it does outside any hole.
-  void stopOnComplaint(pid_t Copy, Listener Ear) const {
+  /// Returns when the copy has ended. One that has printed its failure gets a
+  /// moment to leave by itself, which it does outside any compared expression.
+  void stopOnFailure(pid_t Copy, OutputScanner Scanner) const {
     pollfd Ended{static_cast<int>(syscall(SYS_pidfd_open, Copy, 0)), POLLIN, 0};
     constexpr long FirstWait = 150'000, LongestWait = 4'000'000;
-    bool Runs = Ended.fd >= 0, Heard = false;
+    bool Runs = Ended.fd >= 0, Found = false;
     for (timespec Wait{0, FirstWait}; Runs;) {
       Runs = ppoll(&Ended, 1, &Wait, nullptr) <= 0;
-      if (Runs && Heard)
+      if (Runs && Found)
         kill(Copy, SIGKILL);
-      Heard = Heard || Ear.hears(Shared.Complaint);
-      if (Heard)
-        Shared.Now.Stopped = Stop::Complained;
+      Found = Found || Scanner.finds(Shared.FailureText);
+      if (Found)
+        Shared.Now.Stopped = StopReason::PrintedFailure;
       if (Wait.tv_nsec < LongestWait)
         Wait.tv_nsec += Wait.tv_nsec / 8;
     }
@@ -148,8 +153,8 @@ private:
   }
 
   void loop() const {
-    Listener Ear;
-    Ear.hears(Shared.Complaint);
+    OutputScanner Scanner;
+    Scanner.finds(Shared.FailureText);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     Reply Last{};
     char Go = 0;
@@ -161,19 +166,19 @@ private:
         return;
       if (Copy < 0)
         break;
-      if (*Shared.Complaint)
-        stopOnComplaint(Copy, Ear);
+      if (*Shared.FailureText)
+        stopOnFailure(Copy, Scanner);
       while (waitpid(Copy, &Last.WaitStatus, 0) < 0 && errno == EINTR) {
       }
-      Last.Littered = hasChildren();
+      Last.LeftChildren = hasChildren();
     }
     _exit(1);
   }
 
-  static constexpr int MaxPositions = 64;
-  Board &Shared;
-  Position Positions[MaxPositions];
+  static constexpr int MaxOffsets = 64;
+  ControlBlock &Shared;
+  FileOffset Offsets[MaxOffsets];
   int Count = 0;
 };
 
-} // namespace repair::switches
+} // namespace repair::control

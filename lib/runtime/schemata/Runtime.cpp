@@ -1,4 +1,4 @@
-// The library that woven code calls. It runs inside the user's tests, so it
+// The library that schema code calls. It runs inside the user's tests, so it
 // uses the C library alone.
 
 #include "runtime/schemata/ForkServer.h"
@@ -10,24 +10,24 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-namespace repair::switches {
+namespace repair::control {
 namespace {
 
-Board *Shared = nullptr;
+ControlBlock *Shared = nullptr;
 bool Started = false;
 
-// The followers that have not parted, as this process knows them.
-uint32_t Live[MaxFollowers];
+// The shadows that have not parted, as this process knows them.
+uint32_t Live[MaxShadows];
 uint32_t LiveCount = 0, Cursor = 0;
-uint64_t LeaderValue = 0;
+uint64_t ActiveValue = 0;
 jmp_buf Recovery;
 volatile bool Trapped = false;
-/// Followers evaluated since the last tick.
+/// Shadows evaluated since the last tick.
 volatile bool Progressed = false;
-[[gnu::tls_model("initial-exec")]] thread_local bool HoldsHole = false;
+[[gnu::tls_model("initial-exec")]] thread_local bool IsComparing = false;
 struct sigaction Previous[NSIG];
 
-[[noreturn]] void stop(Stop Why) {
+[[noreturn]] void stop(StopReason Why) {
   Shared->Now.Stopped = Why;
   _exit(1);
 }
@@ -47,22 +47,22 @@ bool earnsExtension() {
 }
 
 void onTick(int) {
-  Run &Now = Shared->Now;
+  RunState &Now = Shared->Now;
   const int Errno = errno;
-  // Time spent on followers is not the leader's.
-  const bool Following = Now.InHole >= 0 && Progressed;
+  // Time spent on shadows is not the active variant's.
+  const bool InShadow = Now.Evaluating >= 0 && Progressed;
   Progressed = false;
-  if (!Following && ++Now.Ticks % Now.TickLimit == 0 && !earnsExtension())
-    stop(Stop::OverBudget);
+  if (!InShadow && ++Now.Ticks % Now.TickLimit == 0 && !earnsExtension())
+    stop(StopReason::OverBudget);
   rusage Usage;
   if (Now.MemoryLimitKiB && getrusage(RUSAGE_SELF, &Usage) == 0 &&
       static_cast<uint64_t>(Usage.ru_maxrss) > Now.MemoryLimitKiB)
-    stop(Stop::OutOfMemory);
+    stop(StopReason::OutOfMemory);
   errno = Errno;
 }
 
 void onTrap(int Signal) {
-  if (HoldsHole && Shared->Now.InHole >= 0) {
+  if (IsComparing && Shared->Now.Evaluating >= 0) {
     Trapped = true;
     _longjmp(Recovery, 1);
   }
@@ -95,14 +95,14 @@ void start() {
   Started = true;
   if (Shared->Serve) {
     Shared->Serve = false;
-    if (*Shared->Complaint)
+    if (*Shared->FailureText)
       setvbuf(stdout, nullptr, _IONBF, 0);
     ForkServer(*Shared).serve();
   }
-  if (Shared->Now.Stopped != Stop::None)
+  if (Shared->Now.Stopped != StopReason::None)
     _exit(1);
-  for (uint32_t Index = 0; Index < Shared->Now.FollowerCount; ++Index)
-    if (Shared->Followers[Index].Parted == Follower::Together)
+  for (uint32_t Index = 0; Index < Shared->Now.ShadowCount; ++Index)
+    if (Shared->Shadows[Index].Diverged == Shadow::Equivalent)
       Live[LiveCount++] = Index;
   if (LiveCount > 0)
     for (int Signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT})
@@ -111,15 +111,16 @@ void start() {
   errno = Errno;
 }
 
-/// It listens ever less often, which loses only a small share of the count.
-void countToComplaint(Run &Now) {
-  static Listener Ear;
-  if (Now.Steps <= Now.BeforeComplaint + Now.BeforeComplaint / 4096)
+/// It scans the output ever less often, which loses only a small share of the
+/// count.
+void countToFailure(RunState &Now) {
+  static OutputScanner Scanner;
+  if (Now.Steps <= Now.BeforeFailure + Now.BeforeFailure / 4096)
     return;
   const int Errno = errno;
-  if (Ear.hears(Shared->Complaint))
-    stop(Stop::Complained);
-  Now.BeforeComplaint = Now.Steps;
+  if (Scanner.finds(Shared->FailureText))
+    stop(StopReason::PrintedFailure);
+  Now.BeforeFailure = Now.Steps;
   errno = Errno;
 }
 
@@ -134,21 +135,21 @@ int reach(int Site) {
   // A fork may watch other sites than its server did.
   if (!Shared->Watched[Site])
     return 0;
-  Run &Now = Shared->Now;
-  if (Now.Stopped == Stop::Complained)
+  RunState &Now = Shared->Now;
+  if (Now.Stopped == StopReason::PrintedFailure)
     _exit(1);
   if (++Now.Steps > Now.StepLimit)
-    stop(Stop::OverBudget);
-  Now.Visits += static_cast<uint32_t>(Site) == Now.HoleSite;
-  if (Now.CountsToComplaint)
-    countToComplaint(Now);
-  return Shared->Arm[Site];
+    stop(StopReason::OverBudget);
+  Now.Visits += static_cast<uint32_t>(Site) == Now.ComparedSite;
+  if (Now.CountsToFailure)
+    countToFailure(Now);
+  return Shared->Variant[Site];
 }
 
 /// Whether to force the condition at this visit. Bit N of the masks stands for
 /// the Nth visit from the first and from the last; the highest for all others.
 int flip(unsigned FromFirst, unsigned FromLast) {
-  const Run &Now = Shared->Now;
+  const RunState &Now = Shared->Now;
   const auto BitOf = [](unsigned Mask, uint64_t Index) {
     return Mask >> (Index < 31 ? Index : 31) & 1;
   };
@@ -156,69 +157,70 @@ int flip(unsigned FromFirst, unsigned FromLast) {
          BitOf(FromLast, Now.UsualSteps - Now.Visits);
 }
 
-int arm(int Site) { return Shared->Arm[Site]; }
+int variant(int Site) { return Shared->Variant[Site]; }
 
-void openHole(int Site) {
-  Run &Now = Shared->Now;
-  if (static_cast<uint32_t>(Site) != Now.HoleSite || Now.Abandoned ||
+void beginComparison(int Site) {
+  RunState &Now = Shared->Now;
+  if (static_cast<uint32_t>(Site) != Now.ComparedSite || Now.Abandoned ||
       LiveCount == 0)
     return;
   int32_t Holder = Idle;
-  HoldsHole = __atomic_compare_exchange_n(&Now.InHole, &Holder, Leading, false,
-                                          __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-  // Recursion, an exception or another thread left it open. If a follower did,
-  // this is no longer the leader's run.
+  IsComparing =
+      __atomic_compare_exchange_n(&Now.Evaluating, &Holder, ActiveVariant,
+                                  false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+  // Recursion, an exception or another thread left it open. If a shadow did,
+  // this is no longer the active variant's run.
   if (Holder >= 0)
     _exit(1);
-  Now.Abandoned = !HoldsHole;
+  Now.Abandoned = !IsComparing;
 }
 
-void compareFollower(uint64_t Value) {
-  Follower &Current = Shared->Followers[Live[Cursor]];
+void compareShadow(uint64_t Value) {
+  Shadow &Current = Shared->Shadows[Live[Cursor]];
   Progressed = true;
-  if (!Trapped && Value == LeaderValue) {
+  if (!Trapped && Value == ActiveValue) {
     ++Cursor;
     return;
   }
-  Current.Parted =
-      Trapped ? Follower::Trapped : mix(mix(0, Shared->Now.Steps), Value) | 2;
+  Current.Diverged =
+      Trapped ? Shadow::Trapped : mix(mix(0, Shared->Now.Steps), Value) | 2;
   Live[Cursor] = Live[--LiveCount];
   Trapped = false;
 }
 
-/// Takes the value of the arm that was just evaluated, and gives the next.
-int nextInHole(int Site, const void *Bytes, int Size) {
-  Run &Now = Shared->Now;
-  if (static_cast<uint32_t>(Site) != Now.HoleSite)
+/// Takes the value of the variant that was just evaluated, and gives the next.
+int nextShadow(int Site, const void *Bytes, int Size) {
+  RunState &Now = Shared->Now;
+  if (static_cast<uint32_t>(Site) != Now.ComparedSite)
     return 0;
   uint64_t Value = 0;
   memcpy(&Value, Bytes, Size);
-  if (HoldsHole && Now.InHole >= 0) {
-    compareFollower(Value);
+  if (IsComparing && Now.Evaluating >= 0) {
+    compareShadow(Value);
   } else {
     if (!Now.Trace)
       Now.FirstValue = Value;
     Now.Varied |= Value != Now.FirstValue;
     Now.Trace = mix(Now.Trace, Value);
-    if (!HoldsHole)
+    if (!IsComparing)
       return 0;
-    LeaderValue = Value;
+    ActiveValue = Value;
     Cursor = 0;
   }
-  HoldsHole = Cursor < LiveCount;
-  Now.InHole = HoldsHole ? static_cast<int32_t>(Live[Cursor]) : Idle;
-  return HoldsHole ? Shared->Followers[Live[Cursor]].Arm : 0;
+  IsComparing = Cursor < LiveCount;
+  Now.Evaluating = IsComparing ? static_cast<int32_t>(Live[Cursor]) : Idle;
+  return IsComparing ? Shared->Shadows[Live[Cursor]].Variant : 0;
 }
 
 int attach(const char *Path) {
   if (Shared)
     return true;
   const int File = open(Path, O_RDWR);
-  void *Mapped =
-      mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, File, 0);
+  void *Mapped = mmap(nullptr, sizeof(ControlBlock), PROT_READ | PROT_WRITE,
+                      MAP_SHARED, File, 0);
   close(File);
   if (Mapped != MAP_FAILED)
-    Shared = static_cast<Board *>(Mapped);
+    Shared = static_cast<ControlBlock *>(Mapped);
   return Shared != nullptr;
 }
 
@@ -226,12 +228,12 @@ void announce(int Site) { Shared->Loaded[Site] = true; }
 
 } // namespace
 
-/// The prelude of a woven file declares the same layout.
+/// The prelude of a schema file declares the same layout.
 struct Calls {
   int (*Reach)(int);
   void (*Announce)(int);
   int (*Attach)(const char *);
-  int (*Arm)(int);
+  int (*Variant)(int);
   void (*Open)(int);
   int (*Next)(int, const void *, int);
   int (*Guard)(jmp_buf);
@@ -239,8 +241,8 @@ struct Calls {
   int (*Flip)(unsigned, unsigned);
 };
 
-extern "C" const Calls ClangRepairSwitches = {reach,   announce, attach,
-                                              arm,     openHole, nextInHole,
-                                              _setjmp, Recovery, flip};
+extern "C" const Calls ClangRepairSwitches = {
+    reach,      announce, attach,   variant, beginComparison,
+    nextShadow, _setjmp,  Recovery, flip};
 
-} // namespace repair::switches
+} // namespace repair::control

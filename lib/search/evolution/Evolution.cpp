@@ -1,25 +1,29 @@
 #include "search/evolution/Evolution.h"
 
+#include "core/Counter.h"
+
 namespace repair {
+
+static Counter NumGenerations("evolution.generations");
 
 static constexpr size_t SampledFailing = 16, SampledPassing = 16;
 /// How many of a generation may have a build of their own.
 static constexpr size_t GenerationRebuilds = 2;
 
-Dice::Dice(const Options &Opts) {
+Random::Random(const Options &Opts) {
   std::seed_seq Sequence{Opts.Seed, Opts.Seed >> 32, uint64_t{Opts.Shard}};
   Engine.seed(Sequence);
 }
 
 std::vector<Suspect> suspectsToEvolve(const SearchContext &Context) {
   constexpr size_t MostLines = 200;
-  auto Suspects = Context.Space.suspects(Context.Book.whole().Failing);
+  auto Suspects = Context.Space.suspects(Context.Store.whole().Failing);
   Suspects.resize(std::min(Suspects.size(), MostLines));
   double Total = 0;
-  for (const Suspect &Each : Suspects)
-    Total += Each.Score;
-  for (Suspect &Each : Suspects)
-    Each.Score /= Total;
+  for (const Suspect &Suspected : Suspects)
+    Total += Suspected.Score;
+  for (Suspect &Suspected : Suspects)
+    Suspected.Score /= Total;
   return Suspects;
 }
 
@@ -39,60 +43,63 @@ static std::vector<TestId> evenSample(ArrayRef<TestId> All, size_t Most) {
   return Sample;
 }
 
-Examiner::Examiner(SearchContext &Context, Findings &Found)
+FitnessEvaluator::FitnessEvaluator(SearchContext &Context, CombinedFixes &Found)
     : Context(Context), Found(Found),
       Sample{
-          .Failing = evenSample(Context.Book.whole().Failing, SampledFailing),
-          .Passing = evenSample(Context.Book.whole().Passing, SampledPassing),
+          .Failing = evenSample(Context.Store.whole().Failing, SampledFailing),
+          .Passing = evenSample(Context.Store.whole().Passing, SampledPassing),
           .EveryTest = true,
           .MaxRebuilds = GenerationRebuilds} {}
 
-const Verdict &Examiner::verdictOf(const Individual &One) {
-  return Known[patchOf(One.Edits)];
+const Verdict &FitnessEvaluator::verdictOf(const Individual &Member) {
+  return Known[patchOf(Member.Edits)];
 }
 
-Error Examiner::judgeNew(const Populations &All) {
-  std::vector<Parts> Fresh;
+Error FitnessEvaluator::judgeNew(const Populations &All) {
+  std::vector<PatchParts> Fresh;
   for (const std::vector<Individual> &Members : All)
-    for (const Individual &One : Members)
-      if (Known.try_emplace(patchOf(One.Edits)).second)
-        Fresh.push_back(One.Edits);
+    for (const Individual &Member : Members)
+      if (Known.try_emplace(patchOf(Member.Edits)).second)
+        Fresh.push_back(Member.Edits);
   const auto Verdicts = TRY(probeAll(Context, Fresh, Sample));
-  for (auto [Edits, Out] : llvm::zip(Fresh, Verdicts))
-    Known[patchOf(Edits)] = Out;
+  for (auto [Edits, Validation] : llvm::zip(Fresh, Verdicts))
+    Known[patchOf(Edits)] = Validation;
   return Error::success();
 }
 
-Error Examiner::offerBest(const Populations &All) {
+Error FitnessEvaluator::offerBest(const Populations &All) {
   constexpr size_t Few = 8;
   std::vector<const Individual *> Better;
   for (const std::vector<Individual> &Members : All)
-    for (const Individual &One : Members)
-      if (verdictOf(One).survives() &&
-          (One.Mended > Record || verdictOf(One).Result == Verdict::Passes))
-        Better.push_back(&One);
-  std::ranges::stable_sort(Better, std::greater<>(), [](const Individual *One) {
-    return std::pair(One->Mended, jointWeight(One->Edits));
-  });
-  Combinations Leads;
-  for (const Individual *One : Better)
-    if (Leads.size() < Few && Assessed.insert(patchOf(One->Edits)).second)
-      Leads.push_back({One->Edits});
-  const Combinations Ranked = TRY(assess(Context, std::move(Leads), 1));
+    for (const Individual &Member : Members)
+      if (verdictOf(Member).survives() &&
+          (Member.FixedCount > Record ||
+           verdictOf(Member).Result == Verdict::Passes))
+        Better.push_back(&Member);
+  std::ranges::stable_sort(
+      Better, std::greater<>(), [](const Individual *Member) {
+        return std::pair(Member->FixedCount, jointWeight(Member->Edits));
+      });
+  Combinations Promising;
+  for (const Individual *Member : Better)
+    if (Promising.size() < Few &&
+        Assessed.insert(patchOf(Member->Edits)).second)
+      Promising.push_back({Member->Edits});
+  const Combinations Ranked = TRY(assess(Context, std::move(Promising), 1));
 
   // A test that the sample lacked and that mattered joins it.
   const size_t Size = Sample.Failing.size() + Sample.Passing.size();
-  for (const Combination &Each : Ranked)
-    for (TestId Id : ArrayRef(Each.Out.Breaks).take_front())
+  for (const Combination &Combined : Ranked)
+    for (TestId Id : ArrayRef(Combined.Validation.Broken).take_front())
       if (!llvm::is_contained(Sample.Passing, Id))
         Sample.Passing.push_back(Id);
-  if (!Ranked.empty() && Ranked.front().Out.survives()) {
-    const std::vector<TestId> &Mends = Ranked.front().Out.Mends;
-    auto IsMended = [&](TestId Id) { return llvm::binary_search(Mends, Id); };
+  if (!Ranked.empty() && Ranked.front().Validation.survives()) {
+    const std::vector<TestId> &Fixed = Ranked.front().Validation.Fixed;
+    auto IsFixed = [&](TestId Id) { return llvm::binary_search(Fixed, Id); };
     TRY(Found.offer(Ranked));
-    Record = llvm::count_if(Sample.Failing, IsMended);
-    const std::vector<TestId> &Failing = Context.Book.whole().Failing;
-    if (const auto Left = llvm::find_if_not(Failing, IsMended);
+    Record = llvm::count_if(Sample.Failing, IsFixed);
+    const std::vector<TestId> &Failing = Context.Store.whole().Failing;
+    if (const auto Left = llvm::find_if_not(Failing, IsFixed);
         Record == Sample.Failing.size() && Left != Failing.end())
       Sample.Failing.push_back(*Left);
   }
@@ -101,14 +108,16 @@ Error Examiner::offerBest(const Populations &All) {
   return Error::success();
 }
 
-Error Examiner::examine(Populations &All) {
+Error FitnessEvaluator::evaluate(Populations &All) {
+  ++NumGenerations;
   TRY(judgeNew(All));
   for (std::vector<Individual> &Members : All)
-    for (Individual &One : Members) {
-      const Verdict &Out = verdictOf(One);
-      One.Builds = Out.Result > Verdict::DoesNotBuild;
-      One.Mended = Out.Mends.size();
-      One.Kept = One.Builds ? Sample.Passing.size() - Out.Breaks.size() : 0;
+    for (Individual &Member : Members) {
+      const Verdict &Validation = verdictOf(Member);
+      Member.Builds = Validation.Result > Verdict::DoesNotBuild;
+      Member.FixedCount = Validation.Fixed.size();
+      Member.Kept =
+          Member.Builds ? Sample.Passing.size() - Validation.Broken.size() : 0;
     }
   return offerBest(All);
 }

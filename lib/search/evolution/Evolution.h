@@ -2,22 +2,22 @@
 #pragma once
 
 #include "search/CodeIndex.h"
-#include "search/multi/Findings.h"
+#include "search/multi/CombinedFixes.h"
 #include <random>
 #include <set>
 
 namespace repair {
 
 /// Statement edits along the weighted path, with selection and crossover.
-Error searchGenProg(SearchContext &Context, Findings &Found);
+Error searchGenProg(SearchContext &Context, CombinedFixes &Found);
 /// Edit lists that change by mutation alone.
-Error searchGi(SearchContext &Context, Findings &Found, CodeIndex &Index);
+Error searchGi(SearchContext &Context, CombinedFixes &Found, CodeIndex &Index);
 
 /// Gives the same numbers with every standard library, which the standard's
 /// distributions do not. Each shard has a sequence of its own.
-class Dice {
+class Random {
 public:
-  explicit Dice(const Options &Opts);
+  explicit Random(const Options &Opts);
 
   size_t below(size_t Bound) { return Engine() % Bound; }
   /// From 0 up to 1.
@@ -29,13 +29,13 @@ public:
   template <class Range, class Weight>
   auto &weighted(Range &All, Weight WeightOf) {
     double Left = 0;
-    for (const auto &Each : All)
-      Left += std::invoke(WeightOf, Each);
+    for (const auto &Item : All)
+      Left += std::invoke(WeightOf, Item);
     Left *= fraction();
-    for (auto &Each : All) {
-      Left -= std::invoke(WeightOf, Each);
+    for (auto &Item : All) {
+      Left -= std::invoke(WeightOf, Item);
       if (Left < 0)
-        return Each;
+        return Item;
     }
     return All.back();
   }
@@ -45,10 +45,10 @@ private:
 };
 
 struct Individual {
-  Parts Edits;
+  PatchParts Edits;
   bool Builds = false;
   /// Of the sampled tests.
-  size_t Mended = 0, Kept = 0;
+  size_t FixedCount = 0, Kept = 0;
 };
 
 /// One build judges a generation of several populations, as it costs about the
@@ -57,24 +57,24 @@ using Populations = std::vector<std::vector<Individual>>;
 
 /// Runs a sample of the tests on each individual. Any that does better than all
 /// before it then meets the whole suite, and is offered as a finding.
-class Examiner {
+class FitnessEvaluator {
 public:
-  Examiner(SearchContext &Context, Findings &Found);
+  FitnessEvaluator(SearchContext &Context, CombinedFixes &Found);
 
-  Error examine(Populations &All);
+  Error evaluate(Populations &All);
   bool isOver() const { return Found.hasComplete() || Context.Until.expired(); }
 
 private:
   Error judgeNew(const Populations &All);
   Error offerBest(const Populations &All);
-  const Verdict &verdictOf(const Individual &One);
+  const Verdict &verdictOf(const Individual &Member);
 
   SearchContext &Context;
-  Findings &Found;
-  Goal Sample;
+  CombinedFixes &Found;
+  TestGoal Sample;
   std::map<std::optional<Patch>, Verdict> Known;
   std::set<std::optional<Patch>> Assessed;
-  /// What the best finding mends, of the sample.
+  /// What the best finding fixes, of the sample.
   size_t Record = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include "search/evolution/Evolution.h"
 
-#include "validate/schemata/Outline.h"
+#include "validate/schemata/SwitchPoints.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {
@@ -13,19 +13,19 @@ constexpr size_t GenProgPopulation = 40, GenProgPopulations = 4;
 constexpr unsigned GenProgGenerations = 10, GenProgTrials = 10;
 /// The weight of a statement that passing tests run too.
 constexpr double SharedPathWeight = 0.1;
-/// What a mended test is worth, in passing tests that are kept.
-constexpr double MendedWorth = 10;
+/// What a fixed test is worth, in passing tests that are kept.
+constexpr double FixedTestWorth = 10;
 /// A statement that is picked at random is seldom the fix.
 constexpr double StatementPrior = 1e-3;
 
 struct WholeStatement {
   const std::string *File;
   const SourceFile *Source;
-  woven::ByteSpan Span;
+  schemata::ByteSpan Span;
   /// It is not the lone body of a branch or loop.
   bool Braced;
-  /// The outermost block round it.
-  woven::ByteSpan Body;
+  /// The outermost block around it.
+  schemata::ByteSpan Body;
 
   StringRef text() const { return Span.in(Source->Text); }
   unsigned line() const { return Source->Index.lineOf(Span.Begin); }
@@ -38,51 +38,52 @@ struct WholeStatement {
 /// Makes random edits along the path of the failing tests.
 class PathMutator {
 public:
-  PathMutator(SearchContext &Context, Dice &Rolls)
-      : Context(Context), Rolls(Rolls), Suspects(suspectsToEvolve(Context)) {
+  PathMutator(SearchContext &Context, Random &Rng)
+      : Context(Context), Rng(Rng), Suspects(suspectsToEvolve(Context)) {
     std::vector<Location> Places;
-    for (const Suspect &Each : Suspects) {
-      Places.push_back(Each.Where);
-      if (Files.insert(Each.Where.File).second)
-        addStatements(*Files.find(Each.Where.File));
+    for (const Suspect &Suspected : Suspects) {
+      Places.push_back(Suspected.Where);
+      if (Files.insert(Suspected.Where.File).second)
+        addStatements(*Files.find(Suspected.Where.File));
     }
     auto Proposed = Context.Opts.GenProgPatterns
                         ? Context.Space.candidatesAt(Places, Context.Until)
                         : std::vector<std::vector<Candidate>>(Places.size());
-    for (auto [Each, Patterns] : llvm::zip(Suspects, Proposed))
-      addToPath(Each, std::move(Patterns));
+    for (auto [Line, Patterns] : llvm::zip(Suspects, Proposed))
+      addToPath(Line, std::move(Patterns));
   }
 
   bool hasPath() const { return !Path.empty(); }
 
-  Parts mutated(const Parts &Edits) {
-    const Stop &At = Rolls.weighted(Path, &Stop::Weight);
-    const Candidate What =
-        !At.Patterns.empty() && (At.Statements.empty() || Rolls.below(2))
-            ? Rolls.weighted(At.Patterns, &Candidate::Prior)
-            : editOf(Statements[Rolls.among(At.Statements)]);
-    if (What.Change.empty() || !Context.Space.mayEdit(What))
+  PatchParts mutated(const PatchParts &Edits) {
+    const PathLine &Line = Rng.weighted(Path, &PathLine::Weight);
+    const Candidate Proposed =
+        !Line.Patterns.empty() && (Line.Statements.empty() || Rng.below(2))
+            ? Rng.weighted(Line.Patterns, &Candidate::Prior)
+            : editOf(Statements[Rng.among(Line.Statements)]);
+    if (Proposed.Change.empty() || !Context.Space.mayEdit(Proposed))
       return Edits;
-    return stacked(Edits, Part(What, At.From->Score));
+    return stacked(Edits, PatchPart(Proposed, Line.From->Score));
   }
 
   /// The edits of `First` up to a place on the path, and `Second`'s from there.
-  std::pair<Parts, Parts> crossed(const Parts &First, const Parts &Second) {
-    const Location &Cut = Rolls.among(Path).From->Where;
-    std::pair<Parts, Parts> Children;
-    for (const Parts *Parent : {&First, &Second})
-      for (const Part &Each : *Parent) {
-        Parts &Child = (Each.What.Where < Cut) == (Parent == &First)
-                           ? Children.first
-                           : Children.second;
-        Child = stacked(Child, Each);
+  std::pair<PatchParts, PatchParts> crossed(const PatchParts &First,
+                                            const PatchParts &Second) {
+    const Location &Cut = Rng.among(Path).From->Where;
+    std::pair<PatchParts, PatchParts> Children;
+    for (const PatchParts *Parent : {&First, &Second})
+      for (const PatchPart &Part : *Parent) {
+        PatchParts &Child = (Part.Where < Cut) == (Parent == &First)
+                                ? Children.first
+                                : Children.second;
+        Child = stacked(Child, Part);
       }
     return Children;
   }
 
 private:
   /// A line of the path.
-  struct Stop {
+  struct PathLine {
     const Suspect *From;
     double Weight;
     std::vector<size_t> Statements;
@@ -95,40 +96,41 @@ private:
         llvm::expectedToOptional(Context.Space.sources().get(File));
     if (!Parsed || !Source)
       return;
-    std::vector<woven::Block> Blocks = woven::outlineOf(*Parsed).Blocks;
-    std::ranges::stable_sort(Blocks, {}, [](const woven::Block &Each) {
-      return std::pair(Each.Span.Begin, ~Each.Span.End);
+    std::vector<schemata::Block> Blocks =
+        schemata::findSwitchPoints(*Parsed).Blocks;
+    std::ranges::stable_sort(Blocks, {}, [](const schemata::Block &Body) {
+      return std::pair(Body.Span.Begin, ~Body.Span.End);
     });
-    woven::ByteSpan Body;
-    for (const woven::Block &Each : Blocks) {
-      Body = Body.holds(Each.Span) ? Body : Each.Span;
-      for (const woven::Block::Item &Item : Each.Items)
-        if (Item.Kind == woven::Block::Item::Statement)
-          Statements.push_back({&File, *Source, Item.Span, Each.Braced, Body});
+    schemata::ByteSpan Body;
+    for (const schemata::Block &Block : Blocks) {
+      Body = Body.holds(Block.Span) ? Body : Block.Span;
+      for (const schemata::Block::Item &Item : Block.Items)
+        if (Item.Kind == schemata::Block::Item::Statement)
+          Statements.push_back({&File, *Source, Item.Span, Block.Braced, Body});
     }
   }
 
   void addToPath(const Suspect &Line, std::vector<Candidate> Patterns) {
-    const std::vector<TestId> &Failing = Context.Book.whole().Failing;
+    const std::vector<TestId> &Failing = Context.Store.whole().Failing;
     const auto Tests = Context.Space.testsAt(Line.Where);
     const bool OnlyFailing = Tests && llvm::all_of(*Tests, [&](TestId Id) {
                                return llvm::is_contained(Failing, Id);
                              });
-    Stop Made{
+    PathLine Step{
         &Line, OnlyFailing ? 1 : SharedPathWeight, {}, std::move(Patterns)};
-    for (auto [Index, Each] : llvm::enumerate(Statements))
-      if (*Each.File == Line.Where.File && Each.line() == Line.Where.Line)
-        Made.Statements.push_back(Index);
-    if (!Made.Statements.empty() || !Made.Patterns.empty())
-      Path.push_back(std::move(Made));
+    for (auto [Index, Stmt] : llvm::enumerate(Statements))
+      if (*Stmt.File == Line.Where.File && Stmt.line() == Line.Where.Line)
+        Step.Statements.push_back(Index);
+    if (!Step.Statements.empty() || !Step.Patterns.empty())
+      Path.push_back(std::move(Step));
   }
 
   /// From anywhere, but mostly from the same function, whose names are in
   /// scope.
   const WholeStatement &donorFor(const WholeStatement &Target) {
     const double Elsewhere = 2.0 / Statements.size();
-    return Rolls.weighted(Statements, [&](const WholeStatement &Each) {
-      return Each.File == Target.File && Each.Body == Target.Body ? 1
+    return Rng.weighted(Statements, [&](const WholeStatement &Stmt) {
+      return Stmt.File == Target.File && Stmt.Body == Target.Body ? 1
                                                                   : Elsewhere;
     });
   }
@@ -180,74 +182,75 @@ private:
     const WholeStatement &Donor = donorFor(Target);
     const std::string Text = textAt(Donor, Target);
     const std::string Old = quotedCode(Target.text()), New = quotedCode(Text);
-    Candidate Made{.Where = {*Target.File, Target.line(),
-                             Target.Source->Index.columnOf(Target.Span.Begin)},
-                   .Patterns = {"genprog"},
-                   .Prior = StatementPrior};
-    const size_t Chosen = Rolls.below(Operators);
+    Candidate Proposed{
+        .Where = {*Target.File, Target.line(),
+                  Target.Source->Index.columnOf(Target.Span.Begin)},
+        .Patterns = {"genprog"},
+        .Prior = StatementPrior};
+    const size_t Chosen = Rng.below(Operators);
     if (Chosen == Delete) {
-      Made.Change = {deleting(Target)};
-      Made.Message = "delete " + Old;
-      Made.Smell.Deletes = true;
+      Proposed.Change = {deleting(Target)};
+      Proposed.Message = "delete " + Old;
+      Proposed.Smell.Deletes = true;
     } else if (Chosen == Insert) {
-      Made.Change = {appending(Target, Text)};
-      Made.Message = format("insert {0} after {1}", New, Old);
+      Proposed.Change = {appending(Target, Text)};
+      Proposed.Message = format("insert {0} after {1}", New, Old);
     } else if (Text != Target.text()) {
       std::vector<Edit> Edits = {replacing(Target, Text)};
       // A swap changes the donor's place too, which `--at` may not allow.
       const bool Swaps = Chosen == Swap && Context.Opts.At.empty();
       if (Swaps)
         Edits.push_back(replacing(Donor, textAt(Target, Donor)));
-      Made.Change = makePatch(std::move(Edits)).value_or(Patch());
-      Made.Message =
+      Proposed.Change = makePatch(std::move(Edits)).value_or(Patch());
+      Proposed.Message =
           format(Swaps ? "swap {0} with {1}" : "{0} should be {1}", Old, New);
     }
-    return Made;
+    return Proposed;
   }
 
   SearchContext &Context;
-  Dice &Rolls;
+  Random &Rng;
   std::vector<Suspect> Suspects;
   std::set<std::string> Files;
   std::vector<WholeStatement> Statements;
-  std::vector<Stop> Path;
+  std::vector<PathLine> Path;
 };
 
-double genProgFitness(const Individual &One) {
-  return One.Kept + MendedWorth * One.Mended;
+double genProgFitness(const Individual &Member) {
+  return Member.Kept + FixedTestWorth * Member.FixedCount;
 }
 
 /// Stochastic universal sampling. Where none has any fitness, it gives the
 /// unpatched program.
-std::vector<Parts> sampleByFitness(ArrayRef<Individual> All, size_t Count,
-                                   Dice &Rolls) {
+std::vector<PatchParts> sampleByFitness(ArrayRef<Individual> All, size_t Count,
+                                        Random &Rng) {
   double Total = 0;
-  for (const Individual &One : All)
-    Total += genProgFitness(One);
-  std::vector<Parts> Chosen;
-  double Pointer = Rolls.fraction() * Total / Count;
-  for (const Individual &One : All) {
-    Pointer -= genProgFitness(One);
+  for (const Individual &Member : All)
+    Total += genProgFitness(Member);
+  std::vector<PatchParts> Chosen;
+  double Pointer = Rng.fraction() * Total / Count;
+  for (const Individual &Member : All) {
+    Pointer -= genProgFitness(Member);
     while (Pointer < 0) {
-      Chosen.push_back(One.Edits);
+      Chosen.push_back(Member.Edits);
       Pointer += Total / Count;
     }
   }
   Chosen.resize(Count);
   for (size_t Index = Count; Index > 1; --Index)
-    std::swap(Chosen[Index - 1], Chosen[Rolls.below(Index)]);
+    std::swap(Chosen[Index - 1], Chosen[Rng.below(Index)]);
   return Chosen;
 }
 
 /// Half are chosen as parents. They and their children are each mutated.
 std::vector<Individual> breed(ArrayRef<Individual> All, PathMutator &Mutator,
-                              Dice &Rolls) {
-  const auto Parents = sampleByFitness(All, GenProgPopulation / 2, Rolls);
+                              Random &Rng) {
+  const auto Parents = sampleByFitness(All, GenProgPopulation / 2, Rng);
   std::vector<Individual> Next;
   for (size_t Index = 0; Index < Parents.size(); Index += 2) {
-    const Parts &Mother = Parents[Index], &Father = Parents[Index + 1];
+    const PatchParts &Mother = Parents[Index], &Father = Parents[Index + 1];
     const auto [Son, Daughter] = Mutator.crossed(Mother, Father);
-    for (const Parts *Edits : {&Mother, &Father, &Son, &Daughter})
+    for (const PatchParts *Edits : {&Mother, &Father, &Son, &Daughter})
       Next.push_back({Mutator.mutated(*Edits)});
   }
   return Next;
@@ -255,10 +258,10 @@ std::vector<Individual> breed(ArrayRef<Individual> All, PathMutator &Mutator,
 
 } // namespace
 
-Error searchGenProg(SearchContext &Context, Findings &Found) {
-  Dice Rolls(Context.Opts);
-  PathMutator Mutator(Context, Rolls);
-  Examiner Tests(Context, Found);
+Error searchGenProg(SearchContext &Context, CombinedFixes &Found) {
+  Random Rng(Context.Opts);
+  PathMutator Mutator(Context, Rng);
+  FitnessEvaluator Tests(Context, Found);
   Populations All(GenProgPopulations);
   for (unsigned Generation = 0;
        Mutator.hasPath() && !Tests.isOver() &&
@@ -268,9 +271,9 @@ Error searchGenProg(SearchContext &Context, Findings &Found) {
     for (std::vector<Individual> &Members : All) {
       if (Generation % GenProgGenerations == 0)
         Members.clear();
-      Members = breed(Members, Mutator, Rolls);
+      Members = breed(Members, Mutator, Rng);
     }
-    TRY(Tests.examine(All));
+    TRY(Tests.evaluate(All));
   }
   return Error::success();
 }

@@ -60,10 +60,10 @@ std::string kindOfLine(const CodeText &Code, unsigned Line) {
     Assigns |= Depth == 0 && Token.Text.ends_with("=");
   }
   const StringRef First = Code.Tokens[Own.First].Text;
-  const bool Leads = llvm::is_contained(
+  const bool IsKeyword = llvm::is_contained(
       {"if", "else", "for", "while", "switch", "case", "return", "}"}, First);
   return format("{0} {1} {2}",
-                Leads     ? First
+                IsKeyword ? First
                 : Assigns ? "="
                           : "",
                 Depth, Code.Tokens[Own.End - 1].Text == ";");
@@ -71,20 +71,20 @@ std::string kindOfLine(const CodeText &Code, unsigned Line) {
 
 } // namespace
 
-GiEdits::GiEdits(SearchContext &Context, CodeIndex &Index, Dice &Rolls)
-    : Context(Context), Rolls(Rolls) {
+GiEdits::GiEdits(SearchContext &Context, CodeIndex &Index, Random &Rng)
+    : Context(Context), Rng(Rng) {
   const bool ByKind = Context.Opts.Grain == Granularity::LikeForLike;
   std::set<const CodeText *> Read;
-  for (const Suspect &Each : suspectsToEvolve(Context)) {
-    const CodeText *Code = Index.of(Each.Where.File);
+  for (const Suspect &Suspected : suspectsToEvolve(Context)) {
+    const CodeText *Code = Index.of(Suspected.Where.File);
     if (!Code)
       continue;
-    addTargets(Each, *Code);
+    addTargets(Suspected, *Code);
     if (!Read.insert(Code).second)
       continue;
-    for (const CodeText::Phrase &One : Code->Phrases)
-      if (One.Is != Construct::Function && One.Is != Construct::Declaration) {
-        const unsigned Line = Code->Tokens[One.Own.First].Line;
+    for (const CodeText::Statement &Stmt : Code->Statements)
+      if (Stmt.Is != Construct::Function && Stmt.Is != Construct::Declaration) {
+        const unsigned Line = Code->Tokens[Stmt.Own.First].Line;
         Donors[{Code, ByKind ? kindOfLine(*Code, Line) : ""}].push_back(Line);
       }
   }
@@ -102,80 +102,80 @@ void GiEdits::addTargets(const Suspect &Line, const CodeText &Code) {
                          Line.Score});
 }
 
-Candidate GiEdits::tokenEdit(const Target &At) {
-  const StringRef Old = At.Code->Tokens[At.Token].Text;
-  const std::vector<std::string> All = alternativesTo(*At.Code, At.Token);
-  std::string New = Rolls.among(All);
-  Candidate Made{.Message = format("'{0}' should be '{1}'", Old, New),
-                 .Prior = TokenEditPrior};
+Candidate GiEdits::tokenEdit(const Target &Place) {
+  const StringRef Old = Place.Code->Tokens[Place.Token].Text;
+  const std::vector<std::string> All = alternativesTo(*Place.Code, Place.Token);
+  std::string New = Rng.among(All);
+  Candidate Proposed{.Message = format("'{0}' should be '{1}'", Old, New),
+                     .Prior = TokenEditPrior};
   // `a*-b` must not become `a--b`.
-  const unsigned End = At.Code->endOf(At.Token);
-  if (StringRef("+-*/&").contains(At.Code->Source.Text[End]) &&
+  const unsigned End = Place.Code->endOf(Place.Token);
+  if (StringRef("+-*/&").contains(Place.Code->Source.Text[End]) &&
       std::ispunct(static_cast<unsigned char>(New.back())))
     New += ' ';
-  Made.Change = {{At.Where.File, At.Code->beginOf(At.Token),
-                  static_cast<unsigned>(Old.size()), New}};
-  return Made;
+  Proposed.Change = {{Place.Where.File, Place.Code->beginOf(Place.Token),
+                      static_cast<unsigned>(Old.size()), New}};
+  return Proposed;
 }
 
 /// With no edits where the chosen one does not suit the line.
-Candidate GiEdits::lineEdit(const Target &At) {
+Candidate GiEdits::lineEdit(const Target &Place) {
   enum Operator { Delete, Insert, Replace, Operators };
-  const CodeText &Code = *At.Code;
+  const CodeText &Code = *Place.Code;
   const Lines &Index = Code.Source.Index;
-  const unsigned Line = At.Where.Line, Begin = Index.startOf(Line);
+  const unsigned Line = Place.Where.Line, Begin = Index.startOf(Line);
   const bool ByKind = Context.Opts.Grain == Granularity::LikeForLike;
   const std::string Kind = ByKind ? kindOfLine(Code, Line) : "";
   const std::vector<unsigned> &Fitting = Donors[{&Code, Kind}];
   const StringRef Old = Index.text(Line).trim();
   const StringRef New =
-      Fitting.empty() ? Old : Index.text(Rolls.among(Fitting)).trim();
+      Fitting.empty() ? Old : Index.text(Rng.among(Fitting)).trim();
   const std::string Text =
       (Code.indentOf(Line) + New + lineEndOf(Code.Source.Text)).str();
   const unsigned Length = Index.startOf(Line + 1) - Begin;
 
   // Like for like, only a whole statement can come or go.
   const bool IsWhole = !ByKind || StringRef(Kind).ends_with(" 0 true");
-  const size_t Chosen = IsWhole ? Rolls.below(Operators) : size_t{Replace};
-  Candidate Made{.Prior = LineEditPrior};
+  const size_t Chosen = IsWhole ? Rng.below(Operators) : size_t{Replace};
+  Candidate Proposed{.Prior = LineEditPrior};
   if (Chosen == Delete) {
-    Made.Change = {{At.Where.File, Begin, Length, ""}};
-    Made.Message = "delete " + quotedCode(Old);
-    Made.Smell.Deletes = true;
+    Proposed.Change = {{Place.Where.File, Begin, Length, ""}};
+    Proposed.Message = "delete " + quotedCode(Old);
+    Proposed.Smell.Deletes = true;
   } else if (Chosen == Insert) {
-    Made.Change = {{At.Where.File, Begin, 0, Text}};
-    Made.Message = "insert " + quotedCode(New);
+    Proposed.Change = {{Place.Where.File, Begin, 0, Text}};
+    Proposed.Message = "insert " + quotedCode(New);
   } else if (New != Old) {
-    Made.Change = {{At.Where.File, Begin, Length, Text}};
-    Made.Message =
+    Proposed.Change = {{Place.Where.File, Begin, Length, Text}};
+    Proposed.Message =
         format("{0} should be {1}", quotedCode(Old), quotedCode(New));
   }
-  return Made;
+  return Proposed;
 }
 
-std::optional<Part> GiEdits::editOf(const Target &At) {
-  Candidate Made = Context.Opts.Grain == Granularity::Operator ? tokenEdit(At)
-                                                               : lineEdit(At);
-  Made.Where = At.Where;
-  Made.Patterns = {"gi"};
-  if (Made.Change.empty() || !Context.Space.mayEdit(Made))
+std::optional<PatchPart> GiEdits::editOf(const Target &Place) {
+  Candidate Proposed = Context.Opts.Grain == Granularity::Operator
+                           ? tokenEdit(Place)
+                           : lineEdit(Place);
+  Proposed.Where = Place.Where;
+  Proposed.Patterns = {"gi"};
+  if (Proposed.Change.empty() || !Context.Space.mayEdit(Proposed))
     return std::nullopt;
-  return Part(std::move(Made), At.Suspicion);
+  return PatchPart(std::move(Proposed), Place.Suspicion);
 }
 
-std::optional<Part> GiEdits::draw() {
+std::optional<PatchPart> GiEdits::draw() {
   constexpr unsigned Tries = 20;
   // With several faults no line stands out, so the ranking is flattened.
-  auto Weight = [](const Target &Each) { return std::sqrt(Each.Suspicion); };
+  auto Weight = [](const Target &Place) { return std::sqrt(Place.Suspicion); };
   for (unsigned Try = 0; Try < Tries && !Targets.empty(); ++Try)
-    if (std::optional<Part> Made = editOf(Rolls.weighted(Targets, Weight)))
-      return Made;
+    if (std::optional<PatchPart> Part = editOf(Rng.weighted(Targets, Weight)))
+      return Part;
   return std::nullopt;
 }
 
-std::optional<Part> GiEdits::redraw(const Part &Earlier) {
-  return editOf(
-      *std::ranges::find(Targets, Earlier.What.Where, &Target::Where));
+std::optional<PatchPart> GiEdits::redraw(const PatchPart &Earlier) {
+  return editOf(*std::ranges::find(Targets, Earlier.Where, &Target::Where));
 }
 
 } // namespace repair

@@ -7,12 +7,12 @@ namespace repair {
 
 class GiEdits {
 public:
-  GiEdits(SearchContext &Context, CodeIndex &Index, Dice &Rolls);
+  GiEdits(SearchContext &Context, CodeIndex &Index, Random &Rng);
 
   /// A random edit of a suspect line. Nothing if none could be found.
-  std::optional<Part> draw();
+  std::optional<PatchPart> draw();
   /// Another edit of the place that `Earlier` edits.
-  std::optional<Part> redraw(const Part &Earlier);
+  std::optional<PatchPart> redraw(const PatchPart &Earlier);
 
 private:
   /// A token or a whole line.
@@ -24,12 +24,12 @@ private:
   };
 
   void addTargets(const Suspect &Line, const CodeText &Code);
-  std::optional<Part> editOf(const Target &At);
-  Candidate tokenEdit(const Target &At);
-  Candidate lineEdit(const Target &At);
+  std::optional<PatchPart> editOf(const Target &Place);
+  Candidate tokenEdit(const Target &Place);
+  Candidate lineEdit(const Target &Place);
 
   SearchContext &Context;
-  Dice &Rolls;
+  Random &Rng;
   std::vector<Target> Targets;
   /// The lines of each file's statements, by their kind.
   std::map<std::pair<const CodeText *, std::string>, std::vector<unsigned>>

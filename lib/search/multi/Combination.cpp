@@ -7,51 +7,51 @@
 
 namespace repair {
 
-Part::Part(Candidate What, double Suspicion)
-    : What(std::move(What)), Suspicion(Suspicion),
-      Weight(weightOf(Attempt{this->What, Suspicion})),
-      Mistake(this->What.Message) {}
+PatchPart::PatchPart(Candidate Proposed, double Suspicion)
+    : Candidate(std::move(Proposed)), Suspicion(Suspicion),
+      Weight(weightOf(CandidateRecord{*this, Suspicion})), Mistake(Message) {}
 
-std::optional<Patch> patchOf(ArrayRef<Part> Edits) {
+std::optional<Patch> patchOf(ArrayRef<PatchPart> Edits) {
   std::vector<Edit> All;
-  for (const Part &Each : Edits)
-    for (const Edit &Next : Each.What.Change)
+  for (const PatchPart &Part : Edits)
+    for (const Edit &Next : Part.Change)
       if (!StringRef(Next.Text).ltrim().starts_with("#include") ||
           !llvm::is_contained(All, Next))
         All.push_back(Next);
   return makePatch(std::move(All));
 }
 
-double jointWeight(ArrayRef<Part> Edits) {
+double jointWeight(ArrayRef<PatchPart> Edits) {
   double Product = 1;
-  llvm::StringSet<> Made;
+  llvm::StringSet<> Mistakes;
   // Who made a mistake once is likely to have made it again.
-  for (const Part &Each : Edits)
-    Product *=
-        Made.insert(Each.Mistake).second ? Each.Weight : std::sqrt(Each.Weight);
+  for (const PatchPart &Part : Edits)
+    Product *= Mistakes.insert(Part.Mistake).second ? Part.Weight
+                                                    : std::sqrt(Part.Weight);
   return Product;
 }
 
-Parts stacked(ArrayRef<Part> Base, const Part &Top) {
-  Parts Result;
-  for (const Part &Each : Base)
-    if (Each != Top && combine(Each.What.Change, Top.What.Change))
-      Result.push_back(Each);
+PatchParts stacked(ArrayRef<PatchPart> Base, const PatchPart &Top) {
+  PatchParts Result;
+  for (const PatchPart &Part : Base)
+    if (Part != Top && combine(Part.Change, Top.Change))
+      Result.push_back(Part);
   Result.push_back(Top);
   return Result;
 }
 
 Expected<std::vector<Verdict>> probeAll(SearchContext &Context,
-                                        ArrayRef<Parts> All, const Goal &Aim) {
+                                        ArrayRef<PatchParts> All,
+                                        const TestGoal &Goal) {
   std::vector<Patch> Patches;
   std::map<Patch, size_t> Known;
   std::vector<std::optional<size_t>> Places;
-  for (const Parts &Edits : All) {
+  for (const PatchParts &Edits : All) {
     const std::optional<Patch> Change = patchOf(Edits);
     Places.emplace_back();
     if (!Change || Change->empty() ||
-        !llvm::all_of(Edits, [&](const Part &Each) {
-          return Context.Space.mayEdit(Each.What);
+        !llvm::all_of(Edits, [&](const PatchPart &Part) {
+          return Context.Space.mayEdit(Part);
         }))
       continue;
     const auto [Found, IsNew] = Known.try_emplace(*Change, Patches.size());
@@ -59,7 +59,7 @@ Expected<std::vector<Verdict>> probeAll(SearchContext &Context,
       Patches.push_back(*Change);
     Places.back() = Found->second;
   }
-  const auto Judged = TRY(Context.Book.probe(Patches, Aim, Context.Until));
+  const auto Judged = TRY(Context.Store.probe(Patches, Goal, Context.Until));
   std::vector<Verdict> Verdicts;
   Verdicts.reserve(All.size());
   for (const std::optional<size_t> &Place : Places)
@@ -67,10 +67,10 @@ Expected<std::vector<Verdict>> probeAll(SearchContext &Context,
   return Verdicts;
 }
 
-static std::vector<Parts> editsOfEach(ArrayRef<Combination> All) {
-  std::vector<Parts> Edits;
-  for (const Combination &Each : All)
-    Edits.push_back(Each.Edits);
+static std::vector<PatchParts> editsOfEach(ArrayRef<Combination> All) {
+  std::vector<PatchParts> Edits;
+  for (const Combination &Combined : All)
+    Edits.push_back(Combined.Edits);
   return Edits;
 }
 
@@ -79,42 +79,45 @@ Expected<Combinations> assess(SearchContext &Context, Combinations All,
   // Each test runs alone here, and those that hang take their whole budget.
   constexpr unsigned SweepBudget = 4;
   constexpr size_t Rebuilds = 6;
-  const Goal &Whole = Context.Book.whole();
+  const TestGoal &Whole = Context.Store.whole();
   std::set<std::optional<Patch>> Seen;
-  llvm::erase_if(All, [&](const Combination &Each) {
-    return !Seen.insert(patchOf(Each.Edits)).second;
+  llvm::erase_if(All, [&](const Combination &Combined) {
+    return !Seen.insert(patchOf(Combined.Edits)).second;
   });
 
-  const auto Mending = TRY(probeAll(Context, editsOfEach(All),
-                                    {.Failing = Whole.Failing,
-                                     .EveryTest = true,
-                                     .Budget = SweepBudget,
-                                     .MaxRebuilds = Rebuilds}));
-  for (auto [Each, Out] : llvm::zip(All, Mending)) {
-    llvm::append_range(Each.Out.Mends, Out.Mends);
-    sortUnique(Each.Out.Mends);
+  const auto Fixing = TRY(probeAll(Context, editsOfEach(All),
+                                   {.Failing = Whole.Failing,
+                                    .EveryTest = true,
+                                    .Budget = SweepBudget,
+                                    .MaxRebuilds = Rebuilds}));
+  for (auto [Combined, Validation] : llvm::zip(All, Fixing)) {
+    llvm::append_range(Combined.Validation.Fixed, Validation.Fixed);
+    sortUnique(Combined.Validation.Fixed);
   }
-  llvm::erase_if(All, [&](const Combination &Each) {
-    return Each.Out.Mends.size() < std::max<size_t>(Least, 1);
+  llvm::erase_if(All, [&](const Combination &Combined) {
+    return Combined.Validation.Fixed.size() < std::max<size_t>(Least, 1);
   });
-  std::ranges::stable_sort(All, std::greater<>(), [](const Combination &Each) {
-    return std::pair(Each.Out.Mends.size(), jointWeight(Each.Edits));
-  });
+  std::ranges::stable_sort(All, std::greater<>(),
+                           [](const Combination &Combined) {
+                             return std::pair(Combined.Validation.Fixed.size(),
+                                              jointWeight(Combined.Edits));
+                           });
 
   const auto Keeping = TRY(probeAll(Context, editsOfEach(All),
                                     {.Passing = Whole.Passing,
                                      .Budget = SweepBudget,
                                      .MaxRebuilds = Rebuilds}));
-  for (auto [Each, Out] : llvm::zip(All, Keeping)) {
-    Each.Out.Breaks = Out.Breaks;
-    Each.Out.Rebuilt = Out.Rebuilt;
-    if (Out.survives())
-      Each.Out.Result = resultOf(Each.Out, Whole);
-    else if (Out.Result != Verdict::Untried)
-      Each.Out.Result = Out.Result;
+  for (auto [Combined, Validation] : llvm::zip(All, Keeping)) {
+    Combined.Validation.Broken = Validation.Broken;
+    Combined.Validation.Rebuilt = Validation.Rebuilt;
+    if (Validation.survives())
+      Combined.Validation.Result = resultOf(Combined.Validation, Whole);
+    else if (Validation.Result != Verdict::Untried)
+      Combined.Validation.Result = Validation.Result;
   }
-  std::ranges::stable_partition(
-      All, [](const Combination &Each) { return Each.Out.survives(); });
+  std::ranges::stable_partition(All, [](const Combination &Combined) {
+    return Combined.Validation.survives();
+  });
   return All;
 }
 

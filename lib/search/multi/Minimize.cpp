@@ -1,21 +1,25 @@
 #include "search/multi/Minimize.h"
 
+#include "core/Counter.h"
+
 namespace repair {
 namespace {
+
+Counter NumSubsets("multi.subsets");
 
 /// Subsets cost little next to the build that they share, so start fine.
 constexpr size_t FewestChunks = 6;
 
 struct Shrinking {
-  Parts *Edits;
+  PatchParts *Edits;
   size_t Chunks = FewestChunks;
   /// Its subsets within the step's trials.
   size_t First = 0, End = 0;
   bool Minimal = false;
 
   /// Each chunk, and what is left without it.
-  void addSubsets(std::vector<Parts> &Trials) {
-    const ArrayRef<Part> Whole = *Edits;
+  void addSubsets(std::vector<PatchParts> &Trials) {
+    const ArrayRef<PatchPart> Whole = *Edits;
     Chunks = std::min(std::max(Chunks, FewestChunks), Whole.size());
     First = Trials.size();
     for (size_t Chunk = 0; Chunk < Chunks; ++Chunk) {
@@ -28,11 +32,11 @@ struct Shrinking {
     End = Trials.size();
   }
 
-  void takeSmallest(ArrayRef<Parts> Trials, ArrayRef<Verdict> Verdicts) {
-    auto Order = [](const Parts &Of) {
+  void takeSmallest(ArrayRef<PatchParts> Trials, ArrayRef<Verdict> Verdicts) {
+    auto Order = [](const PatchParts &Of) {
       return std::pair(Of.size(), -jointWeight(Of));
     };
-    const Parts *Smallest = nullptr;
+    const PatchParts *Smallest = nullptr;
     for (size_t Index = First; Index < End; ++Index)
       if (Verdicts[Index].Result == Verdict::Passes &&
           (!Smallest || Order(Trials[Index]) < Order(*Smallest)))
@@ -48,22 +52,23 @@ struct Shrinking {
 
 Expected<bool> minimize(SearchContext &Context,
                         llvm::MutableArrayRef<Combination> All,
-                        const Goal &Aim) {
-  std::vector<Shrinking> Open;
-  for (Combination &Each : All)
-    Open.push_back({&Each.Edits});
+                        const TestGoal &Goal) {
+  std::vector<Shrinking> Shrinkable;
+  for (Combination &Combined : All)
+    Shrinkable.push_back({&Combined.Edits});
   while (true) {
-    llvm::erase_if(Open, [](const Shrinking &Each) {
-      return Each.Minimal || Each.Edits->size() < 2;
+    llvm::erase_if(Shrinkable, [](const Shrinking &State) {
+      return State.Minimal || State.Edits->size() < 2;
     });
-    if (Open.empty())
+    if (Shrinkable.empty())
       return true;
-    std::vector<Parts> Trials;
-    for (Shrinking &Each : Open)
-      Each.addSubsets(Trials);
-    const std::vector<Verdict> Verdicts = TRY(probeAll(Context, Trials, Aim));
-    for (Shrinking &Each : Open)
-      Each.takeSmallest(Trials, Verdicts);
+    std::vector<PatchParts> Trials;
+    for (Shrinking &State : Shrinkable)
+      State.addSubsets(Trials);
+    NumSubsets += Trials.size();
+    const std::vector<Verdict> Verdicts = TRY(probeAll(Context, Trials, Goal));
+    for (Shrinking &State : Shrinkable)
+      State.takeSmallest(Trials, Verdicts);
     if (Context.Until.expired())
       return false;
   }

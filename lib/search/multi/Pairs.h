@@ -1,4 +1,4 @@
-// Two edits that mend a test only together.
+// Two edits that fix a test only together.
 #pragma once
 
 #include "search/CodeIndex.h"
@@ -6,10 +6,11 @@
 
 namespace repair {
 
-/// The likeliest `Count` pairs of attempts that failed alone, best first.
+/// The likeliest `Count` pairs of records that failed alone, best first.
 /// Likely are edits that each change how the test fails, and that share a line,
 /// a variable or a mistake.
-std::vector<std::pair<const Attempt *, const Attempt *>>
-likeliestPairs(ArrayRef<Attempt *> Failed, CodeIndex &Index, size_t Count);
+std::vector<std::pair<const CandidateRecord *, const CandidateRecord *>>
+likeliestPairs(ArrayRef<CandidateRecord *> Failed, CodeIndex &Index,
+               size_t Count);
 
 } // namespace repair

@@ -1,19 +1,27 @@
 #include "validate/execute/Screen.h"
 
-#include "localize/coverage/Plan.h"
-#include "validate/execute/Gauge.h"
+#include "core/Counter.h"
+#include "localize/coverage/TracePlan.h"
+#include "validate/execute/FailureProgress.h"
 #include "llvm/ADT/StableHashing.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 using namespace std::chrono_literals;
 
-void Killers::record(TestId Id) {
+static Counter NumFallbacks("schema.fallbacks");
+static Counter NumControlsSkipped("passing.controls-skipped");
+static Counter NumDetours("passing.detours");
+static Counter NumKillerRuns("passing.killers-first");
+static Counter NumKillerKills("passing.killed-by-killers");
+static Counter NumGroupRuns("passing.groups");
+
+void KillCounts::record(TestId Id) {
   std::scoped_lock Guard(Lock);
   ++Kills[Id];
 }
 
-std::vector<TestId> Killers::best(ArrayRef<TestId> Among) const {
+std::vector<TestId> KillCounts::best(ArrayRef<TestId> Among) const {
   constexpr size_t Few = 3;
   std::scoped_lock Guard(Lock);
   std::vector<TestId> Best;
@@ -26,36 +34,37 @@ std::vector<TestId> Killers::best(ArrayRef<TestId> Among) const {
   return Best;
 }
 
-Screen::Screen(const Testbed &Bed, const Coverage *Covered, const Goal &Aim,
-               const Deadline &Until, Station &At, const Weave &Woven,
+Screen::Screen(const Testbed &Env, const Coverage *Covered,
+               const TestGoal &Goal, const Deadline &Until,
+               SchemaSandbox &Sandboxed, const MutantSchema &Schema,
                std::vector<size_t> Members,
                std::function<Verdict &(size_t)> VerdictOf)
-    : Bed(Bed), Covered(Covered), Aim(Aim), Until(Until), At(At), Woven(Woven),
-      Open(std::move(Members)), VerdictOf(std::move(VerdictOf)),
-      Watched(Woven.sitesOf(Open)) {}
+    : Env(Env), Covered(Covered), Goal(Goal), Until(Until),
+      Sandboxed(Sandboxed), Schema(Schema), Unsettled(std::move(Members)),
+      VerdictOf(std::move(VerdictOf)), Watched(Schema.sitesOf(Unsettled)) {}
 
 RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
-                            const TrialResult &Control) const {
-  if (Aim.Patient)
+                            const VariantResult &Control) const {
+  if (Goal.Patient)
     return {};
   RunBudget Budget = RunBudget::after(Control);
   // The original stopped at the first test of a failing group.
   if (WasFailing && Group.size() > 1) {
     Budget.Steps *= Group.size();
-    Budget.Cpu += 4 * Bed.baselineCost(Group);
+    Budget.Cpu += 4 * Env.baselineCost(Group);
   }
   // Few get past the first test, so they can have more.
-  const bool IsFirst = WasFailing && Group.front() == Aim.Failing.front();
-  return Budget.times(Aim.Budget * (IsFirst || Aim.EveryTest ? 1 : 4));
+  const bool IsFirst = WasFailing && Group.front() == Goal.Failing.front();
+  return Budget.times(Goal.Budget * (IsFirst || Goal.EveryTest ? 1 : 4));
 }
 
 /// Whether its trace or the build shows that a test never gets to a site.
-bool Screen::cannotRun(TestId Id, const Site &Where) const {
+bool Screen::cannotRun(TestId Id, const SchemaSite &Where) const {
   if (const auto Reaching =
           Covered ? Covered->testsAt(Where.File, Where.Line) : std::nullopt)
     return !llvm::binary_search(*Reaching, Id);
-  const Project &Proj = Bed.Space.project();
-  const std::vector<size_t> Run = unitsRunBy(Bed.Tests.tests()[Id], Proj);
+  const Project &Proj = Env.Space.project();
+  const std::vector<size_t> Run = unitsRunBy(Env.Tests.tests()[Id], Proj);
   return llvm::none_of(Proj.unitsReading(Where.File), [&](size_t Unit) {
     return llvm::binary_search(Run, Unit);
   });
@@ -63,9 +72,9 @@ bool Screen::cannotRun(TestId Id, const Site &Where) const {
 
 /// Why the switches can tell nothing about failing tests, given their run with
 /// none on. That it reached no site counts only if it could have said so.
-std::optional<StringRef> Screen::obstacleTo(ArrayRef<TestId> Group,
-                                            const Runner &Tests,
-                                            const TrialResult &Control) const {
+std::optional<StringRef>
+Screen::obstacleTo(ArrayRef<TestId> Group, const VariantRunner &Tests,
+                   const VariantResult &Control) const {
   if (Control.Test.passed())
     return "does not fail as the baseline does";
   if (Tests.missedSwitches())
@@ -73,181 +82,190 @@ std::optional<StringRef> Screen::obstacleTo(ArrayRef<TestId> Group,
   if (Control.Seen.Steps > 0)
     return std::nullopt;
   for (unsigned Number : Watched) {
-    const Site &Where = Woven.site(Number);
+    const SchemaSite &Where = Schema.site(Number);
     if (Where.InConstexpr)
       return "may be run by the compiler";
-    if (!Tests.loaded(Woven.FirstSites.at(Where.File)) &&
+    if (!Tests.loaded(Schema.FirstSites.at(Where.File)) &&
         !llvm::all_of(Group, [&](TestId Id) { return cannotRun(Id, Where); }))
       return "does not load the switches";
   }
   return std::nullopt;
 }
 
-void Screen::stepAside(StringRef Obstacle) {
-  const Site &Where = Woven.site(Watched.front());
-  Bed.Status.detail(
-      format("the woven {0}:{1} {2}; its candidates need builds of their own",
-             Where.File, Where.Line, Obstacle));
-  for (size_t Member : std::exchange(Open, {}))
+void Screen::fallBackToPlainBuilds(StringRef Obstacle) {
+  ++NumFallbacks;
+  const SchemaSite &Where = Schema.site(Watched.front());
+  Env.Status.detail(format(
+      "the schema at {0}:{1} {2}; its candidates need builds of their own",
+      Where.File, Where.Line, Obstacle));
+  for (size_t Member : std::exchange(Unsettled, {}))
     VerdictOf(Member) = {Verdict::NeedsBuild};
 }
 
-Expected<Screen::Observations> Screen::run(const std::vector<TestId> &Group,
-                                           bool WasFailing,
-                                           StopTest StopAfter) {
-  if (Open.empty() || Until.expired())
-    return Observations();
-  Runner Tests(At, Bed.Tests, Group, Watched);
-  const Seconds Cost = Bed.baselineCost(Group);
+Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
+                                             bool WasFailing,
+                                             StopTest StopAfter) {
+  if (Unsettled.empty() || Until.expired())
+    return ObservationMap();
+  VariantRunner Tests(Sandboxed, Env.Tests, Group, Watched);
+  const Seconds Cost = Env.baselineCost(Group);
   // The original passes with any sites watched, so a slow group shows it once.
-  if (!WasFailing && Cost > 100ms && !Aim.Patient && At.Passes.contains(Group))
-    return observe(
-        Woven.Patches, Open, {.Cpu = 4 * Cost},
-        [&](const Trial &What) { return Tests.run(What, Until); }, StopAfter);
+  if (!WasFailing && Cost > 100ms && !Goal.Patient &&
+      Sandboxed.Passes.contains(Group) && ++NumControlsSkipped)
+    return runByEquivalence(
+        Schema.Patches, Unsettled, {.Cpu = 4 * Cost},
+        [&](const VariantRun &Request) { return Tests.run(Request, Until); },
+        StopAfter);
   RunBudget ControlBudget{.Cpu = 20ms + 20 * Cost};
-  if (Bed.Before.Results[Group.front()].Result > Outcome::Crashed)
+  if (Env.Before.Results[Group.front()].Result > Outcome::Crashed)
     ControlBudget.Steps = 200'000;
-  const TrialResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
+  const VariantResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
   if (Control.Test.Result == Outcome::Cancelled)
-    return Observations();
+    return ObservationMap();
   if (Control.Test.passed())
-    At.Passes.insert(Group);
+    Sandboxed.Passes.insert(Group);
   if (const auto Obstacle =
           WasFailing ? obstacleTo(Group, Tests, Control) : std::nullopt)
-    stepAside(*Obstacle);
+    fallBackToPlainBuilds(*Obstacle);
   // A passing test that shows nothing here is left to the confirmation.
   if (Control.Seen.Steps == 0 || Control.Test.passed() == WasFailing) {
-    Observations Unchanged;
-    for (size_t Member : Open)
+    ObservationMap Unchanged;
+    for (size_t Member : Unsettled)
       Unchanged[Member] = {WasFailing ? Observation::Failed
                                       : Observation::Passed};
     return Unchanged;
   }
-  std::optional<Gauge> Meter;
-  if (WasFailing && Group.front() == Aim.Failing.front())
-    Meter.emplace(Bed.Tests.tests()[Group.front()].Stdout,
-                  Bed.Before.Results[Group.front()]);
-  return observe(
-      Woven.Patches, Open, budgetFor(Group, WasFailing, Control),
-      [&](const Trial &What) {
-        Expected<TrialResult> Ran = Tests.run(What, Until);
-        if (Meter && Ran && !Ran->overBudget())
-          Ran->Still = Meter->read(Ran->Test);
+  std::optional<FailureProgress> Progression;
+  if (WasFailing && Group.front() == Goal.Failing.front())
+    Progression.emplace(Env.Tests.tests()[Group.front()].Stdout,
+                        Env.Before.Results[Group.front()]);
+  return runByEquivalence(
+      Schema.Patches, Unsettled, budgetFor(Group, WasFailing, Control),
+      [&](const VariantRun &Request) {
+        Expected<VariantResult> Ran = Tests.run(Request, Until);
+        if (Progression && Ran && !Ran->overBudget())
+          Ran->Remaining = Progression->read(Ran->Test);
         return Ran;
       },
       StopAfter);
 }
 
 /// Enters what was seen in the verdicts, and closes those that it settles.
-void Screen::note(const Observations &Seen, ArrayRef<TestId> Group,
+void Screen::note(const ObservationMap &Seen, ArrayRef<TestId> Group,
                   bool WasFailing) {
-  for (const auto &[Member, Saw] : Seen) {
-    Verdict &Out = VerdictOf(Member);
-    if (WasFailing && Group.front() == Aim.Failing.front())
-      Out.Visits = Saw.Visits;
-    if (Saw.Result == Observation::Passed) {
-      Out.Disturbs |= !WasFailing && Saw.Acts;
+  for (const auto &[Member, Observed] : Seen) {
+    Verdict &Validation = VerdictOf(Member);
+    if (WasFailing && Group.front() == Goal.Failing.front())
+      Validation.Visits = Observed.Visits;
+    if (Observed.Result == Observation::Passed) {
+      Validation.AffectsPassing |= !WasFailing && Observed.Acts;
       if (WasFailing)
-        llvm::append_range(Out.Mends, Group);
+        llvm::append_range(Validation.Fixed, Group);
       continue;
     }
-    if (Saw.Still.Digest)
-      Out.Still = Saw.Still;
+    if (Observed.Remaining.Digest)
+      Validation.Remaining = Observed.Remaining;
     if (!WasFailing)
-      Out.Breaks.push_back(Saw.Culprit.value_or(Group.front()));
-    if (!Aim.EveryTest)
-      Out.Result = Saw.Result == Observation::OverBudget ? Verdict::Undecided
-                                                         : Verdict::Fails;
+      Validation.Broken.push_back(Observed.Culprit.value_or(Group.front()));
+    if (!Goal.EveryTest)
+      Validation.Result = Observed.Result == Observation::OverBudget
+                              ? Verdict::Undecided
+                              : Verdict::Fails;
   }
-  llvm::erase_if(Open, [&](size_t Member) {
+  llvm::erase_if(Unsettled, [&](size_t Member) {
     return VerdictOf(Member).Result != Verdict::Untried;
   });
 }
 
 /// A sum, since the order of the groups depends on measured times.
-void Screen::fingerprint(const Observations &Seen, ArrayRef<TestId> Group) {
-  for (const auto &[Member, Saw] : Seen) {
-    Verdict &Out = VerdictOf(Member);
-    Out.Decided += Saw.Decided;
-    if (const uint64_t Family = Woven.Patches[Member].Family;
-        Family && Saw.Trace)
-      Out.Behaviour +=
-          llvm::stable_hash_combine(Family, Group.front(), Saw.Trace);
-  }
+void Screen::fingerprint(const ObservationMap &Seen, ArrayRef<TestId> Group) {
+  for (const auto &[Member, Observed] : Seen)
+    if (const uint64_t Family = Schema.Patches[Member].Family;
+        Family && Observed.Trace)
+      VerdictOf(Member).Behaviour +=
+          llvm::stable_hash_combine(Family, Group.front(), Observed.Trace);
 }
 
 /// Cheapest first. Only a large difference counts, so that the order seldom
 /// varies.
 std::vector<std::vector<TestId>> Screen::groupsOf(ArrayRef<TestId> Ids) const {
   std::vector<std::vector<TestId>> Groups;
-  if (Aim.EveryTest)
+  if (Goal.EveryTest)
     for (TestId Id : Ids)
       Groups.push_back({Id});
   else if (!Ids.empty())
-    Groups = Bed.Tests.groups(Ids);
+    Groups = Env.Tests.groups(Ids);
   std::ranges::stable_sort(Groups, {}, [&](const std::vector<TestId> &Group) {
-    return llvm::Log2_64(Bed.baselineCost(Group) / 50ms + 1) / 2;
+    return llvm::Log2_64(Env.baselineCost(Group) / 50ms + 1) / 2;
   });
   return Groups;
 }
 
-Expected<std::vector<size_t>> Screen::mendFailing() && {
-  if (Aim.Failing.empty())
-    return Open;
-  auto Groups = groupsOf(ArrayRef(Aim.Failing).drop_front());
-  Groups.insert(Groups.begin(), {Aim.Failing.front()});
+Expected<std::vector<size_t>> Screen::runFailingTests() && {
+  if (Goal.Failing.empty())
+    return Unsettled;
+  auto Groups = groupsOf(ArrayRef(Goal.Failing).drop_front());
+  Groups.insert(Groups.begin(), {Goal.Failing.front()});
   for (const std::vector<TestId> &Group : Groups) {
-    const Observations Seen = TRY(run(Group, /*WasFailing=*/true));
+    const ObservationMap Seen = TRY(run(Group, /*WasFailing=*/true));
     fingerprint(Seen, Group);
     note(Seen, Group, /*WasFailing=*/true);
-    llvm::erase_if(Open, [&](size_t Member) { return !Seen.contains(Member); });
+    llvm::erase_if(Unsettled,
+                   [&](size_t Member) { return !Seen.contains(Member); });
   }
-  return Open;
+  return Unsettled;
 }
 
 /// A group is slow next to one case, so a case that catches one patch is tried
 /// on the others before the group runs again.
 Error Screen::runPassingGroup(const std::vector<TestId> &Group,
-                              Killers &Record) {
+                              KillCounts &Kills) {
   constexpr size_t WorthADetour = 4;
   std::vector<size_t> Through;
-  std::set<TestId> Tried;
-  while (!Open.empty() && !Until.expired()) {
+  std::set<TestId> RunAlone;
+  while (!Unsettled.empty() && !Until.expired()) {
     std::optional<TestId> Killer;
-    const Observations Seen =
-        TRY(run(Group, /*WasFailing=*/false, [&](const Observation &Saw) {
-          if (Saw.Result == Observation::Passed)
+    NumGroupRuns += Unsettled.size();
+    const ObservationMap Seen =
+        TRY(run(Group, /*WasFailing=*/false, [&](const Observation &Observed) {
+          if (Observed.Result == Observation::Passed)
             return false;
-          const TestId Culprit = Saw.Culprit.value_or(Group.front());
-          Record.record(Culprit);
-          if (Group.size() > 1 && Open.size() >= WorthADetour &&
-              Tried.insert(Culprit).second)
+          const TestId Culprit = Observed.Culprit.value_or(Group.front());
+          Kills.record(Culprit);
+          if (Group.size() > 1 && Unsettled.size() >= WorthADetour &&
+              RunAlone.insert(Culprit).second)
             Killer = Culprit;
           return Killer.has_value();
         }));
     fingerprint(Seen, Group);
     note(Seen, Group, /*WasFailing=*/false);
-    llvm::copy_if(Open, std::back_inserter(Through),
+    llvm::copy_if(Unsettled, std::back_inserter(Through),
                   [&](size_t Member) { return Seen.contains(Member); });
-    llvm::erase_if(Open, [&](size_t Member) { return Seen.contains(Member); });
+    llvm::erase_if(Unsettled,
+                   [&](size_t Member) { return Seen.contains(Member); });
     if (!Killer)
       break;
+    ++NumDetours;
     note(TRY(run({*Killer}, false)), *Killer, false);
   }
-  Open = std::move(Through);
+  Unsettled = std::move(Through);
   return Error::success();
 }
 
-Error Screen::keepPassing(ArrayRef<TestId> Passing, Killers &Record) && {
+Error Screen::runPassingTests(ArrayRef<TestId> Passing, KillCounts &Kills) && {
   const auto Groups = groupsOf(Passing);
-  if (!Aim.EveryTest && Groups.size() < Passing.size())
-    for (TestId Killer : Record.best(Passing))
+  if (!Goal.EveryTest && Groups.size() < Passing.size())
+    for (TestId Killer : Kills.best(Passing)) {
+      const size_t Before = Unsettled.size();
       note(TRY(run({Killer}, false)), Killer, false);
+      NumKillerRuns += Before;
+      NumKillerKills += Before - Unsettled.size();
+    }
   for (const std::vector<TestId> &Group : Groups)
-    TRY(runPassingGroup(Group, Record));
-  for (size_t Member : Open)
-    VerdictOf(Member).Result = resultOf(VerdictOf(Member), Aim);
+    TRY(runPassingGroup(Group, Kills));
+  for (size_t Member : Unsettled)
+    VerdictOf(Member).Result = resultOf(VerdictOf(Member), Goal);
   return Error::success();
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

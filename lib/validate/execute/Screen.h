@@ -1,16 +1,16 @@
-// Taking the woven patches of one site through the tests.
+// Taking the switched patches of one site through the tests.
 #pragma once
 
 #include "localize/Localize.h"
 #include "validate/Testbed.h"
 #include "validate/Validator.h"
-#include "validate/execute/Sharing.h"
+#include "validate/execute/TestEquivalence.h"
 #include <mutex>
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// Which passing tests have caught wrong patches. Safe on any thread.
-class Killers {
+class KillCounts {
 public:
   void record(TestId Id);
   /// The few of `Among` that caught most. `Among` is sorted.
@@ -21,49 +21,50 @@ private:
   std::map<TestId, unsigned> Kills;
 };
 
-/// Works on the verdicts of `Members`, which index the weave's patches.
+/// Works on the verdicts of `Members`, which index the schema's patches.
 class Screen {
 public:
   /// `Covered` may be null.
-  Screen(const Testbed &Bed, const Coverage *Covered, const Goal &Aim,
-         const Deadline &Until, Station &At, const Weave &Woven,
-         std::vector<size_t> Members,
+  Screen(const Testbed &Env, const Coverage *Covered, const TestGoal &Goal,
+         const Deadline &Until, SchemaSandbox &Sandboxed,
+         const MutantSchema &Schema, std::vector<size_t> Members,
          std::function<Verdict &(size_t)> VerdictOf);
 
   /// Runs the failing tests. Those that have yet to meet the passing ones are
   /// returned, and stay `Untried`.
-  Expected<std::vector<size_t>> mendFailing() &&;
+  Expected<std::vector<size_t>> runFailingTests() &&;
   /// Runs passing tests, sorted, and settles the verdicts.
-  Error keepPassing(ArrayRef<TestId> Passing, Killers &Record) &&;
+  Error runPassingTests(ArrayRef<TestId> Passing, KillCounts &Kills) &&;
 
 private:
-  using Observations = std::map<size_t, Observation>;
+  using ObservationMap = std::map<size_t, Observation>;
   using StopTest = llvm::function_ref<bool(const Observation &)>;
 
-  Expected<Observations> run(const std::vector<TestId> &Group, bool WasFailing,
-                             StopTest StopAfter = {});
-  bool cannotRun(TestId Id, const Site &Where) const;
+  Expected<ObservationMap> run(const std::vector<TestId> &Group,
+                               bool WasFailing, StopTest StopAfter = {});
+  bool cannotRun(TestId Id, const SchemaSite &Where) const;
   std::optional<StringRef> obstacleTo(ArrayRef<TestId> Group,
-                                      const Runner &Tests,
-                                      const TrialResult &Control) const;
-  void stepAside(StringRef Obstacle);
+                                      const VariantRunner &Tests,
+                                      const VariantResult &Control) const;
+  void fallBackToPlainBuilds(StringRef Obstacle);
   RunBudget budgetFor(ArrayRef<TestId> Group, bool WasFailing,
-                      const TrialResult &Control) const;
-  void note(const Observations &Seen, ArrayRef<TestId> Group, bool WasFailing);
-  void fingerprint(const Observations &Seen, ArrayRef<TestId> Group);
-  Error runPassingGroup(const std::vector<TestId> &Group, Killers &Record);
+                      const VariantResult &Control) const;
+  void note(const ObservationMap &Seen, ArrayRef<TestId> Group,
+            bool WasFailing);
+  void fingerprint(const ObservationMap &Seen, ArrayRef<TestId> Group);
+  Error runPassingGroup(const std::vector<TestId> &Group, KillCounts &Kills);
   std::vector<std::vector<TestId>> groupsOf(ArrayRef<TestId> Ids) const;
 
-  const Testbed &Bed;
+  const Testbed &Env;
   const Coverage *Covered;
-  const Goal &Aim;
+  const TestGoal &Goal;
   const Deadline &Until;
-  Station &At;
-  const Weave &Woven;
+  SchemaSandbox &Sandboxed;
+  const MutantSchema &Schema;
   /// Those whose verdict is still open.
-  std::vector<size_t> Open;
+  std::vector<size_t> Unsettled;
   std::function<Verdict &(size_t)> VerdictOf;
   std::vector<unsigned> Watched;
 };
 
-} // namespace repair::woven
+} // namespace repair::schemata

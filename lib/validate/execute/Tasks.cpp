@@ -2,24 +2,24 @@
 
 #include "support/Parallel.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// A site with many families is cut up, so that it can keep several cores busy.
-static void addTasks(const WovenBuild &From, RankRange Ranks,
+static void addTasks(const SchemaBuild &From, RankRange Ranks,
                      std::vector<ScreenTask> &Tasks) {
   constexpr size_t RunsPerTask = 200;
   struct Filling {
     size_t Task, Runs = RunsPerTask;
   };
-  std::map<Site, Filling> BySite;
+  std::map<SchemaSite, Filling> BySite;
   std::map<uint64_t, size_t> ByFamily;
-  for (auto [Index, Each] : llvm::enumerate(From.Members)) {
-    if (Each->Rank < Ranks.Begin || Each->Rank >= Ranks.End ||
-        Each->Out.Result != Verdict::Untried)
+  for (auto [Index, Pending] : llvm::enumerate(From.Members)) {
+    if (Pending->Rank < Ranks.Begin || Pending->Rank >= Ranks.End ||
+        Pending->Validation.Result != Verdict::Untried)
       continue;
-    const uint64_t Family = From.Woven.Patches[Index].Family;
+    const uint64_t Family = From.Schema.Patches[Index].Family;
     if (!Family || !ByFamily.contains(Family)) {
-      Filling &Current = BySite[Each->site()];
+      Filling &Current = BySite[Pending->site()];
       if (Current.Runs >= RunsPerTask) {
         Current = {Tasks.size(), 0};
         Tasks.push_back({&From, {}});
@@ -31,35 +31,35 @@ static void addTasks(const WovenBuild &From, RankRange Ranks,
   }
 }
 
-std::vector<ScreenTask> splitIntoTasks(ArrayRef<WovenBuild> Builds,
+std::vector<ScreenTask> splitIntoTasks(ArrayRef<SchemaBuild> Builds,
                                        RankRange Ranks) {
   std::vector<ScreenTask> Tasks;
-  for (const WovenBuild &Each : Builds)
-    addTasks(Each, Ranks, Tasks);
+  for (const SchemaBuild &Built : Builds)
+    addTasks(Built, Ranks, Tasks);
   std::ranges::stable_sort(Tasks, {}, [](const ScreenTask &Task) {
     return Task[Task.Members.front()].Rank;
   });
   return Tasks;
 }
 
-Error runTasks(ArrayRef<ScreenTask> Tasks, StringRef Work, const Testbed &Bed,
+Error runTasks(ArrayRef<ScreenTask> Tasks, StringRef Work, const Testbed &Env,
                const Deadline &Until, TaskStep Step) {
   const Stopwatch Clock;
-  std::vector<std::map<const WovenBuild *, Desk>> Desks(Bed.Jobs);
-  TRY(parallelFor(Tasks.size(), Bed.Jobs,
-                  [&](size_t Index, unsigned Worker) -> Error {
-                    if (Until.expired())
-                      return Error::success();
-                    const WovenBuild *From = Tasks[Index].From;
-                    Desk &Own = Desks[Worker][From];
-                    if (!Own.At)
-                      Own.At = TRY(Station::open(Bed.Space, From->Built));
-                    return Step(Tasks[Index], Own);
-                  }));
+  std::vector<std::map<const SchemaBuild *, WorkerState>> Workers(Env.Jobs);
+  TRY(parallelFor(
+      Tasks.size(), Env.Jobs, [&](size_t Index, unsigned Worker) -> Error {
+        if (Until.expired())
+          return Error::success();
+        const SchemaBuild *From = Tasks[Index].From;
+        WorkerState &Own = Workers[Worker][From];
+        if (!Own.Sandboxed)
+          Own.Sandboxed = TRY(SchemaSandbox::open(Env.Space, From->Built));
+        return Step(Tasks[Index], Own);
+      }));
   if (!Tasks.empty())
-    Bed.Status.timed(format("{0} {1} groups of candidates", Work, Tasks.size()),
+    Env.Status.timed(format("{0} {1} groups of candidates", Work, Tasks.size()),
                      Clock.elapsed());
   return Error::success();
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

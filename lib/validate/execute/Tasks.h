@@ -1,18 +1,20 @@
-// Dividing the patches of woven builds among workers.
+// Dividing the patches of schema builds among workers.
 #pragma once
 
-#include "validate/execute/Runner.h"
-#include "validate/schemata/Loom.h"
+#include "validate/execute/VariantRunner.h"
+#include "validate/schemata/SchemaBuilder.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// Patches of one site in one build, for one worker to run.
 struct ScreenTask {
-  const WovenBuild *From;
+  const SchemaBuild *From;
   /// Indices of the build's members.
   std::vector<size_t> Members;
 
-  Entry &operator[](size_t Member) const { return *From->Members[Member]; }
+  PendingPatch &operator[](size_t Member) const {
+    return *From->Members[Member];
+  }
 };
 
 struct RankRange {
@@ -21,20 +23,20 @@ struct RankRange {
 
 /// For the entries in the range that have no verdict, in the caller's order, so
 /// that a deadline cuts off the least promising.
-std::vector<ScreenTask> splitIntoTasks(ArrayRef<WovenBuild> Builds,
+std::vector<ScreenTask> splitIntoTasks(ArrayRef<SchemaBuild> Builds,
                                        RankRange Ranks = {});
 
 /// What one worker has for one build.
-struct Desk {
-  std::unique_ptr<Station> At;
+struct WorkerState {
+  std::unique_ptr<SchemaSandbox> Sandboxed;
   /// For a step to keep between its tasks.
-  std::unique_ptr<Runner> Kept;
+  std::unique_ptr<VariantRunner> Kept;
 };
 
-using TaskStep = llvm::function_ref<Error(const ScreenTask &, Desk &)>;
+using TaskStep = llvm::function_ref<Error(const ScreenTask &, WorkerState &)>;
 
 /// `Work` names it in the time trace.
-Error runTasks(ArrayRef<ScreenTask> Tasks, StringRef Work, const Testbed &Bed,
+Error runTasks(ArrayRef<ScreenTask> Tasks, StringRef Work, const Testbed &Env,
                const Deadline &Until, TaskStep Step);
 
-} // namespace repair::woven
+} // namespace repair::schemata

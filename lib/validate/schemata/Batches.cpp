@@ -1,64 +1,69 @@
 #include "validate/schemata/Batches.h"
 
-#include "runtime/schemata/Board.h"
+#include "runtime/schemata/ControlBlock.h"
 #include "llvm/Support/MathExtras.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 static constexpr size_t MinBatchBytes = 128U << 10, MaxBatchBytes = 2U << 20;
 
-static size_t wovenBytesOf(const Entry &Each) {
-  constexpr size_t BytesPerArm = 100;
+static size_t schemaBytesOf(const PendingPatch &Pending) {
+  constexpr size_t BytesPerVariant = 100;
   size_t Bytes = 0;
-  for (const Arm &Made : Each.Placed.Arms)
-    Bytes += BytesPerArm + (Made.Hole ? Made.Hole->size() : Made.Text.size());
+  for (const Variant &Alternative : Pending.Placed.Variants)
+    Bytes +=
+        BytesPerVariant + (Alternative.Compared ? Alternative.Compared->size()
+                                                : Alternative.Text.size());
   return Bytes;
 }
 
 /// Adds a multiple of `Ways` batches, unless they would be very small.
-static void addBatches(Entries Whole, unsigned Ways, std::vector<Entries> &To) {
+static void addBatches(PendingPatches Whole, unsigned Ways,
+                       std::vector<PendingPatches> &To) {
   size_t Total = 1;
-  for (const Entry *Each : Whole)
-    Total += wovenBytesOf(*Each);
+  for (const PendingPatch *Pending : Whole)
+    Total += schemaBytesOf(*Pending);
   const size_t Count = Ways * llvm::divideCeil(Total, MaxBatchBytes * Ways);
   const size_t Limit = std::max(Total / Count, MinBatchBytes);
 
-  llvm::stable_sort(Whole, [](const Entry *A, const Entry *B) {
+  llvm::stable_sort(Whole, [](const PendingPatch *A, const PendingPatch *B) {
     return A->site() < B->site();
   });
-  std::set<Site> Sites;
+  std::set<SchemaSite> Sites;
   size_t Bytes = 0;
-  for (Entry *Each : Whole) {
-    const bool AtBoundary = !Sites.contains(Each->site());
+  for (PendingPatch *Pending : Whole) {
+    const bool AtBoundary = !Sites.contains(Pending->site());
     if (Sites.empty() || Bytes > (AtBoundary ? Limit : 2 * MaxBatchBytes) ||
-        Sites.size() > switches::MaxSites / 2) {
+        Sites.size() > control::MaxSites / 2) {
       To.emplace_back();
       Sites.clear();
       Bytes = 0;
     }
-    To.back().push_back(Each);
-    Bytes += wovenBytesOf(*Each);
-    for (const Arm &Made : Each->Placed.Arms)
-      Sites.insert(Made.Where);
+    To.back().push_back(Pending);
+    Bytes += schemaBytesOf(*Pending);
+    for (const Variant &Alternative : Pending->Placed.Variants)
+      Sites.insert(Alternative.Where);
   }
 }
 
-std::vector<Entries> splitIntoBatches(const Entries &All, const Project &Proj,
-                                      unsigned Jobs) {
+std::vector<PendingPatches> splitIntoBatches(const PendingPatches &All,
+                                             const Project &Proj,
+                                             unsigned Jobs) {
   std::map<StringRef, size_t> Readers;
-  const auto IsShared = [&](const Arm &Made) {
-    const auto [Known, IsNew] = Readers.try_emplace(Made.Where.File);
+  const auto IsShared = [&](const Variant &Alternative) {
+    const auto [Known, IsNew] = Readers.try_emplace(Alternative.Where.File);
     if (IsNew)
-      Known->second = Proj.unitsReading(Made.Where.File).size();
+      Known->second = Proj.unitsReading(Alternative.Where.File).size();
     return Known->second > 1;
   };
-  Entries Shared, Own;
-  for (Entry *Each : All)
-    (llvm::any_of(Each->Placed.Arms, IsShared) ? Shared : Own).push_back(Each);
-  std::vector<Entries> Batches;
+  PendingPatches Shared, Own;
+  for (PendingPatch *Pending : All)
+    (llvm::any_of(Pending->Placed.Variants, IsShared) ? Shared : Own)
+        .push_back(Pending);
+  std::vector<PendingPatches> Batches;
   addBatches(std::move(Shared), 1, Batches);
   addBatches(std::move(Own), Jobs, Batches);
   return Batches;
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

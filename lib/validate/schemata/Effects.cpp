@@ -8,7 +8,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 using namespace clang;
 
@@ -54,11 +54,11 @@ static std::vector<QualType> typeArgumentsOf(const CXXRecordDecl &Class) {
   std::vector<QualType> Types;
   if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(&Class))
     for (const TemplateArgument &Given : Instance->getTemplateArgs().asArray())
-      for (const TemplateArgument &One :
+      for (const TemplateArgument &Argument :
            Given.getKind() == TemplateArgument::Pack ? Given.pack_elements()
                                                      : ArrayRef(Given))
-        if (One.getKind() == TemplateArgument::Type)
-          Types.push_back(One.getAsType());
+        if (Argument.getKind() == TemplateArgument::Type)
+          Types.push_back(Argument.getAsType());
   return Types;
 }
 
@@ -294,4 +294,4 @@ bool Effects::hidesEffects(QualType Type) {
   return Hides[Tag] = Found;
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

@@ -5,7 +5,7 @@
 #include "clang/AST/DeclCXX.h"
 #include "llvm/ADT/StringSet.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// The functions and methods of the standard library that only read.
 const llvm::StringSet<> &standardReaders();
@@ -39,4 +39,4 @@ private:
   unsigned CallDepth = 0;
 };
 
-} // namespace repair::woven
+} // namespace repair::schemata

@@ -1,21 +1,21 @@
 #include "validate/schemata/Prelude.h"
 
-#include "runtime/schemata/Board.h"
+#include "runtime/schemata/ControlBlock.h"
 #include "support/Error.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// Valid as C89 and as C++98. It includes nothing, since it stands ahead of the
 /// file's feature-test macros, and needs nothing linked. It calls only names
 /// that no program defines for itself, which `open` and `read` are not.
 ///
-/// A process whose environment was cleared finds the board in the environment
-/// that it or an ancestor started with. A static one has no loader, auxiliary
-/// value 7, and so can only say which sites it reached.
+/// A process whose environment was cleared finds the control block in the
+/// environment that it or an ancestor started with. A static one has no loader,
+/// auxiliary value 7, and so can only say which sites it reached.
 static constexpr const char *CommonPrelude = R"text(
 struct __cr_calls {
   int (*reach)(int); void (*announce)(int); int (*attach)(const char *);
-  int (*arm)(int); void (*open)(int);
+  int (*variant)(int); void (*open)(int);
   int (*next)(int, const void *, int); int (*guard)(void *); void *buffer;
   int (*flip)(unsigned, unsigned);
 };
@@ -31,14 +31,14 @@ extern int __cr_fseek(void *, long, int) __asm__("fseek");
 extern int __cr_fputc(int, void *) __asm__("fputc");
 extern int __cr_fclose(void *) __asm__("fclose");
 extern int __cr_sprintf(char *, const char *, ...) __asm__("sprintf");
-static char __cr_board[4096];
+static char __cr_control[4096];
 static void __cr_search(void *file) {
   const char *name = __CR_VARIABLE "=";
   int byte, at = 0, size = 0;
   while ((byte = __cr_fgetc(file)) > 0 || (byte == 0 && !size))
     if (!byte) at = 0;
     else if (at >= 0 && name[at]) at = byte == name[at] ? at + 1 : -1;
-    else if (at >= 0 && size < 4095) __cr_board[size++] = (char)byte;
+    else if (at >= 0 && size < 4095) __cr_control[size++] = (char)byte;
   __cr_fclose(file);
 }
 static void __cr_find(void) {
@@ -46,7 +46,7 @@ static void __cr_find(void) {
   int process = 0;
   void *file = __cr_fopen("/proc/self/stat", "r");
   if (file) { __cr_fscanf(file, "%d", &process); __cr_fclose(file); }
-  while (process > 0 && !__cr_board[0]) {
+  while (process > 0 && !__cr_control[0]) {
     __cr_sprintf(path, "/proc/%d/environ", process);
     if ((file = __cr_fopen(path, "r"))) __cr_search(file);
     __cr_sprintf(path, "/proc/%d/stat", process);
@@ -59,9 +59,9 @@ static void __cr_find(void) {
 }
 static int __cr_missed(int site) {
   static char told[__CR_SITES];
-  if (__cr_board[0] && !told[site]) {
+  if (__cr_control[0] && !told[site]) {
     int saved = *__cr_errno();
-    void *file = __cr_fopen(__cr_board, "r+");
+    void *file = __cr_fopen(__cr_control, "r+");
     told[site] = 1;
     if (file) { __cr_fseek(file, site, 0); __cr_fputc(1, file); __cr_fclose(file); }
     *__cr_errno() = saved;
@@ -74,13 +74,13 @@ static struct __cr_calls *__cr_load(void) {
   struct __cr_calls *found = 0;
   char path[4100];
   int saved = *__cr_errno();
-  const char *board = __cr_getenv(__CR_VARIABLE);
-  if (board) __cr_sprintf(__cr_board, "%.4095s", board); else __cr_find();
-  __cr_sprintf(path, "%s.so", __cr_board);
-  if (__cr_board[0] && __cr_getauxval(7))
+  const char *block = __cr_getenv(__CR_VARIABLE);
+  if (block) __cr_sprintf(__cr_control, "%.4095s", block); else __cr_find();
+  __cr_sprintf(path, "%s.so", __cr_control);
+  if (__cr_control[0] && __cr_getauxval(7))
     found = (struct __cr_calls *)__cr_dlsym(__cr_dlopen(path, 2),
                                             "ClangRepairSwitches");
-  if (!found || !found->attach(__cr_board)) found = &off;
+  if (!found || !found->attach(__cr_control)) found = &off;
   *__cr_errno() = saved;
   return found;
 }
@@ -92,20 +92,20 @@ static struct __cr_calls *__cr(void) {
 )text";
 
 std::string preludeFor(unsigned FirstSite) {
-  return format(R"(#ifndef CLANG_REPAIR_WOVEN
-#define CLANG_REPAIR_WOVEN
+  return format(R"(#ifndef CLANG_REPAIR_SCHEMA
+#define CLANG_REPAIR_SCHEMA
 #define __CR_VARIABLE "{0}"
 #define __CR_SITES {1}{2}#endif
-#ifndef CLANG_REPAIR_WOVEN_{3}
-#define CLANG_REPAIR_WOVEN_{3}
+#ifndef CLANG_REPAIR_SCHEMA_{3}
+#define CLANG_REPAIR_SCHEMA_{3}
 __attribute__((constructor)) static void __cr_announce{3}(void) {{
   __cr()->announce({3});
 }
 #endif
 #line 1
 )",
-                switches::BoardVariable, switches::MaxSites, CommonPrelude,
+                control::ControlVariable, control::MaxSites, CommonPrelude,
                 FirstSite);
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

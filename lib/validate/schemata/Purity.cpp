@@ -5,7 +5,7 @@
 #include "clang/Frontend/ASTUnit.h"
 #include "clang/Lex/Preprocessor.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 namespace {
 
 using namespace clang;
@@ -169,10 +169,10 @@ private:
         !SeenMacros.insert(Name).second)
       return;
     std::string Body;
-    for (const Token &Each : History->getMacroInfo()->tokens()) {
-      if (const IdentifierInfo *Inner = Each.getIdentifierInfo())
+    for (const Token &Tok : History->getMacroInfo()->tokens()) {
+      if (const IdentifierInfo *Inner = Tok.getIdentifierInfo())
         classifyMacro(Inner);
-      Body += (Each.hasLeadingSpace() ? " " : "") + Macros.getSpelling(Each);
+      Body += (Tok.hasLeadingSpace() ? " " : "") + Macros.getSpelling(Tok);
     }
     if (!Snippet(Body).isPure(Names))
       Names.Effectful.insert(Name->getName());
@@ -203,4 +203,4 @@ PureNames findPureNames(clang::ASTUnit &AST) {
   return PurityFinder(AST, Project, Operators).find();
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

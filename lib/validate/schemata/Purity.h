@@ -7,10 +7,10 @@ namespace clang {
 class ASTUnit;
 } // namespace clang
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// A name counts as pure only if all that the project declares under it is
 /// proven to be.
 PureNames findPureNames(clang::ASTUnit &AST);
 
-} // namespace repair::woven
+} // namespace repair::schemata

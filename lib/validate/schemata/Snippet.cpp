@@ -2,16 +2,16 @@
 
 #include "clang/Lex/Lexer.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 using namespace clang::tok;
 
 static const clang::LangOptions &snippetLanguage() {
   static const clang::LangOptions Language = [] {
-    clang::LangOptions Made;
-    Made.CPlusPlus = Made.CPlusPlus11 = Made.CPlusPlus14 = true;
-    Made.LineComment = Made.RawStringLiterals = true;
-    return Made;
+    clang::LangOptions Options;
+    Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = true;
+    Options.LineComment = Options.RawStringLiterals = true;
+    return Options;
   }();
   return Language;
 }
@@ -53,22 +53,21 @@ ByteSpan Snippet::spanOf(size_t First, size_t Last) const {
 
 bool Snippet::isExpression() const {
   return Balanced && !Tokens.empty() && Tokens.front().Kind != l_brace &&
-         llvm::none_of(Tokens, [](const Token &Each) {
-           return Each.Depth == 0 && isAnyOf(Each.Kind, {semi, comma, hash});
+         llvm::none_of(Tokens, [](const Token &Tok) {
+           return Tok.Depth == 0 && isAnyOf(Tok.Kind, {semi, comma, hash});
          });
 }
 
 bool Snippet::hasOuterCase() const {
   // The depth of each `switch` whose body is open.
   std::vector<int> Switches;
-  for (const Token &Each : Tokens) {
-    if (Each.Text == "switch")
-      Switches.push_back(Each.Depth);
-    else if (Switches.empty() &&
-             (Each.Text == "case" || Each.Text == "default"))
+  for (const Token &Tok : Tokens) {
+    if (Tok.Text == "switch")
+      Switches.push_back(Tok.Depth);
+    else if (Switches.empty() && (Tok.Text == "case" || Tok.Text == "default"))
       return true;
-    else if (!Switches.empty() && Each.Kind == r_brace &&
-             Each.Depth == Switches.back())
+    else if (!Switches.empty() && Tok.Kind == r_brace &&
+             Tok.Depth == Switches.back())
       Switches.pop_back();
   }
   return false;
@@ -82,9 +81,9 @@ bool Snippet::isStatements() const {
 
 bool Snippet::isClosedStatement() const {
   return !Tokens.empty() && isStatements() &&
-         llvm::none_of(llvm::drop_end(Tokens), [](const Token &Each) {
-           return Each.Depth == 0 &&
-                  (Each.Text == "if" || isAnyOf(Each.Kind, {semi, r_brace}));
+         llvm::none_of(llvm::drop_end(Tokens), [](const Token &Tok) {
+           return Tok.Depth == 0 &&
+                  (Tok.Text == "if" || isAnyOf(Tok.Kind, {semi, r_brace}));
          });
 }
 
@@ -105,9 +104,9 @@ static bool opensImpureCall(ArrayRef<Snippet::Token> Tokens, size_t Index,
            !Names.Callable.contains(Tokens[Index - 2].Text);
   if (Before.Kind != greater || Before.Text.end() != Tokens[Index].Text.begin())
     return false;
-  for (size_t Open = Index - 1; Open > 0; --Open)
-    if (Tokens[Open].Kind == less)
-      return !Names.Callable.contains(Tokens[Open - 1].Text);
+  for (size_t Less = Index - 1; Less > 0; --Less)
+    if (Tokens[Less].Kind == less)
+      return !Names.Callable.contains(Tokens[Less - 1].Text);
   return false;
 }
 
@@ -121,25 +120,25 @@ static bool isDereferenced(ArrayRef<Snippet::Token> Tokens, size_t Index) {
 }
 
 bool Snippet::isPure(const PureNames &Names) const {
-  for (auto [Index, Each] : llvm::enumerate(Tokens)) {
+  for (auto [Index, Tok] : llvm::enumerate(Tokens)) {
     const TokenKind After =
         Index + 1 < Tokens.size() ? Tokens[Index + 1].Kind : eof;
-    if (isAnyOf(Each.Kind,
+    if (isAnyOf(Tok.Kind,
                 {equal, plusequal, minusequal, starequal, slashequal,
                  percentequal, ampequal, pipeequal, caretequal, lesslessequal,
                  greatergreaterequal, plusplus, minusminus, l_brace, semi}))
       return false;
-    if (Names.Effectful.contains(Each.Text) && After != period)
+    if (Names.Effectful.contains(Tok.Text) && After != period)
       return false;
-    if (Names.LeadToEffects.contains(Each.Text) &&
+    if (Names.LeadToEffects.contains(Tok.Text) &&
         (After == l_square ||
          (After != arrow && isDereferenced(Tokens, Index))))
       return false;
     // Anything but a plain shift may be a stream.
-    if (Names.IsCxx && isAnyOf(Each.Kind, {lessless, greatergreater}) &&
+    if (Names.IsCxx && isAnyOf(Tok.Kind, {lessless, greatergreater}) &&
         After != numeric_constant)
       return false;
-    if (Each.Kind == l_paren && Index > 0 &&
+    if (Tok.Kind == l_paren && Index > 0 &&
         opensImpureCall(Tokens, Index, Names))
       return false;
   }
@@ -148,33 +147,33 @@ bool Snippet::isPure(const PureNames &Names) const {
 
 std::vector<StringRef> Snippet::labels() const {
   std::vector<StringRef> Names;
-  for (size_t At = 0; At + 1 < Tokens.size(); ++At)
-    if (Tokens[At].Kind == raw_identifier && Tokens[At + 1].Kind == colon &&
-        Tokens[At].Text != "default" &&
-        (At == 0 ||
-         isAnyOf(Tokens[At - 1].Kind, {semi, l_brace, r_brace, colon})))
-      Names.push_back(Tokens[At].Text);
+  for (size_t Pos = 0; Pos + 1 < Tokens.size(); ++Pos)
+    if (Tokens[Pos].Kind == raw_identifier && Tokens[Pos + 1].Kind == colon &&
+        Tokens[Pos].Text != "default" &&
+        (Pos == 0 ||
+         isAnyOf(Tokens[Pos - 1].Kind, {semi, l_brace, r_brace, colon})))
+      Names.push_back(Tokens[Pos].Text);
   return Names;
 }
 
 std::vector<ByteSpan> Snippet::conditions() const {
   std::vector<ByteSpan> Spans;
-  for (size_t At = 0; Balanced && At + 2 < Tokens.size(); ++At) {
-    if (Tokens[At].Text != "if" || Tokens[At + 1].Kind != l_paren)
+  for (size_t Pos = 0; Balanced && Pos + 2 < Tokens.size(); ++Pos) {
+    if (Tokens[Pos].Text != "if" || Tokens[Pos + 1].Kind != l_paren)
       continue;
-    size_t Close = At + 2;
-    while (Tokens[Close].Depth > Tokens[At].Depth)
+    size_t Close = Pos + 2;
+    while (Tokens[Close].Depth > Tokens[Pos].Depth)
       ++Close;
-    if (Close > At + 2)
-      Spans.push_back(spanOf(At + 2, Close - 1));
+    if (Close > Pos + 2)
+      Spans.push_back(spanOf(Pos + 2, Close - 1));
   }
   return Spans;
 }
 
 std::vector<ByteSpan> Snippet::clauses() const {
   auto AtTop = [&](std::initializer_list<TokenKind> Kinds) {
-    return llvm::any_of(Tokens, [&](const Token &Each) {
-      return Each.Depth == 0 && isAnyOf(Each.Kind, Kinds);
+    return llvm::any_of(Tokens, [&](const Token &Tok) {
+      return Tok.Depth == 0 && isAnyOf(Tok.Kind, Kinds);
     });
   };
   if (AtTop({question, equal}))
@@ -182,15 +181,15 @@ std::vector<ByteSpan> Snippet::clauses() const {
   const TokenKind Joint = AtTop({pipepipe}) ? pipepipe : ampamp;
   std::vector<ByteSpan> Spans;
   size_t First = 0;
-  for (size_t At = 0; At <= Tokens.size(); ++At) {
-    if (At < Tokens.size() &&
-        (Tokens[At].Depth > 0 || Tokens[At].Kind != Joint))
+  for (size_t Pos = 0; Pos <= Tokens.size(); ++Pos) {
+    if (Pos < Tokens.size() &&
+        (Tokens[Pos].Depth > 0 || Tokens[Pos].Kind != Joint))
       continue;
-    if (At > First)
-      Spans.push_back(spanOf(First, At - 1));
-    First = At + 1;
+    if (Pos > First)
+      Spans.push_back(spanOf(First, Pos - 1));
+    First = Pos + 1;
   }
   return Spans;
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

@@ -5,7 +5,7 @@
 #include "clang/Basic/TokenKinds.h"
 #include "llvm/ADT/StringSet.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// Bytes from `Begin` up to `End`.
 struct ByteSpan {
@@ -39,7 +39,7 @@ public:
   struct Token {
     clang::tok::TokenKind Kind;
     StringRef Text;
-    /// How many brackets are open round it. A bracket is outside itself.
+    /// How many brackets are open around it. A bracket is outside itself.
     int Depth;
   };
 
@@ -74,4 +74,4 @@ private:
   bool Balanced = true;
 };
 
-} // namespace repair::woven
+} // namespace repair::schemata

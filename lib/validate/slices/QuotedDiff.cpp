@@ -3,7 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
-namespace repair::woven {
+namespace repair::schemata {
 namespace {
 
 using LineBag = std::multiset<std::string>;
@@ -26,11 +26,11 @@ struct DiffSides {
   LineBag Left, Right, Both;
 };
 
-DiffSides firstDiffIn(StringRef Said) {
+DiffSides firstDiffIn(StringRef Report) {
   const llvm::Regex Hunk("^(@@ -[0-9]|[0-9,]+[acd][0-9,]+$)");
   DiffSides Found;
   bool Started = false;
-  for (StringRef Line : llvm::split(Said, '\n')) {
+  for (StringRef Line : llvm::split(Report, '\n')) {
     if (Hunk.match(Line))
       Started = true;
     else if (!Started || Line.starts_with("\\"))
@@ -53,10 +53,10 @@ bool readsAlike(StringRef Output, StringRef Other) {
   return Output == Other || lettersByLine(Output) == lettersByLine(Other);
 }
 
-std::optional<QuotedDiff> QuotedDiff::find(StringRef Said, StringRef Actual) {
+std::optional<QuotedDiff> QuotedDiff::find(StringRef Report, StringRef Actual) {
   QuotedDiff Found;
   const LineBag Old = lettersByLine(Actual);
-  const DiffSides Diff = firstDiffIn(Said);
+  const DiffSides Diff = firstDiffIn(Report);
   const auto Suppose = [&](const LineBag &Dropped, LineBag Added) {
     LineBag Quoted = Dropped;
     Quoted.insert(Diff.Both.begin(), Diff.Both.end());
@@ -76,4 +76,4 @@ bool QuotedDiff::allows(StringRef Output) const {
   return llvm::is_contained(Wanted, lettersByLine(Output));
 }
 
-} // namespace repair::woven
+} // namespace repair::schemata

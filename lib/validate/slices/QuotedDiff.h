@@ -4,7 +4,7 @@
 #include "support/Error.h"
 #include <set>
 
-namespace repair::woven {
+namespace repair::schemata {
 
 /// Lines are compared by their letters and digits and in no order, since a
 /// script may forgive the rest.
@@ -12,9 +12,9 @@ bool readsAlike(StringRef Output, StringRef Other);
 
 class QuotedDiff {
 public:
-  /// Nothing unless `Said` holds a unified or a normal diff, either way round,
-  /// of `Actual`.
-  static std::optional<QuotedDiff> find(StringRef Said, StringRef Actual);
+  /// Nothing unless `Report` holds a unified or a normal diff, either way
+  /// round, of `Actual`.
+  static std::optional<QuotedDiff> find(StringRef Report, StringRef Actual);
 
   /// Whether it reads like an output that the diff leads to.
   bool allows(StringRef Output) const;
@@ -24,4 +24,4 @@ private:
   std::vector<std::multiset<std::string>> Wanted;
 };
 
-} // namespace repair::woven
+} // namespace repair::schemata

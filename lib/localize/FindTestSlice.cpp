@@ -1,0 +1,250 @@
+#include "localize/FindTestSlice.h"
+
+#include "localize/signals/FailureMessages.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include <set>
+
+namespace repair {
+namespace {
+
+/// In blocks. A shorter test costs little more than the fork that runs it.
+constexpr uint64_t LongRun = 500'000;
+/// A test slice has to be this many times shorter than its test.
+constexpr uint64_t LeastSaving = 3;
+
+/// How often each step had run before the epoch that starts at a position.
+std::vector<uint64_t> countsBefore(const Trace &Ran, size_t Position) {
+  std::vector<uint64_t> Counts;
+  for (const BlockStep &Step : Ran.Steps)
+    Counts.push_back(Step.Count);
+  for (size_t Pos = Ran.Log.size(); Pos-- > Position;)
+    Counts[Ran.Log[Pos]] = Ran.Counts[Pos] - 1;
+  return Counts;
+}
+
+/// Counts the lines in the epochs that hold the log from `Begin` to `End`.
+/// Returns their share of all that ran.
+double countLines(const Trace &Ran, size_t Begin, size_t End,
+                  const FileTable &Files, TestSlice &Into) {
+  size_t First = 0, Last = Ran.Log.size();
+  for (const Trace::Mark &Mark : Ran.Marks) {
+    First = Mark.Position <= Begin ? Mark.Position : First;
+    Last = Mark.Position >= End ? std::min(Last, Mark.Position) : Last;
+  }
+  const auto Before = countsBefore(Ran, First), After = countsBefore(Ran, Last);
+  double Inside = 0, All = 1;
+  for (auto [Step, From, To] : llvm::zip(Ran.Steps, Before, After)) {
+    const uint64_t Count = To - std::min(From, To);
+    Inside += Count;
+    All += Step.Count;
+    for (const CoverageFact &Fact : Step.Covers)
+      if (!Fact.Way && Files.Editable[Fact.Where.File]) {
+        TestSlice::Runs &Own =
+            Into.Lines[{Files.Names[Fact.Where.File], Fact.Where.Line}];
+        Own.Inside += Count;
+        Own.InAll += Step.Count;
+      }
+  }
+  return Inside / All;
+}
+
+/// The word with which the test marks its failures, if it is plain that a run
+/// that passes would not print it.
+std::string failureMark(StringRef Output, const FileTable &Files) {
+  const std::vector<FailureMessage> Messages = failureMessagesIn(Output, Files);
+  if (Messages.empty())
+    return "";
+  const StringRef Word = Messages.front().Word;
+  const bool StandsOut = Messages.front().Check.Line || Word.starts_with("[") ||
+                         llvm::none_of(Word, llvm::isLower);
+  size_t InMessages = 0;
+  for (const FailureMessage &Message : Messages)
+    InMessages += Message.Text.split('\n').first.count(Word);
+  return StandsOut && InMessages == Output.count(Word) ? Word.str() : "";
+}
+
+std::optional<TestSlice> casesOf(const Trace &Ran, const Failure &First,
+                                 const FileTable &Files) {
+  TestSlice Found{.FailureText = failureMark(Ran.Output, Files)};
+  const bool OnlyCrashes = !First.Stack.empty() && First.End == Ran.Log.size();
+  if ((Found.FailureText.empty() && !OnlyCrashes) ||
+      countLines(Ran, First.Begin, First.End, Files, Found) * LeastSaving > 1)
+    return std::nullopt;
+  return Found;
+}
+
+/// What the test printed from the start of a process to that of the next.
+StringRef printedAbout(const Trace &Ran, size_t Index) {
+  return StringRef(Ran.Output)
+      .slice(Ran.Starts[Index].Printed, Index + 1 < Ran.Starts.size()
+                                            ? Ran.Starts[Index + 1].Printed
+                                            : StringRef::npos);
+}
+
+bool isMostlySilent(const Trace &Ran) {
+  size_t Silent = 0;
+  for (size_t Index = 0; Index < Ran.Starts.size(); ++Index)
+    Silent += printedAbout(Ran, Index).empty();
+  return 2 * Silent >= Ran.Starts.size();
+}
+
+/// The line with which a script says that the process failed. If the script
+/// says nothing of most processes, the first line names this one, whatever its
+/// fault.
+std::string lineAbout(const Trace &Ran, size_t Index, const Failure &First) {
+  const StringRef Messages =
+      isMostlySilent(Ran) ? printedAbout(Ran, Index) : StringRef(First.Message);
+  StringRef Line = Messages.ltrim().split('\n').first;
+  // A lone "FAILED" is of this process only with the line before it.
+  if (const StringRef Output = Ran.Output; llvm::all_of(Line, llvm::isAlpha)) {
+    const size_t Begin = Output.find(Line, Ran.Starts[Index].Printed);
+    const size_t Before = Output.take_front(Begin).rtrim().rfind('\n') + 1;
+    Line = Line.empty() || Begin == StringRef::npos
+               ? ""
+               : Output.slice(Before, Begin + Line.size());
+  }
+  return StringRef(Ran.Output).count(Line) == 1 ? Line.str() : "";
+}
+
+/// A script may report all its failures after its last process. Then that one
+/// is to blame only if the report quotes what it was given.
+bool causesFailure(const Trace &Ran, size_t Index, const Failure &First) {
+  if (!First.Stack.empty() || Index + 1 < Ran.Starts.size())
+    return true;
+  const TracedProcess &Given = *Ran.Starts[Index].Given;
+  const StringRef Input = StringRef(Given.Input).ltrim().split('\n').first;
+  const StringRef Quoted = Input.empty() ? StringRef(Given.Args.back()) : Input;
+  return Quoted.size() > 3 && printedAbout(Ran, Index).contains(Quoted);
+}
+
+/// A process names its program as the script did, or by a path in our copy.
+std::optional<TracedProcess> withProgramOf(const Project &Proj,
+                                           TracedProcess Given) {
+  using llvm::sys::path::filename;
+  const auto IsIt = [&](const Program &Linked) {
+    return filename(Linked.Path) == filename(Given.Args.front());
+  };
+  if (llvm::count_if(Proj.Programs, IsIt) != 1)
+    return std::nullopt;
+  Given.Args.front() = llvm::find_if(Proj.Programs, IsIt)->Path;
+  return Given;
+}
+
+/// The processes after which the script reports a failure or, if it is mostly
+/// silent, prints anything.
+std::set<size_t> failingProcesses(const Trace &Ran, const FileTable &Files) {
+  std::set<size_t> Failing;
+  if (isMostlySilent(Ran)) {
+    for (size_t Index = 0; Index < Ran.Starts.size(); ++Index)
+      if (!printedAbout(Ran, Index).empty())
+        Failing.insert(Index);
+    return Failing;
+  }
+  for (const FailureMessage &Message : failureMessagesIn(Ran, Files))
+    if (const auto Next = std::ranges::upper_bound(Ran.Starts, Message.Offset,
+                                                   {}, &Trace::Start::Printed);
+        Next != Ran.Starts.begin())
+      Failing.insert(Next - Ran.Starts.begin() - 1);
+  return Failing;
+}
+
+void addPassingProcesses(const Trace &Ran, size_t Culprit,
+                         const FileTable &Files, const Project &Proj,
+                         TestSlice &Into) {
+  constexpr size_t Most = 1000;
+  const std::set<size_t> Failing = failingProcesses(Ran, Files);
+  // Unless the script reports failures as it goes, the others may have failed
+  // too.
+  if (Culprit + 1 == Ran.Starts.size() || !Failing.contains(Culprit))
+    return;
+  for (size_t Index = 0;
+       Index + 1 < Ran.Starts.size() && Into.PassingProcesses.size() < Most;
+       ++Index) {
+    const Trace::Start &Start = Ran.Starts[Index];
+    if (!Start.Given || Failing.contains(Index))
+      continue;
+    std::optional<TracedProcess> Given = withProgramOf(Proj, *Start.Given);
+    if (!Given)
+      continue;
+    std::vector<LineId> Lines;
+    for (size_t Pos = Start.Position; Pos < Ran.Starts[Index + 1].Position;
+         ++Pos)
+      for (const CoverageFact &Fact : Ran.Steps[Ran.Log[Pos]].Covers)
+        if (Files.Editable[Fact.Where.File])
+          Lines.push_back(Fact.Where);
+    sortUnique(Lines);
+    for (LineId Line : Lines)
+      Into.PassingProcessesAt[{Files.Names[Line.File], Line.Line}].push_back(
+          Into.PassingProcesses.size());
+    Into.PassingProcesses.push_back(std::move(*Given));
+  }
+}
+
+Expected<std::optional<TestSlice>>
+processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
+          const Project &Proj, TraceAlone Again) {
+  const auto Next = std::ranges::lower_bound(Ran.Starts, First.End, {},
+                                             &Trace::Start::Position);
+  if (Next == Ran.Starts.begin() || Ran.Starts.size() != Ran.Processes ||
+      !Next[-1].Given)
+    return std::nullopt;
+  const size_t Index = Next - Ran.Starts.begin() - 1;
+  const bool IsLast = Next == Ran.Starts.end();
+  TestSlice Found{withProgramOf(Proj, *Next[-1].Given), Ran.Processes == 1,
+                  lineAbout(Ran, Index, First), printedAbout(Ran, Index).str()};
+  if (!Found.Process ||
+      (!Found.IsOnlyProcess &&
+       (Found.FailureText.empty() || !causesFailure(Ran, Index, First))))
+    return std::nullopt;
+  countLines(Ran, Next[-1].Position, IsLast ? Ran.Log.size() : Next->Position,
+             Files, Found);
+
+  // Addresses sway a program a little.
+  constexpr double Tolerance = 0.02;
+  const double Blocks = (IsLast ? Ran.Clock : Next->Clock) - Next[-1].Clock;
+  const std::optional<Trace> Alone = TRY(Again(*Found.Process));
+  if (!Alone || std::abs(Alone->Clock - Blocks) > Tolerance * Blocks)
+    return std::nullopt;
+  addPassingProcesses(Ran, Index, Files, Proj, Found);
+  return Found;
+}
+
+bool startsOthers(const Test &Case, const Trace &Ran) {
+  return !Case.Starts || Ran.Processes > 1;
+}
+
+} // namespace
+
+Command TracedProcess::within(Command Test) const {
+  // These describe the sandbox that it was seen in.
+  const auto IsOurs = [](StringRef Name) {
+    return Name.starts_with("LD_") || Name.starts_with("CLANG_REPAIR_") ||
+           Name == "TMPDIR";
+  };
+  for (const auto &[Name, Value] : Env)
+    if (!IsOurs(Name))
+      Test.Env[Name] = Value;
+  Test.Args = Args;
+  Test.Directory = Directory;
+  Test.Input = Input;
+  return Test;
+}
+
+bool isWorthSlicing(const Test &Case, const FailingRun &Run) {
+  return !Run.Hangs && !Run.PrintsAnswer && !Run.Ran.Cut &&
+         !Run.Ran.Log.empty() &&
+         (startsOthers(Case, Run.Ran) ||
+          (Case.Direct && !Case.IsCase && Run.Ran.Clock >= LongRun));
+}
+
+Expected<std::optional<TestSlice>>
+sliceOf(const Test &Case, const FailingRun &Run, const SourceOutlines &Code,
+        const Project &Proj, TraceAlone Again) {
+  const Failure First = timelineOf(Run, Code).Failures.front();
+  if (startsOthers(Case, Run.Ran))
+    return processOf(Run.Ran, First, Code.files(), Proj, Again);
+  return casesOf(Run.Ran, First, Code.files());
+}
+
+} // namespace repair

@@ -1,0 +1,45 @@
+// A test slice: the small part of a long test in which it first goes wrong.
+#pragma once
+
+#include "core/SourceFiles.h"
+#include "sandbox/Process.h"
+
+namespace repair {
+
+/// All that a process was given.
+struct TracedProcess {
+  std::vector<std::string> Args;
+  std::string Directory;
+  Environment Env;
+  std::string Input;
+
+  /// The test's own command, with this in place of its program.
+  Command within(Command Test) const;
+};
+
+/// It is one of the processes that a script starts, or else a few cases of a
+/// program that cannot be told which to run.
+struct TestSlice {
+  /// Started alone, it does what it did in the test and writes no file.
+  std::optional<TracedProcess> Process;
+  /// The test starts no other process of the code under test.
+  bool IsOnlyProcess = false;
+  /// What the test prints only on a failure: for a process, the line about that
+  /// one; for cases, the word that marks any. Empty if there is no such thing.
+  std::string FailureText;
+  /// For a process, all that the script printed about it.
+  std::string Output;
+
+  struct Runs {
+    uint64_t Inside = 0, InAll = 0;
+  };
+  /// At most how often the test runs each line.
+  std::map<Location, Runs> Lines;
+
+  /// The script's other processes for which it reported no failure, and for
+  /// each line those of them that run it.
+  std::vector<TracedProcess> PassingProcesses;
+  std::map<Location, std::vector<unsigned>> PassingProcessesAt;
+};
+
+} // namespace repair

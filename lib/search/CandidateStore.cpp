@@ -1,0 +1,170 @@
+#include "search/CandidateStore.h"
+
+#include "core/Counter.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace repair {
+
+static Counter NumConfirmations("plain.confirmations");
+static Counter NumOverturned("plain.overturned");
+
+CandidateRecord &CandidateStore::add(Candidate Proposed, double Suspicion) {
+  CandidateRecord *&Known = ByPatch[Proposed.Change];
+  if (!Known)
+    Known = &All.emplace_back();
+  else if (Known->priorScore() >= Suspicion * Proposed.Prior)
+    return *Known;
+  static_cast<Candidate &>(*Known) = std::move(Proposed);
+  Known->Suspicion = Suspicion;
+  return *Known;
+}
+
+Expected<std::vector<Verdict>>
+CandidateStore::judge(Validator &By, const CandidateRecords &Records,
+                      const TestGoal &Goal, const Deadline &Until) {
+  std::vector<Patch> Patches;
+  for (const CandidateRecord *Record : Records)
+    Patches.push_back(Record->Change);
+  const Stopwatch Clock;
+  std::vector<Verdict> Verdicts = TRY(By.judge(Patches, Goal, Until));
+  Spent += Clock.elapsed();
+  return Verdicts;
+}
+
+Error CandidateStore::screen(const CandidateRecords &Records,
+                             const TestGoal &Goal, const Deadline &Until) {
+  if (Records.empty() || Until.expired())
+    return Error::success();
+  Status.phase("trying candidates", Records.size());
+  std::vector<Verdict> Verdicts = TRY(judge(Screening, Records, Goal, Until));
+  for (auto [Record, Validation] : llvm::zip(Records, Verdicts)) {
+    if (Record->Confirmed || Validation.Result == Verdict::Untried)
+      continue;
+    if (Validation.Result == Verdict::Passes &&
+        Goal.Failing.size() < Whole.Failing.size())
+      Validation.Result = Verdict::Partial;
+    if (Validation.survives() && Goal.Passing.size() < Whole.Passing.size())
+      Validation.Result = Record->Validation.Result;
+    Record->Validation = std::move(Validation);
+  }
+  return Error::success();
+}
+
+void CandidateStore::penalizeLineOf(const CandidateRecord &Rejected) {
+  ++NumOverturned;
+  const Location &Where = Rejected.Where;
+  for (CandidateRecord &Record : All)
+    if (Record.Validation.survives() && Record.Where.Line == Where.Line &&
+        Record.Where.File == Where.File)
+      ++Record.Overfitting.Overturned;
+}
+
+Error CandidateStore::confirm(const CandidateRecords &Records,
+                              const Deadline &Until) {
+  if (Records.empty() || Until.expired())
+    return Error::success();
+  Status.phase("confirming", Records.size());
+  NumConfirmations += Records.size();
+  TestGoal Goal = Whole;
+  Goal.EveryTest = Goal.Patient = true;
+  std::vector<Verdict> Verdicts = TRY(judge(Plain, Records, Goal, Until));
+  CandidateRecords Survivors;
+  for (auto [Record, Validation] : llvm::zip(Records, Verdicts)) {
+    if (Validation.Result == Verdict::Untried)
+      continue;
+    if (Validation.Result != Record->Validation.Result)
+      Status.detail(
+          format("{0}:{1}: a plain build gives '{2}' another verdict {3}",
+                 Record->Where.File, Record->Where.Line, Record->Message,
+                 StringRef(Validation.Diagnostics).take_front(500)));
+    if (Record->Validation.survives() && Validation.Result == Verdict::Fails)
+      penalizeLineOf(*Record);
+    Validation.Behaviour = Record->Validation.Behaviour;
+    Validation.Angelic = Record->Validation.Angelic;
+    Validation.AffectsPassing = Record->Validation.AffectsPassing;
+    Validation.Rebuilt = Record->Validation.Rebuilt;
+    Record->Validation = std::move(Validation);
+    if (Record->Validation.survives())
+      Survivors.push_back(Record);
+    else
+      Record->Confirmed = true;
+  }
+  return audit(Survivors, Until);
+}
+
+Error CandidateStore::audit(const CandidateRecords &Survivors,
+                            const Deadline &Until) {
+  if (Auditing && !Survivors.empty()) {
+    Status.phase("checking with sanitizers", 0);
+    TRY(Auditing(Survivors, Until));
+    if (Until.expired())
+      return Error::success();
+  }
+  for (CandidateRecord *Survivor : Survivors) {
+    Survivor->Confirmed = true;
+    if (!Survivor->Validation.Harm.empty())
+      Survivor->Validation.Result = Verdict::Fails;
+  }
+  return Error::success();
+}
+
+Expected<std::vector<Verdict>> CandidateStore::probe(ArrayRef<Patch> Patches,
+                                                     const TestGoal &Goal,
+                                                     const Deadline &Until) {
+  if (Patches.empty() || Until.expired())
+    return std::vector<Verdict>(Patches.size());
+  Status.phase("combining edits", Patches.size());
+  const Stopwatch Clock;
+  std::vector<Verdict> Verdicts = TRY(Screening.judge(Patches, Goal, Until));
+  Spent += Clock.elapsed();
+  for (auto [Change, Validation] : llvm::zip(Patches, Verdicts))
+    if (Validation.Result > Verdict::NeedsBuild)
+      Probed[Change] = Validation.Result != Verdict::DoesNotBuild;
+  return Verdicts;
+}
+
+const CandidateRecord *CandidateStore::find(const Patch &Change) const {
+  const auto Found = ByPatch.find(Change);
+  return Found == ByPatch.end() ? nullptr : Found->second;
+}
+
+CandidateRecords CandidateStore::with(Verdict::Kind Result) {
+  CandidateRecords Found;
+  for (CandidateRecord &Record : All)
+    if (Record.Validation.Result == Result)
+      Found.push_back(&Record);
+  std::ranges::stable_sort(Found, std::greater<>(),
+                           &CandidateRecord::priorScore);
+  return Found;
+}
+
+Stats CandidateStore::stats() const {
+  Stats Counts{.ValidationSeconds = Spent.count()};
+  for (const CandidateRecord &Record : All) {
+    const Verdict::Kind Result = Record.Validation.Result;
+    if (Result <= Verdict::NeedsBuild) {
+      ++Counts.Untried;
+      continue;
+    }
+    ++Counts.Candidates;
+    Counts.DidNotBuild += Result == Verdict::DoesNotBuild;
+    Counts.Undecided += Result == Verdict::Undecided;
+    Counts.Partial += Result == Verdict::Partial;
+    Counts.Passed += Result == Verdict::Passes;
+    Counts.SurvivorScores += Result == Verdict::Passes ? weightOf(Record) : 0;
+    Counts.Rebuilt += Record.Validation.Rebuilt;
+    if (!Record.Patterns.empty())
+      ++Counts.ByPattern[Record.Patterns.front()];
+  }
+  for (const auto &[Change, Builds] : Probed) {
+    const CandidateRecord *Record = find(Change);
+    if (Record && Record->Validation.Result > Verdict::NeedsBuild)
+      continue;
+    Counts.Untried -= Record != nullptr;
+    ++Counts.Candidates;
+    Counts.DidNotBuild += !Builds;
+  }
+  return Counts;
+}
+
+} // namespace repair

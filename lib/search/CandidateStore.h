@@ -1,0 +1,74 @@
+// Every candidate that a search has made, and its verdict.
+#pragma once
+
+#include "rank/Rank.h"
+#include "support/Progress.h"
+#include "validate/Validator.h"
+#include <deque>
+
+namespace repair {
+
+using CandidateRecords = std::vector<CandidateRecord *>;
+
+class CandidateStore {
+public:
+  /// `Screening` may be `Plain`. `Whole` is the goal of a complete fix.
+  CandidateStore(Validator &Screening, Validator &Plain, TestGoal Whole,
+                 Progress &Status)
+      : Screening(Screening), Plain(Plain), Whole(std::move(Whole)),
+        Status(Status) {}
+
+  /// Gives the survivors of a confirmation their `Harm`, if they do any.
+  using Audit =
+      std::function<Error(const CandidateRecords &, const Deadline &)>;
+  void auditWith(Audit Check) { Auditing = std::move(Check); }
+
+  const TestGoal &whole() const { return Whole; }
+
+  /// A patch has one record, which keeps its most promising description.
+  CandidateRecord &add(Candidate Proposed, double Suspicion);
+
+  /// Judges the records against the whole goal or a part of it, and records
+  /// what that means for the whole. A record that meets a goal with fewer
+  /// failing tests is `Partial`; one that meets a goal with fewer passing tests
+  /// keeps its result, as it has yet to meet the others.
+  Error screen(const CandidateRecords &Records, const TestGoal &Goal,
+               const Deadline &Until);
+
+  /// Builds each from its text, runs every test, and audits it. Only then may
+  /// it be reported.
+  Error confirm(const CandidateRecords &Records, const Deadline &Until);
+
+  /// Screens patches that are only steps of a search. They are counted, but no
+  /// record changes, so nothing comes to be reported.
+  Expected<std::vector<Verdict>>
+  probe(ArrayRef<Patch> Patches, const TestGoal &Goal, const Deadline &Until);
+
+  /// Null if the patch has not been entered.
+  const CandidateRecord *find(const Patch &Change) const;
+  const std::deque<CandidateRecord> &all() const { return All; }
+  /// The records with a result, the most promising first.
+  CandidateRecords with(Verdict::Kind Result);
+  Stats stats() const;
+
+private:
+  Expected<std::vector<Verdict>> judge(Validator &By,
+                                       const CandidateRecords &Records,
+                                       const TestGoal &Goal,
+                                       const Deadline &Until);
+  void penalizeLineOf(const CandidateRecord &Rejected);
+
+  Error audit(const CandidateRecords &Survivors, const Deadline &Until);
+
+  Validator &Screening, &Plain;
+  Audit Auditing;
+  TestGoal Whole;
+  Progress &Status;
+  std::deque<CandidateRecord> All;
+  std::map<Patch, CandidateRecord *> ByPatch;
+  /// Those with a verdict, and whether each builds.
+  std::map<Patch, bool> Probed;
+  Seconds Spent{0};
+};
+
+} // namespace repair

@@ -1,0 +1,122 @@
+// Running tests of a schema build with chosen switches on.
+#pragma once
+
+#include "localize/TestSlice.h"
+#include "runtime/schemata/ControlBlock.h"
+#include "testing/Suite.h"
+#include "validate/schemata/SchemaWriter.h"
+
+namespace repair::schemata {
+
+struct VariantResult;
+
+/// How far a run may go from where it first reaches a watched site.
+struct RunBudget {
+  /// Visits to the watched sites, which count a loop's rounds exactly.
+  uint64_t Steps = UINT64_MAX;
+  /// For a loop that passes no site.
+  Seconds Cpu = std::chrono::hours(24);
+  /// The original's visits.
+  uint64_t UsualSteps = 0;
+
+  static RunBudget least() { return {20'000, std::chrono::milliseconds(12)}; }
+  /// Hangs are a few candidates in a hundred, and would take nearly all the
+  /// time under a test's own limit. So a run gets a small multiple of what the
+  /// original needs.
+  static RunBudget after(const VariantResult &Control);
+  RunBudget times(unsigned Scale) const;
+};
+
+struct VariantRun {
+  ArrayRef<Switch> On;
+  /// Other variants of the first switch's compared expression.
+  std::vector<unsigned> Shadows;
+  RunBudget Budget;
+  /// Sets `RunState::BeforeFailure`.
+  bool CountsToFailure = false;
+};
+
+struct VariantResult {
+  TestResult Test;
+  control::RunState Seen;
+  /// For each shadow, `Shadow::Diverged`.
+  std::vector<uint64_t> Diverged;
+  /// Left to the caller, who knows the baseline.
+  Symptom Remaining;
+
+  bool overBudget() const {
+    return Seen.Stopped == control::StopReason::OverBudget;
+  }
+  bool failsPlainly() const {
+    return Seen.Stopped == control::StopReason::PrintedFailure ||
+           Test.Result == Outcome::Crashed;
+  }
+};
+
+/// Which part of a test to run; by default the whole.
+struct RunPart {
+  /// This alone. It never passes, and its output ends with its exit status.
+  const TracedProcess *Process = nullptr;
+  /// The test is stopped once it prints this.
+  StringRef FailureText;
+  /// Switches take effect only after `Skipped` visits to these sites.
+  std::vector<unsigned> Counted;
+  uint64_t Skipped = 0;
+};
+
+/// A sandbox of a schema build, with the control block that its programs read.
+class SchemaSandbox {
+public:
+  static Expected<std::unique_ptr<SchemaSandbox>>
+  open(Workspace &Space, std::shared_ptr<const Build> Built);
+  ~SchemaSandbox();
+
+  std::unique_ptr<Sandbox> Box;
+  std::string ControlPath;
+  control::ControlBlock *Block = nullptr;
+  /// The groups of tests that were seen to pass with all switches off.
+  std::set<std::vector<TestId>> Passes;
+};
+
+/// Runs one group of tests again and again. Where it is safe the test starts
+/// once, and each trial is a fork from where it first reaches a watched site.
+/// A station serves one runner at a time.
+class VariantRunner {
+public:
+  VariantRunner(SchemaSandbox &Sandboxed, const Suite &Tests,
+                std::vector<TestId> Group, ArrayRef<unsigned> Watched,
+                RunPart Part = {});
+  ~VariantRunner();
+
+  /// For a part with counted sites, whose start does not depend on these.
+  void watch(ArrayRef<unsigned> Sites) { Watched = Sites; }
+  bool forks() const { return CanFork; }
+  /// Some process has reached a watched site where no switch could take effect.
+  bool missedSwitches() const;
+  /// Some process has had the runtime in the schema file with this first site.
+  bool loaded(unsigned FirstSite) const {
+    return Sandboxed.Block->Loaded[FirstSite];
+  }
+
+  Expected<VariantResult> run(const VariantRun &Request, const Deadline &Until);
+
+private:
+  class Server;
+
+  void post(const VariantRun &Request, ArrayRef<unsigned> Sites);
+  void prepare(Command &Cmd) const;
+  TestResult judge(const ProcessResult &Ran) const;
+  Expected<TestResult> runAnew(const Deadline &Until);
+  Expected<TestResult> runForked(const VariantRun &Request,
+                                 const Deadline &Until);
+
+  SchemaSandbox &Sandboxed;
+  const Suite &Tests;
+  std::vector<TestId> Group;
+  std::vector<unsigned> Watched;
+  RunPart Part;
+  bool CanFork;
+  std::unique_ptr<Server> Live;
+};
+
+} // namespace repair::schemata

@@ -1,0 +1,27 @@
+// Mapping a compiler's errors to the variants of a schema that cause them.
+//
+// Each variant stands under a `#line` of its own, so `a.c:10007001: error`
+// names one. Each site also holds a copy of the original: an error there is the
+// fault of the switch, and not of any patch.
+#pragma once
+
+#include "validate/schemata/SchemaWriter.h"
+
+namespace repair::schemata {
+
+struct RejectedVariants {
+  /// The failure message, by index in the schema.
+  std::map<size_t, std::string> Patches;
+  /// Sites where the switch itself is refused. Their patches are not to blame.
+  std::set<SchemaSite> Sites;
+
+  bool empty() const { return Patches.empty() && Sites.empty(); }
+};
+
+/// `Placed` is what `Schema` was made from.
+RejectedVariants mapDiagnostics(StringRef Diagnostics,
+                                const MutantSchema &Schema,
+                                ArrayRef<const Placement *> Placed,
+                                const SourceFiles &Sources);
+
+} // namespace repair::schemata

@@ -1,0 +1,288 @@
+#include "validate/schemata/SchemaBuilder.h"
+
+#include "core/Counter.h"
+#include "localize/coverage/TracePlan.h"
+#include "support/Parallel.h"
+#include "validate/schemata/DiagnosticMapper.h"
+#include "validate/schemata/UndeclaredNameStubs.h"
+
+namespace repair::schemata {
+
+static Counter NumBuilds("schema.builds");
+static Counter NumFailedBuilds("schema.failed-builds");
+static Counter NumBisections("schema.bisections");
+static Counter NumPartialBuilds("schema.builds-of-few-units");
+
+struct SchemaBuilder::Job {
+  ArrayRef<TestId> ForTests;
+  const Deadline &Until;
+  /// How many more builds may fail for no cause that we can read. Without a
+  /// bound, a fault in every site would be bisected to the end.
+  int BisectionsLeft = 8;
+  std::vector<SchemaBuild> Done;
+};
+
+static std::vector<const Placement *>
+placementsOf(const PendingPatches &Members) {
+  std::vector<const Placement *> Placed;
+  for (const PendingPatch *Pending : Members)
+    Placed.push_back(&Pending->Placed);
+  return Placed;
+}
+
+static LinesByFile linesOf(const PendingPatches &Members) {
+  LinesByFile Lines;
+  for (const PendingPatch *Pending : Members)
+    for (const Variant &Alternative : Pending->Placed.Variants)
+      Lines[Alternative.Where.File].insert(Alternative.Where.Line);
+  return Lines;
+}
+
+const SwitchPoints *SchemaBuilder::switchPointsOf(const std::string &File,
+                                                  const Deadline &Until) {
+  std::unique_lock Guard(Lock);
+  auto Found = PointsByFile.find(File);
+  if (Found == PointsByFile.end()) {
+    Guard.unlock();
+    std::optional<SwitchPoints> Points;
+    if (auto Parsed = Syntax.parse(File, Until))
+      Points = findSwitchPoints(**Parsed);
+    else
+      Env.Status.detail(toString(Parsed.takeError()));
+    if (!Points && Until.expired())
+      return nullptr;
+    Guard.lock();
+    Found = PointsByFile.try_emplace(File, std::move(Points)).first;
+  }
+  return Found->second ? &*Found->second : nullptr;
+}
+
+Expected<bool> SchemaBuilder::place(PendingPatch &Pending) {
+  if (Pending.isProbe()) {
+    Pending.Validation.Result = Verdict::NeedsBuild;
+    return false;
+  }
+  Pending.Placed = {};
+  bool Switchable = true;
+  for (ArrayRef<Edit> Edits : editsByFile(*Pending.Change)) {
+    const SwitchPoints *Points = switchPointsOf(Edits.front().File, {});
+    const SourceFile *File = TRY(Env.Sources.get(Edits.front().File));
+    std::shared_lock Guard(BannedLock);
+    Switchable = Switchable && Points &&
+                 placeEdits(Edits, *File, *Points, Banned, Pending.Placed);
+  }
+  if (!Switchable || Pending.Placed.Variants.empty())
+    Pending.Validation.Result = Verdict::NeedsBuild;
+  return Pending.Validation.Result == Verdict::Untried;
+}
+
+static void dropSettled(PendingPatches &Members) {
+  llvm::erase_if(Members, [](const PendingPatch *Pending) {
+    return Pending->Validation.Result != Verdict::Untried;
+  });
+}
+
+Expected<PendingPatches> SchemaBuilder::place(PendingPatches All,
+                                              const Deadline &Until) {
+  std::set<std::string> Names;
+  for (const PendingPatch *Pending : All)
+    for (const Edit &Part : *Pending->Change)
+      Names.insert(Part.File);
+  const std::vector<std::string> Files(Names.begin(), Names.end());
+  TRY(parallelFor(Files.size(), Env.Jobs, [&](size_t Index, unsigned) {
+    switchPointsOf(Files[Index], Until);
+    return Error::success();
+  }));
+  if (Until.expired())
+    return PendingPatches();
+  TRY(parallelFor(All.size(), Env.Jobs, [&](size_t Index, unsigned) {
+    return Until.expired() ? Error::success() : place(*All[Index]).takeError();
+  }));
+  if (Until.expired())
+    return PendingPatches();
+  dropSettled(All);
+  return All;
+}
+
+size_t SchemaBuilder::unitsNeeded(const PendingPatches &Members,
+                                  ArrayRef<TestId> ForTests) const {
+  const Project &Proj = Env.Space.project();
+  const LinesByFile Schema = linesOf(Members);
+  bool ServesAllTests = false;
+  const auto Chosen = requestFor(Schema, ForTests, ServesAllTests).Units;
+  std::set<size_t> Run, Needed;
+  for (TestId Id : ForTests)
+    for (size_t Index : unitsRunBy(Env.Tests.tests()[Id], Proj))
+      Run.insert(Index);
+  for (const std::string &File : llvm::make_first_range(Schema))
+    for (size_t Index : Chosen ? *Chosen : Proj.unitsReading(File))
+      if (Run.contains(Index))
+        Needed.insert(Index);
+  return Needed.size();
+}
+
+/// A header's code is in many units, of which the tests may need few.
+BuildRequest SchemaBuilder::requestFor(const LinesByFile &Schema,
+                                       ArrayRef<TestId> ForTests,
+                                       bool &ServesAllTests) const {
+  constexpr size_t FewPrograms = 4;
+  const Project &Proj = Env.Space.project();
+  BuildRequest Request{
+      .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
+      .LinkFlags = {"-ldl"},
+      .Quick = true,
+      .Recurring = true};
+  if (LimitsErrors)
+    Request.CompileFlags.emplace_back("-ferror-limit=0");
+
+  std::set<size_t> Needed, Reading;
+  // The failing tests run a line that has no code of its own from the same
+  // units as its neighbours.
+  const bool ForFailing =
+      !ForTests.empty() &&
+      llvm::is_contained(Env.Before.Failing, ForTests.front());
+  for (const auto &[File, Lines] : Schema) {
+    const std::vector<size_t> All = Proj.unitsReading(File);
+    std::set<size_t> Few;
+    bool Unknown = false;
+    if (Covered && All.size() > 1)
+      for (unsigned Line : Lines) {
+        const auto Here = Covered->unitsFor(File, Line, ForTests);
+        Unknown |= !Here;
+        if (Here)
+          Few.insert(Here->begin(), Here->end());
+      }
+    Reading.insert(All.begin(), All.end());
+    if (Few.empty() || (Unknown && !ForFailing))
+      Needed.insert(All.begin(), All.end());
+    Needed.merge(Few);
+  }
+  if (!Needed.empty() && Needed != Reading)
+    Request.Units.emplace(Needed.begin(), Needed.end());
+  if (Request.Units || Proj.Programs.size() > FewPrograms)
+    Request.Programs = Env.programsOf(ForTests);
+  ServesAllTests = !Request.Units &&
+                   (Request.Programs.empty() ||
+                    Request.Programs == Env.programsOf(Env.Before.Passing));
+  return Request;
+}
+
+/// Settles the entries that the compiler refuses, and moves those at a refused
+/// site to a wider one. Returns nothing if the messages blame nothing.
+Expected<std::optional<PendingPatches>>
+SchemaBuilder::dropRefused(const SchemaBuild &Built, StringRef Diagnostics) {
+  const RejectedVariants Found = mapDiagnostics(
+      Diagnostics, Built.Schema, placementsOf(Built.Members), Env.Sources);
+  if (Found.empty())
+    return std::nullopt;
+  if (!Found.Patches.empty()) {
+    const auto &[Index, Message] = *Found.Patches.begin();
+    Env.Status.detail(format(
+        "the compiler refuses {0}, such as '{1}': {2}", Found.Patches.size(),
+        StringRef(Built.Members[Index]->Placed.Variants.front().Text)
+            .take_front(200),
+        Message));
+  }
+  for (const auto &[Index, Message] : Found.Patches)
+    Built.Members[Index]->Validation = {.Result = Verdict::DoesNotBuild,
+                                        .Diagnostics = Message};
+  return TRY(avoid(Found.Sites, Built.Members));
+}
+
+Expected<PendingPatches> SchemaBuilder::avoid(const std::set<SchemaSite> &Sites,
+                                              PendingPatches Members) {
+  for (const SchemaSite &Where : Sites) {
+    Env.Status.detail(
+        format("no switch can stand at {0}:{1}", Where.File, Where.Line));
+    std::scoped_lock Guard(BannedLock);
+    Banned.insert(Where);
+  }
+  dropSettled(Members);
+  for (PendingPatch *Pending : Members)
+    if (llvm::any_of(Pending->Placed.Variants, [&](const Variant &Alternative) {
+          return Sites.contains(Alternative.Where);
+        }))
+      TRY(place(*Pending));
+  dropSettled(Members);
+  return Members;
+}
+
+/// Halves the entries, by site while there are several.
+Error SchemaBuilder::bisect(PendingPatches Members, Job &Task) {
+  if (--Task.BisectionsLeft < 0 || Members.size() == 1) {
+    for (PendingPatch *Pending : Members)
+      Pending->Validation.Result = Verdict::NeedsBuild;
+    return Error::success();
+  }
+  llvm::stable_sort(Members, [](const PendingPatch *A, const PendingPatch *B) {
+    return A->site() < B->site();
+  });
+  auto Middle = Members.begin() + Members.size() / 2;
+  if (Members.front()->site() != Members.back()->site()) {
+    const auto Same = std::ranges::equal_range(
+        Members, (*Middle)->site(), std::less<>(),
+        [](const PendingPatch *Pending) -> const SchemaSite & {
+          return Pending->site();
+        });
+    Middle = Same.begin() == Members.begin() ? Same.end() : Same.begin();
+  }
+  TRY(build({Members.begin(), Middle}, Task));
+  return build({Middle, Members.end()}, Task);
+}
+
+Error SchemaBuilder::build(PendingPatches Members, Job &Task) {
+  UndeclaredNameStubs Undeclared;
+  // So that only the files that lose an entry are compiled again.
+  SchemaNumbering Earlier;
+  while (!Members.empty() && !Task.Until.expired()) {
+    const Stopwatch Clock;
+    SchemaBuild Built{
+        Members, TRY(writeSchema(placementsOf(Members), Env.Sources, Earlier))};
+    Earlier = Built.Schema.Numbers;
+    BuildRequest Request =
+        requestFor(linesOf(Members), Task.ForTests, Built.ServesAllTests);
+    Request.Files = Built.Schema.Files;
+    Undeclared.addTo(Request.Files);
+    const BuildResult Result = TRY(Env.Space.build(Request, Task.Until));
+    Env.Status.timed(format("{0} {1} candidates at {2} sites",
+                            Result.Built ? "built" : "pruned", Members.size(),
+                            Built.Schema.sitesInUse().size()),
+                     Clock.elapsed());
+    ++(Result.Built ? NumBuilds : NumFailedBuilds);
+    if (Result.Built) {
+      NumPartialBuilds += Request.Units.has_value();
+      Built.Built = Result.Built;
+      Built.Programs = std::move(Request.Programs);
+      Built.Schema.Files.clear();
+      Task.Done.push_back(std::move(Built));
+      break;
+    }
+    if (Task.Until.expired())
+      break;
+    if (StringRef(Result.Diagnostics).contains("-ferror-limit="))
+      LimitsErrors = true;
+    if (!Undeclared.learn(Result.Diagnostics))
+      continue;
+    std::optional<PendingPatches> Rest =
+        TRY(dropRefused(Built, Result.Diagnostics));
+    if (!Rest && Undeclared.withdraw())
+      continue;
+    if (!Rest) {
+      Env.Status.detail(StringRef(Result.Diagnostics).take_front(2000));
+      ++NumBisections;
+      return bisect(std::move(Members), Task);
+    }
+    Members = std::move(*Rest);
+  }
+  return Error::success();
+}
+
+Expected<std::vector<SchemaBuild>>
+SchemaBuilder::build(PendingPatches Members, ArrayRef<TestId> ForTests,
+                     const Deadline &Until) {
+  Job Task{ForTests, Until};
+  TRY(build(std::move(Members), Task));
+  return std::move(Task.Done);
+}
+
+} // namespace repair::schemata

@@ -1,0 +1,91 @@
+// From patches to schema builds that hold all of them that compile.
+//
+// A build that fails names the variants to drop, and is tried again without
+// them. Errors that name none are found by bisection.
+#pragma once
+
+#include "localize/Localize.h"
+#include "validate/Testbed.h"
+#include "validate/schemata/SchemaWriter.h"
+#include <shared_mutex>
+
+namespace repair::schemata {
+
+/// A patch on its way through the fast validator.
+struct PendingPatch {
+  const Patch *Change = nullptr;
+  /// Its place in the caller's order.
+  size_t Rank = 0;
+  Placement Placed;
+  Verdict Validation;
+
+  /// It is no patch, but forces a condition.
+  bool isProbe() const { return !Change; }
+  /// Entries are built and run together by this.
+  const SchemaSite &site() const { return Placed.Variants.front().Where; }
+};
+
+using PendingPatches = std::vector<PendingPatch *>;
+using LinesByFile = std::map<std::string, std::set<unsigned>>;
+
+struct SchemaBuild {
+  /// In the order of the schema's patches.
+  PendingPatches Members;
+  MutantSchema Schema;
+  std::shared_ptr<const Build> Built;
+  /// It has the schema code wherever any test runs it, not only those that it
+  /// was built for.
+  bool ServesAllTests = false;
+  /// The programs that were brought up to date; all if it is empty.
+  std::vector<size_t> Programs;
+};
+
+/// Safe on any thread.
+class SchemaBuilder {
+public:
+  /// `Covered` may be null.
+  SchemaBuilder(const Testbed &Env, Parser &Syntax, const Coverage *Covered)
+      : Env(Env), Syntax(Syntax), Covered(Covered) {}
+
+  /// Finds each entry's switches, or marks it `NeedsBuild`. Returns the former.
+  Expected<PendingPatches> place(PendingPatches All, const Deadline &Until);
+
+  /// Builds schemata of placed patches, as far as `ForTests` need. Those that
+  /// the compiler refuses get their verdict, and the rest are built again.
+  Expected<std::vector<SchemaBuild>> build(PendingPatches Members,
+                                           ArrayRef<TestId> ForTests,
+                                           const Deadline &Until);
+
+  /// About how many units a build of placed entries for these tests compiles.
+  size_t unitsNeeded(const PendingPatches &Members,
+                     ArrayRef<TestId> ForTests) const;
+
+private:
+  struct Job;
+
+  const SwitchPoints *switchPointsOf(const std::string &File,
+                                     const Deadline &Until);
+  Expected<bool> place(PendingPatch &Pending);
+  BuildRequest requestFor(const LinesByFile &Schema, ArrayRef<TestId> ForTests,
+                          bool &ServesAllTests) const;
+  Expected<std::optional<PendingPatches>> dropRefused(const SchemaBuild &Built,
+                                                      StringRef Diagnostics);
+  Expected<PendingPatches> avoid(const std::set<SchemaSite> &Sites,
+                                 PendingPatches Members);
+  Error bisect(PendingPatches Members, Job &Task);
+  Error build(PendingPatches Members, Job &Task);
+
+  Testbed Env;
+  Parser &Syntax;
+  const Coverage *Covered;
+
+  std::mutex Lock;
+  /// Nothing for a file that Clang cannot parse.
+  std::map<std::string, std::optional<SwitchPoints>> PointsByFile;
+  std::shared_mutex BannedLock;
+  std::set<SchemaSite> Banned;
+  /// The user's compiler is Clang, which stops after 20 errors unless told.
+  std::atomic<bool> LimitsErrors = false;
+};
+
+} // namespace repair::schemata

@@ -1,0 +1,53 @@
+// The places in a file where a run-time switch can stand, as plain values.
+#pragma once
+
+#include "ast/Parser.h"
+#include "validate/schemata/Snippet.h"
+
+namespace repair::schemata {
+
+/// An expression whose context fixes its type, so that others can replace it.
+struct ExprSlot {
+  enum Form {
+    Condition,
+    /// A scalar, inside a function's body.
+    Scalar,
+    /// A C++ initialiser of any other type, or outside a body.
+    Initializer,
+  };
+
+  ByteSpan Span;
+  Form Kind = Condition;
+  /// How to spell its type there.
+  std::string Type;
+  /// Its values can be compared as bytes.
+  bool Comparable = false;
+  bool InConstexpr = false;
+  /// As it is written, it has no side effect.
+  bool IsPure = false;
+};
+
+/// A sequence of statements: braces, or the lone body of a branch or loop.
+struct Block {
+  struct Item {
+    enum Form { Statement, Declaration, GotoLabel, CaseLabel };
+    ByteSpan Span;
+    Form Kind = Statement;
+  };
+
+  /// Within the braces, if it has them.
+  ByteSpan Span;
+  bool Braced = true;
+  bool InConstexpr = false;
+  std::vector<Item> Items;
+};
+
+struct SwitchPoints {
+  std::vector<ExprSlot> Slots;
+  std::vector<Block> Blocks;
+  PureNames Names;
+};
+
+SwitchPoints findSwitchPoints(const ParsedFile &File);
+
+} // namespace repair::schemata

@@ -1,0 +1,75 @@
+#include "validate/slices/CaseSliceFilter.h"
+
+#include "validate/execute/FailureProgress.h"
+
+namespace repair::schemata {
+
+/// The test cannot say where a case starts. So count the visits to all sites up
+/// to its failure, and go back by as many as the trace allows the slice.
+Expected<std::optional<RunPart>>
+CaseSliceFilter::findStart(const MutantSchema &Schema,
+                           SchemaSandbox &Sandboxed) {
+  if (std::scoped_lock Guard(Lock); Starts.contains(&Schema))
+    return Starts[&Schema];
+  std::optional<RunPart> Start = RunPart{.FailureText = Slice.FailureText};
+  for (unsigned Number : Schema.sitesInUse())
+    if (runsOf(Schema, Number).InAll > 0)
+      Start->Counted.push_back(Number);
+  VariantRunner Counting(Sandboxed, Env.Tests, {Test}, Start->Counted,
+                         {.FailureText = Slice.FailureText});
+  const VariantResult Ran = TRY(Counting.run({.CountsToFailure = true}, Until));
+  const uint64_t Visits = Ran.Seen.BeforeFailure;
+  const uint64_t Inside = runsOf(Schema, Start->Counted).Inside;
+  Start->Skipped = Visits - std::min(Visits, Inside + 1);
+  if (!Counting.forks() || Counting.missedSwitches() || Visits == 0 ||
+      !Ran.failsPlainly())
+    Start.reset();
+  std::scoped_lock Guard(Lock);
+  return Starts[&Schema] = Start;
+}
+
+Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &Own) {
+  const MutantSchema &Schema = Task.From->Schema;
+  if (!Own.Kept) {
+    const std::optional<RunPart> Start = TRY(findStart(Schema, *Own.Sandboxed));
+    if (!Start)
+      return Error::success();
+    Own.Kept = std::make_unique<VariantRunner>(
+        *Own.Sandboxed, Env.Tests, std::vector{Test}, std::nullopt, *Start);
+  }
+  VariantRunner &Cases = *Own.Kept;
+  const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
+  Cases.watch(Sites);
+  RunBudget Budget = budgetForTheRest(Schema, Sites);
+  const VariantResult Control = TRY(Cases.run({.Budget = Budget}, Until));
+  if (!Control.failsPlainly())
+    return Error::success();
+  Budget.UsualSteps = Control.Seen.Steps;
+
+  const FailureProgress Progression(Env.Tests.tests()[Test].Stdout,
+                                    Control.Test);
+  const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
+    VariantResult Ran = TRY(Cases.run(Request, Until));
+    if (!Ran.overBudget())
+      Ran.Remaining = Progression.read(Ran.Test);
+    return Ran;
+  };
+  ObservationMap Seen;
+  if (Control.Seen.Steps > 0)
+    Seen = TRY(runByEquivalence(Schema.Patches, Task.Members, Budget, Run));
+  else
+    for (size_t Member : Task.Members)
+      Seen[Member] = {};
+  for (const auto &[Member, Observed] : Seen)
+    settle(Task[Member], Observed);
+  return Error::success();
+}
+
+Error CaseSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
+  return forEach(Tasks, "ran the slice for",
+                 [&](const ScreenTask &Task, WorkerState &Own) {
+                   return runCases(Task, Own);
+                 });
+}
+
+} // namespace repair::schemata

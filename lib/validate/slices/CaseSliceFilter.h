@@ -1,0 +1,23 @@
+// Trying patches on a few cases of a program that cannot be told which to run.
+#pragma once
+
+#include "validate/slices/SliceFilter.h"
+
+namespace repair::schemata {
+
+class CaseSliceFilter final : public SliceFilter {
+public:
+  using SliceFilter::SliceFilter;
+
+  Error run(ArrayRef<ScreenTask> Tasks) override;
+
+private:
+  Expected<std::optional<RunPart>> findStart(const MutantSchema &Schema,
+                                             SchemaSandbox &Sandboxed);
+  Error runCases(const ScreenTask &Task, WorkerState &Own);
+
+  std::mutex Lock;
+  std::map<const MutantSchema *, std::optional<RunPart>> Starts;
+};
+
+} // namespace repair::schemata

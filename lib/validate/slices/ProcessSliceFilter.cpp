@@ -1,0 +1,258 @@
+#include "validate/slices/ProcessSliceFilter.h"
+
+#include "core/Counter.h"
+#include "validate/execute/FailureProgress.h"
+#include "llvm/Support/xxhash.h"
+
+namespace repair::schemata {
+
+static Counter NumScriptRuns("slice.script-runs");
+static Counter NumPassingProcesses("slice.passing-processes");
+static Counter NumRejectedByPassing("slice.rejected-by-passing");
+
+static StringRef stdoutOf(const TestResult &Process) {
+  return StringRef(Process.Output).split('\0').first;
+}
+
+static bool succeeded(const TestResult &Process) {
+  return StringRef(Process.Output).rsplit('\0').second == "0";
+}
+
+static bool ranToItsEnd(const VariantResult &Ran) {
+  return Ran.Test.Result == Outcome::Failed && !Ran.overBudget();
+}
+
+void ProcessSliceFilter::learnDiff(StringRef Report,
+                                   const TestResult &Process) {
+  if (!Known.Wanted && !Slice.IsOnlyProcess)
+    Known.Wanted = QuotedDiff::find(Report, stdoutOf(Process));
+}
+
+/// Leaves the digest of a new output in the verdict, for `judgeOutputs`.
+Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
+                                     SchemaSandbox &Sandboxed) {
+  const MutantSchema &Schema = Task.From->Schema;
+  const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
+  VariantRunner Alone(Sandboxed, Env.Tests, {Test}, Sites,
+                      {.Process = &*Slice.Process});
+  const VariantResult Control = TRY(Alone.run({}, Until));
+  if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches())
+    return Error::success();
+  {
+    std::scoped_lock Guard(Lock);
+    learnDiff(Slice.Output, Control.Test);
+  }
+  const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
+    VariantResult Ran = TRY(Alone.run(Request, Until));
+    if (!ranToItsEnd(Ran) || Ran.Test.Output == Control.Test.Output)
+      return Ran;
+    Ran.Remaining.Digest = llvm::xxh3_64bits(Ran.Test.Output);
+    std::scoped_lock Guard(Lock);
+    if (Known.Wanted && !Known.Wanted->allows(stdoutOf(Ran.Test)))
+      Known.Outputs.try_emplace(Ran.Remaining.Digest, Ran.Remaining);
+    else if (!Known.Outputs.contains(Ran.Remaining.Digest))
+      Unjudged.try_emplace(Ran.Remaining.Digest, Ran.Test);
+    return Ran;
+  };
+  ObservationMap Seen;
+  if (Control.Seen.Steps > 0)
+    Seen = TRY(runByEquivalence(Schema.Patches, Task.Members,
+                                RunBudget::after(Control).times(Scale), Run));
+  else if (runsOf(Schema, Sites).Inside == 0)
+    for (size_t Member : Task.Members)
+      Seen[Member] = {};
+  for (const auto &[Member, Observed] : Seen)
+    if (Observed.Remaining.Digest)
+      Task[Member].Validation = {.Remaining = Observed.Remaining,
+                                 .Visits = Observed.Visits};
+    else
+      settle(Task[Member], Observed);
+  return Error::success();
+}
+
+/// Runs the whole test with a patch that gives a new output. If the test still
+/// reports that process, no patch with that output can pass, and `Report`
+/// gets the failure message with all that follows.
+Error ProcessSliceFilter::runScript(const ScreenTask &Model,
+                                    SchemaSandbox &Sandboxed,
+                                    std::string &Report) {
+  const MutantSchema &Schema = Model.From->Schema;
+  const size_t Member = Model.Members.front();
+  const std::vector<unsigned> Sites = Schema.sitesOf(Member);
+  ++NumScriptRuns;
+  VariantRunner Script(Sandboxed, Env.Tests, {Test}, Sites);
+  const VariantResult Ran = TRY(Script.run(
+      {Schema.Patches[Member].Switches, {}, budgetForTheRest(Schema, Sites)},
+      Until));
+  if (!ranToItsEnd(Ran) || Ran.Seen.Steps == 0 || Script.missedSwitches())
+    return Error::success();
+  const Symptom Printed = Model[Member].Validation.Remaining;
+  std::optional<Symptom> &Failure = Known.Outputs.at(Printed.Digest);
+  if (Slice.IsOnlyProcess) {
+    Failure = FailureProgress(Env.Tests.tests()[Test].Stdout,
+                              Env.Before.Results[Test])
+                  .read(Ran.Test);
+  } else if (const size_t Where = Ran.Test.Output.find(Slice.FailureText);
+             Where != std::string::npos) {
+    Failure = Printed;
+    Report = Ran.Test.Output.substr(Where);
+  }
+  return Error::success();
+}
+
+/// Gets the script's verdict on each new output, with the best patch that gives
+/// it.
+Error ProcessSliceFilter::judgeOutputs(ArrayRef<ScreenTask> Tasks) {
+  // A script has no diff for a process that crashes, but may for a wrong
+  // output.
+  constexpr size_t FirstWave = 2;
+  const auto DigestOf = [](const ScreenTask &Model) {
+    return Model[Model.Members.front()].Validation.Remaining.Digest;
+  };
+  std::vector<ScreenTask> Models;
+  for (const ScreenTask &Task : Tasks)
+    for (size_t Member : Task.Members)
+      if (const PendingPatch &Pending = Task[Member];
+          Pending.Validation.Result == Verdict::Untried &&
+          Pending.Validation.Remaining.Digest && !Pending.isProbe() &&
+          Known.Outputs.try_emplace(Pending.Validation.Remaining.Digest).second)
+        Models.push_back({Task.From, {Member}});
+
+  for (size_t Size = FirstWave; !Models.empty(); Size *= 2) {
+    const auto Wave =
+        ArrayRef(Models).take_front(Known.Wanted ? SIZE_MAX : Size);
+    std::vector<std::string> Reports(Wave.size());
+    TRY(forEach(Wave, "judged the outputs of",
+                [&](const ScreenTask &Model, WorkerState &Own) {
+                  return runScript(Model, *Own.Sandboxed,
+                                   Reports[&Model - Wave.data()]);
+                }));
+    for (auto [Model, FailureText] : llvm::zip(Wave, Reports))
+      // Else the next diff may be of a later process.
+      if (const TestResult &Process = Unjudged.at(DigestOf(Model));
+          succeeded(Process))
+        learnDiff(FailureText, Process);
+    Models.erase(Models.begin(), Models.begin() + Wave.size());
+    llvm::erase_if(Models, [&](const ScreenTask &Model) {
+      const uint64_t Digest = DigestOf(Model);
+      if (!Known.Wanted || Known.Wanted->allows(stdoutOf(Unjudged.at(Digest))))
+        return false;
+      Known.Outputs[Digest] = {.Digest = Digest};
+      return true;
+    });
+  }
+  Unjudged.clear();
+  return Error::success();
+}
+
+void ProcessSliceFilter::settleByOutput(PendingPatch &Pending) const {
+  if (Pending.Validation.Result != Verdict::Untried ||
+      !Pending.Validation.Remaining.Digest)
+    return;
+  const auto Judged = Known.Outputs.find(
+      std::exchange(Pending.Validation.Remaining, {}).Digest);
+  if (Judged == Known.Outputs.end())
+    settle(Pending, {Observation::OverBudget});
+  else if (Judged->second)
+    settle(Pending,
+           {.Remaining = *Judged->second, .Visits = Pending.Validation.Visits});
+  else
+    settle(Pending, {Observation::Passed});
+}
+
+/// Those that run the sites' lines. Neighbours in a script test like things, so
+/// they are spread out.
+std::vector<unsigned>
+ProcessSliceFilter::passingProcessesAt(const MutantSchema &Schema,
+                                       ArrayRef<unsigned> Sites) const {
+  // With more, a patch that passes would pay as much as for the script.
+  const size_t Most = std::max<size_t>(Slice.PassingProcesses.size() / 5, 8);
+  std::vector<unsigned> Found;
+  for (unsigned Number : Sites) {
+    const SchemaSite &Where = Schema.site(Number);
+    if (const auto Here =
+            Slice.PassingProcessesAt.find({Where.File, Where.Line});
+        Here != Slice.PassingProcessesAt.end())
+      llvm::append_range(Found, Here->second);
+  }
+  std::ranges::sort(Found, {}, llvm::reverseBits<unsigned>);
+  Found.erase(llvm::unique(Found), Found.end());
+  Found.resize(std::min(Found.size(), Most));
+  return Found;
+}
+
+/// Only a diff shows that the script minds all that a process prints.
+bool ProcessSliceFilter::looksAlike(const TestResult &Process,
+                                    const TestResult &Accepted) const {
+  return succeeded(Process) == succeeded(Accepted) &&
+         (!Known.Wanted || readsAlike(stdoutOf(Process), stdoutOf(Accepted)));
+}
+
+/// Fails the patches that change a process that the script accepted.
+Error ProcessSliceFilter::runPassingProcesses(const ScreenTask &Task,
+                                              SchemaSandbox &Sandboxed) const {
+  const MutantSchema &Schema = Task.From->Schema;
+  const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
+  std::vector<size_t> Unsettled = Task.Members;
+  for (unsigned Index : passingProcessesAt(Schema, Sites)) {
+    llvm::erase_if(Unsettled, [&](size_t Member) {
+      return Task[Member].Validation.Result != Verdict::Untried;
+    });
+    if (Unsettled.empty() || Until.expired())
+      break;
+    ++NumPassingProcesses;
+    VariantRunner Alone(Sandboxed, Env.Tests, {Test}, Sites,
+                        {.Process = &Slice.PassingProcesses[Index]});
+    const VariantResult Control = TRY(Alone.run({}, Until));
+    if (!ranToItsEnd(Control) || Control.Seen.Steps == 0)
+      continue;
+    const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
+      VariantResult Ran = TRY(Alone.run(Request, Until));
+      Ran.Remaining.Digest = llvm::xxh3_64bits(Ran.Test.Output);
+      if (ranToItsEnd(Ran) && looksAlike(Ran.Test, Control.Test))
+        Ran.Test.Result = Outcome::Passed;
+      return Ran;
+    };
+    const RunBudget Budget = RunBudget::after(Control).times(4 * Scale);
+    ObservationMap Seen =
+        TRY(runByEquivalence(Schema.Patches, Unsettled, Budget, Run));
+    std::erase_if(Seen, [](const auto &Entry) {
+      return Entry.second.Result == Observation::Passed;
+    });
+    // One that prints something new each time shows nothing.
+    if (!Seen.empty() && TRY(Run({})).Test.passed()) {
+      NumRejectedByPassing += Seen.size();
+      for (const auto &[Member, Observed] : Seen)
+        settle(Task[Member], Observed);
+    }
+  }
+  return Error::success();
+}
+
+Error ProcessSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
+  TRY(forEach(Tasks, "ran the slice for",
+              [&](const ScreenTask &Task, WorkerState &Own) {
+                return runProcess(Task, *Own.Sandboxed);
+              }));
+  TRY(judgeOutputs(Tasks));
+  std::vector<ScreenTask> Left;
+  for (const ScreenTask &Task : Tasks) {
+    ScreenTask Unsettled{Task.From};
+    for (size_t Member : Task.Members) {
+      settleByOutput(Task[Member]);
+      if (Task[Member].Validation.Result == Verdict::Untried &&
+          !Task[Member].isProbe())
+        Unsettled.Members.push_back(Member);
+    }
+    if (!Unsettled.Members.empty())
+      Left.push_back(std::move(Unsettled));
+  }
+  if (Slice.PassingProcesses.empty())
+    return Error::success();
+  return forEach(Left, "ran the passing processes for",
+                 [&](const ScreenTask &Task, WorkerState &Own) {
+                   return runPassingProcesses(Task, *Own.Sandboxed);
+                 });
+}
+
+} // namespace repair::schemata

@@ -1,0 +1,46 @@
+// Trying patches on single processes of a script.
+#pragma once
+
+#include "validate/slices/QuotedDiff.h"
+#include "validate/slices/SliceFilter.h"
+
+namespace repair::schemata {
+
+/// What a script has shown of how it judges the slice's process.
+struct ScriptVerdicts {
+  /// By the digest of what that printed, how the whole test then fails. Nothing
+  /// if it may be the right output.
+  std::map<uint64_t, std::optional<Symptom>> Outputs;
+  /// Set once the script has printed a diff of an output.
+  std::optional<QuotedDiff> Wanted;
+};
+
+class ProcessSliceFilter final : public SliceFilter {
+public:
+  ProcessSliceFilter(const Testbed &Env, const TestGoal &Goal,
+                     const TestSlice &Slice, ScriptVerdicts &Known,
+                     const Deadline &Until)
+      : SliceFilter(Env, Goal, Slice, Until), Known(Known) {}
+
+  Error run(ArrayRef<ScreenTask> Tasks) override;
+
+private:
+  void learnDiff(StringRef Report, const TestResult &Process);
+  Error runProcess(const ScreenTask &Task, SchemaSandbox &Sandboxed);
+  Error runScript(const ScreenTask &Model, SchemaSandbox &Sandboxed,
+                  std::string &Report);
+  Error judgeOutputs(ArrayRef<ScreenTask> Tasks);
+  void settleByOutput(PendingPatch &Pending) const;
+  std::vector<unsigned> passingProcessesAt(const MutantSchema &Schema,
+                                           ArrayRef<unsigned> Sites) const;
+  bool looksAlike(const TestResult &Process, const TestResult &Accepted) const;
+  Error runPassingProcesses(const ScreenTask &Task,
+                            SchemaSandbox &Sandboxed) const;
+
+  ScriptVerdicts &Known;
+  std::mutex Lock;
+  /// The runs of the process that have no verdict yet, by their digest.
+  std::map<uint64_t, TestResult> Unjudged;
+};
+
+} // namespace repair::schemata

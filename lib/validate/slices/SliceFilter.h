@@ -1,0 +1,47 @@
+// Trying patches on a slice of a long failing test before the whole.
+//
+// If case 70 of 200 fails, a patch that still fails a run of that case alone
+// very likely fails the test. That is no proof, since a patch may act in an
+// earlier case, so such a verdict is marked `FromSlice` and the search checks
+// some against the whole test.
+#pragma once
+
+#include "validate/Validator.h"
+#include "validate/execute/Tasks.h"
+#include "validate/execute/TestEquivalence.h"
+
+namespace repair::schemata {
+
+/// For the builds of one call of the validator.
+class SliceFilter {
+public:
+  SliceFilter(const Testbed &Env, const TestGoal &Goal, const TestSlice &Slice,
+              const Deadline &Until)
+      : Env(Env), Test(Goal.Failing.front()), Scale(Goal.Budget), Slice(Slice),
+        Until(Until) {}
+  virtual ~SliceFilter() = default;
+
+  /// Gives a verdict to those that fail there, and to probes. The others stay
+  /// `Untried`.
+  virtual Error run(ArrayRef<ScreenTask> Tasks) = 0;
+
+protected:
+  using ObservationMap = std::map<size_t, Observation>;
+
+  /// Takes the step for each task that a test slice can speak of.
+  Error forEach(ArrayRef<ScreenTask> Tasks, StringRef Work,
+                TaskStep Step) const;
+  TestSlice::Runs runsOf(const MutantSchema &Schema,
+                         ArrayRef<unsigned> Sites) const;
+  RunBudget budgetForTheRest(const MutantSchema &Schema,
+                             ArrayRef<unsigned> Sites) const;
+  void settle(PendingPatch &Pending, const Observation &Observed) const;
+
+  const Testbed &Env;
+  const TestId Test;
+  const unsigned Scale;
+  const TestSlice &Slice;
+  const Deadline &Until;
+};
+
+} // namespace repair::schemata

@@ -1,0 +1,377 @@
+// Mutant schemata against the patched text, both built by real compilers.
+
+#include "ast/Parser.h"
+#include "core/Counter.h"
+#include "harness/Folder.h"
+#include "support/Files.h"
+#include "validate/FastValidator.h"
+#include "validate/PlainValidator.h"
+#include "validate/schemata/SchemaWriter.h"
+#include "llvm/Support/VirtualFileSystem.h"
+#include <gmock/gmock.h>
+
+namespace repair::test {
+namespace {
+
+struct Change {
+  /// Text that stands once in the source, and what replaces it.
+  std::vector<std::pair<StringRef, StringRef>> Parts;
+  Verdict::Kind Expected;
+};
+
+/// A lone program whose one test fails, and both validators for it.
+class LoneProgram {
+public:
+  LoneProgram(StringRef Name, StringRef Code, StringRef Wanted,
+              StringRef Compiler, std::vector<std::string> Flags = {})
+      : Name(Name), Code(Code) {
+    Dir.write(Name, Code);
+    Dir.write("cases/a.in", "3 4\n");
+    Dir.write("cases/a.out", Wanted);
+    Opts = {.Directory = Dir.path(),
+            .Env = Dir.environment(),
+            .Paths = {Dir.path(Name)},
+            .CompilerFlags = std::move(Flags),
+            .Cases = Dir.path("cases"),
+            .TestTimeout = Seconds(20)};
+    Opts.Env["CC"] = Opts.Env["CXX"] = Compiler.str();
+    Space = must(Workspace::open(Opts, {}, Quiet));
+    Tests = must(Suite::discover(*Space, Opts, {}, Quiet));
+    Before = must(Tests->measure({}, Quiet));
+    Syntax = Parser::create(Space->project(), Sources, {});
+  }
+
+  /// Each change must get its verdict without a build of its own.
+  void expectInSchema(ArrayRef<Change> Changes) {
+    std::vector<Patch> Patches;
+    for (const Change &Edited : Changes)
+      Patches.push_back(patchOf(Edited));
+    resetCounters();
+    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
+    const auto Verdicts = must(
+        makeFastValidator(Env, *Syntax, nullptr)
+            ->judge(Patches,
+                    {.Failing = Before.Failing, .Budget = 8, .MaxRebuilds = 0},
+                    {}));
+    for (auto [Edited, Validation] : llvm::zip(Changes, Verdicts))
+      EXPECT_EQ(Validation.Result, Edited.Expected)
+          << Edited.Parts.front().second.str() << "\n"
+          << Validation.Diagnostics;
+  }
+
+  /// The test stands in for a passing one too, which is never run.
+  Verdict::Kind resultIfStoppedAfterFailingTests(const Change &Edited) {
+    struct Stopping : Progress {
+      void advance(size_t) override { Stopped = true; }
+      std::atomic<bool> Stopped = false;
+    } Status;
+    const Testbed Env{*Space, *Tests, Before, Sources, Status, 1};
+    return must(makeFastValidator(Env, *Syntax, nullptr)
+                    ->judge({patchOf(Edited)},
+                            {Before.Failing, Before.Failing, false, true},
+                            Deadline(Status.Stopped)))
+        .front()
+        .Result;
+  }
+
+private:
+  /// As small as the patterns make them.
+  Patch patchOf(const Change &From) const {
+    std::vector<Edit> Edits;
+    for (auto [Old, New] : From.Parts) {
+      size_t Pos = Code.find(Old);
+      EXPECT_EQ(Code.count(Old), 1U) << Old.str();
+      for (; !Old.empty() && New.starts_with(Old.take_front()); ++Pos)
+        Old = Old.drop_front(), New = New.drop_front();
+      while (!Old.empty() && New.ends_with(Old.take_back()))
+        Old = Old.drop_back(), New = New.drop_back();
+      Edits.push_back({Name.str(), static_cast<unsigned>(Pos),
+                       static_cast<unsigned>(Old.size()), New.str()});
+    }
+    return *makePatch(Edits);
+  }
+
+  StringRef Name, Code;
+  Folder Dir;
+  Options Opts;
+  Progress Quiet;
+  SourceFiles Sources{Dir.path()};
+  std::unique_ptr<Workspace> Space;
+  std::unique_ptr<Suite> Tests;
+  Baseline Before;
+  std::unique_ptr<Parser> Syntax;
+};
+
+constexpr auto Passes = Verdict::Passes, Fails = Verdict::Fails,
+               Refused = Verdict::DoesNotBuild, Hangs = Verdict::Undecided,
+               Separate = Verdict::NeedsBuild;
+
+class Schemata : public testing::TestWithParam<bool> {
+protected:
+  StringRef cCompiler() const { return GetParam() ? "clang-19" : "gcc"; }
+  StringRef cxxCompiler() const { return GetParam() ? "clang++-19" : "g++"; }
+};
+
+TEST_P(Schemata, SwitchesEveryKindOfSiteInC) {
+  // It prints 11, and should print 12.
+  LoneProgram("prog.c", R"(#define _GNU_SOURCE
+#include <stdio.h>
+#define ADD(x) sum += (x)
+int missing(int);
+static const int bonus = 0;
+static int calls;
+static int next(void) { return ++calls; }
+int main(void) {
+  int a, b, i, *none = NULL;
+  const int size = 2;
+  if (scanf("%d %d", &a, &b) != 2)
+    return 1;
+  int sum = 0;
+  if (b > 9)
+    goto done;
+  for (i = 0; i < b; i++)
+    ADD(2);
+  switch (a) {
+  case 3:
+    sum += size;
+    break;
+  case 4:
+    sum++;
+  }
+  if (next() > 5) sum += 1; else sum += 0;
+  sum += calls;
+done:
+  printf("%d\n", sum + bonus);
+  return none != NULL;
+}
+)",
+              "12\n", cCompiler(), {"-Wall", "-Werror"})
+      .expectInSchema({
+          {{{"int sum = 0", "int sum = 1"}}, Passes},
+          {{{"int sum = 0", "int sum = b - a"}}, Passes},
+          {{{"int sum = 0", "int sum = *none"}}, Fails},
+          {{{"int sum = 0", "int sum = a / (b - 4)"}}, Fails},
+          {{{"int sum = 0", "int sum = b"}}, Fails},
+          {{{"int sum = 0", "int sum = nobody"}}, Refused},
+          {{{"int sum = 0", "int sum = missing(a)"}}, Refused},
+          {{{"size = 2", "size = 3"}}, Passes},
+          {{{"i < b", "i <= b"}}, Fails},
+          {{{"i < b", "b"}}, Hangs},
+          {{{"i < b", "i < b || a"}}, Hangs},
+          {{{"i < b", "i < b && *none"}}, Fails},
+          {{{"ADD(2)", "ADD(3)"}, {"int sum = 0", "int sum = -3"}}, Passes},
+          {{{"    ADD(2);", "    ADD(2); sum++;"}}, Passes},
+          {{{"    ADD(2);", "  { ADD(2); sum++; }"}}, Fails},
+          {{{"    break;\n", ""}}, Passes},
+          {{{"    break;\n", "    if (a > b) break;\n"}}, Passes},
+          {{{"    break;\n", "    if (a < b) break;\n"}}, Fails},
+          {{{"case 3:", "case 2:"}}, Fails},
+          {{{"next() > 5", "next() > 5 || a == 3"}}, Passes},
+          {{{"next() > 5", "next() > 5 || a == 4"}}, Fails},
+          {{{"next() > 5", "next() > 5 || b == 4"}}, Passes},
+          {{{"next() > 5", "a == 3"}}, Fails},
+          {{{"sum += 0", "sum += 1"}}, Passes},
+          {{{"  sum += calls;", "  next();\n  sum += calls;"}}, Passes},
+          {{{"  sum += calls;", "  sum += calls;\n  if (b) sum++;"}}, Passes},
+          {{{"  sum += calls;", "  sum += calls;\n  if (!b) sum++;"}}, Fails},
+          {{{"  sum += calls;", "  for (;;) {}\n  sum += calls;"}}, Hangs},
+          {{{"  if (next()", "  while (sum < 12) { if (next()"},
+            {"sum += calls;", "sum += 1; }"}},
+           Passes},
+          {{{"bonus = 0", "bonus = 1"}}, Separate},
+      });
+}
+
+TEST_P(Schemata, RefusesAllUsesOfAnUndeclaredNameInFewBuilds) {
+  LoneProgram Program("prog.c", R"(#include <stdio.h>
+static int first(int n) {
+  n += 1;
+  n += 2;
+  {
+    int inner = 3;
+    n += inner;
+  }
+  n += 4;
+  return n;
+}
+static int later = 1;
+int main(void) { printf("%d\n", first(0) * later); }
+)",
+                      "11\n", cCompiler());
+  Program.expectInSchema({
+      {{{"n += 1", "n += inner"}}, Refused},
+      {{{"n += 1", "n -= inner"}}, Refused},
+      {{{"n += 2", "n *= inner"}}, Refused},
+      {{{"n += 2", "n += inner + 1"}}, Refused},
+      {{{"n += 4", "n += inner"}}, Refused},
+      {{{"n += 4", "inner = 1"}}, Refused},
+      {{{"n += 4", "n += *(int *)&inner"}}, Refused},
+      {{{"n += 4", "n += later"}}, Refused},
+      {{{"n += inner", "n += inner + 1"}}, Passes},
+      {{{"* later", "* later + later"}}, Passes},
+  });
+  EXPECT_LE(counterValue("schema.failed-builds"), 4U);
+}
+
+TEST_P(Schemata, SwitchesEveryKindOfSiteInCxx) {
+  // It prints 11, and should print 12.
+  LoneProgram("prog.cpp", R"(#include <cstdio>
+struct Flag {
+  int Set;
+  explicit operator bool() const { return Set; }
+};
+struct Box {
+  explicit Box(int Start) : Value(Start) {}
+  int Value;
+  int Extra = 0;
+  unsigned Bits : 2;
+};
+template <class T> T larger(T Left, T Right) {
+  if (Left < Right)
+    return Left;
+  return Right;
+}
+constexpr int twice(int N) { return N + N; }
+static_assert(twice(2) == 4);
+int risky(int N) { if (N == 4) throw N; return N; }
+int main() {
+  int A, B;
+  if (std::scanf("%d %d", &A, &B) != 2)
+    return 1;
+  const Box Held(larger(A, B));
+  Flag More = Flag{A - 3};
+  auto [First] = Flag{0};
+  auto Sum = twice(B) + First;
+  auto Add = [&](int N) { Sum += N; };
+  if (More)
+    Add(1);
+  if constexpr (sizeof(int) > 99)
+    Add(2 - 1);
+  std::printf("%d\n", Sum + Held.Value + Held.Extra);
+}
+)",
+              "12\n", cxxCompiler(), {"-std=c++17"})
+      .expectInSchema({
+          {{{"Left < Right", "Left > Right"}}, Passes},
+          {{{"Left < Right", "Left <= Right"}}, Fails},
+          {{{"Left < Right", "Left.size()"}}, Refused},
+          {{{"Left < Right", "*Right"}}, Refused},
+          {{{"return Left;", "return Right;"}}, Passes},
+          {{{"Value(Start)", "Value(Start + 1)"}}, Passes},
+          {{{"Extra = 0", "Extra = 1"}}, Passes},
+          {{{"Extra = 0", "Extra = 2"}}, Fails},
+          {{{"return N + N", "return N + N + (N > 3)"}}, Passes},
+          {{{"Held(larger(A, B))", "Held(B)"}}, Passes},
+          {{{"A - 3", "A - 2"}}, Passes},
+          {{{"Flag{0}", "Flag{1}"}}, Passes},
+          {{{"Flag{0}", "Flag{&A}"}}, Refused},
+          {{{"twice(B) + First", "twice(B) + 1"}}, Passes},
+          {{{"twice(B) + First", "risky(B)"}}, Fails},
+          {{{"if (More)", "if (!More)"}}, Passes},
+          {{{"if (More)", "if (More && A)"}}, Fails},
+          {{{"if (More)", "if (!More)"}, {"Sum += N", "Sum -= N"}}, Fails},
+          {{{"> 99", "< 99"}}, Passes},
+          {{{"Bits : 2", "Bits : 3"}}, Separate},
+      });
+}
+
+TEST_P(Schemata, KeepsRunsApartThatWriteOrRecurse) {
+  // A run that deletes the file must not fail those that follow it.
+  LoneProgram("prog.c", R"(#include <stdio.h>
+static int depth(int n) {
+  if (n < 1) return 0;
+  return 1 + depth(n - 1);
+}
+int main(void) {
+  int found = 0;
+  found += fopen("cases/a.in", "r") != NULL;
+  printf("%d\n", found + depth(3) + __LINE__);
+  return 0;
+}
+)",
+              "14\n", cCompiler())
+      .expectInSchema({
+          {{{"  found +=", "  remove(\"cases/a.in\");\n  found +="}}, Fails},
+          {{{"  found +=", "  found++;\n  found +="}}, Passes},
+          {{{"n < 1", "n < 0"}}, Passes},
+          {{{"n < 1", "n == -1"}}, Passes},
+          {{{"n < 1", "n > 7"}}, Hangs},
+          {{{"1 + depth(n - 1)", "n + depth(n - 2)"}}, Passes},
+          {{{"1 + depth(n - 1)", "n + depth(n - 1)"}}, Fails},
+          {{{"1 + depth(n - 1)", "n + 1"}}, Passes},
+      });
+}
+
+TEST_P(Schemata, CallsAConstMethodNoMoreOftenThanThePatchDoes) {
+  LoneProgram("prog.cpp", R"(#include <cstdio>
+struct Sensor {
+  mutable int Reads = 0;
+  int read() const { return ++Reads, 7; }
+};
+int main() {
+  Sensor Probe;
+  int Alarms = 0;
+  if (Probe.read() > 7)
+    Alarms++;
+  std::printf("%d %d\n", Alarms, Probe.Reads);
+}
+)",
+              "1 1\n", cxxCompiler())
+      .expectInSchema({
+          {{{"> 7", ">= 7"}}, Passes},
+          {{{"> 7", "== 7"}}, Passes},
+          {{{"> 7", "< 7"}}, Fails},
+      });
+}
+
+TEST(FastValidator, HandsOverAnUnfinishedSurvivorWhenTimeEnds) {
+  LoneProgram Program("prog.c", R"(#include <stdio.h>
+int main(void) {
+  int sum = 1;
+  printf("%d\n", sum);
+}
+)",
+                      "2\n", "gcc");
+  EXPECT_EQ(Program.resultIfStoppedAfterFailingTests({{{"= 1", "= 2"}}}),
+            Passes);
+}
+
+TEST(MutantSchema, KeepsTheTextOfAFileThatLosesNoPatch) {
+  SourceFiles Sources("/nowhere");
+  std::vector<schemata::Placement> All;
+  for (const char *File : {"a.c", "b.c"}) {
+    Sources.add(File, "x;y;");
+    for (const unsigned Index : {0, 2})
+      for (const char *Text : {"first;", "second;"})
+        All.push_back({{{{File, {Index, Index + 2}}, Text}}});
+  }
+  const auto SchemaFrom = [&](size_t First,
+                              const schemata::MutantSchema &Earlier) {
+    std::vector<const schemata::Placement *> Some;
+    for (const schemata::Placement &Placed : llvm::drop_begin(All, First))
+      Some.push_back(&Placed);
+    return must(schemata::writeSchema(Some, Sources, Earlier.Numbers));
+  };
+  const schemata::MutantSchema Few = SchemaFrom(3, {}),
+                               Grown = SchemaFrom(0, Few),
+                               Pruned = SchemaFrom(2, Grown);
+  for (const schemata::MutantSchema *Schema : {&Grown, &Pruned}) {
+    EXPECT_EQ(Schema->Files.at("b.c"), Few.Files.at("b.c"));
+    StringRef Line =
+        StringRef(Schema->Files.at("a.c")).split("#line 10").second;
+    uint64_t Number = 0;
+    Line.consumeInteger(10, Number);
+    const schemata::Marker *Last = Schema->markerAt(10'000'000 + Number);
+    ASSERT_NE(Last, nullptr);
+    EXPECT_EQ(Schema->site(Last->Site).File, "a.c");
+  }
+  EXPECT_EQ(Pruned.sitesInUse().size(), 3U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Compilers, Schemata, testing::Bool(),
+                         [](const auto &Info) {
+                           return Info.param ? "Clang" : "Gcc";
+                         });
+
+} // namespace
+} // namespace repair::test
