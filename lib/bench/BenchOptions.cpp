@@ -87,7 +87,7 @@ static OptionTable measuringOptions(BenchOptions &Opts) {
       {"fix", list(Opts.FixFiles, "FILE"), InFeatures,
        "A diff, fixes YAML or report: the code round its first fix."},
       {"candidates", number(Opts.Candidates, 1), InSpeed,
-       "How many of the most promising candidates to take."},
+       "How many of the highest-scoring candidates to take."},
       {"evenly", toggle(Opts.Evenly), InSpeed,
        "Draw them at random from those of all lines that a failing test runs."},
       {"sample", number(Opts.Sample, 1), InSpeed,
@@ -115,9 +115,9 @@ static OptionTable benchOptionTable(BenchOptions &Opts) {
   return Table;
 }
 
-static Error checkBenchOptions(const CommandInfo &Chosen,
+static Error checkBenchOptions(const CommandInfo &Subcommand,
                                const BenchOptions &Opts) {
-  if ((Chosen.Bit & InMaking) && Opts.Output.empty() && !Opts.List)
+  if ((Subcommand.Bit & InMaking) && Opts.Output.empty() && !Opts.List)
     return fail("name a folder for the cases with --output=DIR");
   if (!Opts.Setup.empty() && !Opts.ConfigureArgs.empty())
     return fail("--setup replaces the step that takes --configure-arg; put the "
@@ -129,10 +129,10 @@ static Error checkBenchOptions(const CommandInfo &Chosen,
   return Error::success();
 }
 
-static Error missingSubcommand(const Arguments &Given) {
-  if (Given.Operands.empty())
+static Error missingSubcommand(const ParsedArguments &Args) {
+  if (Args.Operands.empty())
     return fail("name a subcommand; --help lists them");
-  const std::string &Typed = Given.Operands.front();
+  const std::string &Typed = Args.Operands.front();
   if (std::string Near = BenchProgram.nearestCommand(Typed); !Near.empty())
     return fail("unknown subcommand '{0}'; did you mean '{1}'?", Typed, Near);
   return fail("unknown subcommand '{0}'; --help lists them", Typed);
@@ -141,28 +141,28 @@ static Error missingSubcommand(const Arguments &Given) {
 Expected<BenchRequest> parseBenchCommandLine(ArrayRef<std::string> Words,
                                              std::string Directory,
                                              Environment Env) {
-  BenchRequest Asked;
-  BenchOptions &Opts = Asked.Opts;
+  BenchRequest Parsed;
+  BenchOptions &Opts = Parsed.Opts;
   Opts.Directory = std::move(Directory);
   Opts.Env = std::move(Env);
   const OptionTable Table = benchOptionTable(Opts);
 
-  Arguments Given = TRY(splitArguments(Words, Table));
-  const CommandInfo &Chosen = BenchProgram.takeCommand(Given);
-  Asked.Subcommand = Chosen.Name;
-  Asked.Answer = BenchProgram.answer(Chosen, Given, Table);
-  if (Asked.Answer)
-    return Asked;
-  if (Chosen.Name.empty())
-    return missingSubcommand(Given);
+  ParsedArguments Args = TRY(splitArguments(Words, Table));
+  const CommandInfo &Subcommand = BenchProgram.takeCommand(Args);
+  Parsed.Subcommand = Subcommand.Name;
+  Parsed.Answer = BenchProgram.answer(Subcommand, Args, Table);
+  if (Parsed.Answer)
+    return Parsed;
+  if (Subcommand.Name.empty())
+    return missingSubcommand(Args);
 
-  TRY(BenchProgram.checkFlags(Chosen, Given));
-  TRY(BenchProgram.checkOperands(Chosen, Given));
-  TRY(applyFlags(Given.Flags, Opts.Directory));
-  TRY(checkBenchOptions(Chosen, Opts));
-  Opts.Operands = Given.Operands;
-  Opts.RepairArgs = Given.Rest.value_or(std::vector<std::string>());
-  return Asked;
+  TRY(BenchProgram.checkFlags(Subcommand, Args));
+  TRY(BenchProgram.checkOperands(Subcommand, Args));
+  TRY(applyFlags(Args.Flags, Opts.Directory));
+  TRY(checkBenchOptions(Subcommand, Opts));
+  Opts.Operands = Args.Operands;
+  Opts.RepairArgs = Args.Rest.value_or(std::vector<std::string>());
+  return Parsed;
 }
 
 } // namespace repair::bench

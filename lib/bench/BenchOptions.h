@@ -47,7 +47,7 @@ struct BenchOptions {
   bool Evenly = false;
 };
 
-struct Context {
+struct BenchContext {
   const BenchOptions &Opts;
   const Deadline &Until;
   Progress &Status;

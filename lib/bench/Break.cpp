@@ -7,6 +7,8 @@
 #include "bench/Trees.h"
 #include "driver/Session.h"
 #include "localize/Localize.h"
+#include "report/Wording.h"
+#include "sandbox/FileTree.h"
 #include "support/Diff.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
@@ -20,11 +22,11 @@ namespace {
 /// How many builds one fault may cost, on average, before we give up.
 constexpr size_t BuildsForEachFault = 40;
 
-class Breaker {
+class FaultSeeder {
 public:
-  Breaker(RepairSession &Passing, const Context &In)
-      : Passing(Passing), In(In), Random(In.Opts.Seed),
-        BuildsLeft(BuildsForEachFault * In.Opts.Count * In.Opts.Edits) {}
+  FaultSeeder(RepairSession &Passing, const BenchContext &Ctx)
+      : Passing(Passing), Ctx(Ctx), Random(Ctx.Opts.Seed),
+        BuildsLeft(BuildsForEachFault * Ctx.Opts.Count * Ctx.Opts.Edits) {}
 
   Error findLines();
   /// As many faults as a case has, which are each a valid break, alone and
@@ -36,27 +38,27 @@ private:
   Expected<bool> isValidBreak(const Patch &Change);
 
   RepairSession &Passing;
-  const Context &In;
-  const StageLimits Limit{Passing.Opts.TimeLimit, In.Opts};
+  const BenchContext &Ctx;
+  const StageLimits Limit{Passing.Opts.TimeLimit, Ctx.Opts};
   std::mt19937_64 Random;
   size_t BuildsLeft;
   /// The editable lines that tests run, by file; and those not yet used up.
   std::map<std::string, std::vector<unsigned>> Run;
-  std::vector<Location> Open;
+  std::vector<Location> Remaining;
   std::set<Patch> Tried;
 };
 
-Error Breaker::findLines() {
+Error FaultSeeder::findLines() {
   const auto Seen = TRY(runStage(
-      "measuring coverage", Limit.Setup, In.Until, [&](const Deadline &Until) {
+      "measuring coverage", Limit.Setup, Ctx.Until, [&](const Deadline &Until) {
         return Evidence::collect(
             {*Passing.Space, *Passing.Tests, Passing.Before, *Passing.Roles,
              *Passing.Sources, *Passing.Syntax, Passing.Opts},
-            Until, In.Status);
+            Until, Ctx.Status);
       }));
   std::set<std::string> Files;
-  for (const Unit &Next : Passing.Space->project().Units)
-    Files.insert(Next.Reads.begin(), Next.Reads.end());
+  for (const Unit &Unit : Passing.Space->project().Units)
+    Files.insert(Unit.Reads.begin(), Unit.Reads.end());
   for (const std::string &File : Files) {
     if (!Passing.Roles->editable(File))
       continue;
@@ -65,10 +67,10 @@ Error Breaker::findLines() {
       if (auto Tests = Seen->coverage().testsAt(File, Line);
           Tests && !Tests->empty()) {
         Run[File].push_back(Line);
-        Open.push_back({File, Line});
+        Remaining.push_back({File, Line});
       }
   }
-  if (Open.empty())
+  if (Remaining.empty())
     return fail("the tests run no line that may be edited; name the code under "
                 "test with -- --sources=GLOB");
   return Error::success();
@@ -76,21 +78,21 @@ Error Breaker::findLines() {
 
 /// Draws a line, then a pattern, then an edit, so that the patterns with many
 /// edits do not crowd out the others.
-Expected<std::optional<Candidate>> Breaker::drawFault() {
-  while (!Open.empty()) {
-    const auto Place = Open.begin() + Random() % Open.size();
+Expected<std::optional<Candidate>> FaultSeeder::drawFault() {
+  while (!Remaining.empty()) {
+    const auto Place = Remaining.begin() + Random() % Remaining.size();
     std::map<std::vector<std::string>, std::vector<Candidate>> ByPattern;
     if (auto File = Passing.Syntax->parse(Place->File)) {
-      auto Faults = TRY(
-          faultsAt(**File, Place->Line, Run[Place->File], In.Opts.Granularity));
+      auto Faults = TRY(faultsAt(**File, Place->Line, Run[Place->File],
+                                 Ctx.Opts.Granularity));
       for (Candidate &Fault : Faults)
         if (!Tried.contains(Fault.Change))
           ByPattern[Fault.Patterns].push_back(std::move(Fault));
     } else {
-      In.Status.note(toString(File.takeError()));
+      Ctx.Status.note(toString(File.takeError()));
     }
     if (ByPattern.empty()) {
-      Open.erase(Place);
+      Remaining.erase(Place);
       continue;
     }
     auto &Faults =
@@ -102,21 +104,21 @@ Expected<std::optional<Candidate>> Breaker::drawFault() {
   return std::nullopt;
 }
 
-Expected<bool> Breaker::isValidBreak(const Patch &Change) {
+Expected<bool> FaultSeeder::isValidBreak(const Patch &Change) {
   BuildsLeft -= BuildsLeft > 0;
-  const BuildResult Made = TRY(
+  const BuildResult Built = TRY(
       Passing.Space->build({.Files = TRY(applyPatch(Change, *Passing.Sources))},
-                           In.Until.within(Limit.Run)));
-  if (!Made.Built)
+                           Ctx.Until.within(Limit.Run)));
+  if (!Built.Built)
     return false;
 
   // A fault that hangs most tests would take the full time of each.
   Seconds Allowed(60);
   for (const TestResult &Result : Passing.Before.Results)
     Allowed += 20 * Result.Wall;
-  const Deadline Until = In.Until.within(Allowed);
+  const Deadline Until = Ctx.Until.within(Allowed);
   auto Results =
-      Passing.Tests->runEach(Made.Built, Passing.Before.Passing,
+      Passing.Tests->runEach(Built.Built, Passing.Before.Passing,
                              Passing.Opts.Jobs, Until, AtNewHang::GoOn);
   if (Until.expired()) {
     llvm::consumeError(Results.takeError());
@@ -126,20 +128,20 @@ Expected<bool> Breaker::isValidBreak(const Patch &Change) {
     return Results.takeError();
 
   size_t Failed = 0, Crashed = 0;
-  for (const TestResult &Next : *Results) {
-    Failed += Next.Result == Outcome::Failed;
+  for (const TestResult &Result : *Results) {
+    Failed += Result.Result == Outcome::Failed;
     Crashed += !llvm::is_contained(
-        {Outcome::Passed, Outcome::Failed, Outcome::NotRun}, Next.Result);
+        {Outcome::Passed, Outcome::Failed, Outcome::NotRun}, Result.Result);
   }
   return Failed + Crashed > 0 && 2 * Crashed < Results->size();
 }
 
-Expected<std::optional<Candidate>> Breaker::nextBreak() {
+Expected<std::optional<Candidate>> FaultSeeder::nextBreak() {
   Candidate Whole;
   std::set<Location> Places;
-  while (Places.size() < In.Opts.Edits) {
+  while (Places.size() < Ctx.Opts.Edits) {
     const std::optional<Candidate> Fault = TRY(drawFault());
-    if (!Fault || BuildsLeft == 0 || In.Until.expired())
+    if (!Fault || BuildsLeft == 0 || Ctx.Until.expired())
       return std::nullopt;
     const Location Line{Fault->Where.File, Fault->Where.Line};
     const std::optional<Patch> Joined = combine(Whole.Change, Fault->Change);
@@ -156,7 +158,7 @@ Expected<std::optional<Candidate>> Breaker::nextBreak() {
   return Whole;
 }
 
-Error writeBreak(const Case &Bug, const Patch &Change,
+Error writeBreak(const BenchCase &Bug, const Patch &Change,
                  const SourceFiles &Sources) {
   std::string Fault, Answer;
   const FileTexts Broken = TRY(applyPatch(Change, Sources));
@@ -171,45 +173,45 @@ Error writeBreak(const Case &Bug, const Patch &Change,
 }
 
 /// A case without a fault, on a copy of the project that all cases share.
-Expected<Case> copyUnbroken(StringRef Source, const BenchOptions &Opts) {
+Expected<BenchCase> copyUnbroken(StringRef Source, const BenchOptions &Opts) {
   if (!llvm::sys::fs::is_directory(Source))
     return fail("'{0}' is not a folder; name the project's root", Source);
   const std::string Output = canonicalPath("/", Opts.Output);
-  TRY(makeFolder(Output));
+  TRY(makeFolders(Output));
   if (!TRY(listFolder(Output)).empty())
     return fail("'{0}' is not empty; name a new folder for the cases", Output);
-  Case Unbroken{.Folder = joinPath(Output, "source"),
-                .Name = "source",
-                .Source = "../source"};
+  BenchCase Unbroken{.Folder = joinPath(Output, "source"),
+                     .Name = "source",
+                     .Source = "../source"};
   TRY(copyTree(Source, Unbroken.Folder, /*Except=*/Output));
   describeBuild(Unbroken, Opts);
   return Unbroken;
 }
 
-Expected<std::vector<Case>> seedCases(const Case &Unbroken, const Context &In) {
-  const Stage Ready = TRY(Stage::open(Unbroken, In));
-  const Options Opts = TRY(Ready.options());
+Expected<std::vector<BenchCase>> seedCases(const BenchCase &Unbroken,
+                                           const BenchContext &Ctx) {
+  const Stage Staged = TRY(Stage::open(Unbroken, Ctx));
+  const Options Opts = TRY(Staged.options());
   const auto Passing = TRY(
-      runStage("running the tests", StageLimits(Opts.TimeLimit, In.Opts).Setup,
-               In.Until, [&](const Deadline &Until) {
-                 return RepairSession::open(Opts, Until, In.Status);
+      runStage("running the tests", StageLimits(Opts.TimeLimit, Ctx.Opts).Setup,
+               Ctx.Until, [&](const Deadline &Until) {
+                 return RepairSession::open(Opts, Until, Ctx.Status);
                }));
   if (!Passing->Before.Failing.empty())
-    return fail(
-        "the tests must pass first, but {0} fails; mend it, or leave it "
-        "out with -- --exclude-tests=REGEX",
-        Passing->namesOf(Passing->Before.Failing).front());
-  Breaker Maker(*Passing, In);
+    return fail("the tests must pass first, but {0} fails; fix it, or leave it "
+                "out with -- --exclude-tests=REGEX",
+                Passing->namesOf(Passing->Before.Failing).front());
+  FaultSeeder Maker(*Passing, Ctx);
   TRY(Maker.findLines());
 
-  In.Status.phase("seeding faults", In.Opts.Count);
-  const SourceFiles Sources(Ready.root());
-  std::vector<Case> Cases;
-  while (Cases.size() < In.Opts.Count) {
+  Ctx.Status.phase("seeding faults", Ctx.Opts.Count);
+  const SourceFiles Sources(Staged.root());
+  std::vector<BenchCase> Cases;
+  while (Cases.size() < Ctx.Opts.Count) {
     const std::optional<Candidate> Found = TRY(Maker.nextBreak());
     if (!Found)
       break;
-    Case &Bug = Cases.emplace_back(Unbroken);
+    BenchCase &Bug = Cases.emplace_back(Unbroken);
     Bug.Name = format("break-{0,0+3}", Cases.size());
     Bug.Folder = Unbroken.path("../" + Bug.Name);
     Bug.Fault = "fault.diff";
@@ -217,9 +219,10 @@ Expected<std::vector<Case>> seedCases(const Case &Unbroken, const Context &In) {
     Bug.Group = llvm::join(Found->Patterns, "+");
     Bug.About = asUtf8(Found->Message);
     TRY(writeBreak(
-        Bug, TRY(rebase(Found->Change, Passing->Sources->root(), Ready.root())),
+        Bug,
+        TRY(rebase(Found->Change, Passing->Sources->root(), Staged.root())),
         Sources));
-    In.Status.advance(1);
+    Ctx.Status.advance(1);
   }
   if (Cases.empty())
     return fail("no edit gave a valid break: one that compiles, fails a test "
@@ -229,14 +232,15 @@ Expected<std::vector<Case>> seedCases(const Case &Unbroken, const Context &In) {
 
 } // namespace
 
-Expected<std::vector<Case>> breakProject(StringRef Source, const Context &In) {
-  In.Status.phase("building a copy of the project", 0);
-  const Case Unbroken = TRY(copyUnbroken(Source, In.Opts));
-  Expected<std::vector<Case>> Cases = seedCases(Unbroken, In);
+Expected<std::vector<BenchCase>> breakProject(StringRef Source,
+                                              const BenchContext &Ctx) {
+  Ctx.Status.phase("building a copy of the project", 0);
+  const BenchCase Unbroken = TRY(copyUnbroken(Source, Ctx.Opts));
+  Expected<std::vector<BenchCase>> Cases = seedCases(Unbroken, Ctx);
   // Leave the folder empty, so that the corrected command can use it.
   if (!Cases && !llvm::sys::fs::exists(Unbroken.path("../break-001")))
-    for (const char *Made : {"../.stage", "../source"})
-      llvm::consumeError(removeTree(Unbroken.path(Made)));
+    for (const char *Leftover : {"../.stage", "../source"})
+      removeTree(Unbroken.path(Leftover));
   return Cases;
 }
 

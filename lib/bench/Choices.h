@@ -7,15 +7,15 @@ namespace repair::bench {
 
 /// Options of which a score should put a right one first. An option's chance is
 /// its share of all their scores.
-struct Choice {
-  struct Option {
+struct ChoiceSet {
+  struct Alternative {
     Factors Basis;
     bool Right = false;
   };
 
   /// Choices of one group are never used to score each other.
   std::string Group;
-  std::vector<Option> Options;
+  std::vector<Alternative> Options;
 };
 
 struct Powers {
@@ -28,13 +28,14 @@ struct Powers {
 
 /// The powers that make the right options likeliest. Each is drawn toward
 /// `Start`, so a factor that the choices say little about stays there.
-Powers fitPowers(ArrayRef<Choice> Choices, double Start);
+Powers fitPowers(ArrayRef<ChoiceSet> Choices, double Start);
 
 /// For each choice, powers that were fitted without its group.
-std::vector<Powers> fitWithoutOwnGroup(ArrayRef<Choice> Choices, double Start);
+std::vector<Powers> fitWithoutOwnGroup(ArrayRef<ChoiceSet> Choices,
+                                       double Start);
 
 /// Of the first right option, from 1; 0 if there is none. Ties keep their
 /// order.
-size_t rankOfRight(const Choice &Among, const Powers &By);
+size_t rankOfRight(const ChoiceSet &Choice, const Powers &Weights);
 
 } // namespace repair::bench

@@ -21,19 +21,19 @@ public:
   /// Visits the smallest functions or declarations that hold the line.
   bool search(const clang::DeclContext &Within) {
     bool Any = false;
-    for (clang::Decl *Next : Within.decls()) {
-      if (Next->isImplicit())
+    for (clang::Decl *Child : Within.decls()) {
+      if (Child->isImplicit())
         continue;
       // A namespace or `extern "C"` may be opened in another file.
-      if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(Next)) {
-        Any |= search(*cast<clang::DeclContext>(Next));
+      if (isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(Child)) {
+        Any |= search(*cast<clang::DeclContext>(Child));
         continue;
       }
-      if (!holdsLine(*Next))
+      if (!holdsLine(*Child))
         continue;
       Any = true;
-      if (!searchMembers(*Next))
-        TraverseDecl(Next);
+      if (!searchMembers(*Child))
+        TraverseDecl(Child);
     }
     return Any;
   }
@@ -107,7 +107,7 @@ StringRef nameOf(Category Kind) {
 }
 
 FeatureSet featuresAt(const ParsedFile &File, unsigned Line) {
-  const auto Held = File.lock();
+  const auto Guard = File.lock();
   FeatureFinder Finder(File, Line);
   Finder.search(*File.ast().getASTContext().getTranslationUnitDecl());
   const SourceFile &Source = File.source();

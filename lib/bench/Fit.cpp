@@ -6,30 +6,30 @@
 
 namespace repair::bench {
 
-void Decisions::add(const CaseResult &Result, const Report &Told) {
+void Decisions::add(const CaseResult &Result, const Report &Summary) {
   const std::string &Group = Result.Group.empty() ? Result.Name : Result.Group;
-  Choice &Line = Lines.emplace_back(Choice{Group});
-  for (auto [Index, Each] : llvm::enumerate(Told.Suspects))
+  ChoiceSet &Line = Lines.emplace_back(ChoiceSet{Group});
+  for (auto [Index, Suspect] : llvm::enumerate(Summary.Suspects))
     Line.Options.push_back(
-        {Each.Basis, llvm::is_contained(Result.TrueLineRanks, Index + 1)});
-  if (Result.How != Ended::Plausible || Told.Fixes.empty())
+        {Suspect.Basis, llvm::is_contained(Result.TrueLineRanks, Index + 1)});
+  if (Result.Outcome != CaseOutcome::Plausible || Summary.Fixes.empty())
     return;
-  Choice &Best = Fixes.emplace_back(Choice{Group});
-  for (auto [Scored, Found] : llvm::zip(Result.Fixes, Told.Fixes))
+  ChoiceSet &Best = Fixes.emplace_back(ChoiceSet{Group});
+  for (auto [Scored, Found] : llvm::zip(Result.Fixes, Summary.Fixes))
     Best.Options.push_back({Found.Basis, Scored.isCorrect()});
   const bool Right = Best.Options.front().Right;
-  Trust.push_back(
-      {Group,
-       {{groundsFor(Told.Fixes.front(), Told.Counts), Right}, {{}, !Right}}});
+  Trust.push_back({Group,
+                   {{groundsFor(Summary.Fixes.front(), Summary.Counts), Right},
+                    {{}, !Right}}});
 }
 
 /// A ranking succeeds if it has a right option among its first `Top`.
-static void fitRanking(StringRef Name, ArrayRef<Choice> Choices, size_t Top,
+static void fitRanking(StringRef Name, ArrayRef<ChoiceSet> Choices, size_t Top,
                        FitResult &Into) {
   const auto Successes = [&](const auto &PowersOf) {
     size_t Count = 0;
-    for (auto [Index, Each] : llvm::enumerate(Choices)) {
-      const size_t Rank = rankOfRight(Each, PowersOf(Index));
+    for (auto [Index, Choice] : llvm::enumerate(Choices)) {
+      const size_t Rank = rankOfRight(Choice, PowersOf(Index));
       Count += Rank != 0 && Rank <= Top;
     }
     return Count;
@@ -58,25 +58,25 @@ static void fitRanking(StringRef Name, ArrayRef<Choice> Choices, size_t Top,
                                        {"factors", std::move(ByFactor)}};
 }
 
-static void fitTrust(ArrayRef<Choice> Choices, FitResult &Into) {
+static void fitTrust(ArrayRef<ChoiceSet> Choices, FitResult &Into) {
   struct Tally {
     size_t Offered = 0, Correct = 0;
   };
   std::map<Confidence, Tally, std::greater<>> Tallies;
-  for (auto [Each, Unseen] :
+  for (auto [Choice, Unseen] :
        llvm::zip(Choices, fitWithoutOwnGroup(Choices, 0))) {
-    const auto &[Grounds, Right] = Each.Options.front();
-    Tally &Own = Tallies[confidenceAt(std::exp(Unseen.logScore(Grounds)))];
-    ++Own.Offered;
-    Own.Correct += Right;
+    const auto &[Grounds, Right] = Choice.Options.front();
+    Tally &Counts = Tallies[confidenceAt(std::exp(Unseen.logScore(Grounds)))];
+    ++Counts.Offered;
+    Counts.Correct += Right;
   }
   llvm::json::Object ByLevel, ByGround;
   Into.Table += "Confidence, fitted on the other groups\n";
-  for (const auto &[Level, Own] : Tallies) {
+  for (const auto &[Level, Counts] : Tallies) {
     Into.Table += format("{0,-16}{1} of {2} correct\n", wordFor(Level),
-                         Own.Correct, Own.Offered);
-    ByLevel[wordFor(Level)] =
-        llvm::json::Object{{"offered", Own.Offered}, {"correct", Own.Correct}};
+                         Counts.Correct, Counts.Offered);
+    ByLevel[wordFor(Level)] = llvm::json::Object{{"offered", Counts.Offered},
+                                                 {"correct", Counts.Correct}};
   }
   Into.Table += format("{0,-16}{1,12}\n", "Ground", "fitted power");
   for (const auto &[Ground, Power] : fitPowers(Choices, 0).ByName) {
@@ -87,11 +87,11 @@ static void fitTrust(ArrayRef<Choice> Choices, FitResult &Into) {
                                                {"powers", std::move(ByGround)}};
 }
 
-FitResult fitWeights(const Decisions &Made) {
+FitResult fitWeights(const Decisions &Examples) {
   FitResult Result;
-  fitRanking("lines", Made.Lines, 10, Result);
-  fitRanking("fixes", Made.Fixes, 1, Result);
-  fitTrust(Made.Trust, Result);
+  fitRanking("lines", Examples.Lines, 10, Result);
+  fitRanking("fixes", Examples.Fixes, 1, Result);
+  fitTrust(Examples.Trust, Result);
   return Result;
 }
 

@@ -8,11 +8,11 @@ namespace repair::bench {
 
 /// What the repairs of some cases had to choose among.
 struct Decisions {
-  std::vector<Choice> Lines, Fixes;
+  std::vector<ChoiceSet> Lines, Fixes;
   /// Whether to trust the first fix: it, against an option with no factors.
-  std::vector<Choice> Trust;
+  std::vector<ChoiceSet> Trust;
 
-  void add(const CaseResult &Result, const Report &Told);
+  void add(const CaseResult &Result, const Report &Summary);
 };
 
 struct FitResult {
@@ -20,6 +20,6 @@ struct FitResult {
   std::string Table;
 };
 
-FitResult fitWeights(const Decisions &Made);
+FitResult fitWeights(const Decisions &Examples);
 
 } // namespace repair::bench

@@ -15,16 +15,16 @@ using namespace clang;
 using enum Category;
 
 /// A feature, and whether the node at hand shows it.
-struct Sign {
+struct FeatureTest {
   bool Shown;
   Category Kind;
   const char *Name;
 };
 
-void addSigns(FeatureSet &Found, std::initializer_list<Sign> Signs) {
-  for (const Sign &Next : Signs)
-    if (Next.Shown)
-      Found.insert({Next.Kind, Next.Name});
+void addSigns(FeatureSet &Found, std::initializer_list<FeatureTest> Signs) {
+  for (const FeatureTest &Test : Signs)
+    if (Test.Shown)
+      Found.insert({Test.Kind, Test.Name});
 }
 
 /// Names in `std`, and C's functions. A final '*' stands for any ending.
@@ -95,8 +95,8 @@ bool isOverloaded(const FunctionDecl &Function) {
   const auto Namesakes = Function.getDeclContext()->getRedeclContext()->lookup(
       Function.getDeclName());
   return Function.isOverloadedOperator() ||
-         llvm::count_if(Namesakes, [](const NamedDecl *Next) {
-           return !Next->isImplicit();
+         llvm::count_if(Namesakes, [](const NamedDecl *Namesake) {
+           return !Namesake->isImplicit();
          }) > 1;
 }
 
@@ -249,9 +249,9 @@ void addFeaturesOf(const clang::Decl &Node, FeatureSet &Found) {
        {isa<TypedefNameDecl>(Node), TypeSystem, "aliases"},
        {Record && Record->isUnion(), TypeSystem, "unions and variants"},
        {llvm::any_of(Node.attrs(),
-                     [](const Attr *Next) {
-                       return !Next->isImplicit() &&
-                              !isa<FinalAttr, OverrideAttr>(Next);
+                     [](const Attr *Attribute) {
+                       return !Attribute->isImplicit() &&
+                              !isa<FinalAttr, OverrideAttr>(Attribute);
                      }),
         Other, "attributes"}});
   if (const auto *Class = dyn_cast<CXXRecordDecl>(&Node))

@@ -2,6 +2,8 @@
 
 #include "bench/Stored.h"
 #include "bench/Trees.h"
+#include "report/Wording.h"
+#include "sandbox/FileTree.h"
 #include "support/Files.h"
 #include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
@@ -80,24 +82,24 @@ Expected<std::string> listCommits(const Git &History,
 }
 
 Error addPastFixes(const Git &History, const std::string &Revision,
-                   bool IsRange, const Context &In,
+                   bool IsRange, const BenchContext &Ctx,
                    std::vector<PastFix> &Found) {
-  const llvm::Regex TestFiles(In.Opts.TestFiles);
+  const llvm::Regex TestFiles(Ctx.Opts.TestFiles);
   const std::string Log = TRY(listCommits(History, Revision, IsRange));
   if (Log.empty() && !IsRange)
     return fail("'{0}' has no parent to take the bug from", Revision);
   for (StringRef Line : llvm::split(Log, '\n')) {
-    if (Line.empty() || In.Until.expired() ||
-        (In.Opts.Limit && Found.size() >= In.Opts.Limit))
+    if (Line.empty() || Ctx.Until.expired() ||
+        (Ctx.Opts.Limit && Found.size() >= Ctx.Opts.Limit))
       break;
     const CommitShape Shape = TRY(shapeOf(History, Line, TestFiles));
-    In.Status.advance(1);
+    Ctx.Status.advance(1);
     const bool ChangesSources = !Shape.Past.SourceFiles.empty();
     if (!IsRange && !ChangesSources)
       return fail("'{0}' changes no C or C++ file but tests; see --test-files",
                   Revision);
     if (IsRange && !(ChangesSources && Shape.TouchesTests &&
-                     TRY(isSmall(History, Shape, In.Opts))))
+                     TRY(isSmall(History, Shape, Ctx.Opts))))
       continue;
     if (llvm::none_of(Found, [&](const PastFix &Known) {
           return Known.Commit == Shape.Past.Commit;
@@ -111,23 +113,23 @@ Error addPastFixes(const Git &History, const std::string &Revision,
 /// as it is. `git archive` would drop what is marked export-ignore, as tests
 /// often are.
 Error exportTree(StringRef Repository, const std::string &Commit,
-                 const std::string &To, const Context &In) {
+                 const std::string &To, const BenchContext &Ctx) {
   const std::string Clone = To + ".git";
-  TRY(removeTree(Clone));
-  TRY(makeFolder(To));
-  const Git Original(Repository.str(), In.Opts.Env);
+  removeTree(Clone);
+  TRY(makeFolders(To));
+  const Git Original(Repository.str(), Ctx.Opts.Env);
   const std::string GitDir =
       TRY(Original.run({"rev-parse", "--absolute-git-dir"}));
   TRY(Original.run({"clone", "--quiet", "--bare", "--shared", "--",
                     StringRef(GitDir).rtrim('\n').str(), Clone}));
   auto InClone = [&](std::vector<std::string> Args) {
     Args.insert(Args.begin(), {"--git-dir=" + Clone, "--work-tree=" + To});
-    return Git(To, In.Opts.Env).run(std::move(Args));
+    return Git(To, Ctx.Opts.Env).run(std::move(Args));
   };
   TRY(InClone({"read-tree", Commit}));
   TRY(InClone({"checkout-index", "--all", "--force"}));
   const std::string Entries = TRY(InClone({"ls-files", "--stage", "-z"}));
-  TRY(removeTree(Clone));
+  removeTree(Clone);
 
   for (StringRef Entry : llvm::split(Entries, '\0')) {
     if (!Entry.consume_front("160000 "))
@@ -135,12 +137,12 @@ Error exportTree(StringRef Repository, const std::string &Commit,
     const StringRef Path = Entry.split('\t').second;
     const std::string Checkout = joinPath(Repository, Path);
     if (!llvm::sys::fs::exists(joinPath(Checkout, ".git")))
-      In.Status.note("the submodule " + Path.str() +
-                     " is not checked out, so the cases lack it");
+      Ctx.Status.note("the submodule " + Path.str() +
+                      " is not checked out, so the cases lack it");
     else if (Error Problem = exportTree(Checkout, Entry.split(' ').first.str(),
-                                        joinPath(To, Path), In))
-      In.Status.note("the submodule " + Path.str() +
-                     " is missing: " + toString(std::move(Problem)));
+                                        joinPath(To, Path), Ctx))
+      Ctx.Status.note("the submodule " + Path.str() +
+                      " is missing: " + toString(std::move(Problem)));
   }
   return Error::success();
 }
@@ -167,44 +169,44 @@ Expected<std::string> revertSources(const Git &History, const PastFix &Past,
 
 Expected<std::vector<PastFix>> findPastFixes(StringRef Repository,
                                              ArrayRef<std::string> Revisions,
-                                             const Context &In) {
-  const Git History(Repository.str(), In.Opts.Env);
+                                             const BenchContext &Ctx) {
+  const Git History(Repository.str(), Ctx.Opts.Env);
   if (Error Problem = History.run({"rev-parse", "--git-dir"}).takeError())
     return fail("'{0}' is not a git repository: {1}", Repository,
                 toString(std::move(Problem)));
-  In.Status.phase("reading the history", 0);
+  Ctx.Status.phase("reading the history", 0);
   std::vector<PastFix> Found;
   if (Revisions.empty())
-    TRY(addPastFixes(History, "HEAD", /*IsRange=*/true, In, Found));
+    TRY(addPastFixes(History, "HEAD", /*IsRange=*/true, Ctx, Found));
   for (const std::string &Revision : Revisions)
-    TRY(addPastFixes(History, Revision, StringRef(Revision).contains(".."), In,
+    TRY(addPastFixes(History, Revision, StringRef(Revision).contains(".."), Ctx,
                      Found));
   if (Found.empty())
     return fail("no commit there changes a test and at most {0} source lines "
                 "in {1} places; see --max-lines, --max-places and --test-files",
-                In.Opts.MaxLines, In.Opts.MaxPlaces);
+                Ctx.Opts.MaxLines, Ctx.Opts.MaxPlaces);
   return Found;
 }
 
-Expected<Case> writeReplayCase(StringRef Repository, const PastFix &Past,
-                               const Context &In) {
+Expected<BenchCase> writeReplayCase(StringRef Repository, const PastFix &Past,
+                                    const BenchContext &Ctx) {
   const std::string Name = Past.Commit.substr(0, 12);
-  Case Bug{.Folder = canonicalPath(In.Opts.Output, Name),
-           .Name = Name,
-           .Reference = "fix.diff",
-           .Verify = true,
-           .About = Past.Subject};
+  BenchCase Bug{.Folder = canonicalPath(Ctx.Opts.Output, Name),
+                .Name = Name,
+                .Reference = "fix.diff",
+                .Verify = true,
+                .About = Past.Subject};
   if (llvm::sys::fs::exists(Bug.path("case.json"))) {
     Bug = TRY(readCase(Bug.Folder));
   } else {
     const std::string Root = Bug.path(Bug.Source);
-    TRY(removeTree(Root));
-    TRY(exportTree(Repository, Past.Commit, Root, In));
+    removeTree(Root);
+    TRY(exportTree(Repository, Past.Commit, Root, Ctx));
     TRY(writeFile(
         Bug.path(Bug.Reference),
-        TRY(revertSources(Git(Repository.str(), In.Opts.Env), Past, Root))));
+        TRY(revertSources(Git(Repository.str(), Ctx.Opts.Env), Past, Root))));
   }
-  describeBuild(Bug, In.Opts);
+  describeBuild(Bug, Ctx.Opts);
   TRY(writeCase(Bug));
   return Bug;
 }

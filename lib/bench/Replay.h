@@ -1,7 +1,7 @@
 // Turning a repository's past fixes into cases.
 #pragma once
 
-#include "bench/Case.h"
+#include "bench/BenchCase.h"
 
 namespace repair::bench {
 
@@ -15,11 +15,11 @@ struct PastFix {
 /// newest first, the small changes to sources that came with a test.
 Expected<std::vector<PastFix>> findPastFixes(StringRef Repository,
                                              ArrayRef<std::string> Revisions,
-                                             const Context &In);
+                                             const BenchContext &Ctx);
 
 /// Writes the commit's tree, with its source files as they were before it and
 /// without any history, as a case in the output folder.
-Expected<Case> writeReplayCase(StringRef Repository, const PastFix &Past,
-                               const Context &In);
+Expected<BenchCase> writeReplayCase(StringRef Repository, const PastFix &Past,
+                                    const BenchContext &Ctx);
 
 } // namespace repair::bench

@@ -5,7 +5,9 @@ namespace repair::bench {
 constexpr llvm::StringLiteral EndedNames[] = {
     "error", "overran", "not-reproduced", "unfixed", "partial", "plausible"};
 
-StringRef nameOf(Ended How) { return EndedNames[static_cast<size_t>(How)]; }
+StringRef nameOf(CaseOutcome Outcome) {
+  return EndedNames[static_cast<size_t>(Outcome)];
+}
 
 template <class FixType, class Visitor>
 static void forEachFixField(FixType &Offered, Visitor Visit) {
@@ -24,7 +26,7 @@ static void forEachResultField(ResultType &Result, Visitor Visit) {
   Visit("name", Result.Name);
   Visit("group", Result.Group);
   Visit("fingerprint", Result.Fingerprint);
-  Visit("outcome", Result.How);
+  Visit("outcome", Result.Outcome);
   Visit("notes", Result.Notes);
   Visit("failing", Result.Failing);
   Visit("fixes", Result.Fixes);
@@ -51,16 +53,16 @@ static auto readFieldFrom(llvm::json::ObjectMapper &Mapper, bool &Valid) {
   };
 }
 
-static llvm::json::Value toJSON(Ended How) { return nameOf(How); }
+static llvm::json::Value toJSON(CaseOutcome Outcome) { return nameOf(Outcome); }
 
-static bool fromJSON(const llvm::json::Value &Name, Ended &How,
-                     llvm::json::Path At) {
+static bool fromJSON(const llvm::json::Value &Name, CaseOutcome &Outcome,
+                     llvm::json::Path JsonPath) {
   const auto *Found = llvm::find(EndedNames, Name.getAsString().value_or(""));
   if (Found == std::end(EndedNames)) {
-    At.report("unknown outcome");
+    JsonPath.report("unknown outcome");
     return false;
   }
-  How = static_cast<Ended>(Found - EndedNames);
+  Outcome = static_cast<CaseOutcome>(Found - EndedNames);
   return true;
 }
 
@@ -71,8 +73,8 @@ static llvm::json::Value toJSON(const OfferedFix &Offered) {
 }
 
 static bool fromJSON(const llvm::json::Value &Fields, OfferedFix &Offered,
-                     llvm::json::Path At) {
-  llvm::json::ObjectMapper Mapper(Fields, At);
+                     llvm::json::Path JsonPath) {
+  llvm::json::ObjectMapper Mapper(Fields, JsonPath);
   bool Valid = false;
   forEachFixField(Offered, readFieldFrom(Mapper, Valid));
   return Valid;
@@ -85,8 +87,8 @@ llvm::json::Object toObject(const CaseResult &Result) {
 }
 
 bool fromJSON(const llvm::json::Value &Fields, CaseResult &Result,
-              llvm::json::Path At) {
-  llvm::json::ObjectMapper Mapper(Fields, At);
+              llvm::json::Path JsonPath) {
+  llvm::json::ObjectMapper Mapper(Fields, JsonPath);
   bool Valid = false;
   forEachResultField(Result, readFieldFrom(Mapper, Valid));
   return Valid;

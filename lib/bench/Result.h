@@ -5,7 +5,7 @@
 
 namespace repair::bench {
 
-enum class Ended {
+enum class CaseOutcome {
   /// The case could not be set up, or clang-repair failed.
   Error,
   /// clang-repair ran far past its time limit and was ended.
@@ -17,7 +17,7 @@ enum class Ended {
   Plausible,
 };
 
-StringRef nameOf(Ended How);
+StringRef nameOf(CaseOutcome Outcome);
 
 struct OfferedFix {
   /// See `fixId`.
@@ -41,7 +41,7 @@ struct CaseResult {
   std::string Name, Group;
   /// Of the case, the program and its arguments: what the result holds for.
   std::string Fingerprint;
-  Ended How = Ended::Error;
+  CaseOutcome Outcome = CaseOutcome::Error;
   /// Why it ended so, and what could not be measured.
   std::vector<std::string> Notes;
   std::vector<std::string> Failing;
@@ -61,6 +61,6 @@ struct CaseResult {
 
 llvm::json::Object toObject(const CaseResult &Result);
 bool fromJSON(const llvm::json::Value &Fields, CaseResult &Result,
-              llvm::json::Path At);
+              llvm::json::Path JsonPath);
 
 } // namespace repair::bench

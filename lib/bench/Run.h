@@ -1,7 +1,7 @@
 // Running many cases, from where an earlier run stopped.
 #pragma once
 
-#include "bench/Case.h"
+#include "bench/BenchCase.h"
 #include "bench/Result.h"
 
 namespace repair::bench {
@@ -9,11 +9,12 @@ namespace repair::bench {
 /// The results, in the cases' order. Each is stored under `ResultsFolder` as it
 /// comes, and one that is stored for the same case, program and arguments is
 /// not made again.
-Expected<std::vector<CaseResult>>
-runCases(ArrayRef<Case> Cases, StringRef ResultsFolder, const Context &In);
+Expected<std::vector<CaseResult>> runCases(ArrayRef<BenchCase> Cases,
+                                           StringRef ResultsFolder,
+                                           const BenchContext &Ctx);
 
 /// The results that are stored for these cases, whatever made them.
-Expected<std::vector<CaseResult>> storedResults(ArrayRef<Case> Cases,
+Expected<std::vector<CaseResult>> storedResults(ArrayRef<BenchCase> Cases,
                                                 StringRef ResultsFolder);
 
 /// Where clang-repair's own report of a case is kept.

@@ -2,27 +2,29 @@
 
 #include "bench/StageLimits.h"
 #include "driver/ProjectSpace.h"
+#include "report/Wording.h"
 #include "search/SingleEdits.h"
 #include <random>
 
 namespace repair::bench {
 namespace {
 
-class Race {
+class ValidatorBenchmark {
 public:
-  Race(RepairSession &Failing, ProjectSpace &Space, const Context &In)
-      : Failing(Failing), Space(Space), In(In), Goal(Space.goal()) {}
+  ValidatorBenchmark(RepairSession &Failing, ProjectSpace &Space,
+                     const BenchContext &Ctx)
+      : Failing(Failing), Space(Space), Ctx(Ctx), Goal(Space.goal()) {}
 
   Expected<SpeedResult> run() {
     Result.Tests = Failing.Tests->tests().size();
     Result.Failing = Goal.Failing.size();
     Result.Jobs = Failing.Opts.Jobs;
-    In.Status.phase("making candidates", 0);
-    if (In.Opts.Evenly)
+    Ctx.Status.phase("making candidates", 0);
+    if (Ctx.Opts.Evenly)
       drawEvenly();
     else
       takeMostPromising();
-    Result.Candidates = Made.size();
+    Result.Candidates = Candidates.size();
     Result.Lines = Space.linesVisited();
     TRY(runFast());
     TRY(runPlain());
@@ -38,110 +40,110 @@ private:
 
   RepairSession &Failing;
   ProjectSpace &Space;
-  const Context &In;
+  const BenchContext &Ctx;
   const TestGoal Goal;
-  std::vector<Candidate> Made;
+  std::vector<Candidate> Candidates;
   std::vector<Verdict> Fast;
   std::vector<size_t> Judged;
   SpeedResult Result;
 };
 
-void Race::takeMostPromising() {
+void ValidatorBenchmark::takeMostPromising() {
   // As many as a search has looked at by its second round.
   constexpr size_t Lines = 64;
   const auto Unused = Failing.plainValidator();
-  CandidateStore Store(*Unused, *Unused, Goal, In.Status);
-  SearchContext Search{Failing.Opts, Space, Store, In.Status, In.Until};
+  CandidateStore Store(*Unused, *Unused, Goal, Ctx.Status);
+  SearchContext Search{Failing.Opts, Space, Store, Ctx.Status, Ctx.Until};
   const CandidateRecords All = SingleEdits(Search, Goal).everyCandidate(Lines);
   Result.Generated = All.size();
-  for (const CandidateRecord *Each :
-       ArrayRef(All).take_front(In.Opts.Candidates))
-    Made.push_back(*Each);
+  for (const CandidateRecord *Attempt :
+       ArrayRef(All).take_front(Ctx.Opts.Candidates))
+    Candidates.push_back(*Attempt);
 }
 
-void Race::drawEvenly() {
+void ValidatorBenchmark::drawEvenly() {
   constexpr size_t LinesAtOnce = 128;
   std::vector<Location> Lines;
-  for (const Suspect &Each : Space.suspects(Goal.Failing))
-    Lines.push_back(Each.Where);
+  for (const Suspect &Suspect : Space.suspects(Goal.Failing))
+    Lines.push_back(Suspect.Where);
   llvm::sort(Lines);
-  std::mt19937_64 Random(In.Opts.Seed);
+  std::mt19937_64 Random(Ctx.Opts.Seed);
   for (size_t First = 0; First < Lines.size(); First += LinesAtOnce)
     for (std::vector<Candidate> &Here : Space.candidatesAt(
-             ArrayRef(Lines).slice(First).take_front(LinesAtOnce), In.Until))
-      for (Candidate &Each : Here) {
+             ArrayRef(Lines).slice(First).take_front(LinesAtOnce), Ctx.Until))
+      for (Candidate &Candidate : Here) {
         const size_t Place = Random() % ++Result.Generated;
-        if (Made.size() < In.Opts.Candidates)
-          Made.push_back(std::move(Each));
-        else if (Place < Made.size())
-          Made[Place] = std::move(Each);
+        if (Candidates.size() < Ctx.Opts.Candidates)
+          Candidates.push_back(std::move(Candidate));
+        else if (Place < Candidates.size())
+          Candidates[Place] = std::move(Candidate);
       }
 }
 
-Error Race::runFast() {
-  In.Status.phase("timing the fast validator", Made.size());
+Error ValidatorBenchmark::runFast() {
+  Ctx.Status.phase("timing the fast validator", Candidates.size());
   std::vector<Patch> Patches;
-  Patches.reserve(Made.size());
-  for (const Candidate &Next : Made)
-    Patches.push_back(Next.Change);
+  Patches.reserve(Candidates.size());
+  for (const Candidate &Candidate : Candidates)
+    Patches.push_back(Candidate.Change);
   TestGoal WovenOnly = Goal;
   WovenOnly.MaxRebuilds = 0;
   WovenOnly.MaySkipRuns = true;
   const Stopwatch Clock;
   Fast = TRY(Failing.fastValidator(Space.coverage())
-                 ->judge(Patches, WovenOnly, In.Until));
+                 ->judge(Patches, WovenOnly, Ctx.Until));
   Result.FastSeconds = Clock.elapsed().count();
 
-  for (const auto &[Index, Told] : llvm::enumerate(Fast)) {
-    Result.DidNotBuild += Told.Result == Verdict::DoesNotBuild;
-    Result.NeedBuild += Told.Result == Verdict::NeedsBuild;
-    Result.Undecided += Told.Result == Verdict::Undecided;
-    Result.Survivors += Told.survives();
-    if (Told.Result >= Verdict::Fails)
+  for (const auto &[Index, Judgement] : llvm::enumerate(Fast)) {
+    Result.DidNotBuild += Judgement.Result == Verdict::DoesNotBuild;
+    Result.NeedBuild += Judgement.Result == Verdict::NeedsBuild;
+    Result.Undecided += Judgement.Result == Verdict::Undecided;
+    Result.Survivors += Judgement.survives();
+    if (Judgement.Result >= Verdict::Fails)
       Judged.push_back(Index);
   }
   Result.Judged = Judged.size();
   if (Judged.empty())
     return fail(
         "the fast validator judged none of {0} candidates; --verbose says why",
-        Made.size());
+        Candidates.size());
   return Error::success();
 }
 
-Expected<size_t> Race::countAgreeing(ArrayRef<size_t> Chosen) {
+Expected<size_t> ValidatorBenchmark::countAgreeing(ArrayRef<size_t> Chosen) {
   constexpr const char *Words[] = {
       "untried", "needs a build", "does not build", "undecided",
       "fails",   "partial",       "passes"};
   std::vector<Patch> Patches;
   for (size_t Index : Chosen)
-    Patches.push_back(Made[Index].Change);
+    Patches.push_back(Candidates[Index].Change);
   const std::vector<Verdict> Plain =
-      TRY(Failing.plainValidator()->judge(Patches, Goal, In.Until));
+      TRY(Failing.plainValidator()->judge(Patches, Goal, Ctx.Until));
   size_t Agreed = 0;
-  for (const auto &[Index, Told] : llvm::zip(Chosen, Plain)) {
-    const Candidate &Which = Made[Index];
-    Result.Lost +=
-        Told.Result == Verdict::Passes && Fast[Index].Result != Verdict::Passes;
+  for (const auto &[Index, Judgement] : llvm::zip(Chosen, Plain)) {
+    const Candidate &Tried = Candidates[Index];
+    Result.Lost += Judgement.Result == Verdict::Passes &&
+                   Fast[Index].Result != Verdict::Passes;
     // Short of a fix, either may stop at the first test that still fails.
     const auto IsNoFix = [](const Verdict &Out) {
       return Out.Result == Verdict::Fails || Out.Result == Verdict::Partial;
     };
-    if (Told.Result == Fast[Index].Result ||
-        (IsNoFix(Told) && IsNoFix(Fast[Index])))
+    if (Judgement.Result == Fast[Index].Result ||
+        (IsNoFix(Judgement) && IsNoFix(Fast[Index])))
       ++Agreed;
     else
       Result.Disagreements.push_back(
-          asUtf8(format("{0}:{1}: {2}: fast: {3}; plain: {4}", Which.Where.File,
-                        Which.Where.Line, Which.Message,
-                        Words[Fast[Index].Result], Words[Told.Result])));
+          asUtf8(format("{0}:{1}: {2}: fast: {3}; plain: {4}", Tried.Where.File,
+                        Tried.Where.Line, Tried.Message,
+                        Words[Fast[Index].Result], Words[Judgement.Result])));
   }
   return Agreed;
 }
 
-Error Race::runPlain() {
-  llvm::shuffle(Judged.begin(), Judged.end(), std::mt19937_64(In.Opts.Seed));
-  const ArrayRef<size_t> Sample = ArrayRef(Judged).take_front(In.Opts.Sample);
-  In.Status.phase("timing the plain validator", Sample.size());
+Error ValidatorBenchmark::runPlain() {
+  llvm::shuffle(Judged.begin(), Judged.end(), std::mt19937_64(Ctx.Opts.Seed));
+  const ArrayRef<size_t> Sample = ArrayRef(Judged).take_front(Ctx.Opts.Sample);
+  Ctx.Status.phase("timing the plain validator", Sample.size());
   const Stopwatch Clock;
   Result.SampleAgreed = TRY(countAgreeing(Sample));
   Result.PlainSeconds = Clock.elapsed().count();
@@ -150,33 +152,34 @@ Error Race::runPlain() {
   // Nearly all of a random sample fails, which says little of the survivors.
   std::vector<size_t> Survivors;
   for (size_t Index : Judged)
-    if (Fast[Index].survives() && Survivors.size() < In.Opts.Sample)
+    if (Fast[Index].survives() && Survivors.size() < Ctx.Opts.Sample)
       Survivors.push_back(Index);
-  In.Status.phase("checking the survivors", Survivors.size());
+  Ctx.Status.phase("checking the survivors", Survivors.size());
   Result.SurvivorsChecked = Survivors.size();
   Result.SurvivorsAgreed = TRY(countAgreeing(Survivors));
   return Error::success();
 }
 
-Expected<SpeedResult> raceValidators(const Options &Project,
-                                     const Context &In) {
-  const auto Failing = TRY(RepairSession::open(Project, In.Until, In.Status));
+Expected<SpeedResult> compareValidators(const Options &Project,
+                                        const BenchContext &Ctx) {
+  const auto Failing = TRY(RepairSession::open(Project, Ctx.Until, Ctx.Status));
   if (Failing->Before.Failing.empty())
     return fail("no test fails, so there is nothing to judge; 'break' makes a "
                 "case to measure on");
   const auto Space = TRY(ProjectSpace::create(
-      *Failing, TRY(selectPatterns(Project.Patterns)), In.Until));
-  return Race(*Failing, *Space, In).run();
+      *Failing, TRY(selectPatterns(Project.Patterns)), Ctx.Until));
+  return ValidatorBenchmark(*Failing, *Space, Ctx).run();
 }
 
 } // namespace
 
-Expected<SpeedResult> measureSpeed(const Options &Project, const Context &In) {
-  return runStage("the measurement",
-                  StageLimits(Project.TimeLimit, In.Opts).Setup, In.Until,
-                  [&](const Deadline &Until) {
-                    return raceValidators(Project, {In.Opts, Until, In.Status});
-                  });
+Expected<SpeedResult> measureSpeed(const Options &Project,
+                                   const BenchContext &Ctx) {
+  return runStage(
+      "the measurement", StageLimits(Project.TimeLimit, Ctx.Opts).Setup,
+      Ctx.Until, [&](const Deadline &Until) {
+        return compareValidators(Project, {Ctx.Opts, Until, Ctx.Status});
+      });
 }
 
 llvm::json::Object speedJson(const SpeedResult &Result) {

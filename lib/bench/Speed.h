@@ -17,7 +17,7 @@ struct SpeedResult {
   /// A random sample of the judged, which the plain validator is timed on.
   size_t Sampled = 0, SampleAgreed = 0;
   double PlainSeconds = 0;
-  /// Those that mend a test and break none, and how many were checked too.
+  /// Those that fix a test and break none, and how many were checked too.
   size_t Survivors = 0, SurvivorsChecked = 0, SurvivorsAgreed = 0;
   std::vector<std::string> Disagreements;
   /// Those among them that only the plain validator passes.
@@ -32,7 +32,8 @@ struct SpeedResult {
 };
 
 /// The project must have a failing test.
-Expected<SpeedResult> measureSpeed(const Options &Project, const Context &In);
+Expected<SpeedResult> measureSpeed(const Options &Project,
+                                   const BenchContext &Ctx);
 
 llvm::json::Object speedJson(const SpeedResult &Result);
 std::string speedTable(const SpeedResult &Result);

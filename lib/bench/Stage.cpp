@@ -4,6 +4,7 @@
 #include "bench/Trees.h"
 #include "config/CommandLine.h"
 #include "report/PatchFile.h"
+#include "sandbox/FileTree.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -15,7 +16,7 @@ namespace repair::bench {
 
 /// The first of the numbered folders that no other stage holds.
 static Expected<std::pair<std::string, Descriptor>> claimSlot(StringRef Top) {
-  TRY(makeFolder(Top));
+  TRY(makeFolders(Top));
   for (unsigned Number = 0;; ++Number) {
     const std::string Slot = joinPath(Top, std::to_string(Number));
     Descriptor Lock(
@@ -28,7 +29,7 @@ static Expected<std::pair<std::string, Descriptor>> claimSlot(StringRef Top) {
 }
 
 static Error moveFile(StringRef From, StringRef To) {
-  TRY(makeFolder(llvm::sys::path::parent_path(To)));
+  TRY(makeFolders(llvm::sys::path::parent_path(To)));
   if (std::error_code Code = llvm::sys::fs::rename(From, To))
     return fail("cannot move '{0}': {1}", From, Code.message());
   return Error::success();
@@ -47,30 +48,31 @@ static Error undoFault(StringRef Saved, StringRef Root) {
   return Error::success();
 }
 
-static Error runSetup(const Case &Bug, const Stage &Copy, const Context &In) {
+static Error runSetup(const BenchCase &Bug, const Stage &Copy,
+                      const BenchContext &Ctx) {
   // Arguments that name what the set-up makes cannot be read yet.
   const Options Opts =
-      llvm::expectedToOptional(Copy.options(In.Opts.RepairArgs))
+      llvm::expectedToOptional(Copy.options(Ctx.Opts.RepairArgs))
           .value_or(Options());
-  const Seconds Limit = StageLimits(Opts.TimeLimit, In.Opts).Setup;
-  const Deadline Until = In.Until.within(Limit);
+  const Seconds Limit = StageLimits(Opts.TimeLimit, Ctx.Opts).Setup;
+  const Deadline Until = Ctx.Until.within(Limit);
   for (const std::string &Step : Bug.Setup) {
-    In.Status.detail(Bug.Name + ": " + Step);
-    const ProcessResult Ran = TRY(runProcess({.Args = {"sh", "-c", Step},
-                                              .Directory = Copy.root(),
-                                              .Env = Copy.environment()},
-                                             Until));
-    if (Ran.End == Ending::Cancelled && !Until.cancelled())
+    Ctx.Status.detail(Bug.Name + ": " + Step);
+    const ProcessResult Proc = TRY(runProcess({.Args = {"sh", "-c", Step},
+                                               .Directory = Copy.root(),
+                                               .Env = Copy.environment()},
+                                              Until));
+    if (Proc.End == Ending::Cancelled && !Until.cancelled())
       return fail("the set-up was ended after {0:f0} s, at: {1}\nraise "
                   "--setup-limit if it needs longer",
                   Limit.count(), Step);
-    if (!Ran.succeeded())
-      return fail("the set-up failed at: {0}\n{1}", Step, lastWords(Ran));
+    if (!Proc.succeeded())
+      return fail("the set-up failed at: {0}\n{1}", Step, outputTail(Proc));
   }
   return Error::success();
 }
 
-Error Stage::prepareCopy(const Case &Bug, const Context &In) {
+Error Stage::prepareCopy(const BenchCase &Bug, const BenchContext &Ctx) {
   std::string Slot;
   std::tie(Slot, Lock) = TRY(claimSlot(Bug.path("../.stage")));
   const std::string Source = std::exchange(Root, joinPath(Slot, "src"));
@@ -83,11 +85,11 @@ Error Stage::prepareCopy(const Case &Bug, const Context &In) {
              llvm::join(Bug.Setup, "\n")) +
       Source;
   if (llvm::expectedToOptional(readFile(KeyFile)) != Key) {
-    TRY(removeTree(KeyFile));
-    TRY(removeTree(Slot));
+    removeTree(KeyFile);
+    removeTree(Slot);
     TRY(copyTree(Source, Root));
     takeArguments(Bug);
-    TRY(runSetup(Bug, *this, In));
+    TRY(runSetup(Bug, *this, Ctx));
     TRY(writeFile(KeyFile, Key));
   }
   TRY(undoFault(Saved, Root));
@@ -104,20 +106,20 @@ Error Stage::prepareCopy(const Case &Bug, const Context &In) {
   return Error::success();
 }
 
-Expected<Stage> Stage::open(const Case &Bug, const Context &In) {
-  Stage Ready;
-  Ready.Root = Bug.path(Bug.Source);
-  Ready.CaseFolder = Bug.Folder;
-  Ready.Env = In.Opts.Env;
-  Ready.Env["GIT_CEILING_DIRECTORIES"] =
-      llvm::sys::path::parent_path(Ready.Root);
+Expected<Stage> Stage::open(const BenchCase &Bug, const BenchContext &Ctx) {
+  Stage Staged;
+  Staged.Root = Bug.path(Bug.Source);
+  Staged.CaseFolder = Bug.Folder;
+  Staged.Env = Ctx.Opts.Env;
+  Staged.Env["GIT_CEILING_DIRECTORIES"] =
+      llvm::sys::path::parent_path(Staged.Root);
   if (!Bug.Setup.empty() || !Bug.Fault.empty())
-    TRY(Ready.prepareCopy(Bug, In));
-  Ready.takeArguments(Bug);
-  return Ready;
+    TRY(Staged.prepareCopy(Bug, Ctx));
+  Staged.takeArguments(Bug);
+  return Staged;
 }
 
-void Stage::takeArguments(const Case &Bug) {
+void Stage::takeArguments(const BenchCase &Bug) {
   // A configuration above the root belongs to another project.
   const std::string Config = joinPath(Root, ".clang-repair");
   Args = {"--config-file",
@@ -148,11 +150,11 @@ std::vector<std::string> Stage::arguments(ArrayRef<std::string> More) const {
 }
 
 Expected<Options> Stage::options(ArrayRef<std::string> More) const {
-  Request Asked = TRY(parseCommandLine(arguments(More), Root, Env));
-  if (Asked.Answer || !Asked.Subcommand.empty() || Asked.Opts.ApplyFix)
+  ParsedCommandLine Parsed = TRY(parseCommandLine(arguments(More), Root, Env));
+  if (Parsed.Answer || !Parsed.Subcommand.empty() || Parsed.Opts.ApplyFix)
     return fail("the arguments for clang-repair must ask for a repair, without "
                 "--fix");
-  return std::move(Asked.Opts);
+  return std::move(Parsed.Opts);
 }
 
 Expected<Patch> Stage::readFix(StringRef Path) const {
@@ -163,18 +165,18 @@ Expected<Patch> Stage::readFix(StringRef Path) const {
 }
 
 Expected<Patch> rebase(Patch Change, StringRef From, StringRef To) {
-  for (Edit &Next : Change) {
+  for (Edit &Edit : Change) {
     std::optional<std::string> File =
-        relativePath(To, joinPath(From, Next.File));
+        relativePath(To, joinPath(From, Edit.File));
     if (!File)
-      return fail("'{0}' is outside the project at '{1}'", Next.File, To);
-    Next.File = *File;
+      return fail("'{0}' is outside the project at '{1}'", Edit.File, To);
+    Edit.File = *File;
   }
   return Change;
 }
 
-std::string lastWords(const ProcessResult &Ran) {
-  const StringRef Text = Ran.Err.empty() ? Ran.Out : Ran.Err;
+std::string outputTail(const ProcessResult &Proc) {
+  const StringRef Text = Proc.Err.empty() ? Proc.Out : Proc.Err;
   return Text.trim().take_back(2000).str();
 }
 

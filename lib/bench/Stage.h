@@ -1,7 +1,7 @@
 // A case made ready to repair: built, and with its fault in place.
 #pragma once
 
-#include "bench/Case.h"
+#include "bench/BenchCase.h"
 #include "config/Options.h"
 #include "core/Patch.h"
 #include "support/Descriptor.h"
@@ -13,7 +13,7 @@ public:
   /// A case with neither set-up nor fault is used where it lies. Any other is
   /// copied to `.stage` beside its folder, where the cases of one source share
   /// a build. Each stage that is open has a copy of its own.
-  static Expected<Stage> open(const Case &Bug, const Context &In);
+  static Expected<Stage> open(const BenchCase &Bug, const BenchContext &Ctx);
 
   const std::string &root() const { return Root; }
   /// Keeps git from finding a history above the root.
@@ -30,8 +30,8 @@ public:
   Expected<Patch> readFix(StringRef Path) const;
 
 private:
-  Error prepareCopy(const Case &Bug, const Context &In);
-  void takeArguments(const Case &Bug);
+  Error prepareCopy(const BenchCase &Bug, const BenchContext &Ctx);
+  void takeArguments(const BenchCase &Bug);
 
   std::string Root, CaseFolder, BuildDir;
   Environment Env;
@@ -44,6 +44,6 @@ private:
 Expected<Patch> rebase(Patch Change, StringRef From, StringRef To);
 
 /// The end of what a failed program printed.
-std::string lastWords(const ProcessResult &Ran);
+std::string outputTail(const ProcessResult &Proc);
 
 } // namespace repair::bench

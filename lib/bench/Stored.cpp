@@ -1,15 +1,15 @@
 #include "bench/Stored.h"
 
 #include "support/Files.h"
+#include "support/Input.h"
 #include "support/Text.h"
 #include "llvm/Support/FileSystem.h"
-#include <unistd.h>
 
 namespace repair::bench {
 
 Expected<llvm::json::Value> readStored(StringRef Path) {
   const std::string Text = TRY(readTextFile(Path));
-  Expected<llvm::json::Value> Parsed = llvm::json::parse(Text);
+  Expected<llvm::json::Value> Parsed = parseJsonText(Text);
   if (!Parsed)
     return fail("{0}: not valid JSON: {1}", Path, toString(Parsed.takeError()));
   const llvm::json::Object *Fields = Parsed->getAsObject();
@@ -30,15 +30,7 @@ std::string storedText(llvm::json::Object Fields) {
 }
 
 Error writeStored(StringRef Path, llvm::json::Object Fields) {
-  const std::string Draft = format("{0}.{1}.part", Path, getpid());
-  TRY(writeFile(Draft, storedText(std::move(Fields))));
-  if (std::error_code Code = llvm::sys::fs::rename(Draft, Path))
-    return fail("cannot write '{0}': {1}", Path, Code.message());
-  return Error::success();
-}
-
-std::string asUtf8(StringRef Text) {
-  return llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
+  return replaceFile(Path, storedText(std::move(Fields)));
 }
 
 } // namespace repair::bench

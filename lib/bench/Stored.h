@@ -17,9 +17,6 @@ std::string storedText(llvm::json::Object Fields);
 /// Replaces the file in one step, so that an interruption leaves no half of it.
 Error writeStored(StringRef Path, llvm::json::Object Fields);
 
-/// For text from other programs, which may be in any encoding.
-std::string asUtf8(StringRef Text);
-
 /// Reads a file through the `fromJSON` of its type.
 template <class T> Expected<T> readStoredAs(StringRef Path) {
   const llvm::json::Value Fields = TRY(readStored(Path));

@@ -7,19 +7,19 @@
 namespace repair::bench {
 namespace {
 
-using Selection = std::vector<const CaseResult *>;
-using Names = std::set<std::string>;
+using ResultSet = std::vector<const CaseResult *>;
+using NameSet = std::set<std::string>;
 using TableRows = std::vector<std::vector<std::string>>;
 
-struct Way {
+struct Criterion {
   const char *Key, *Title;
   bool (*Holds)(const OfferedFix &);
 };
 
-constexpr Way AnyWay{"any", "any of these", [](const OfferedFix &Offered) {
-                       return Offered.isCorrect();
-                     }};
-constexpr Way Ways[] = {
+constexpr Criterion AnyWay{
+    "any", "any of these",
+    [](const OfferedFix &Offered) { return Offered.isCorrect(); }};
+constexpr Criterion Ways[] = {
     {"same_tokens", "the reference's tokens",
      [](const OfferedFix &Offered) { return Offered.SameTokens; }},
     {"passes_held_out", "passes held-out tests",
@@ -31,50 +31,53 @@ constexpr Way Ways[] = {
     AnyWay};
 
 /// Of the first complete fix that is correct in that way, from 1; 0 if none.
-size_t correctRank(const CaseResult &Result, const Way &By) {
+size_t correctRank(const CaseResult &Result, const Criterion &Rule) {
   for (const auto &[Index, Offered] : llvm::enumerate(Result.Fixes))
-    if (Offered.Complete && By.Holds(Offered))
+    if (Offered.Complete && Rule.Holds(Offered))
       return Index + 1;
   return 0;
 }
 
-size_t countCorrect(const Selection &Of, const Way &By, size_t Top) {
-  return llvm::count_if(Of, [&](const CaseResult *Result) {
-    const size_t Rank = correctRank(*Result, By);
+size_t countCorrect(const ResultSet &Results, const Criterion &Rule,
+                    size_t Top) {
+  return llvm::count_if(Results, [&](const CaseResult *Result) {
+    const size_t Rank = correctRank(*Result, Rule);
     return Rank != 0 && Rank <= Top;
   });
 }
 
-size_t countTrueLines(const Selection &Of, uint64_t Top) {
-  return llvm::count_if(Of, [&](const CaseResult *Result) {
+size_t countTrueLines(const ResultSet &Results, uint64_t Top) {
+  return llvm::count_if(Results, [&](const CaseResult *Result) {
     return Result->TrueLineRank != 0 && Result->TrueLineRank <= Top;
   });
 }
 
-Selection narrow(const Selection &Of,
+ResultSet narrow(const ResultSet &Results,
                  llvm::function_ref<bool(const CaseResult &)> Wanted) {
-  Selection Chosen = Of;
+  ResultSet Chosen = Results;
   llvm::erase_if(Chosen,
                  [&](const CaseResult *Result) { return !Wanted(*Result); });
   return Chosen;
 }
 
-Selection thatEnded(const Selection &Of, Ended How) {
-  return narrow(Of,
-                [&](const CaseResult &Result) { return Result.How == How; });
+ResultSet thatEnded(const ResultSet &Results, CaseOutcome Outcome) {
+  return narrow(Results, [&](const CaseResult &Result) {
+    return Result.Outcome == Outcome;
+  });
 }
 
 /// Those whose first fix is complete and of that confidence.
-Selection offeredWith(const Selection &Of, StringRef Confidence) {
-  return narrow(Of, [&](const CaseResult &Result) {
+ResultSet offeredWith(const ResultSet &Results, StringRef Confidence) {
+  return narrow(Results, [&](const CaseResult &Result) {
     return !Result.Fixes.empty() && Result.Fixes.front().Complete &&
            Result.Fixes.front().Confidence == Confidence;
   });
 }
 
-Selection reproduced(const Selection &Of) {
-  return narrow(
-      Of, [](const CaseResult &Result) { return !Result.Failing.empty(); });
+ResultSet reproduced(const ResultSet &Results) {
+  return narrow(Results, [](const CaseResult &Result) {
+    return !Result.Failing.empty();
+  });
 }
 
 struct Count {
@@ -82,24 +85,26 @@ struct Count {
   size_t Value;
 };
 
-std::vector<Count> countsOf(const Selection &Of) {
+std::vector<Count> countsOf(const ResultSet &Results) {
   return {
-      {"cases", "cases", Of.size()},
-      {"reproduced", "reproduced", reproduced(Of).size()},
-      {"plausible", "plausible", thatEnded(Of, Ended::Plausible).size()},
-      {"partial", "partial", thatEnded(Of, Ended::Partial).size()},
+      {"cases", "cases", Results.size()},
+      {"reproduced", "reproduced", reproduced(Results).size()},
+      {"plausible", "plausible",
+       thatEnded(Results, CaseOutcome::Plausible).size()},
+      {"partial", "partial", thatEnded(Results, CaseOutcome::Partial).size()},
       {"hit_time_limit", "hit the time limit",
-       narrow(Of, std::mem_fn(&CaseResult::HitTimeLimit)).size()},
+       narrow(Results, std::mem_fn(&CaseResult::HitTimeLimit)).size()},
       {"overran", "overran it and were ended",
-       thatEnded(Of, Ended::Overran).size()},
-      {"errors", "errors", thatEnded(Of, Ended::Error).size()},
+       thatEnded(Results, CaseOutcome::Overran).size()},
+      {"errors", "errors", thatEnded(Results, CaseOutcome::Error).size()},
       {"with_reference", "with a reference",
-       narrow(Of, std::mem_fn(&CaseResult::HasReference)).size()},
-      {"true_line_top_1", "true line first", countTrueLines(Of, 1)},
-      {"true_line_top_3", "true line in the top 3", countTrueLines(Of, 3)},
-      {"true_line_top_10", "true line in the top 10", countTrueLines(Of, 10)},
+       narrow(Results, std::mem_fn(&CaseResult::HasReference)).size()},
+      {"true_line_top_1", "true line first", countTrueLines(Results, 1)},
+      {"true_line_top_3", "true line in the top 3", countTrueLines(Results, 3)},
+      {"true_line_top_10", "true line in the top 10",
+       countTrueLines(Results, 10)},
       {"true_line_listed", "true line listed at all",
-       countTrueLines(Of, UINT64_MAX)},
+       countTrueLines(Results, UINT64_MAX)},
   };
 }
 
@@ -108,9 +113,9 @@ struct Effort {
   uint64_t Candidates = 0;
 
   /// The median is over the cases that clang-repair was started on.
-  explicit Effort(const Selection &Of) {
+  explicit Effort(const ResultSet &Results) {
     std::vector<double> Times;
-    for (const CaseResult *Result : Of) {
+    for (const CaseResult *Result : Results) {
       Total += Result->Seconds;
       Candidates += Result->Candidates;
       if (Result->Seconds > 0)
@@ -126,20 +131,21 @@ struct Effort {
 
 constexpr const char *ConfidenceLevels[] = {"high", "medium", "low"};
 
-llvm::json::Object totalsJson(const Selection &Of) {
+llvm::json::Object totalsJson(const ResultSet &Results) {
   llvm::json::Object Totals, Correct, Precision;
-  for (const Count &Next : countsOf(Of))
-    Totals[Next.Key] = Next.Value;
-  for (const Way &By : Ways)
-    Correct[By.Key] = llvm::json::Object{{"rank_1", countCorrect(Of, By, 1)},
-                                         {"top_3", countCorrect(Of, By, 3)}};
+  for (const Count &Row : countsOf(Results))
+    Totals[Row.Key] = Row.Value;
+  for (const Criterion &Rule : Ways)
+    Correct[Rule.Key] =
+        llvm::json::Object{{"rank_1", countCorrect(Results, Rule, 1)},
+                           {"top_3", countCorrect(Results, Rule, 3)}};
   for (const char *Level : ConfidenceLevels) {
-    const Selection Offered = offeredWith(Of, Level);
+    const ResultSet Offered = offeredWith(Results, Level);
     Precision[Level] =
         llvm::json::Object{{"offered", Offered.size()},
                            {"correct", countCorrect(Offered, AnyWay, 1)}};
   }
-  const Effort Spent(Of);
+  const Effort Spent(Results);
   Totals["correct"] = std::move(Correct);
   Totals["by_confidence"] = std::move(Precision);
   Totals["seconds"] = Spent.Total;
@@ -149,46 +155,51 @@ llvm::json::Object totalsJson(const Selection &Of) {
   return Totals;
 }
 
-Names categoriesOf(ArrayRef<std::string> Features) {
-  Names Categories;
-  for (StringRef Next : Features)
-    Categories.insert(Next.split('/').first.str());
+NameSet categoriesOf(ArrayRef<std::string> Features) {
+  NameSet Categories;
+  for (StringRef Feature : Features)
+    Categories.insert(Feature.split('/').first.str());
   return Categories;
 }
 
-Names setOf(ArrayRef<std::string> Items) {
+NameSet setOf(ArrayRef<std::string> Items) {
   return {Items.begin(), Items.end()};
 }
 
 struct Split {
   const char *Name;
   /// A case counts under each of its names.
-  Names (*NamesOf)(const CaseResult &);
+  NameSet (*NamesOf)(const CaseResult &);
 };
 
 constexpr Split Splits[] = {
     {"group",
-     [](const CaseResult &Of) {
-       return Of.Group.empty() ? Names() : Names{Of.Group};
+     [](const CaseResult &Result) {
+       return Result.Group.empty() ? NameSet() : NameSet{Result.Group};
      }},
     {"pattern",
-     [](const CaseResult &Of) {
-       return Of.Fixes.empty() ? Names() : setOf(Of.Fixes.front().Patterns);
+     [](const CaseResult &Result) {
+       return Result.Fixes.empty() ? NameSet()
+                                   : setOf(Result.Fixes.front().Patterns);
      }},
     {"fix-category",
-     [](const CaseResult &Of) { return categoriesOf(Of.FixFeatures); }},
+     [](const CaseResult &Result) { return categoriesOf(Result.FixFeatures); }},
     {"test-category",
-     [](const CaseResult &Of) { return categoriesOf(Of.TestFeatures); }},
-    {"fix-feature", [](const CaseResult &Of) { return setOf(Of.FixFeatures); }},
+     [](const CaseResult &Result) {
+       return categoriesOf(Result.TestFeatures);
+     }},
+    {"fix-feature",
+     [](const CaseResult &Result) { return setOf(Result.FixFeatures); }},
     {"test-feature",
-     [](const CaseResult &Of) { return setOf(Of.TestFeatures); }},
+     [](const CaseResult &Result) { return setOf(Result.TestFeatures); }},
 };
 
-std::map<std::string, Selection> splitUp(const Selection &Of, const Split &By) {
-  std::map<std::string, Selection> Parts;
-  for (const CaseResult *Result : Of) {
-    const Names Under = By.NamesOf(*Result);
-    for (const std::string &Name : Under.empty() ? Names{"(none)"} : Under)
+std::map<std::string, ResultSet> splitUp(const ResultSet &Results,
+                                         const Split &Dimension) {
+  std::map<std::string, ResultSet> Parts;
+  for (const CaseResult *Result : Results) {
+    const NameSet Under = Dimension.NamesOf(*Result);
+    for (const std::string &Name : Under.empty() ? NameSet{"(none)"} : Under)
       Parts[Name].push_back(Result);
   }
   return Parts;
@@ -217,19 +228,19 @@ std::string share(size_t Part, size_t Whole) {
 
 std::string rankText(size_t Rank) { return Rank ? std::to_string(Rank) : "-"; }
 
-std::string casesTable(const Selection &Of) {
+std::string casesTable(const ResultSet &Results) {
   TableRows Rows = {{"Case", "outcome", "confidence", "first fix", "correct at",
                      "true line", "candidates", "seconds"}};
   std::string Problems;
-  for (const CaseResult *Result : Of) {
+  for (const CaseResult *Result : Results) {
     const OfferedFix None{.Id = "-", .Confidence = "-"};
     const OfferedFix &First =
         Result->Fixes.empty() ? None : Result->Fixes.front();
-    Rows.push_back({Result->Name, nameOf(Result->How).str(), First.Confidence,
-                    First.Id, rankText(correctRank(*Result, AnyWay)),
-                    rankText(Result->TrueLineRank),
-                    std::to_string(Result->Candidates),
-                    format("{0:f1}", Result->Seconds)});
+    Rows.push_back(
+        {Result->Name, nameOf(Result->Outcome).str(), First.Confidence,
+         First.Id, rankText(correctRank(*Result, AnyWay)),
+         rankText(Result->TrueLineRank), std::to_string(Result->Candidates),
+         format("{0:f1}", Result->Seconds)});
     for (const std::string &Note : Result->Notes)
       Problems += Result->Name + ": " +
                   llvm::join(llvm::split(Note, '\n'), "\n    ") + "\n";
@@ -237,42 +248,43 @@ std::string casesTable(const Selection &Of) {
   return (Problems.empty() ? "" : Problems + "\n") + layOut(Rows);
 }
 
-std::string totalsTable(const Selection &Of) {
+std::string totalsTable(const ResultSet &Results) {
   TableRows Counts;
-  for (const Count &Next : countsOf(Of))
-    Counts.push_back({Next.Title, share(Next.Value, Of.size())});
+  for (const Count &Row : countsOf(Results))
+    Counts.push_back({Row.Title, share(Row.Value, Results.size())});
   TableRows Correct = {{"Correct", "at rank 1", "in the top 3"}};
-  for (const Way &By : Ways)
-    Correct.push_back({By.Title, share(countCorrect(Of, By, 1), Of.size()),
-                       share(countCorrect(Of, By, 3), Of.size())});
+  for (const Criterion &Rule : Ways)
+    Correct.push_back({Rule.Title,
+                       share(countCorrect(Results, Rule, 1), Results.size()),
+                       share(countCorrect(Results, Rule, 3), Results.size())});
   TableRows Precision = {{"Confidence", "first fixes", "correct"}};
   for (const char *Level : ConfidenceLevels) {
-    const Selection Offered = offeredWith(Of, Level);
+    const ResultSet Offered = offeredWith(Results, Level);
     Precision.push_back(
         {Level, std::to_string(Offered.size()),
          share(countCorrect(Offered, AnyWay, 1), Offered.size())});
   }
-  const Effort Spent(Of);
+  const Effort Spent(Results);
   return layOut(Counts) + layOut(Correct) + layOut(Precision) +
          format("{0:f1} s in all, median {1:f1} s; {2} candidates, "
                 "{3:f0} a second\n",
                 Spent.Total, Spent.Median, Spent.Candidates, Spent.rate());
 }
 
-std::string splitTable(const Selection &Of, const Split &By) {
-  TableRows Rows = {{std::string("By ") + By.Name, "cases", "reproduced",
+std::string splitTable(const ResultSet &Results, const Split &Dimension) {
+  TableRows Rows = {{std::string("By ") + Dimension.Name, "cases", "reproduced",
                      "plausible", "correct at rank 1", "in the top 3"}};
-  for (const auto &[Name, Part] : splitUp(Of, By))
+  for (const auto &[Name, Part] : splitUp(Results, Dimension))
     Rows.push_back(
         {Name, std::to_string(Part.size()),
          std::to_string(reproduced(Part).size()),
-         share(thatEnded(Part, Ended::Plausible).size(), Part.size()),
+         share(thatEnded(Part, CaseOutcome::Plausible).size(), Part.size()),
          share(countCorrect(Part, AnyWay, 1), Part.size()),
          share(countCorrect(Part, AnyWay, 3), Part.size())});
   return layOut(Rows);
 }
 
-Selection allOf(ArrayRef<CaseResult> Results) {
+ResultSet allOf(ArrayRef<CaseResult> Results) {
   const auto Pointers = llvm::make_pointer_range(Results);
   return {Pointers.begin(), Pointers.end()};
 }
@@ -281,19 +293,19 @@ Selection allOf(ArrayRef<CaseResult> Results) {
 
 std::vector<std::string> splitNames() {
   std::vector<std::string> All;
-  for (const Split &By : Splits)
-    All.emplace_back(By.Name);
+  for (const Split &Dimension : Splits)
+    All.emplace_back(Dimension.Name);
   return All;
 }
 
 llvm::json::Object summaryJson(ArrayRef<CaseResult> Results) {
-  const Selection All = allOf(Results);
+  const ResultSet All = allOf(Results);
   llvm::json::Object BySplit;
-  for (const Split &By : Splits) {
+  for (const Split &Dimension : Splits) {
     llvm::json::Object Parts;
-    for (const auto &[Name, Part] : splitUp(All, By))
+    for (const auto &[Name, Part] : splitUp(All, Dimension))
       Parts[Name] = totalsJson(Part);
-    BySplit[By.Name] = std::move(Parts);
+    BySplit[Dimension.Name] = std::move(Parts);
   }
   llvm::json::Array Cases;
   for (const CaseResult &Result : Results)
@@ -305,11 +317,11 @@ llvm::json::Object summaryJson(ArrayRef<CaseResult> Results) {
 
 std::string summaryTable(ArrayRef<CaseResult> Results,
                          ArrayRef<std::string> SplitBy) {
-  const Selection All = allOf(Results);
+  const ResultSet All = allOf(Results);
   std::string Text = casesTable(All);
-  for (const Split &By : Splits)
-    if (llvm::is_contained(SplitBy, By.Name))
-      Text += splitTable(All, By);
+  for (const Split &Dimension : Splits)
+    if (llvm::is_contained(SplitBy, Dimension.Name))
+      Text += splitTable(All, Dimension);
   return Text + totalsTable(All);
 }
 

@@ -40,15 +40,6 @@ static void walkProject(const fs::path &Folder, StringRef Except,
   }
 }
 
-Expected<std::vector<std::string>> listFolder(StringRef Folder) {
-  std::vector<std::string> Paths;
-  TRY(onDisk([&] {
-    for (const fs::path &Entry : sortedEntries(Folder.str()))
-      Paths.push_back(Entry.string());
-  }));
-  return Paths;
-}
-
 Error copyTree(StringRef From, StringRef To, StringRef Except) {
   return onDisk([&] {
     fs::create_directories(To.str());
@@ -78,14 +69,6 @@ Expected<std::string> stampOfTree(StringRef Folder) {
     });
   }));
   return hashOf(Listing);
-}
-
-Error removeTree(StringRef Folder) {
-  return onDisk([&] { fs::remove_all(Folder.str()); });
-}
-
-Error makeFolder(StringRef Folder) {
-  return onDisk([&] { fs::create_directories(Folder.str()); });
 }
 
 } // namespace repair::bench

@@ -6,17 +6,11 @@
 
 namespace repair::bench {
 
-/// The paths of the folder's entries, sorted.
-Expected<std::vector<std::string>> listFolder(StringRef Folder);
-
 /// Copies a project with its modes, times and links; without its git history,
 /// its CMake and Meson build folders, and the folder `Except`.
 Error copyTree(StringRef From, StringRef To, StringRef Except = "");
 
 /// Changes when a file that `copyTree` would copy does.
 Expected<std::string> stampOfTree(StringRef Folder);
-
-Error removeTree(StringRef Folder);
-Error makeFolder(StringRef Folder);
 
 } // namespace repair::bench

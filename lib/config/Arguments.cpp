@@ -2,7 +2,7 @@
 
 namespace repair {
 
-const Flag *Arguments::find(StringRef Name) const {
+const Flag *ParsedArguments::find(StringRef Name) const {
   for (const Flag &Given : llvm::reverse(Flags))
     if (Given.Row->Name == Name)
       return &Given;
@@ -70,9 +70,9 @@ static Expected<Flag> takeFlag(ArrayRef<std::string> &Words,
   return Flag{Row, Spelling.str(), Value.str()};
 }
 
-Expected<Arguments> splitArguments(ArrayRef<std::string> Words,
-                                   const OptionTable &Table) {
-  Arguments Split;
+Expected<ParsedArguments> splitArguments(ArrayRef<std::string> Words,
+                                         const OptionTable &Table) {
+  ParsedArguments Split;
   while (!Words.empty()) {
     if (Words.front() == "--") {
       Split.Rest = Words.drop_front().vec();
@@ -127,11 +127,11 @@ static std::string describeOption(const Option &Row) {
   return Text + Line + "\n";
 }
 
-std::string describeOptions(const OptionTable &Table, unsigned For) {
+std::string describeOptions(const OptionTable &Table, unsigned Subcommands) {
   std::string Text;
   StringRef Section;
   for (const Option &Row : Table) {
-    if (!(Row.For & For))
+    if (!(Row.Subcommands & Subcommands))
       continue;
     if (std::exchange(Section, Row.Section) != Row.Section)
       Text += "\n" + Section.str() + ":\n";

@@ -13,7 +13,7 @@ struct Flag {
   std::string Value;
 };
 
-struct Arguments {
+struct ParsedArguments {
   std::vector<Flag> Flags;
   std::vector<std::string> Operands;
   /// What follows `--`, if that was given.
@@ -25,13 +25,13 @@ struct Arguments {
 
 /// Sorts the words into flags and operands, and sets nothing. A flag has one
 /// dash or two, and its value after `=` or in the next word.
-Expected<Arguments> splitArguments(ArrayRef<std::string> Words,
-                                   const OptionTable &Table);
+Expected<ParsedArguments> splitArguments(ArrayRef<std::string> Words,
+                                         const OptionTable &Table);
 
 /// Sets the flags' variables. A list that flags name holds their items alone.
 Error applyFlags(ArrayRef<Flag> Flags, StringRef Directory);
 
 /// Help on the options in the mask, with their present values as defaults.
-std::string describeOptions(const OptionTable &Table, unsigned For);
+std::string describeOptions(const OptionTable &Table, unsigned Subcommands);
 
 } // namespace repair

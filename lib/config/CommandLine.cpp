@@ -18,7 +18,7 @@ constexpr CommandInfo RepairCommands[] = {
     {"localize", ForLocalize, "[PATH...] [-- FLAGS]",
      "Print the suspicious statements, best first."},
     {"validate", ForValidate, "PATCH...",
-     "Tell whether patches build, and which tests they mend or break."},
+     "Tell whether patches build, and which tests they fix or break."},
     {"lint", ForLint, "[PATH...] [-- FLAGS]",
      "Run static checks that have fix-its."},
     {"suggest", ForSuggest, "FILE...",
@@ -42,8 +42,7 @@ const ProgramInfo &repairProgram() { return RepairProgram; }
 
 unsigned availableCores() {
   const unsigned Cores = llvm::hardware_concurrency().compute_thread_count();
-  const std::string Limit =
-      llvm::expectedToOptional(readFile("/sys/fs/cgroup/cpu.max")).value_or("");
+  const std::string Limit = readFileOrEmpty("/sys/fs/cgroup/cpu.max");
   auto [QuotaText, PeriodText] = StringRef(Limit).trim().split(' ');
   uint64_t Quota = 0, Period = 0;
   if (QuotaText.getAsInteger(10, Quota) ||
@@ -52,19 +51,19 @@ unsigned availableCores() {
   return std::clamp<uint64_t>((Quota + Period - 1) / Period, 1, Cores);
 }
 
-static bool takesSources(const CommandInfo &Chosen) {
-  return Chosen.Operands.contains("PATH");
+static bool takesSources(const CommandInfo &Subcommand) {
+  return Subcommand.Operands.contains("PATH");
 }
 
-static Error setPaths(const CommandInfo &Chosen, const Arguments &Given,
-                      Options &Opts) {
-  for (const std::string &Operand : Given.Operands) {
+static Error setPaths(const CommandInfo &Subcommand,
+                      const ParsedArguments &Args, Options &Opts) {
+  for (const std::string &Operand : Args.Operands) {
     Opts.Paths.push_back(Operand == "-" ? Operand
                                         : joinPath(Opts.Directory, Operand));
-    if (!takesSources(Chosen) || llvm::sys::fs::exists(Opts.Paths.back()))
+    if (!takesSources(Subcommand) || llvm::sys::fs::exists(Opts.Paths.back()))
       continue;
     if (std::string Nearest = RepairProgram.nearestCommand(Operand);
-        Chosen.Name.empty() && !Nearest.empty())
+        Subcommand.Name.empty() && !Nearest.empty())
       return fail("'{0}' is no file or subcommand; did you mean '{1}'?",
                   Operand, Nearest);
     return fail("there is no file or folder '{0}'", Operand);
@@ -73,41 +72,43 @@ static Error setPaths(const CommandInfo &Chosen, const Arguments &Given,
 }
 
 /// The value of a flag that says where the configuration is, or "".
-static Expected<std::string> earlyPath(const Arguments &Given, StringRef Name,
-                                       StringRef Directory) {
-  const Flag *Found = Given.find(Name);
+static Expected<std::string> earlyPath(const ParsedArguments &Args,
+                                       StringRef Name, StringRef Directory) {
+  const Flag *Found = Args.find(Name);
   if (!Found)
     return "";
   TRY(applyFlags(*Found, Directory));
   return Found->Row->Value.Get().front();
 }
 
-static Error configure(const CommandInfo &Chosen, const Arguments &Given,
-                       const OptionTable &Table, Options &Opts) {
-  Opts.ConfigFile = TRY(earlyPath(Given, "config-file", Opts.Directory));
+static Error configure(const CommandInfo &Subcommand,
+                       const ParsedArguments &Args, const OptionTable &Table,
+                       Options &Opts) {
+  Opts.ConfigFile = TRY(earlyPath(Args, "config-file", Opts.Directory));
   if (Opts.ConfigFile.empty())
     Opts.ConfigFile = findConfigFile(
-        takesSources(Chosen) && !Opts.Paths.empty() ? Opts.Paths.front() : "",
-        TRY(earlyPath(Given, "build-dir", Opts.Directory)), Opts.Directory);
+        takesSources(Subcommand) && !Opts.Paths.empty() ? Opts.Paths.front()
+                                                        : "",
+        TRY(earlyPath(Args, "build-dir", Opts.Directory)), Opts.Directory);
   if (!Opts.ConfigFile.empty())
     TRY(readConfigFile(Opts.ConfigFile, Table));
-  TRY(applyFlags(Given.Flags, Opts.Directory));
-  if (Given.find("min-confidence"))
+  TRY(applyFlags(Args.Flags, Opts.Directory));
+  if (Args.find("min-confidence"))
     Opts.FlagMinConfidence = Opts.MinConfidence;
-  if (Opts.Review.FromRun && !Given.find("to"))
+  if (Opts.Review.FromRun && !Args.find("to"))
     Opts.Review.To = Destination::GitHub;
   return Error::success();
 }
 
 /// Some flags take the place of the subcommand's files.
-static Error checkOperands(const CommandInfo &Chosen, const Arguments &Given,
-                           const Options &Opts) {
+static Error checkOperands(const CommandInfo &Subcommand,
+                           const ParsedArguments &Args, const Options &Opts) {
   if (!Opts.Undo && !Opts.Review.FromRun)
-    return RepairProgram.checkOperands(Chosen, Given);
-  if (Given.Operands.empty())
+    return RepairProgram.checkOperands(Subcommand, Args);
+  if (Args.Operands.empty())
     return Error::success();
   return fail("--{0} takes no {1}; drop '{2}'", Opts.Undo ? "undo" : "from-run",
-              Chosen.Operands.rtrim('.'), Given.Operands.front());
+              Subcommand.Operands.rtrim('.'), Args.Operands.front());
 }
 
 static Error checkConflicts(const Options &Opts) {
@@ -118,56 +119,43 @@ static Error checkConflicts(const Options &Opts) {
         "--undo takes back whichever fix was last applied; drop --rank");
   if (Opts.Review.FromRun && Opts.Review.To != Destination::GitHub)
     return fail("--from-run posts only to GitHub; drop --to");
-  std::map<StringRef, StringRef> Writers;
-  for (auto [Name, Path] :
-       {std::pair<StringRef, StringRef>{"export-fixes", Opts.ExportFixes},
-        {"diff", Opts.Diff},
-        {"sarif", Opts.Sarif},
-        {"html", Opts.Html},
-        {"report", Opts.ReportFile},
-        {"time-trace", Opts.TimeTrace}}) {
-    if (Path.empty() || Path == "/dev/null")
-      continue;
-    if (auto [Other, New] = Writers.emplace(Path, Name); !New)
-      return fail("--{0} and --{1} both write to '{2}'; give each its own file",
-                  Other->second, Name, Path);
-  }
   return Error::success();
 }
 
-Expected<Request> parseCommandLine(ArrayRef<std::string> Words,
-                                   std::string Directory, Environment Env) {
-  Request Asked;
-  Options &Opts = Asked.Opts;
+Expected<ParsedCommandLine> parseCommandLine(ArrayRef<std::string> Words,
+                                             std::string Directory,
+                                             Environment Env) {
+  ParsedCommandLine Parsed;
+  Options &Opts = Parsed.Opts;
   Opts.Directory = std::move(Directory);
   Opts.Env = std::move(Env);
   Opts.Jobs = 0;
   const OptionTable Table = optionTable(Opts);
 
-  Arguments Given = TRY(splitArguments(Words, Table));
-  const CommandInfo &Chosen = RepairProgram.takeCommand(Given);
-  Asked.Subcommand = Chosen.Name;
-  Asked.Answer = RepairProgram.answer(Chosen, Given, Table);
-  if (Asked.Answer)
-    return Asked;
+  ParsedArguments Args = TRY(splitArguments(Words, Table));
+  const CommandInfo &Subcommand = RepairProgram.takeCommand(Args);
+  Parsed.Subcommand = Subcommand.Name;
+  Parsed.Answer = RepairProgram.answer(Subcommand, Args, Table);
+  if (Parsed.Answer)
+    return Parsed;
 
-  TRY(RepairProgram.checkFlags(Chosen, Given));
-  TRY(setPaths(Chosen, Given, Opts));
-  Opts.CompilerFlags = Given.Rest;
-  TRY(configure(Chosen, Given, Table, Opts));
+  TRY(RepairProgram.checkFlags(Subcommand, Args));
+  TRY(setPaths(Subcommand, Args, Opts));
+  Opts.CompilerFlags = Args.Rest;
+  TRY(configure(Subcommand, Args, Table, Opts));
   if (Opts.DumpConfig) {
-    Asked.Answer = dumpConfig(Table);
-    return Asked;
+    Parsed.Answer = dumpConfig(Table);
+    return Parsed;
   }
 
-  TRY(checkOperands(Chosen, Given, Opts));
+  TRY(checkOperands(Subcommand, Args, Opts));
   TRY(checkConflicts(Opts));
   if (Opts.Jobs == 0)
     Opts.Jobs = availableCores();
   // The checks belong to `lint`, but are listed without it too.
   if (Opts.Lint.ListChecks && !Opts.ListPatterns)
-    Asked.Subcommand = "lint";
-  return Asked;
+    Parsed.Subcommand = "lint";
+  return Parsed;
 }
 
 } // namespace repair

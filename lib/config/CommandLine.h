@@ -6,7 +6,7 @@
 
 namespace repair {
 
-struct Request {
+struct ParsedCommandLine {
   /// Empty for the repair itself.
   std::string Subcommand;
   Options Opts;
@@ -16,8 +16,9 @@ struct Request {
 };
 
 /// `Words` is without the program's name. `Directory` is absolute.
-Expected<Request> parseCommandLine(ArrayRef<std::string> Words,
-                                   std::string Directory, Environment Env);
+Expected<ParsedCommandLine> parseCommandLine(ArrayRef<std::string> Words,
+                                             std::string Directory,
+                                             Environment Env);
 
 /// The subcommands, for the manual and the shell completion.
 const ProgramInfo &repairProgram();

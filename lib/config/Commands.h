@@ -8,7 +8,7 @@ namespace repair {
 struct CommandInfo {
   /// Empty for what the program does without a subcommand.
   StringRef Name;
-  /// Its bit in `Option::For`.
+  /// Its bit in `Option::Subcommands`.
   unsigned Bit = 0;
   /// "FILE" is exactly one, "FILE..." one or more, "[FILE...]" any number.
   StringRef Operands;
@@ -23,15 +23,17 @@ struct ProgramInfo {
   StringRef Epilogue;
 
   /// Takes the subcommand, if there is one, off the operands.
-  const CommandInfo &takeCommand(Arguments &Given) const;
+  const CommandInfo &takeCommand(ParsedArguments &Args) const;
   /// The subcommand that a word most likely meant, or "".
   std::string nearestCommand(StringRef Word) const;
   /// Fails unless the subcommand takes these flags.
-  Error checkFlags(const CommandInfo &Chosen, const Arguments &Given) const;
-  Error checkOperands(const CommandInfo &Chosen, const Arguments &Given) const;
+  Error checkFlags(const CommandInfo &Subcommand,
+                   const ParsedArguments &Args) const;
+  Error checkOperands(const CommandInfo &Subcommand,
+                      const ParsedArguments &Args) const;
   /// The text that `--help` or `--version` asks for, if either was given.
-  std::optional<std::string> answer(const CommandInfo &Chosen,
-                                    const Arguments &Given,
+  std::optional<std::string> answer(const CommandInfo &Subcommand,
+                                    const ParsedArguments &Args,
                                     const OptionTable &Table) const;
 };
 

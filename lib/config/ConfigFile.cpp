@@ -1,6 +1,7 @@
 #include "config/ConfigFile.h"
 
 #include "support/Files.h"
+#include "support/Input.h"
 #include "support/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -18,22 +19,18 @@ static std::string configAbove(StringRef Path) {
   return "";
 }
 
-static std::string textOrEmpty(StringRef Folder, StringRef Name) {
-  return llvm::expectedToOptional(readFile(joinPath(Folder, Name)))
-      .value_or("");
-}
-
 /// A folder in the source tree of a build, or "". A broken build folder is
 /// reported when the project is loaded.
 static std::string sourcesOfBuild(StringRef BuildDir) {
-  const std::string Cache = textOrEmpty(BuildDir, "CMakeCache.txt");
+  const std::string Cache =
+      readFileOrEmpty(joinPath(BuildDir, "CMakeCache.txt"));
   StringRef Home =
       StringRef(Cache).split("\nCMAKE_HOME_DIRECTORY:INTERNAL=").second;
   if (!Home.empty())
     return Home.split('\n').first.str();
 
-  auto Database = llvm::expectedToOptional(
-      llvm::json::parse(textOrEmpty(BuildDir, "compile_commands.json")));
+  auto Database = llvm::expectedToOptional(parseJsonText(
+      readFileOrEmpty(joinPath(BuildDir, "compile_commands.json"))));
   if (!Database || !Database->getAsArray())
     return "";
   for (const llvm::json::Value &Item : *Database->getAsArray()) {
@@ -92,7 +89,7 @@ static Expected<std::vector<std::string>> textsOf(const Option &Row,
     return Texts;
   if (Value.IsScalar())
     return std::vector{Value.Scalar()};
-  const Binding::Form Kind = Row.Value.Kind;
+  const Binding::Arity Kind = Row.Value.Kind;
   if (!Value.IsSequence() || Kind < Binding::Joined)
     return fail("'{0}' takes {1}", Row.key(),
                 Kind < Binding::Joined ? "one value" : "a value or a list");

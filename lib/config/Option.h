@@ -12,7 +12,7 @@ namespace repair {
 
 /// Ties an option to its variable, which must outlive this.
 struct Binding {
-  enum Form {
+  enum Arity {
     /// Needs no value.
     Switch,
     Single,
@@ -22,7 +22,7 @@ struct Binding {
     List,
   };
 
-  Form Kind = Single;
+  Arity Kind = Single;
   /// Stands for the value in the help: "FILE".
   std::string Placeholder;
   /// Relative paths are from `Base`. An error says what was expected.
@@ -38,7 +38,7 @@ struct Option {
   StringRef Name;
   Binding Value;
   /// A mask of the subcommands that take the flag.
-  unsigned For = 0;
+  unsigned Subcommands = 0;
   StringRef Help;
   /// A second name, of one letter.
   StringRef Letter;

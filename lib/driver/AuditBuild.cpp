@@ -94,12 +94,12 @@ AuditPlan::AuditPlan(const RepairSession &Session)
   for (const size_t Index : unitsOfTests(Session, Ids)) {
     const Unit &Of = Proj.Units[Index];
     const std::string File = relativePath(Proj.Root, Of.File).value_or(Of.File);
-    const Role Is = Session.Roles->roleOf(File);
-    if (Is == Role::Foreign)
+    const FileRole Is = Session.Roles->roleOf(File);
+    if (Is == FileRole::Foreign)
       continue;
     IsCheap &= !Of.IsCxx;
-    (Is == Role::Test ? TestFiles : OtherFiles).push_back(File);
-    (Is == Role::Test ? TestCost : OtherCost) += Of.IsCxx ? CxxCost : 1;
+    (Is == FileRole::Test ? TestFiles : OtherFiles).push_back(File);
+    (Is == FileRole::Test ? TestCost : OtherCost) += Of.IsCxx ? CxxCost : 1;
   }
   const auto TextOf = [&](StringRef File) {
     const auto Source = llvm::expectedToStdOptional(Session.Sources->get(File));

@@ -2,7 +2,7 @@
 
 #include "driver/Resume.h"
 #include "lint/Checks.h"
-#include "sandbox/Tree.h"
+#include "sandbox/FileTree.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "testing/run/SteadyOutput.h"
@@ -79,7 +79,7 @@ ProjectSpace::create(RepairSession &Session, std::vector<std::string> Patterns,
   Space->Earlier = memoFor(Session);
   Space->Request = {std::move(Patterns), failureTextOf(Session),
                     [&Session](StringRef File) {
-                      return Session.Roles->roleOf(File) <= Role::Excluded;
+                      return Session.Roles->roleOf(File) <= FileRole::Excluded;
                     }};
   for (const Location &Typed : Session.Opts.At)
     Space->Named.push_back({TRY(Space->resolve(Typed)), 1, {"named by --at"}});

@@ -1,7 +1,7 @@
 #include "driver/Resume.h"
 
 #include "core/Counter.h"
-#include "sandbox/Tree.h"
+#include "sandbox/FileTree.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 

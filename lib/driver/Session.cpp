@@ -43,7 +43,7 @@ RepairSession::open(const Options &Opts, const Deadline &Until,
   Session->Sources = std::make_shared<SourceFiles>(Proj.Root);
   Session->Tests = TRY(Suite::discover(Space, Opts, Until, Status));
   Session->Before = TRY(Session->Tests->measure(Until, Status));
-  Session->Roles = std::make_unique<Scope>(Proj, Session->Tests.get(),
+  Session->Roles = std::make_unique<FileRoles>(Proj, Session->Tests.get(),
                                            *Session->Sources, Opts);
   Session->Syntax = Parser::create(
       Proj, *Session->Sources, [&Space] { return Space.fileSystem(); },
@@ -95,7 +95,7 @@ std::string RepairSession::describeRefusals() const {
         "'{0}'{1} fails here after it {2}, which the workspace refuses; {3}",
         Tests->tests()[Ids.front()].Name,
         Ids.size() > 1 ? format(", like {0} more,", Ids.size() - 1) : "",
-        Refused.What,
+        Refused.Description,
         Refused.Remedy.empty() ? "leave it out with --exclude-tests"
                                : "allow that with " + Refused.Remedy));
   return llvm::join(Sentences, "\n");

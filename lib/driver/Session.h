@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ast/Parser.h"
-#include "testing/Scope.h"
+#include "testing/FileRoles.h"
 #include "validate/Validator.h"
 
 namespace repair {
@@ -34,7 +34,7 @@ struct RepairSession {
   std::shared_ptr<SourceFiles> Sources;
   std::unique_ptr<Suite> Tests;
   Baseline Before;
-  std::unique_ptr<Scope> Roles;
+  std::unique_ptr<FileRoles> Roles;
   std::unique_ptr<Parser> Syntax;
 };
 

@@ -37,10 +37,10 @@ bool isChosen(StringRef Check, StringRef Globs) {
 /// Matches only outside system headers, which are most of a unit.
 static void matchUserCode(ast_matchers::MatchFinder &Finder, ASTContext &Ast) {
   std::vector<Decl *> Written;
-  for (Decl *Each : Ast.getTranslationUnitDecl()->decls())
-    if (Each->getLocation().isValid() &&
-        !Ast.getSourceManager().isInSystemHeader(Each->getLocation()))
-      Written.push_back(Each);
+  for (Decl *TopLevel : Ast.getTranslationUnitDecl()->decls())
+    if (TopLevel->getLocation().isValid() &&
+        !Ast.getSourceManager().isInSystemHeader(TopLevel->getLocation()))
+      Written.push_back(TopLevel);
   const std::vector<Decl *> Former = Ast.getTraversalScope();
   Ast.setTraversalScope(Written);
   Finder.matchAST(Ast);
@@ -73,7 +73,7 @@ static std::vector<tidy::ClangTidyError> runChecks(ASTUnit &Unit,
 }
 
 static UnitFindings checkUnit(const ParsedFile &File, StringRef Globs) {
-  const auto Held = File.lock();
+  const auto Guard = File.lock();
   SourceManager &Sources = File.ast().getSourceManager();
   std::map<FileID, Lines> Indexes;
   auto Find = [&](StringRef Path) -> NamedLines {
@@ -88,8 +88,8 @@ static UnitFindings checkUnit(const ParsedFile &File, StringRef Globs) {
   };
 
   UnitFindings Result;
-  for (const tidy::ClangTidyError &Said : runChecks(File.ast(), Globs))
-    if (std::optional<Fix> Finding = findingFrom(Said, Find))
+  for (const tidy::ClangTidyError &Diag : runChecks(File.ast(), Globs))
+    if (std::optional<Fix> Finding = findingFrom(Diag, Find))
       Result.Findings.push_back(std::move(*Finding));
   sortFindings(Result.Findings);
   for (unsigned Index = 0; Index < Sources.local_sloc_entry_size(); ++Index)
@@ -119,8 +119,8 @@ std::vector<Fix> findingsIn(const std::shared_ptr<const ParsedFile> &File,
                             StringRef Globs, const Deadline &Until) {
   std::vector<Fix> Findings =
       findingsInUnit(File, Globs, Until).value_or(UnitFindings()).Findings;
-  std::erase_if(Findings, [&](const Fix &Each) {
-    return Each.Where.File != File->name();
+  std::erase_if(Findings, [&](const Fix &Finding) {
+    return Finding.Where.File != File->name();
   });
   return Findings;
 }

@@ -11,33 +11,34 @@ static Patch fixItFrom(const clang::tooling::DiagnosticMessage &Message,
     const NamedLines File = Find(Path);
     if (!File.Index)
       return {};
-    for (const clang::tooling::Replacement &Each : Replacements)
-      Edits.push_back({File.Name, Each.getOffset(), Each.getLength(),
-                       Each.getReplacementText().str()});
+    for (const clang::tooling::Replacement &Replacement : Replacements)
+      Edits.push_back({File.Name, Replacement.getOffset(),
+                       Replacement.getLength(),
+                       Replacement.getReplacementText().str()});
   }
   return makePatch(std::move(Edits)).value_or(Patch());
 }
 
-std::optional<Fix> findingFrom(const clang::tooling::Diagnostic &Said,
+std::optional<Fix> findingFrom(const clang::tooling::Diagnostic &Diag,
                                FindLines Find) {
   constexpr size_t MaxNotes = 5;
-  const NamedLines File = Find(Said.Message.FilePath);
+  const NamedLines File = Find(Diag.Message.FilePath);
   if (!File.Index)
     return std::nullopt;
-  const unsigned Offset = Said.Message.FileOffset;
-  Fix Finding{.Change = fixItFrom(Said.Message, Find),
+  const unsigned Offset = Diag.Message.FileOffset;
+  Fix Finding{.Change = fixItFrom(Diag.Message, Find),
               .Where = {File.Name, File.Index->lineOf(Offset),
                         File.Index->columnOf(Offset)},
-              .Message = Said.Message.Message,
-              .Check = Said.DiagnosticName};
+              .Message = Diag.Message.Message,
+              .Check = Diag.DiagnosticName};
   // The end of the analyzer's path says the most.
   for (const clang::tooling::DiagnosticMessage &Note :
-       ArrayRef(Said.Notes).take_back(MaxNotes))
-    if (const NamedLines At = Find(Note.FilePath);
-        At.Index && Note.Message != Finding.Message)
+       ArrayRef(Diag.Notes).take_back(MaxNotes))
+    if (const NamedLines NoteFile = Find(Note.FilePath);
+        NoteFile.Index && Note.Message != Finding.Message)
       Finding.Notes.push_back(
-          repair::format("{0} ({1}:{2})", Note.Message, At.Name,
-                         At.Index->lineOf(Note.FileOffset)));
+          repair::format("{0} ({1}:{2})", Note.Message, NoteFile.Name,
+                         NoteFile.Index->lineOf(Note.FileOffset)));
   return Finding;
 }
 
@@ -47,8 +48,8 @@ void withholdFixIt(Fix &Finding, StringRef Why) {
 }
 
 void sortFindings(std::vector<Fix> &Findings) {
-  auto Key = [](const Fix &Each) {
-    return std::tie(Each.Where, Each.Check, Each.Message);
+  auto Key = [](const Fix &Finding) {
+    return std::tie(Finding.Where, Finding.Check, Finding.Message);
   };
   std::ranges::stable_sort(Findings, {}, Key);
   Findings.erase(

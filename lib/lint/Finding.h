@@ -19,7 +19,7 @@ using FindLines = llvm::function_ref<NamedLines(StringRef Path)>;
 
 /// Nothing for a finding outside the project. A fix-it that reaches outside is
 /// left off.
-std::optional<Fix> findingFrom(const clang::tooling::Diagnostic &Said,
+std::optional<Fix> findingFrom(const clang::tooling::Diagnostic &Diag,
                                FindLines Find);
 
 /// Takes the fix-it off, and notes why.

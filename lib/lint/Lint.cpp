@@ -2,9 +2,9 @@
 
 #include "lint/Checks.h"
 #include "lint/Finding.h"
-#include "lint/Selection.h"
+#include "lint/LintSelection.h"
 #include "lint/StockChecks.h"
-#include "project/database/Layout.h"
+#include "project/database/ProjectLayout.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
 #include "llvm/Support/Path.h"
@@ -25,8 +25,8 @@ public:
     Checks = TRY(chooseChecks(Opts));
     if (Checks.Names.empty())
       return fail("--checks='{0}' leaves no check to run", Opts.Lint.Checks);
-    const Selection Chosen = TRY(Selection::create(Proj, Opts));
-    const Scope Roles(Proj, nullptr, Sources, Opts);
+    const LintSelection Chosen = TRY(LintSelection::create(Proj, Opts));
+    const FileRoles Roles(Proj, nullptr, Sources, Opts);
     for (const std::string &File : Chosen.files())
       if (Chosen.wants(File, Roles.roleOf(File)))
         Unread.insert(File);
@@ -35,9 +35,10 @@ public:
     for (size_t Index = 0; Index < Proj.Units.size(); ++Index) {
       // Tests are parsed too: they may be all that reads a header.
       const std::string File = nameOf(Index);
-      const bool Own = Chosen.narrow() ? Unread.contains(File)
-                                       : Roles.roleOf(File) != Role::Foreign ||
-                                             isUnity(Index);
+      const bool Own =
+          Chosen.narrow()
+              ? Unread.contains(File)
+              : Roles.roleOf(File) != FileRole::Foreign || isUnity(Index);
       (Own ? Needed : Others).push_back(Index);
     }
     for (size_t Index : Needed)
@@ -64,14 +65,14 @@ private:
     const Project Alone{.Root = Proj.Root, .Units = {Proj.Units[Index]}};
     const auto Parsed =
         TRY(Parser::create(Alone, Sources, Files)->parse(nameOf(Index), Until));
-    std::optional<UnitFindings> Own =
+    std::optional<UnitFindings> Found =
         findingsInUnit(Parsed, Opts.Lint.Checks, Until);
-    if (!Own)
+    if (!Found)
       return outOfTime();
     Omitted[Index] = Parsed->omitted();
     LintResult &Result = Results[Index];
-    Result.Findings = std::move(Own->Findings);
-    Proj.Units[Index].Reads = std::move(Own->Reads);
+    Result.Findings = std::move(Found->Findings);
+    Proj.Units[Index].Reads = std::move(Found->Reads);
     if (!Parsed->errors().empty())
       Result.Skipped.push_back(repair::format(
           "the parts of '{0}' that Clang cannot parse: {1}", nameOf(Index),
@@ -141,49 +142,50 @@ private:
     return true;
   }
 
-  Expected<LintResult> gather(const Selection &Chosen,
+  Expected<LintResult> gather(const LintSelection &Chosen,
                               ArrayRef<size_t> Needed) const {
-    LintResult All;
+    LintResult Total;
     std::set<std::string> Read;
     for (size_t Index = 0; Index < Results.size(); ++Index) {
-      llvm::append_range(All.Findings, Results[Index].Findings);
-      llvm::append_range(All.Skipped, Results[Index].Skipped);
+      llvm::append_range(Total.Findings, Results[Index].Findings);
+      llvm::append_range(Total.Skipped, Results[Index].Skipped);
       if (!Chosen.narrow() || !Unread.empty() ||
           llvm::is_contained(Needed, Index))
-        llvm::append_range(All.Failures, Results[Index].Failures);
+        llvm::append_range(Total.Failures, Results[Index].Failures);
       Read.insert(Proj.Units[Index].Reads.begin(),
                   Proj.Units[Index].Reads.end());
     }
-    const Scope Roles(Proj, nullptr, Sources, Opts);
+    const FileRoles Roles(Proj, nullptr, Sources, Opts);
     auto Wanted = [&](const std::string &File) {
       return Chosen.wants(File, Roles.roleOf(File));
     };
     for (const auto &InUnit : Omitted)
       for (const auto &[File, Note] : InUnit)
-        if (Wanted(File) && !llvm::is_contained(All.Skipped, Note))
-          All.Skipped.push_back(Note);
+        if (Wanted(File) && !llvm::is_contained(Total.Skipped, Note))
+          Total.Skipped.push_back(Note);
     for (const std::string &File : Read)
       if (Checks.Format && Wanted(File))
-        llvm::append_range(All.Findings, TRY(formatFindings(File, Sources)));
+        llvm::append_range(Total.Findings, TRY(formatFindings(File, Sources)));
     for (const std::string &File :
          llvm::concat<const std::string>(Unlisted, Unread))
-      All.Skipped.push_back(
+      Total.Skipped.push_back(
           repair::format("'{0}', which the build does not read", File));
 
-    std::erase_if(All.Findings, [&](const Fix &Each) {
-      return !Wanted(Each.Where.File) || !Chosen.touchesChange(Each, Sources);
+    std::erase_if(Total.Findings, [&](const Fix &Finding) {
+      return !Wanted(Finding.Where.File) ||
+             !Chosen.touchesChange(Finding, Sources);
     });
-    for (Fix &Each : All.Findings) {
-      Each.Level =
+    for (Fix &Finding : Total.Findings) {
+      Finding.Level =
           Opts.Lint.WarningsAsErrors ? Severity::Error : Severity::Warning;
-      if (llvm::any_of(Each.Change, [&](const Edit &Part) {
-            return Part.File != Each.Where.File &&
-                   Roles.roleOf(Part.File) == Role::Foreign;
+      if (llvm::any_of(Finding.Change, [&](const Edit &Part) {
+            return Part.File != Finding.Where.File &&
+                   Roles.roleOf(Part.File) == FileRole::Foreign;
           }))
-        withholdFixIt(Each, "it edits generated or vendored code");
+        withholdFixIt(Finding, "it edits generated or vendored code");
     }
-    sortFindings(All.Findings);
-    return All;
+    sortFindings(Total.Findings);
+    return Total;
   }
 
   /// A copy, in which parsing fills in what each unit reads.

@@ -89,14 +89,14 @@ stockDiagnostics(const Unit &Entry, const Options &Opts,
   TRY(writeFile(joinPath(Folder, "compile_commands.json"),
                 repair::format("{0}", Database)));
   const std::string Fixes = joinPath(Folder, "fixes.yaml");
-  const ProcessResult Ran = TRY(runClangTidy(
+  const ProcessResult Proc = TRY(runClangTidy(
       {"-p", std::string(Folder), "--quiet", "--checks=-*," + Opts.Lint.Checks,
        "--header-filter=.*", "--warnings-as-errors=-*",
        "--export-fixes=" + Fixes, Entry.File},
       Opts, Until));
-  if (!Ran.succeeded())
+  if (!Proc.succeeded())
     return fail("clang-tidy fails on '{0}':\n{1}", Entry.File,
-                StringRef(Ran.Err + Ran.Out).take_front(2000).trim());
+                StringRef(Proc.Err + Proc.Out).take_front(2000).trim());
 
   clang::tooling::TranslationUnitDiagnostics Parsed;
   if (!llvm::sys::fs::exists(Fixes))
@@ -125,9 +125,9 @@ Expected<std::vector<Fix>> stockFindings(const Unit &Entry,
     return {*Name, &Source->Index};
   };
   std::vector<Fix> Findings;
-  for (const clang::tooling::Diagnostic &Said :
+  for (const clang::tooling::Diagnostic &Diag :
        TRY(stockDiagnostics(Entry, Opts, Until)))
-    if (std::optional<Fix> Finding = findingFrom(Said, Find))
+    if (std::optional<Fix> Finding = findingFrom(Diag, Find))
       Findings.push_back(std::move(*Finding));
   return Findings;
 }
@@ -143,21 +143,22 @@ Expected<std::vector<Fix>> formatFindings(StringRef File,
 
   std::vector<Fix> Findings;
   unsigned LastLine = 0;
-  for (const clang::tooling::Replacement &Each : clang::format::reformat(
+  for (const clang::tooling::Replacement &Replacement : clang::format::reformat(
            *Style, Source.Text, clang::tooling::Range(0, Source.Text.size()),
            Path)) {
-    const Edit Next{File.str(), Each.getOffset(), Each.getLength(),
-                    Each.getReplacementText().str()};
-    if (Source.Text.substr(Next.Offset, Next.Length) == Next.Text)
+    const Edit Edit{File.str(), Replacement.getOffset(),
+                    Replacement.getLength(),
+                    Replacement.getReplacementText().str()};
+    if (Source.Text.substr(Edit.Offset, Edit.Length) == Edit.Text)
       continue;
     // Indentation is white space that starts on the line before.
-    const unsigned Line = Source.Index.lineOf(Next.end());
+    const unsigned Line = Source.Index.lineOf(Edit.end());
     if (Findings.empty() || Line > LastLine + 1)
       Findings.push_back(
-          {.Where = {Next.File, Line, Source.Index.columnOf(Next.end())},
+          {.Where = {Edit.File, Line, Source.Index.columnOf(Edit.end())},
            .Message = "code should be clang-formatted",
            .Check = FormatCheck.str()});
-    Findings.back().Change.push_back(Next);
+    Findings.back().Change.push_back(Edit);
     LastLine = Line;
   }
   return Findings;

@@ -3,7 +3,7 @@
 
 #include "ast/Parser.h"
 #include "localize/TestSlice.h"
-#include "testing/Scope.h"
+#include "testing/FileRoles.h"
 
 namespace repair {
 
@@ -30,7 +30,7 @@ struct LocalizeInput {
   Workspace &Space;
   const Suite &Tests;
   const Baseline &Before;
-  const Scope &Roles;
+  const FileRoles &Roles;
   const SourceFiles &Sources;
   Parser &Syntax;
   const Options &Opts;

@@ -6,7 +6,7 @@
 namespace repair::lsp {
 
 void Client::send(json::Object Message) {
-  const std::scoped_lock Held(Lock);
+  const std::scoped_lock Guard(Lock);
   Write(framed(std::move(Message)));
 }
 
@@ -51,7 +51,7 @@ void EditorProgress::send(json::Object Value) {
 }
 
 void EditorProgress::begin(json::Value Granted) {
-  const std::scoped_lock Held(Lock);
+  const std::scoped_lock Guard(Lock);
   Token = std::move(Granted);
   send(json::Object{{"kind", "begin"},
                     {"title", "Repairing"},
@@ -60,7 +60,7 @@ void EditorProgress::begin(json::Value Granted) {
 }
 
 void EditorProgress::end() {
-  const std::scoped_lock Held(Lock);
+  const std::scoped_lock Guard(Lock);
   send(json::Object{{"kind", "end"}});
   Ended = true;
 }
@@ -70,7 +70,7 @@ unsigned EditorProgress::percentage() const {
 }
 
 void EditorProgress::phase(StringRef Name, size_t Count) {
-  const std::scoped_lock Held(Lock);
+  const std::scoped_lock Guard(Lock);
   Phase = asUtf8(maskSecrets(Name));
   Finished = 0;
   Total = Count;
@@ -79,7 +79,7 @@ void EditorProgress::phase(StringRef Name, size_t Count) {
 }
 
 void EditorProgress::advance(size_t Count) {
-  const std::scoped_lock Held(Lock);
+  const std::scoped_lock Guard(Lock);
   const unsigned Before = percentage();
   Finished += Count;
   // The protocol's own percentage must only rise, and ours is for each phase.

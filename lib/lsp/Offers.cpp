@@ -7,56 +7,57 @@
 namespace repair::lsp {
 
 /// Only for a file that `fits` has passed.
-static const SourceFile &testedSource(const Offer &From, StringRef File) {
-  return *llvm::cantFail(From.Sources->get(File));
+static const SourceFile &testedSource(const Offer &Source, StringRef File) {
+  return *llvm::cantFail(Source.Sources->get(File));
 }
 
 static json::Object rangeOf(StringRef Bytes, size_t Begin, size_t End) {
-  auto At = [&](size_t Offset) {
-    const Position Place = positionOf(Bytes, Offset);
+  auto PositionAt = [&](size_t Offset) {
+    const EditorPosition Place = positionOf(Bytes, Offset);
     return json::Object{{"line", Place.Line}, {"character", Place.Character}};
   };
-  return json::Object{{"start", At(Begin)}, {"end", At(End)}};
+  return json::Object{{"start", PositionAt(Begin)}, {"end", PositionAt(End)}};
 }
 
 std::string Offers::uriOf(const std::string &Path) const {
-  const auto Open = Buffers.find(Path);
-  return Open == Buffers.end() ? uriOfPath(Path) : Open->second.Uri;
+  const auto OpenBuffer = Buffers.find(Path);
+  return OpenBuffer == Buffers.end() ? uriOfPath(Path) : OpenBuffer->second.Uri;
 }
 
-bool Offers::fits(const Offer &From, const std::string &File) const {
-  const auto Tested = llvm::expectedToOptional(From.Sources->get(File));
+bool Offers::fits(const Offer &Source, const std::string &File) const {
+  const auto Tested = llvm::expectedToOptional(Source.Sources->get(File));
   if (!Tested)
     return false;
-  const std::string Path = joinPath(From.Sources->root(), File);
-  if (const auto Open = Buffers.find(Path); Open != Buffers.end())
-    return sameText(Open->second.Text, (*Tested)->Text);
+  const std::string Path = joinPath(Source.Sources->root(), File);
+  if (const auto OpenBuffer = Buffers.find(Path); OpenBuffer != Buffers.end())
+    return sameText(OpenBuffer->second.Text, (*Tested)->Text);
   return llvm::expectedToOptional(readFile(Path)) == (*Tested)->Text;
 }
 
-std::vector<Offers::Shown> Offers::shown() const {
-  std::vector<Shown> All;
+std::vector<Offers::VisibleFix> Offers::shown() const {
+  std::vector<VisibleFix> All;
   for (const auto *Kind : {&Repairs, &Findings}) {
-    for (const Offer &From : llvm::make_second_range(*Kind)) {
+    for (const Offer &Source : llvm::make_second_range(*Kind)) {
       std::map<std::string, bool> Known;
       auto Fits = [&](const std::string &File) {
         return Known.contains(File) ? Known[File]
-                                    : Known[File] = fits(From, File);
+                                    : Known[File] = fits(Source, File);
       };
-      for (const Fix &Found : From.Summary.Fixes)
+      for (const Fix &Found : Source.Summary.Fixes)
         if (Fits(Found.Where.File) &&
             llvm::all_of(Found.Change,
                          [&](const Edit &Part) { return Fits(Part.File); }))
-          All.push_back(
-              {Found, From, joinPath(From.Sources->root(), Found.Where.File)});
+          All.push_back({Found, Source,
+                         joinPath(Source.Sources->root(), Found.Where.File)});
     }
   }
   return All;
 }
 
-json::Object Offers::diagnosticOf(const Shown &Each) {
-  const SourceFile &Source = testedSource(Each.From, Each.Found.Where.File);
-  const size_t Begin = offsetIn(Source, Each.Found.Where);
+json::Object Offers::diagnosticOf(const VisibleFix &Visible) {
+  const SourceFile &Source =
+      testedSource(Visible.Source, Visible.Found.Where.File);
+  const size_t Begin = offsetIn(Source, Visible.Found.Where);
   // The token there: a word, or else a run of operator characters.
   const StringRef Rest = StringRef(Source.Text).substr(Begin);
   size_t Length =
@@ -68,36 +69,37 @@ json::Object Offers::diagnosticOf(const Shown &Each) {
                  })
                  .size();
 
-  std::vector<std::string> Said =
-      evidenceFor(Each.Found, Each.From.Summary.PassingTests);
-  Said.insert(Said.begin(), Each.Found.Message);
+  std::vector<std::string> Notes =
+      evidenceFor(Visible.Found, Visible.Source.Summary.PassingTests);
+  Notes.insert(Notes.begin(), Visible.Found.Message);
   constexpr int Severities[] = {3, 2, 1};
   return json::Object{
       {"range", rangeOf(Source.Text, Begin, Begin + Length)},
-      {"severity", Severities[static_cast<int>(Each.Found.Level)]},
-      {"code", asUtf8(ruleOf(Each.Found))},
+      {"severity", Severities[static_cast<int>(Visible.Found.Level)]},
+      {"code", asUtf8(ruleOf(Visible.Found))},
       {"source", "clang-repair"},
-      {"message", asUtf8(llvm::join(Said, "\n"))}};
+      {"message", asUtf8(llvm::join(Notes, "\n"))}};
 }
 
 std::map<std::string, json::Array> Offers::diagnostics() const {
   std::map<std::string, json::Array> ByFile;
-  for (const Shown &Each : shown())
-    ByFile[Each.Path].push_back(diagnosticOf(Each));
+  for (const VisibleFix &Visible : shown())
+    ByFile[Visible.Path].push_back(diagnosticOf(Visible));
   return ByFile;
 }
 
-json::Object Offers::editOf(const Shown &Each) const {
+json::Object Offers::editOf(const VisibleFix &Visible) const {
   json::Object Plain;
   json::Array Versioned;
-  for (const ArrayRef<Edit> Run : editsByFile(Each.Found.Change)) {
-    const StringRef Tested = testedSource(Each.From, Run.front().File).Text;
+  for (const ArrayRef<Edit> Run : editsByFile(Visible.Found.Change)) {
+    const StringRef Tested =
+        testedSource(Visible.Source, Run.front().File).Text;
     const std::string Path =
-        joinPath(Each.From.Sources->root(), Run.front().File);
-    const auto Open = Buffers.find(Path);
-    const Buffer Now = Open == Buffers.end()
+        joinPath(Visible.Source.Sources->root(), Run.front().File);
+    const auto OpenBuffer = Buffers.find(Path);
+    const Buffer Now = OpenBuffer == Buffers.end()
                            ? Buffer{uriOfPath(Path), Tested.str()}
-                           : Open->second;
+                           : OpenBuffer->second;
     json::Array Edits;
     for (const Edit &Part : Run)
       Edits.push_back(json::Object{
@@ -117,31 +119,31 @@ json::Object Offers::editOf(const Shown &Each) const {
 json::Array Offers::actions(const std::string &Path, unsigned FirstLine,
                             unsigned LastLine) const {
   json::Array Actions;
-  for (const Shown &Each : shown()) {
+  for (const VisibleFix &Visible : shown()) {
     auto Near = [&](const std::string &File, size_t Begin, size_t End) {
-      const StringRef Bytes = testedSource(Each.From, File).Text;
-      return joinPath(Each.From.Sources->root(), File) == Path &&
+      const StringRef Bytes = testedSource(Visible.Source, File).Text;
+      return joinPath(Visible.Source.Sources->root(), File) == Path &&
              positionOf(Bytes, Begin).Line <= LastLine &&
              positionOf(Bytes, End).Line >= FirstLine;
     };
-    const Fix &Found = Each.Found;
+    const Fix &Found = Visible.Found;
     const size_t Mark =
-        offsetIn(testedSource(Each.From, Found.Where.File), Found.Where);
+        offsetIn(testedSource(Visible.Source, Found.Where.File), Found.Where);
     if (Found.Change.empty() ||
         (!Near(Found.Where.File, Mark, Mark) &&
          llvm::none_of(Found.Change, [&](const Edit &Part) {
            return Near(Part.File, Part.Offset, Part.end());
          })))
       continue;
-    const bool Best = &Found == &Each.From.Summary.Fixes.front() &&
+    const bool Best = &Found == &Visible.Source.Summary.Fixes.front() &&
                       Found.Complete && Found.Sure > Confidence::Low;
     Actions.push_back(json::Object{
         {"title", asUtf8(repair::format("Fix: {0} ({1})", Found.Message,
                                         llvm::join(evidenceFor(Found), "; ")))},
         {"kind", "quickfix"},
-        {"diagnostics", json::Array{diagnosticOf(Each)}},
+        {"diagnostics", json::Array{diagnosticOf(Visible)}},
         {"isPreferred", Actions.empty() && (Best || !Found.Check.empty())},
-        {"edit", editOf(Each)}});
+        {"edit", editOf(Visible)}});
   }
   return Actions;
 }

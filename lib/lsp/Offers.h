@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/Report.h"
-#include "lsp/Text.h"
+#include "lsp/EditorText.h"
 #include "lsp/Wire.h"
 
 namespace repair::lsp {
@@ -39,17 +39,17 @@ public:
   std::string uriOf(const std::string &Path) const;
 
 private:
-  struct Shown {
+  struct VisibleFix {
     const Fix &Found;
-    const Offer &From;
+    const Offer &Source;
     /// Absolute.
     std::string Path;
   };
 
-  std::vector<Shown> shown() const;
-  bool fits(const Offer &From, const std::string &File) const;
-  static json::Object diagnosticOf(const Shown &Each);
-  json::Object editOf(const Shown &Each) const;
+  std::vector<VisibleFix> shown() const;
+  bool fits(const Offer &Source, const std::string &File) const;
+  static json::Object diagnosticOf(const VisibleFix &Visible);
+  json::Object editOf(const VisibleFix &Visible) const;
 };
 
 } // namespace repair::lsp

@@ -17,8 +17,8 @@ std::optional<Offer> ReportWatcher::poll() {
   if (!Stored)
     return std::nullopt;
   Offer Found{Stored->Summary, std::make_shared<SourceFiles>(Stored->Root)};
-  std::erase_if(Found.Summary.Fixes, [&](const Fix &Each) {
-    return llvm::errorToBool(checkFresh(*Stored, Each.Change, *Found.Sources));
+  std::erase_if(Found.Summary.Fixes, [&](const Fix &Fix) {
+    return llvm::errorToBool(checkFresh(*Stored, Fix.Change, *Found.Sources));
   });
   Found.Summary = fitToShow(std::move(Found.Summary), *Found.Sources);
   return Found;

@@ -4,6 +4,7 @@
 #include "lsp/ReportWatcher.h"
 #include "report/Wording.h"
 #include "support/Files.h"
+#include "support/Input.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/ThreadPool.h"
 #include <poll.h>
@@ -17,8 +18,8 @@ constexpr StringRef RepairCommand = "clang-repair.repair",
                     CancelCommand = "clang-repair.cancel";
 
 /// One repair, from the command that asks for it to the reply.
-struct Run {
-  Run(Client &Editor, json::Value Request, json::Value Token)
+struct RepairRun {
+  RepairRun(Client &Editor, json::Value Request, json::Value Token)
       : Request(std::move(Request)), Token(std::move(Token)), Status(Editor) {}
 
   const json::Value Request, Token;
@@ -30,9 +31,9 @@ struct Run {
 /// take `Lock` to hand in their results.
 class Server {
 public:
-  Server(Client &Editor, Backend &Work) : Editor(Editor), Work(Work) {}
+  Server(Client &Editor, Backend &Impl) : Editor(Editor), Impl(Impl) {}
   ~Server() {
-    const std::scoped_lock Held(Lock);
+    const std::scoped_lock Guard(Lock);
     Closing = true;
     cancelRepair();
   }
@@ -57,7 +58,7 @@ private:
   void lint(const std::string &Path);
   void startRepair(const json::Value &Id, const json::Value &Params,
                    const std::string &Path);
-  void finishRepair(Run &Ended, Expected<Offer> Result);
+  void finishRepair(RepairRun &Ended, Expected<Offer> Result);
   void cancelRepair() {
     if (Running)
       Running->Cancelled = true;
@@ -65,17 +66,17 @@ private:
   void publish(const std::string &Always = "");
 
   Client &Editor;
-  Backend &Work;
+  Backend &Impl;
   std::mutex Lock;
   std::atomic<bool> Closing = false;
   bool Initialized = false, GrantsTokens = false;
-  Offers Known;
+  Offers State;
   std::map<std::string, json::Array> Published;
   /// The file that was used last, which says what project a command means.
   std::string Current;
-  std::set<std::string> Unlinted, Complaints;
+  std::set<std::string> Unlinted, LoggedErrors;
   std::map<std::string, ReportWatcher> Watchers;
-  std::shared_ptr<Run> Running;
+  std::shared_ptr<RepairRun> Running;
   unsigned Runs = 0;
   /// Last, so that their work ends before anything that it uses.
   llvm::StdThreadPool Linting{llvm::hardware_concurrency(1)},
@@ -90,11 +91,11 @@ void Server::handle(StringRef Body) {
       {"shutdown", &Server::shutdown},
       {"textDocument/codeAction", &Server::codeAction},
       {"workspace/executeCommand", &Server::executeCommand}};
-  Expected<json::Value> Message = json::parse(Body);
+  Expected<json::Value> Message = parseJsonText(Body);
   if (!Message)
     return Editor.refuse(nullptr, ParseError, toString(Message.takeError()));
 
-  const std::scoped_lock Held(Lock);
+  const std::scoped_lock Guard(Lock);
   const json::Value None = nullptr;
   const json::Value *Id = valueAt(*Message, {"id"}),
                     *Given = valueAt(*Message, {"params"});
@@ -124,14 +125,14 @@ void Server::handle(StringRef Body) {
 void Server::initialize(const json::Value &Id, const json::Value &Params) {
   Initialized = true;
   GrantsTokens = flagAt(Params, {"capabilities", "window", "workDoneProgress"});
-  Known.VersionedEdits = flagAt(Params, {"capabilities", "workspace",
+  State.VersionedEdits = flagAt(Params, {"capabilities", "workspace",
                                          "workspaceEdit", "documentChanges"});
   if (const std::string Root = pathOfUri(stringAt(Params, {"rootUri"}));
       !Root.empty()) {
     Current = Root;
     Linting.async([this, Root] {
-      const std::string Report = Work.latestReport(Root);
-      const std::scoped_lock Held(Lock);
+      const std::string Report = Impl.latestReport(Root);
+      const std::scoped_lock Guard(Lock);
       Watchers.try_emplace(Report, Report);
     });
   }
@@ -180,18 +181,18 @@ void Server::notified(StringRef Method, const json::Value &Params) {
 void Server::documentEvent(StringRef Event, const json::Value &Params) {
   const StringRef Uri = stringAt(Params, {"textDocument", "uri"});
   const std::string Path = pathOfUri(Uri);
-  if (Path.empty() || (Event != "didOpen" && !Known.Buffers.contains(Path)))
+  if (Path.empty() || (Event != "didOpen" && !State.Buffers.contains(Path)))
     return;
   const std::optional<int64_t> Version =
       integerAt(Params, {"textDocument", "version"});
   const json::Value *Changes = valueAt(Params, {"contentChanges"});
   Current = Path;
   if (Event == "didOpen") {
-    Known.Buffers[Path] = {
+    State.Buffers[Path] = {
         Uri.str(), stringAt(Params, {"textDocument", "text"}).str(), Version};
   } else if (Event == "didChange" && Changes && Changes->getAsArray() &&
              !Changes->getAsArray()->empty()) {
-    Known.Buffers[Path] = {
+    State.Buffers[Path] = {
         Uri.str(), stringAt(Changes->getAsArray()->back(), {"text"}).str(),
         Version};
   } else if (Event == "didClose") {
@@ -199,8 +200,8 @@ void Server::documentEvent(StringRef Event, const json::Value &Params) {
     Editor.notify("textDocument/publishDiagnostics",
                   json::Object{{"uri", Uri}, {"diagnostics", json::Array()}});
     Published.erase(Path);
-    Known.Buffers.erase(Path);
-    Known.Findings.erase(Path);
+    State.Buffers.erase(Path);
+    State.Findings.erase(Path);
   }
   if ((Event == "didOpen" || Event == "didSave") &&
       Unlinted.insert(Path).second)
@@ -209,31 +210,31 @@ void Server::documentEvent(StringRef Event, const json::Value &Params) {
 }
 
 void Server::lint(const std::string &Path) {
-  std::unique_lock Held(Lock);
+  std::unique_lock Guard(Lock);
   Unlinted.erase(Path);
-  if (Closing || !Known.Buffers.contains(Path))
+  if (Closing || !State.Buffers.contains(Path))
     return;
-  const std::string Text = Known.Buffers[Path].Text;
-  Held.unlock();
-  const std::string Report = Work.latestReport(Path);
-  Expected<Offer> Found = Work.lint(Path, Text, Deadline(Closing));
-  Held.lock();
+  const std::string Text = State.Buffers[Path].Text;
+  Guard.unlock();
+  const std::string Report = Impl.latestReport(Path);
+  Expected<Offer> Found = Impl.lint(Path, Text, Deadline(Closing));
+  Guard.lock();
 
   Watchers.try_emplace(Report, Report);
-  Known.Findings.erase(Path);
+  State.Findings.erase(Path);
   if (!Found) {
     if (const std::string Why = toString(Found.takeError());
-        Complaints.insert(Why).second)
+        LoggedErrors.insert(Why).second)
       Editor.log(Urgency::Warning, Why);
-  } else if (Known.Buffers.contains(Path)) {
-    Known.Findings[Path] = std::move(*Found);
+  } else if (State.Buffers.contains(Path)) {
+    State.Findings[Path] = std::move(*Found);
   }
   publish(Path);
 }
 
 /// Sends the diagnostics that changed, and those of `Always` in any case.
 void Server::publish(const std::string &Always) {
-  std::map<std::string, json::Array> Now = Known.diagnostics();
+  std::map<std::string, json::Array> Now = State.diagnostics();
   for (const std::string &Path : llvm::make_first_range(Published))
     Now.try_emplace(Path);
   if (!Always.empty())
@@ -241,17 +242,17 @@ void Server::publish(const std::string &Always) {
   for (const auto &[Path, List] : Now)
     if (!Closing && (Path == Always || !(Published[Path] == List)))
       Editor.notify("textDocument/publishDiagnostics",
-                    json::Object{{"uri", Known.uriOf(Path)},
+                    json::Object{{"uri", State.uriOf(Path)},
                                  {"diagnostics", json::Array(List)}});
   Published = std::move(Now);
 }
 
 void Server::watchReports() {
-  const std::scoped_lock Held(Lock);
+  const std::scoped_lock Guard(Lock);
   for (ReportWatcher &Watcher : llvm::make_second_range(Watchers)) {
     if (std::optional<Offer> Found = Watcher.poll()) {
       const std::string Root = Found->Sources->root();
-      Known.Repairs[Root] = std::move(*Found);
+      State.Repairs[Root] = std::move(*Found);
       publish();
     }
   }
@@ -269,7 +270,7 @@ void Server::codeAction(const json::Value &Id, const json::Value &Params) {
   const bool Wanted =
       !Only || !Only->getAsArray() ||
       llvm::is_contained(*Only->getAsArray(), json::Value("quickfix"));
-  Editor.reply(Id, Wanted ? Known.actions(Path, *First, *Last) : json::Array());
+  Editor.reply(Id, Wanted ? State.actions(Path, *First, *Last) : json::Array());
 }
 
 void Server::executeCommand(const json::Value &Id, const json::Value &Params) {
@@ -293,16 +294,15 @@ void Server::executeCommand(const json::Value &Id, const json::Value &Params) {
 
 void Server::startRepair(const json::Value &Id, const json::Value &Params,
                          const std::string &Path) {
-  for (const auto &[File, Open] : Known.Buffers)
-    if (!sameText(Open.Text,
-                  llvm::expectedToOptional(readFile(File)).value_or("")))
+  for (const auto &[File, Unsaved] : State.Buffers)
+    if (!sameText(Unsaved.Text, readFileOrEmpty(File)))
       Editor.show(
           Urgency::Warning,
           repair::format(
               "'{0}' is not saved; the repair works on the saved file", File));
 
   const json::Value *Given = valueAt(Params, {"workDoneToken"});
-  Running = std::make_shared<Run>(
+  Running = std::make_shared<RepairRun>(
       Editor, Id,
       Given ? *Given : json::Value(repair::format("clang-repair-{0}", ++Runs)));
   if (Given)
@@ -311,13 +311,13 @@ void Server::startRepair(const json::Value &Id, const json::Value &Params,
     Editor.request(Running->Token, "window/workDoneProgress/create",
                    json::Object{{"token", Running->Token}});
   Repairing.async([this, Path, Started = Running] {
-    finishRepair(*Started, Work.repair(Path, Deadline(Started->Cancelled),
+    finishRepair(*Started, Impl.repair(Path, Deadline(Started->Cancelled),
                                        Started->Status));
   });
 }
 
-void Server::finishRepair(Run &Ended, Expected<Offer> Result) {
-  const std::scoped_lock Held(Lock);
+void Server::finishRepair(RepairRun &Ended, Expected<Offer> Result) {
+  const std::scoped_lock Guard(Lock);
   Running = nullptr;
   Ended.Status.end();
   if (Ended.Cancelled) {
@@ -330,7 +330,7 @@ void Server::finishRepair(Run &Ended, Expected<Offer> Result) {
                          toString(Result.takeError()));
 
   const Report &Summary =
-      (Known.Repairs[Result->Sources->root()] = *Result).Summary;
+      (State.Repairs[Result->Sources->root()] = *Result).Summary;
   publish();
   if (Summary.Result == Status::Error)
     return Editor.refuse(Ended.Request, RequestFailed, explanationOf(Summary));
@@ -346,7 +346,7 @@ void Server::finishRepair(Run &Ended, Expected<Offer> Result) {
                                            {"fixes", Summary.Fixes.size()}});
 }
 
-Expected<bool> serve(int Input, int Output, Backend &Work,
+Expected<bool> serve(int Input, int Output, Backend &Impl,
                      const Deadline &Until) {
   constexpr int WatchMilliseconds = 250;
   llvm::raw_fd_ostream Out(Output, /*shouldClose=*/false, /*unbuffered=*/true);
@@ -355,7 +355,7 @@ Expected<bool> serve(int Input, int Output, Backend &Work,
     // An editor that is gone also closes our input, which ends the loop.
     Out.clear_error();
   });
-  Server Serving(Editor, Work);
+  Server Serving(Editor, Impl);
   MessageReader Reader;
   std::array<char, 1 << 16> Chunk;
   while (!Serving.Exited && !Until.cancelled()) {

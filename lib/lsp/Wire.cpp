@@ -36,26 +36,27 @@ std::string framed(json::Object Message) {
 }
 
 const json::Value *valueAt(const json::Value &From, ArrayRef<StringRef> Keys) {
-  const json::Value *At = &From;
+  const json::Value *Member = &From;
   for (StringRef Key : Keys)
-    At = At && At->getAsObject() ? At->getAsObject()->get(Key) : nullptr;
-  return At;
+    Member = Member && Member->getAsObject() ? Member->getAsObject()->get(Key)
+                                             : nullptr;
+  return Member;
 }
 
 StringRef stringAt(const json::Value &From, ArrayRef<StringRef> Keys) {
-  const json::Value *At = valueAt(From, Keys);
-  return At ? At->getAsString().value_or("") : "";
+  const json::Value *Member = valueAt(From, Keys);
+  return Member ? Member->getAsString().value_or("") : "";
 }
 
 std::optional<int64_t> integerAt(const json::Value &From,
                                  ArrayRef<StringRef> Keys) {
-  const json::Value *At = valueAt(From, Keys);
-  return At ? At->getAsInteger() : std::nullopt;
+  const json::Value *Member = valueAt(From, Keys);
+  return Member ? Member->getAsInteger() : std::nullopt;
 }
 
 bool flagAt(const json::Value &From, ArrayRef<StringRef> Keys) {
-  const json::Value *At = valueAt(From, Keys);
-  return At && At->getAsBoolean() == true;
+  const json::Value *Member = valueAt(From, Keys);
+  return Member && Member->getAsBoolean() == true;
 }
 
 std::string pathOfUri(StringRef Uri) {

@@ -38,14 +38,15 @@ static std::vector<std::string> temporaryFolders(ArrayRef<std::string> Trees,
   return outermost(std::move(Folders));
 }
 
-static ViewSettings settingsFor(const Project &Proj, const WorkFolder &Folder,
-                                const Options &Opts) {
-  ViewSettings Settings{.Trees = treesOf(Proj),
-                        .Aliases = Proj.Aliases,
-                        .Folder = Folder.run(),
-                        .AllowNetwork = Opts.AllowNetwork,
-                        .Needed = {Proj.BuildDir},
-                        .Unwanted = {Folder.cache()}};
+static SandboxSettings settingsFor(const Project &Proj,
+                                   const WorkFolder &Folder,
+                                   const Options &Opts) {
+  SandboxSettings Settings{.Trees = treesOf(Proj),
+                           .Aliases = Proj.Aliases,
+                           .Folder = Folder.run(),
+                           .AllowNetwork = Opts.AllowNetwork,
+                           .Needed = {Proj.BuildDir},
+                           .Unwanted = {Folder.cache()}};
   Settings.Temporary = temporaryFolders(Settings.Trees, Opts.Env);
   if (const auto Runtime = Opts.Env.find("XDG_RUNTIME_DIR");
       Runtime != Opts.Env.end() && StringRef(Runtime->second).starts_with("/"))
@@ -54,8 +55,8 @@ static ViewSettings settingsFor(const Project &Proj, const WorkFolder &Folder,
   for (const auto &[Name, Value] : Opts.Env)
     if (!Given.contains(Name))
       Settings.Withheld.push_back(Name);
-  for (const Unit &Each : Proj.Units)
-    Settings.Needed.push_back(Each.File);
+  for (const Unit &Unit : Proj.Units)
+    Settings.Needed.push_back(Unit.File);
   // A lone file may lie anywhere, even in a home folder.
   if (Proj.System == BuildSystem::LoneFiles)
     Settings.MostCopied = 500;
@@ -74,7 +75,7 @@ Expected<std::unique_ptr<Isolator>> isolate(const Project &Proj,
                                             const WorkFolder &Folder,
                                             const Options &Opts,
                                             Progress &Status) {
-  const ViewSettings Settings = settingsFor(Proj, Folder, Opts);
+  const SandboxSettings Settings = settingsFor(Proj, Folder, Opts);
   std::string Why;
   if (Opts.Isolate != Isolation::Copy) {
     Expected<std::unique_ptr<Isolator>> Overlay = isolateByOverlay(Settings);

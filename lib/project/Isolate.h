@@ -3,7 +3,7 @@
 
 #include "project/Project.h"
 #include "project/cache/WorkFolder.h"
-#include "sandbox/View.h"
+#include "sandbox/SandboxFS.h"
 #include "support/Progress.h"
 
 namespace repair {

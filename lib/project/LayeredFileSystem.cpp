@@ -1,6 +1,6 @@
 #include "project/LayeredFileSystem.h"
 
-#include "project/database/Names.h"
+#include "project/database/PathCache.h"
 
 namespace repair {
 namespace {
@@ -76,11 +76,11 @@ private:
     return Text.starts_with('/') ? Text : Directory + "/" + Text;
   }
   std::string real(const llvm::Twine &Path) {
-    return Known.real(Files, Directory, Path.str());
+    return Paths.real(Files, Directory, Path.str());
   }
 
   const Layers Files;
-  Names Known;
+  PathCache Paths;
   std::string Directory = "/";
 };
 

@@ -1,6 +1,6 @@
-#include "project/database/Layout.h"
 #include "project/database/Load.h"
-#include "project/database/Names.h"
+#include "project/database/PathCache.h"
+#include "project/database/ProjectLayout.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -9,8 +9,8 @@ namespace repair {
 namespace {
 
 /// The configuration of a unit in a multi-config build, else "".
-StringRef configOf(const Unit &Of) {
-  for (StringRef Arg : Of.Args)
+StringRef configOf(const Unit &Unit) {
+  for (StringRef Arg : Unit.Args)
     if (Arg.consume_front("-DCMAKE_INTDIR="))
       return Arg.trim('"');
   return "";
@@ -22,13 +22,13 @@ Error chooseConfig(Project &Proj, const Options &Opts) {
   std::vector<std::string> Configs;
   std::string Latest;
   int64_t LatestTime = 0;
-  for (const Unit &Each : Proj.Units) {
-    const StringRef Config = configOf(Each);
+  for (const Unit &Unit : Proj.Units) {
+    const StringRef Config = configOf(Unit);
     if (Config.empty())
       continue;
     if (!llvm::is_contained(Configs, Config))
       Configs.push_back(Config.str());
-    if (const auto Built = stampOf(Each.Object);
+    if (const auto Built = stampOf(Unit.Object);
         Built && Built->Modified > LatestTime)
       std::tie(Latest, LatestTime) = std::pair(Config.str(), Built->Modified);
   }
@@ -45,40 +45,40 @@ Error chooseConfig(Project &Proj, const Options &Opts) {
                 "of {1}",
                 Wanted, llvm::join(Configs, ", "));
   Proj.Config = *Found;
-  std::erase_if(Proj.Units, [&](const Unit &Each) {
-    return !configOf(Each).empty() && configOf(Each) != Proj.Config;
+  std::erase_if(Proj.Units, [&](const Unit &Unit) {
+    return !configOf(Unit).empty() && configOf(Unit) != Proj.Config;
   });
   return Error::success();
 }
 
 Expected<Unit> makeUnit(const DatabaseEntry &Entry, const Layers &Files,
-                        Names &Known) {
-  Unit Made;
-  Made.Directory = Known.real(Files, "/", Entry.Directory);
-  Made.File = Known.real(Files, Made.Directory, Entry.File);
-  Made.Args = TRY(
-      expandResponseFiles(withoutLaunchers(Entry.Args), Made.Directory, Files));
-  if (Made.Args.empty())
-    return fail("the compile command for '{0}' is empty", Made.File);
-  std::string Object = valueOfFlag(Made.Args, "-o").str();
+                        PathCache &Paths) {
+  Unit Result;
+  Result.Directory = Paths.real(Files, "/", Entry.Directory);
+  Result.File = Paths.real(Files, Result.Directory, Entry.File);
+  Result.Args = TRY(expandResponseFiles(withoutLaunchers(Entry.Args),
+                                        Result.Directory, Files));
+  if (Result.Args.empty())
+    return fail("the compile command for '{0}' is empty", Result.File);
+  std::string Object = valueOfFlag(Result.Args, "-o").str();
   if (Object.empty())
     Object = Entry.Output;
   if (Object.empty())
     Object = llvm::sys::path::stem(Entry.File).str() + ".o";
-  Made.Object = Known.entry(Files, Made.Directory, Object);
-  return Made;
+  Result.Object = Paths.entry(Files, Result.Directory, Object);
+  return Result;
 }
 
 void addClangArgs(Project &Proj, const Options &Opts) {
   std::map<std::string, std::string> Compilers;
-  for (Unit &Each : Proj.Units) {
-    auto [Compiler, IsNew] = Compilers.try_emplace(Each.Args[0]);
+  for (Unit &Unit : Proj.Units) {
+    auto [Compiler, IsNew] = Compilers.try_emplace(Unit.Args[0]);
     if (IsNew)
-      Compiler->second = findCompiler(Each.Args[0], Each.Directory, Opts.Env);
-    Each.ClangArgs =
-        clangArguments(Each, Compiler->second, Proj.Precompiled, Opts);
+      Compiler->second = findCompiler(Unit.Args[0], Unit.Directory, Opts.Env);
+    Unit.ClangArgs =
+        clangArguments(Unit, Compiler->second, Proj.Precompiled, Opts);
     if (Opts.CompilerFlags)
-      Each.ClangArgs.insert(Each.ClangArgs.end() - 2,
+      Unit.ClangArgs.insert(Unit.ClangArgs.end() - 2,
                             Opts.CompilerFlags->begin(),
                             Opts.CompilerFlags->end());
   }
@@ -86,19 +86,19 @@ void addClangArgs(Project &Proj, const Options &Opts) {
 
 Error makeUnits(Project &Proj, ArrayRef<DatabaseEntry> Entries,
                 const Layers &Files, const Options &Opts) {
-  Names Known;
+  PathCache Paths;
   std::set<std::pair<std::string, std::string>> Seen;
   Proj.Units.clear();
   for (const DatabaseEntry &Entry : Entries) {
-    Unit Made = TRY(makeUnit(Entry, Files, Known));
-    const Language Kind = languageOf(Entry.File, Made.Args);
-    Made.IsCxx = Kind == Language::Cxx;
-    if (Kind == Language::Header || StringRef(Made.Object).ends_with(".pch"))
-      Proj.Precompiled[Made.Object] = Made.File;
+    Unit Result = TRY(makeUnit(Entry, Files, Paths));
+    const Language Kind = languageOf(Entry.File, Result.Args);
+    Result.IsCxx = Kind == Language::Cxx;
+    if (Kind == Language::Header || StringRef(Result.Object).ends_with(".pch"))
+      Proj.Precompiled[Result.Object] = Result.File;
     else if (Kind != Language::Other &&
-             !llvm::is_contained(Made.Args, "-cc1") &&
-             Seen.emplace(Made.File, Made.Object).second)
-      Proj.Units.push_back(std::move(Made));
+             !llvm::is_contained(Result.Args, "-cc1") &&
+             Seen.emplace(Result.File, Result.Object).second)
+      Proj.Units.push_back(std::move(Result));
   }
   if (Proj.Units.empty())
     return fail("'{0}' lists no C or C++ source; name the build folder of a C "
@@ -124,11 +124,11 @@ void findAliases(Project &Proj, ArrayRef<DatabaseEntry> Entries,
       if (Arg.consume_front("-I"))
         Folders.insert(joinPath(Entry.Directory, Arg));
   }
-  Names Known;
+  PathCache Paths;
   for (const std::string &Folder : Folders)
     for (StringRef Head = Folder; Head.size() > 1;
          Head = llvm::sys::path::parent_path(Head))
-      if (std::string Real = Known.real({}, "/", Head);
+      if (std::string Real = Paths.real({}, "/", Head);
           (Real == Proj.Root || Real == Proj.BuildDir) && Real != Head)
         Proj.Aliases[Head.str()] = std::move(Real);
 }

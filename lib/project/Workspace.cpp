@@ -12,37 +12,38 @@ namespace repair {
 namespace {
 
 /// Builds and sandboxes keep this alive, so they may outlive the workspace.
-struct Ground {
+struct WorkspaceStorage {
   std::unique_ptr<WorkFolder> Folder;
-  std::unique_ptr<Isolator> Views;
+  std::unique_ptr<Isolator> Sandboxes;
 };
 
 struct LayeredBuild final : Build {
-  LayeredBuild(std::shared_ptr<Ground> On, Layers Files)
-      : On(std::move(On)), Files(std::move(Files)) {}
+  LayeredBuild(std::shared_ptr<WorkspaceStorage> Storage, Layers Files)
+      : Storage(std::move(Storage)), Files(std::move(Files)) {}
   std::string locate(StringRef Path) const override {
     return Files.locate(Path);
   }
 
-  const std::shared_ptr<Ground> On;
+  const std::shared_ptr<WorkspaceStorage> Storage;
   const Layers Files;
 };
 
-class ViewSandbox final : public Sandbox {
+class BuildSandbox final : public Sandbox {
 public:
-  ViewSandbox(std::shared_ptr<const Build> Of, std::unique_ptr<View> In)
-      : Of(std::move(Of)), In(std::move(In)) {}
+  BuildSandbox(std::shared_ptr<const Build> Built,
+               std::unique_ptr<SandboxFS> FS)
+      : Built(std::move(Built)), FS(std::move(FS)) {}
 
-  Expected<std::unique_ptr<Process>> start(const Command &What) override {
-    return In->start(What);
+  Expected<std::unique_ptr<Process>> start(const Command &Cmd) override {
+    return FS->start(Cmd);
   }
-  uint64_t fingerprint() override { return In->fingerprint(); }
-  Error reset() override { return In->reset(); }
-  const std::string &exchangeDir() const override { return In->exchangeDir(); }
+  uint64_t fingerprint() override { return FS->fingerprint(); }
+  Error reset() override { return FS->reset(); }
+  const std::string &exchangeDir() const override { return FS->exchangeDir(); }
 
 private:
-  const std::shared_ptr<const Build> Of;
-  const std::unique_ptr<View> In;
+  const std::shared_ptr<const Build> Built;
+  const std::unique_ptr<SandboxFS> FS;
 };
 
 Environment environmentFor(const Options &Opts) {
@@ -50,7 +51,7 @@ Environment environmentFor(const Options &Opts) {
   // These name the descriptors of a make that started us.
   for (const char *Name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL"})
     Env.erase(Name);
-  // Neither cache would outlive the view, and each write costs a reset.
+  // Neither cache would outlive the sandbox, and each write costs a reset.
   Env["CCACHE_DISABLE"] = "1";
   Env["PYTHONDONTWRITEBYTECODE"] = "1";
   return Env;
@@ -77,16 +78,17 @@ public:
   Error open(const Options &Opts, const Deadline &Until, Progress &Status) {
     Proj = TRY(loadProject(Opts));
     allowManyDescriptors();
-    On->Folder = TRY(WorkFolder::open(Opts, treesOf(Proj)));
-    Scratch = On->Folder->run() + "/scratch";
+    Storage->Folder = TRY(WorkFolder::open(Opts, treesOf(Proj)));
+    Scratch = Storage->Folder->run() + "/scratch";
     TRY(makeFolders(Scratch));
-    On->Views = TRY(isolate(Proj, *On->Folder, Opts, Status));
-    Tools.emplace(treesOf(Proj), On->Folder->run(), environmentFor(Opts),
-                  On->Folder->cache(), Opts.Jobs);
+    Storage->Sandboxes = TRY(isolate(Proj, *Storage->Folder, Opts, Status));
+    Tools.emplace(treesOf(Proj), Storage->Folder->run(), environmentFor(Opts),
+                  Storage->Folder->cache(), Opts.Jobs);
     Layers Files;
-    TRY(openBuilders({Proj, Files, Opts, *Tools, *On->Views, Until, Status}));
-    Ahead.emplace(*On->Views, Files);
-    Baseline = std::make_shared<LayeredBuild>(On, std::move(Files));
+    TRY(openBuilders(
+        {Proj, Files, Opts, *Tools, *Storage->Sandboxes, Until, Status}));
+    Pch.emplace(*Storage->Sandboxes, Files);
+    Baseline = std::make_shared<LayeredBuild>(Storage, std::move(Files));
     noteInputs();
     return Error::success();
   }
@@ -106,10 +108,10 @@ public:
   }
 
   Expected<std::unique_ptr<Sandbox>>
-  sandbox(std::shared_ptr<const Build> Of) override {
-    auto In =
-        TRY(On->Views->open(static_cast<const LayeredBuild &>(*Of).Files));
-    return std::make_unique<ViewSandbox>(std::move(Of), std::move(In));
+  sandbox(std::shared_ptr<const Build> Built) override {
+    auto FS = TRY(Storage->Sandboxes->open(
+        static_cast<const LayeredBuild &>(*Built).Files));
+    return std::make_unique<BuildSandbox>(std::move(Built), std::move(FS));
   }
 
   Error checkUnchanged() const override {
@@ -122,24 +124,24 @@ public:
   }
 
 private:
-  Error openBuilders(const Opening &Open) {
-    const bool HasCommand = !Open.Opts.BuildCmd.empty();
+  Error openBuilders(const BuilderSetup &Setup) {
+    const bool HasCommand = !Setup.Opts.BuildCmd.empty();
     if (HasCommand || !hasKnownSteps(Proj))
-      ByCommand = TRY(openCommandBuilder(Open));
+      ByCommand = TRY(openCommandBuilder(Setup));
     if (!hasKnownSteps(Proj))
       return Error::success();
-    Expected<std::unique_ptr<Builder>> Opened = openStepBuilder(Open);
+    Expected<std::unique_ptr<Builder>> Opened = openStepBuilder(Setup);
     if (Opened)
       BySteps = std::move(*Opened);
-    else if (HasCommand && !Open.Until.expired())
-      Open.Status.detail(toString(Opened.takeError()));
+    else if (HasCommand && !Setup.Until.expired())
+      Setup.Status.detail(toString(Opened.takeError()));
     else
       return Opened.takeError();
     return Error::success();
   }
 
   static std::string digestOfFile(const std::string &Path) {
-    return digestOf(expectedToOptional(readFile(Path)).value_or(""));
+    return digestOf(readFileOrEmpty(Path));
   }
 
   /// The sources, which may be touched, and the objects, which may not.
@@ -150,29 +152,29 @@ private:
       const std::optional<Stamp> Now = stampOf(Path);
       Inputs[Path] = {Now, ByBytes ? digestOfFile(Path) : ""};
     };
-    for (const Unit &Each : Proj.Units) {
-      for (const std::string &Read : Each.Reads)
+    for (const Unit &Unit : Proj.Units) {
+      for (const std::string &Read : Unit.Reads)
         Note(joinPath(Proj.Root, Read), true);
-      Note(Each.Object, false);
+      Note(Unit.Object, false);
     }
-    for (const Program &Each : Proj.Programs)
-      Note(Each.Path, false);
+    for (const Program &Program : Proj.Programs)
+      Note(Program.Path, false);
   }
 
   Expected<std::shared_ptr<const Layer>> layerOf(const FileTexts &Files) {
     if (Files.empty())
       return nullptr;
-    auto Made = std::make_shared<Layer>(
+    auto NewLayer = std::make_shared<Layer>(
         format("{0}/patch-{1}", Tools->Folder, Patches++));
     for (const auto &[File, Text] : Files) {
       const std::string Path = Baseline->Files.realPath(Proj.Root, File);
       if (!isWithin(Tools->Trees, Path))
         return fail("cannot patch '{0}': it is outside the project", File);
-      TRY(writeFile(Made->Folder + Path, Text));
+      TRY(writeFile(NewLayer->Folder + Path, Text));
       if (const std::optional<Stamp> Old = Baseline->Files.stamp(Path))
-        chmod((Made->Folder + Path).c_str(), Old->Mode & 0777);
+        chmod((NewLayer->Folder + Path).c_str(), Old->Mode & 0777);
     }
-    return Made;
+    return NewLayer;
   }
 
   Expected<BuildResult> rebuild(const BuildRequest &Request,
@@ -184,21 +186,24 @@ private:
     const Builder &Chosen =
         !BySteps || (ByCommand && IsPlain) ? *ByCommand : *BySteps;
     const Layers Patched = Baseline->Files.with(TRY(layerOf(Request.Files)));
-    const std::unique_ptr<View> In = TRY(On->Views->open(Patched));
-    const Site At(*Tools, *In, Until, Request.Recurring ? &*Ahead : nullptr);
-    ToolResult Made = TRY(Chosen.rebuild(Request, At));
-    BuildResult Result{.Diagnostics = std::move(Made.Said)};
-    if (Made.Succeeded)
+    const std::unique_ptr<SandboxFS> FS =
+        TRY(Storage->Sandboxes->open(Patched));
+    const BuildContext Ctx(*Tools, *FS, Until,
+                           Request.Recurring ? &*Pch : nullptr);
+    ToolResult Built = TRY(Chosen.rebuild(Request, Ctx));
+    BuildResult Result{.Diagnostics = std::move(Built.Output)};
+    if (Built.Succeeded)
       Result.Built = std::make_shared<LayeredBuild>(
-          On, Patched.with(TRY(In->takeWrites())));
+          Storage, Patched.with(TRY(FS->takeWrites())));
     return Result;
   }
 
-  const std::shared_ptr<Ground> On = std::make_shared<Ground>();
+  const std::shared_ptr<WorkspaceStorage> Storage =
+      std::make_shared<WorkspaceStorage>();
   Project Proj;
   std::string Scratch;
-  std::optional<Toolbox> Tools;
-  std::optional<Preambles> Ahead;
+  std::optional<BuildResources> Tools;
+  std::optional<Preambles> Pch;
   std::unique_ptr<Builder> BySteps, ByCommand;
   std::shared_ptr<const LayeredBuild> Baseline;
   std::map<std::string, std::pair<std::optional<Stamp>, std::string>> Inputs;
@@ -209,9 +214,9 @@ private:
 
 Expected<std::unique_ptr<Workspace>>
 Workspace::open(const Options &Opts, const Deadline &Until, Progress &Status) {
-  auto Made = std::make_unique<PrivateWorkspace>();
-  TRY(Made->open(Opts, Until, Status));
-  return Made;
+  auto Space = std::make_unique<PrivateWorkspace>();
+  TRY(Space->open(Opts, Until, Status));
+  return Space;
 }
 
 } // namespace repair

@@ -57,9 +57,9 @@ class Sandbox {
 public:
   virtual ~Sandbox() = default;
 
-  virtual Expected<std::unique_ptr<Process>> start(const Command &What) = 0;
-  Expected<ProcessResult> run(const Command &What, const Deadline &Until) {
-    return TRY(start(What))->wait(Until);
+  virtual Expected<std::unique_ptr<Process>> start(const Command &Cmd) = 0;
+  Expected<ProcessResult> run(const Command &Cmd, const Deadline &Until) {
+    return TRY(start(Cmd))->wait(Until);
   }
 
   /// A value that changes whenever a program writes to the view. It is cheap,
@@ -87,7 +87,7 @@ public:
   virtual Expected<BuildResult> build(const BuildRequest &Request,
                                       const Deadline &Until) = 0;
   virtual Expected<std::unique_ptr<Sandbox>>
-  sandbox(std::shared_ptr<const Build> Of) = 0;
+  sandbox(std::shared_ptr<const Build> Built) = 0;
 
   /// The user's environment without secrets, to start a command's from.
   virtual const Environment &environment() const = 0;

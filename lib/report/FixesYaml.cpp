@@ -1,4 +1,4 @@
-#include "report/Formats.h"
+#include "report/OutputFormats.h"
 
 #include "report/Wording.h"
 #include "support/Files.h"
@@ -13,8 +13,8 @@ static std::string yamlString(StringRef Bytes) {
   constexpr StringRef Special = "\"\\\n\r\t", Letters = "\"\\nrt";
   std::string Text = "\"";
   for (const char Byte : Bytes)
-    if (const size_t At = Special.find(Byte); At != StringRef::npos)
-      Text += {'\\', Letters[At]};
+    if (const size_t Pos = Special.find(Byte); Pos != StringRef::npos)
+      Text += {'\\', Letters[Pos]};
     else if (llvm::isASCII(Byte) && !llvm::isPrint(Byte))
       Text += "\\x" + llvm::toHex(StringRef(&Byte, 1));
     else
@@ -31,8 +31,8 @@ static std::string yamlDiagnostic(const Fix &Found, ArrayRef<Edit> Edits,
   const auto Source = llvm::expectedToOptional(Sources.get(Found.Where.File));
   // One unknown key makes the reader ignore the file, so remarks are comments.
   std::string Text;
-  for (const std::string &Said : evidenceFor(Found, Others))
-    Text += format("  # {0}\n", asPrintable(Said));
+  for (const std::string &Note : evidenceFor(Found, Others))
+    Text += format("  # {0}\n", asPrintable(Note));
   Text += format(
       "  - DiagnosticName: {0}\n"
       "    Level: {1}\n"
@@ -44,13 +44,13 @@ static std::string yamlDiagnostic(const Fix &Found, ArrayRef<Edit> Edits,
       yamlString(ruleOf(Found)), Levels[static_cast<int>(Found.Level)],
       yamlString(asUtf8(Found.Message)), PathOf(Found.Where.File),
       Source ? offsetIn(**Source, Found.Where) : 0, Edits.empty() ? " []" : "");
-  for (const Edit &Next : Edits)
+  for (const Edit &Edit : Edits)
     Text += format("        - FilePath: {0}\n"
                    "          Offset: {1}\n"
                    "          Length: {2}\n"
                    "          ReplacementText: {3}\n",
-                   PathOf(Next.File), Next.Offset, Next.Length,
-                   yamlString(Next.Text));
+                   PathOf(Edit.File), Edit.Offset, Edit.Length,
+                   yamlString(Edit.Text));
   return Text;
 }
 
@@ -60,8 +60,8 @@ Expected<std::string> fixesYaml(const Report &Result,
   // two at one offset. So each edit of the joint patch is written once.
   const Patch Joint = chosenPatch(Result);
   std::map<std::tuple<StringRef, unsigned, unsigned>, const Edit *> Unwritten;
-  for (const Edit &Next : Joint)
-    Unwritten[{Next.File, Next.Offset, Next.Length}] = &Next;
+  for (const Edit &Edit : Joint)
+    Unwritten[{Edit.File, Edit.Offset, Edit.Length}] = &Edit;
 
   const std::vector<const Fix *> Chosen = chosenFixes(Result);
   const bool Findings = holdsFindings(Result);
@@ -69,8 +69,8 @@ Expected<std::string> fixesYaml(const Report &Result,
   for (const Fix &Found : Result.Fixes) {
     const bool Taken = llvm::is_contained(Chosen, &Found);
     std::vector<Edit> Edits;
-    for (const Edit &Next : Taken ? ArrayRef(Found.Change) : std::nullopt)
-      if (auto Node = Unwritten.extract({Next.File, Next.Offset, Next.Length}))
+    for (const Edit &Edit : Taken ? ArrayRef(Found.Change) : std::nullopt)
+      if (auto Node = Unwritten.extract({Edit.File, Edit.Offset, Edit.Length}))
         Edits.push_back(*Node.mapped());
     if (Taken || Findings)
       Diagnostics += yamlDiagnostic(Found, Edits, Sources, Result.PassingTests);
@@ -83,8 +83,8 @@ Expected<std::string> fixesYaml(const Report &Result,
 
 static Expected<std::string> tidiedText(StringRef Text, ArrayRef<Edit> Edits) {
   clang::tooling::Replacements Plain;
-  for (const Edit &Next : Edits)
-    TRY(Plain.add({Next.File, Next.Offset, Next.Length, Next.Text}));
+  for (const Edit &Edit : Edits)
+    TRY(Plain.add({Edit.File, Edit.Offset, Edit.Length, Edit.Text}));
   const clang::tooling::Replacements Tidied =
       TRY(clang::format::cleanupAroundReplacements(
           Text, Plain, clang::format::getLLVMStyle()));

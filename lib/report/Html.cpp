@@ -1,4 +1,4 @@
-#include "report/Formats.h"
+#include "report/OutputFormats.h"
 
 #include "report/HtmlStyle.h"
 #include "report/Wording.h"
@@ -28,8 +28,8 @@ std::string htmlAnchor(StringRef File, unsigned Line) {
 /// The line, with the part that `Other` lacks marked.
 std::string markedLine(StringRef Bytes, StringRef OtherBytes) {
   const std::string Line = asUtf8(Bytes), Other = asUtf8(OtherBytes);
-  auto Inside = [&](size_t At) {
-    return At < Line.size() && (Line[At] & 0xC0) == 0x80;
+  auto Inside = [&](size_t Pos) {
+    return Pos < Line.size() && (Line[Pos] & 0xC0) == 0x80;
   };
   size_t From = std::ranges::mismatch(Line, Other).in1 - Line.begin();
   size_t To = Line.rend() - std::mismatch(Line.rbegin(), Line.rend() - From,
@@ -46,8 +46,8 @@ std::string markedLine(StringRef Bytes, StringRef OtherBytes) {
 
 /// Where one line gives way to one other, that other.
 const DiffLine *counterpartOf(ArrayRef<DiffLine> Body, size_t Index) {
-  auto KindAt = [&](size_t At) {
-    return At < Body.size() ? Body[At].Kind : ' ';
+  auto KindAt = [&](size_t Pos) {
+    return Pos < Body.size() ? Body[Pos].Kind : ' ';
   };
   const size_t Removed = Body[Index].Kind == '+' ? Index - 1 : Index;
   if (KindAt(Removed - 1) != ' ' || KindAt(Removed) != '-' ||
@@ -146,8 +146,9 @@ private:
       add("<span class='tag warn'>partial</span>");
     const Location &Where = Found.Where;
     std::string Place = format("{0}:{1}", htmlText(Where.File), Where.Line);
-    if (llvm::any_of(Shown, [&](const Suspect &Next) {
-          return Next.Where.File == Where.File && Next.Where.Line == Where.Line;
+    if (llvm::any_of(Shown, [&](const Suspect &Suspect) {
+          return Suspect.Where.File == Where.File &&
+                 Suspect.Where.Line == Where.Line;
         }))
       Place = format("<a href='#{0}'>{1}</a>",
                      htmlAnchor(Where.File, Where.Line), Place);
@@ -244,10 +245,10 @@ private:
     add("<h2>Suspicious lines</h2>\n");
     std::vector<StringRef> Files;
     std::map<StringRef, std::map<unsigned, const Suspect *>> Marks;
-    for (const Suspect &Next : Shown) {
-      if (!Marks.contains(Next.Where.File))
-        Files.emplace_back(Next.Where.File);
-      Marks[Next.Where.File].try_emplace(Next.Where.Line, &Next);
+    for (const Suspect &Suspect : Shown) {
+      if (!Marks.contains(Suspect.Where.File))
+        Files.emplace_back(Suspect.Where.File);
+      Marks[Suspect.Where.File].try_emplace(Suspect.Where.Line, &Suspect);
     }
     for (StringRef File : Files) {
       add("<section class='card'>");
@@ -282,8 +283,8 @@ private:
           {"Tried", Counts.Candidates},
           {"Built",
            Counts.Candidates - std::min(Counts.Candidates, Counts.DidNotBuild)},
-          {"Mended a test, broke none", Counts.Partial + Counts.Passed},
-          {"Mended every test", Counts.Passed},
+          {"Fixed a test, broke none", Counts.Partial + Counts.Passed},
+          {"Fixed every test", Counts.Passed},
           {"Confirmed and shown", Result.Fixes.size()}});
     std::vector<std::pair<std::string, size_t>> Rows = busiestPatterns(Counts);
     if (!Rows.empty()) {

@@ -1,8 +1,8 @@
 #include "report/Json.h"
 
-#include "report/Input.h"
 #include "report/Wording.h"
 #include "support/Files.h"
+#include "support/Input.h"
 #include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"
@@ -71,9 +71,9 @@ public:
         visit(Item, format("{0}[{1}]", Key, Index), Read);
   }
 
-  bool require(bool Holds, StringRef Key, StringRef Complaint) const {
+  bool require(bool Holds, StringRef Key, StringRef Problem) const {
     if (!Holds && Fault.empty())
-      Fault = format("'{0}{1}' {2}", Path, Key, Complaint);
+      Fault = format("'{0}{1}' {2}", Path, Key, Problem);
     return Holds;
   }
 
@@ -99,42 +99,42 @@ bool staysUnderRoot(StringRef File) {
          !llvm::is_contained(llvm::split(File, '/'), "..");
 }
 
-void readStoredFix(const ReportFields &In, Fix &Found) {
-  In.get("complete", Found.Complete);
-  In.get("validated", Found.Validated);
-  In.word("confidence", Found.Sure, ConfidenceWords);
-  In.word("severity", Found.Level, SeverityWords);
-  In.get("reason", Found.Reason);
-  In.get("check", Found.Check);
-  In.get("patterns", Found.Patterns);
-  In.get("message", Found.Message);
-  In.get("mends", Found.Mends);
-  In.get("notes", Found.Notes);
-  In.get("score", Found.Score);
-  In.get("factors", Found.Basis);
-  In.get("alike", Found.Alike);
-  In.get("behaviour", Found.Behaviour);
-  In.place(Found.Where);
+void readStoredFix(const ReportFields &Fields, Fix &Found) {
+  Fields.get("complete", Found.Complete);
+  Fields.get("validated", Found.Validated);
+  Fields.word("confidence", Found.Sure, ConfidenceWords);
+  Fields.word("severity", Found.Level, SeverityWords);
+  Fields.get("reason", Found.Reason);
+  Fields.get("check", Found.Check);
+  Fields.get("patterns", Found.Patterns);
+  Fields.get("message", Found.Message);
+  Fields.get("mends", Found.Mends);
+  Fields.get("notes", Found.Notes);
+  Fields.get("score", Found.Score);
+  Fields.get("factors", Found.Basis);
+  Fields.get("alike", Found.Alike);
+  Fields.get("behaviour", Found.Behaviour);
+  Fields.place(Found.Where);
   std::vector<Edit> Edits;
-  In.objects("edits", [&](const ReportFields &Item) {
-    Edit &Next = Edits.emplace_back();
-    Item.bytes("file", Next.File);
-    Item.require(!Next.File.empty() && staysUnderRoot(Next.File), "file",
+  Fields.objects("edits", [&](const ReportFields &Item) {
+    Edit &Edit = Edits.emplace_back();
+    Item.bytes("file", Edit.File);
+    Item.require(!Edit.File.empty() && staysUnderRoot(Edit.File), "file",
                  "must be a path within the project");
-    Item.get("offset", Next.Offset);
-    Item.get("length", Next.Length);
-    Item.bytes("text", Next.Text);
+    Item.get("offset", Edit.Offset);
+    Item.get("length", Edit.Length);
+    Item.bytes("text", Edit.Text);
   });
   std::optional<Patch> Change = makePatch(std::move(Edits));
-  if (In.require(Change.has_value(), "edits", "overlap"))
+  if (Fields.require(Change.has_value(), "edits", "overlap"))
     Found.Change = std::move(*Change);
 }
 
-void readStoredReport(const ReportFields &In, StoredReport &Stored) {
+void readStoredReport(const ReportFields &Top, StoredReport &Stored) {
   Report &Result = Stored.Summary;
-  In.word("status", Result.Result, StatusWords);
-  In.get("error", Stored.ErrorText);
-  In.object("diagnosis", [&](const ReportFields &Fields) {
+  Top.word("status", Result.Result, StatusWords);
+  Top.get("error", Stored.ErrorText);
+  Top.object("diagnosis", [&](const ReportFields &Fields) {
     Diagnosis &Read = Result.Diagnosed.emplace();
     Fields.get("summary", Read.Summary);
     // The causes that a later version tells apart are all kinds of bug.
@@ -144,26 +144,26 @@ void readStoredReport(const ReportFields &In, StoredReport &Stored) {
         Known != std::end(CauseWords))
       Read.Why = static_cast<Cause>(Known - CauseWords);
   });
-  In.object("tests", [&](const ReportFields &Tests) {
+  Top.object("tests", [&](const ReportFields &Tests) {
     Tests.get("total", Result.TotalTests);
     Tests.get("passing", Result.PassingTests);
     Tests.get("failing", Result.Failing);
     Tests.get("flaky", Result.Flaky);
   });
-  In.get("timed_out", Result.TimedOut);
-  In.objects("fixes", [&](const ReportFields &Item) {
+  Top.get("timed_out", Result.TimedOut);
+  Top.objects("fixes", [&](const ReportFields &Item) {
     readStoredFix(Item, Result.Fixes.emplace_back());
     Item.bytes("diff", Stored.Diffs.emplace_back());
   });
-  In.objects("suspects", [&](const ReportFields &Item) {
-    Suspect &Next = Result.Suspects.emplace_back();
-    Item.place(Next.Where);
-    Item.get("score", Next.Score);
-    Item.get("reasons", Next.Reasons);
-    Item.get("factors", Next.Basis);
+  Top.objects("suspects", [&](const ReportFields &Item) {
+    Suspect &Suspect = Result.Suspects.emplace_back();
+    Item.place(Suspect.Where);
+    Item.get("score", Suspect.Score);
+    Item.get("reasons", Suspect.Reasons);
+    Item.get("factors", Suspect.Basis);
   });
-  In.get("skipped", Result.Skipped);
-  In.object("stats", [&](const ReportFields &Counts) {
+  Top.get("skipped", Result.Skipped);
+  Top.object("stats", [&](const ReportFields &Counts) {
     for (const auto &[Key, Member] : StatsKeys)
       Counts.get(Key, Result.Counts.*Member);
     Counts.get("survivor_scores", Result.Counts.SurvivorScores);
@@ -171,13 +171,13 @@ void readStoredReport(const ReportFields &In, StoredReport &Stored) {
     Counts.get("validation_seconds", Result.Counts.ValidationSeconds);
     Counts.get("by_pattern", Result.Counts.ByPattern);
   });
-  In.get("shard", Result.Shard);
-  In.get("shards", Result.Shards);
-  In.bytes("root", Stored.Root);
-  In.bytes("root_in_repository", Stored.RootInRepository);
-  In.require(staysUnderRoot(Stored.RootInRepository), "root_in_repository",
-             "must be a path within the repository");
-  In.objects("files", [&](const ReportFields &Item) {
+  Top.get("shard", Result.Shard);
+  Top.get("shards", Result.Shards);
+  Top.bytes("root", Stored.Root);
+  Top.bytes("root_in_repository", Stored.RootInRepository);
+  Top.require(staysUnderRoot(Stored.RootInRepository), "root_in_repository",
+              "must be a path within the repository");
+  Top.objects("files", [&](const ReportFields &Item) {
     std::string File;
     Item.bytes("file", File);
     Item.get("sha256", Stored.Hashes[File]);

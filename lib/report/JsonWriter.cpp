@@ -36,11 +36,11 @@ public:
         Json.attribute("rank", Entry.index() + 1);
         fix(Entry.value(), Stored.Diffs[Entry.index()]);
       });
-      objects("suspects", Result.Suspects, [&](const Suspect &Next) {
-        place(Next.Where);
-        number("score", Next.Score);
-        strings("reasons", Next.Reasons);
-        factors(Next.Basis);
+      objects("suspects", Result.Suspects, [&](const Suspect &Suspect) {
+        place(Suspect.Where);
+        number("score", Suspect.Score);
+        strings("reasons", Suspect.Reasons);
+        factors(Suspect.Basis);
       });
       strings("skipped", Result.Skipped);
       Json.attributeObject("stats", [&] { stats(Result.Counts); });
@@ -82,11 +82,11 @@ private:
     Json.attribute("alike", Found.Alike);
     Json.attribute("behaviour", asUtf8(Found.Behaviour));
     bytes("diff", Diff);
-    objects("edits", Found.Change, [&](const Edit &Next) {
-      bytes("file", Next.File);
-      Json.attribute("offset", Next.Offset);
-      Json.attribute("length", Next.Length);
-      bytes("text", Next.Text);
+    objects("edits", Found.Change, [&](const Edit &Edit) {
+      bytes("file", Edit.File);
+      Json.attribute("offset", Edit.Offset);
+      Json.attribute("length", Edit.Length);
+      bytes("text", Edit.Text);
     });
   }
 
@@ -176,9 +176,9 @@ Expected<std::string> reportJson(const Report &Result,
     Stored.RootInRepository = relativePath(*Top, Stored.Root).value_or("");
   for (const Fix &Found : Result.Fixes) {
     Stored.Diffs.push_back(TRY(diffOf(Found.Change, Sources)));
-    for (const Edit &Next : Found.Change)
-      if (!Stored.Hashes.contains(Next.File))
-        Stored.Hashes[Next.File] = hashOf(TRY(Sources.get(Next.File))->Text);
+    for (const Edit &Edit : Found.Change)
+      if (!Stored.Hashes.contains(Edit.File))
+        Stored.Hashes[Edit.File] = hashOf(TRY(Sources.get(Edit.File))->Text);
     // An editor withdraws a finding without a fix-it, too, when its file
     // changes.
     if (const std::string &File = Found.Where.File;

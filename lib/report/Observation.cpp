@@ -58,8 +58,8 @@ std::vector<EditedPlace> editedPlaces(const Patch &Change,
       return {};
     while (!Rest.empty()) {
       const unsigned Line = Source->Index.lineOf(Rest[0].Offset);
-      Places.push_back({Rest.take_while([&](const Edit &Next) {
-                          return Source->Index.lineOf(Next.Offset) == Line;
+      Places.push_back({Rest.take_while([&](const Edit &Edit) {
+                          return Source->Index.lineOf(Edit.Offset) == Line;
                         }),
                         Source, Line});
       Rest = Rest.drop_front(Places.back().Edits.size());
@@ -69,7 +69,7 @@ std::vector<EditedPlace> editedPlaces(const Patch &Change,
 }
 
 /// A fix of several edits has a note on each: "FILE:LINE: MESSAGE", and perhaps
-/// what that edit mends alone.
+/// what that edit fixes alone.
 void wordNoteAsObserved(std::string &Note, ArrayRef<EditedPlace> Places) {
   const EditedPlace *Nearest = nullptr;
   unsigned Line = 0;
@@ -110,14 +110,14 @@ void wordAsObserved(Fix &Found, const SourceFiles &Sources) {
 
 Edit narrowedEdit(const Edit &Whole, StringRef Text) {
   StringRef Old = Text.substr(Whole.Offset, Whole.Length), New = Whole.Text;
-  auto Joined = [](StringRef Side, size_t At) {
+  auto Joined = [](StringRef Side, size_t Pos) {
     auto Word = [](char C) {
       return llvm::isAlnum(C) || C == '_' || !llvm::isASCII(C);
     };
     auto Sign = [](char C) { return StringRef("<>=!&|+-").contains(C); };
-    return At > 0 && At < Side.size() &&
-           ((Word(Side[At - 1]) && Word(Side[At])) ||
-            (Sign(Side[At - 1]) && Sign(Side[At])) || Side[At - 1] == '\r');
+    return Pos > 0 && Pos < Side.size() &&
+           ((Word(Side[Pos - 1]) && Word(Side[Pos])) ||
+            (Sign(Side[Pos - 1]) && Sign(Side[Pos])) || Side[Pos - 1] == '\r');
   };
   size_t Head = std::ranges::mismatch(Old, New).in1 - Old.begin();
   while (Joined(Old, Head) || Joined(New, Head))

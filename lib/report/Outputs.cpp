@@ -1,7 +1,7 @@
 #include "report/Outputs.h"
 
-#include "report/Formats.h"
 #include "report/Json.h"
+#include "report/OutputFormats.h"
 #include "report/Overwrite.h"
 #include "report/Terminal.h"
 #include "report/Wording.h"
@@ -172,11 +172,6 @@ Error writeOutputs(const Report &Result, const SourceFiles &Sources,
   return Failures;
 }
 
-void printSuspects(const Report &Result, const SourceFiles &Sources,
-                   llvm::raw_ostream &Out) {
-  TerminalView(Sources, Options(), Out).suspects(Result);
-}
-
 void printCandidates(ArrayRef<Candidate> Candidates, const SourceFiles &Sources,
                      llvm::raw_ostream &Out) {
   TerminalView(Sources, Options(), Out).candidates(Candidates);
@@ -191,17 +186,17 @@ std::vector<const Fix *> chosenFixes(const Report &Result) {
   }
   std::vector<const Fix *> Chosen;
   std::map<StringRef, std::vector<const Edit *>> Taken;
-  auto Clashes = [&](const Edit &Next) {
-    return llvm::any_of(Taken[Next.File], [&](const Edit *Other) {
-      return editsClash(*Other, Next);
+  auto Clashes = [&](const Edit &Part) {
+    return llvm::any_of(Taken[Part.File], [&](const Edit *Other) {
+      return editsClash(*Other, Part);
     });
   };
   for (const Fix &Found : Result.Fixes) {
     if (Found.Change.empty() || llvm::any_of(Found.Change, Clashes))
       continue;
     Chosen.push_back(&Found);
-    for (const Edit &Next : Found.Change)
-      Taken[Next.File].push_back(&Next);
+    for (const Edit &Edit : Found.Change)
+      Taken[Edit.File].push_back(&Edit);
   }
   return Chosen;
 }
@@ -210,9 +205,9 @@ Patch chosenPatch(const Report &Result) {
   std::set<Edit> Seen;
   std::vector<Edit> Edits;
   for (const Fix *Found : chosenFixes(Result))
-    for (const Edit &Next : Found->Change)
-      if (Seen.insert(Next).second)
-        Edits.push_back(Next);
+    for (const Edit &Edit : Found->Change)
+      if (Seen.insert(Edit).second)
+        Edits.push_back(Edit);
   return makePatch(std::move(Edits)).value_or(Patch());
 }
 

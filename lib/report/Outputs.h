@@ -30,10 +30,6 @@ Error writeOutputs(const Report &Result, const SourceFiles &Sources,
                    const Options &Opts, llvm::raw_ostream &Out,
                    ReportKind Kind = ReportKind::Repair);
 
-/// The terminal view of `ReportKind::Suspects`, alone.
-void printSuspects(const Report &Result, const SourceFiles &Sources,
-                   llvm::raw_ostream &Out);
-
 /// For `--dry-run`: each as a diff, headed by its place, message and patterns.
 void printCandidates(ArrayRef<Candidate> Candidates, const SourceFiles &Sources,
                      llvm::raw_ostream &Out);

@@ -1,12 +1,12 @@
 #include "report/PatchFile.h"
 
 #include "report/Disclosure.h"
-#include "report/Input.h"
 #include "report/Json.h"
 #include "report/Observation.h"
 #include "report/PatchReader.h"
 #include "report/Wording.h"
 #include "support/Files.h"
+#include "support/Input.h"
 #include "support/Masking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -22,15 +22,16 @@ Expected<std::string> PatchReader::locate(StringRef Path) const {
     // The repository's own files hold credentials and hooks, not sources.
     return !llvm::is_contained(llvm::split(File, '/'), ".git") &&
            !StringRef(File).contains('\0') &&
-           (How.Supply ? How.Supply(File)
-                       : llvm::sys::fs::is_regular_file(joinPath(Root, File)));
+           (ReadOpts.Supply
+                ? ReadOpts.Supply(File)
+                : llvm::sys::fs::is_regular_file(joinPath(Root, File)));
   };
   const std::string Real = canonicalPath(Root, Path);
   if (const std::optional<std::string> File = relativePath(Root, Real)) {
     if (Usable(*File))
       return *File;
-    if (auto Below =
-            relativePath(Root, canonicalPath(joinPath(Root, How.Folder), Path));
+    if (auto Below = relativePath(
+            Root, canonicalPath(joinPath(Root, ReadOpts.Folder), Path));
         Below && Usable(*Below))
       return *Below;
     return fail("the project has no source file '{0}'", Path);
@@ -101,16 +102,16 @@ static Expected<bool> editsAreFresh(const PatchReader &Reader,
                                     Patch &Change) {
   std::map<std::string, std::string> Renamed;
   bool Fresh = true;
-  for (Edit &Next : Change) {
-    auto [Name, First] = Renamed.try_emplace(Next.File);
+  for (Edit &Edit : Change) {
+    auto [Name, First] = Renamed.try_emplace(Edit.File);
     if (First) {
-      Name->second = TRY(Reader.locate(joinPath(Base, Next.File)));
-      const auto Tested = Stored.Hashes.find(Next.File);
+      Name->second = TRY(Reader.locate(joinPath(Base, Edit.File)));
+      const auto Tested = Stored.Hashes.find(Edit.File);
       Fresh &=
           Tested != Stored.Hashes.end() &&
           Tested->second == hashOf(TRY(Reader.Sources.get(Name->second))->Text);
     }
-    Next.File = Name->second;
+    Edit.File = Name->second;
   }
   return Fresh;
 }
@@ -188,14 +189,14 @@ static void fitFixesToShow(PatchFile &Read, const SourceFiles &Sources) {
 }
 
 Expected<PatchFile> readPatchFile(StringRef Path, const SourceFiles &Sources,
-                                  const PatchFileOptions &How) {
-  return parsePatchFile(TRY(readInput(Path)), Path, Sources, How);
+                                  const PatchFileOptions &ReadOpts) {
+  return parsePatchFile(TRY(readInput(Path)), Path, Sources, ReadOpts);
 }
 
 Expected<PatchFile> parsePatchFile(StringRef Text, StringRef Path,
                                    const SourceFiles &Sources,
-                                   const PatchFileOptions &How) {
-  PatchReader Reader{Sources, How};
+                                   const PatchFileOptions &ReadOpts) {
+  PatchReader Reader{Sources, ReadOpts};
   const PatchFile::Format Kind = formatOfPatch(Text);
   if (Kind == PatchFile::Json)
     addReportedFixes(Reader, TRY(parseReport(Text, Path)));
@@ -204,7 +205,7 @@ Expected<PatchFile> parsePatchFile(StringRef Text, StringRef Path,
                    ? Reader.readYaml(Text)
                    : Reader.readDiff(Text, llvm::sys::path::filename(Path)))
     return fail("cannot read '{0}': {1}", Path, toString(std::move(Why)));
-  if (How.ForShowing)
+  if (ReadOpts.ForShowing)
     fitFixesToShow(Reader.Result, Sources);
   return std::move(Reader.Result);
 }

@@ -54,13 +54,13 @@ struct PatchFileOptions {
 /// file under the root of `Sources`. A report's fix is matched by its context
 /// where the file has changed since, with a note to say so.
 Expected<PatchFile> readPatchFile(StringRef Path, const SourceFiles &Sources,
-                                  const PatchFileOptions &How = {
+                                  const PatchFileOptions &ReadOpts = {
                                       .ForShowing = false});
 
 /// The same, from the text of the file at `Path`.
 Expected<PatchFile> parsePatchFile(StringRef Text, StringRef Path,
                                    const SourceFiles &Sources,
-                                   const PatchFileOptions &How);
+                                   const PatchFileOptions &ReadOpts);
 
 /// The edits that a unified diff makes. Fails unless all of it applies.
 Expected<Patch> patchFromDiff(StringRef Diff, const SourceFiles &Sources);

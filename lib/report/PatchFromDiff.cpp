@@ -15,11 +15,11 @@ Expected<std::string> fileOfDiff(const PatchReader &Reader,
                                  const FileDiff &File, StringRef Base) {
   constexpr StringRef Verbs[] = {"", "creates", "deletes", "renames",
                                  "changes the binary file"};
-  if (File.Does != FileDiff::Edits)
+  if (File.Kind != FileDiff::Edits)
     return fail("it {0} '{1}', and only edits to existing text files are "
                 "supported",
-                Verbs[File.Does],
-                File.Does == FileDiff::Creates ? File.NewPath : File.OldPath);
+                Verbs[File.Kind],
+                File.Kind == FileDiff::Creates ? File.NewPath : File.OldPath);
   std::vector<std::string> Guesses;
   const std::optional<std::string> Top = workTreeOf(Reader.Sources.root());
   for (StringRef Path : {StringRef(File.NewPath), StringRef(File.OldPath)}) {
@@ -115,8 +115,8 @@ std::vector<Edit> editsOfHunk(const Hunk &Part, StringRef File, StringRef Text,
     if (Kind == '-')
       Edits.back().Length += Line.size();
   }
-  for (Edit &Next : Edits)
-    Next = narrowedEdit(Next, Text);
+  for (Edit &Edit : Edits)
+    Edit = narrowedEdit(Edit, Text);
   return Edits;
 }
 
@@ -188,7 +188,7 @@ Error PatchReader::readDiff(StringRef Text, StringRef Name) {
                : fail("it is not a unified diff, fixes YAML or a report");
   const Fix Found{.Message = Name == "-" ? "the change from stdin"
                                          : format("the change in {0}", Name)};
-  if (How.SplitHunks) {
+  if (ReadOpts.SplitHunks) {
     for (const FileDiff &Changed : Files)
       if (Error Why = addEachHunk(*this, Changed, Found))
         refuse(Found, std::move(Why));

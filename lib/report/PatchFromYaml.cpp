@@ -21,7 +21,7 @@ struct Diagnostic {
   std::vector<Message> Notes;
 };
 
-struct Document {
+struct FixesDocument {
   std::vector<Diagnostic> Diagnostics;
   /// The older form, which refactoring tools write.
   std::vector<Edit> Edits;
@@ -36,37 +36,37 @@ LLVM_YAML_IS_SEQUENCE_VECTOR(repair::exported::Diagnostic)
 namespace llvm::yaml {
 
 template <> struct MappingTraits<repair::Edit> {
-  static void mapping(IO &In, repair::Edit &Read) {
-    In.mapRequired("FilePath", Read.File);
-    In.mapRequired("Offset", Read.Offset);
-    In.mapRequired("Length", Read.Length);
-    In.mapRequired("ReplacementText", Read.Text);
+  static void mapping(IO &Io, repair::Edit &Read) {
+    Io.mapRequired("FilePath", Read.File);
+    Io.mapRequired("Offset", Read.Offset);
+    Io.mapRequired("Length", Read.Length);
+    Io.mapRequired("ReplacementText", Read.Text);
   }
 };
 
 template <> struct MappingTraits<repair::exported::Message> {
-  static void mapping(IO &In, repair::exported::Message &Read) {
-    In.mapOptional("Message", Read.Text);
-    In.mapOptional("FilePath", Read.File);
-    In.mapOptional("FileOffset", Read.Offset);
-    In.mapOptional("Replacements", Read.Edits);
+  static void mapping(IO &Io, repair::exported::Message &Read) {
+    Io.mapOptional("Message", Read.Text);
+    Io.mapOptional("FilePath", Read.File);
+    Io.mapOptional("FileOffset", Read.Offset);
+    Io.mapOptional("Replacements", Read.Edits);
   }
 };
 
 template <> struct MappingTraits<repair::exported::Diagnostic> {
-  static void mapping(IO &In, repair::exported::Diagnostic &Read) {
-    In.mapRequired("DiagnosticName", Read.Name);
-    In.mapRequired("DiagnosticMessage", Read.Main);
-    In.mapOptional("Notes", Read.Notes);
-    In.mapOptional("Level", Read.Level);
-    In.mapOptional("BuildDirectory", Read.Directory);
+  static void mapping(IO &Io, repair::exported::Diagnostic &Read) {
+    Io.mapRequired("DiagnosticName", Read.Name);
+    Io.mapRequired("DiagnosticMessage", Read.Main);
+    Io.mapOptional("Notes", Read.Notes);
+    Io.mapOptional("Level", Read.Level);
+    Io.mapOptional("BuildDirectory", Read.Directory);
   }
 };
 
-template <> struct MappingTraits<repair::exported::Document> {
-  static void mapping(IO &In, repair::exported::Document &Read) {
-    In.mapOptional("Diagnostics", Read.Diagnostics);
-    In.mapOptional("Replacements", Read.Edits);
+template <> struct MappingTraits<repair::exported::FixesDocument> {
+  static void mapping(IO &Io, repair::exported::FixesDocument &Read) {
+    Io.mapOptional("Diagnostics", Read.Diagnostics);
+    Io.mapOptional("Replacements", Read.Edits);
   }
 };
 
@@ -95,26 +95,26 @@ bool yamlNestsTooDeep(StringRef Text) {
 }
 
 Expected<std::vector<exported::Diagnostic>> parseFixesYaml(StringRef Text) {
-  std::string Complaint;
-  llvm::yaml::Input In(
+  std::string ErrorText;
+  llvm::yaml::Input Reader(
       Text, nullptr,
-      [](const llvm::SMDiagnostic &Said, void *First) {
+      [](const llvm::SMDiagnostic &Diag, void *First) {
         auto &Kept = *static_cast<std::string *>(First);
-        if (Kept.empty() && Said.getKind() == llvm::SourceMgr::DK_Error)
-          Kept = format("line {0}: {1}", Said.getLineNo(), Said.getMessage());
+        if (Kept.empty() && Diag.getKind() == llvm::SourceMgr::DK_Error)
+          Kept = format("line {0}: {1}", Diag.getLineNo(), Diag.getMessage());
       },
-      &Complaint);
-  In.setAllowUnknownKeys(true);
+      &ErrorText);
+  Reader.setAllowUnknownKeys(true);
   std::vector<exported::Diagnostic> All;
   do {
-    exported::Document Read;
-    In >> Read;
-    if (In.error() || !Complaint.empty())
-      return fail("it is not valid fixes YAML: {0}", Complaint);
+    exported::FixesDocument Read;
+    Reader >> Read;
+    if (Reader.error() || !ErrorText.empty())
+      return fail("it is not valid fixes YAML: {0}", ErrorText);
     llvm::append_range(All, Read.Diagnostics);
     if (!Read.Edits.empty())
       All.push_back({.Main = {.Text = "replacements", .Edits = Read.Edits}});
-  } while (In.nextDocument());
+  } while (Reader.nextDocument());
   return All;
 }
 
@@ -135,12 +135,12 @@ Error placeDiagnostic(const PatchReader &Reader,
   const exported::Message &Chosen = messageWithFix(Read);
   if (&Chosen != &Read.Main)
     Found.Notes.push_back(Chosen.Text);
-  for (Edit Next : Chosen.Edits) {
-    Next.File = TRY(Locate(Next.File));
-    if (std::max(Next.Offset, Next.Length) > INT32_MAX)
-      return fail("an edit reaches past the end of '{0}'", Next.File);
-    if (!llvm::is_contained(Found.Change, Next))
-      Found.Change.push_back(std::move(Next));
+  for (Edit Edit : Chosen.Edits) {
+    Edit.File = TRY(Locate(Edit.File));
+    if (std::max(Edit.Offset, Edit.Length) > INT32_MAX)
+      return fail("an edit reaches past the end of '{0}'", Edit.File);
+    if (!llvm::is_contained(Found.Change, Edit))
+      Found.Change.push_back(std::move(Edit));
   }
   if (auto File = llvm::expectedToOptional(Locate(Read.Main.File)))
     Found.Where = TRY(Reader.locationOf(*File, Read.Main.Offset));

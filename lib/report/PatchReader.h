@@ -14,7 +14,7 @@ struct StaleHunk : ErrorKind<StaleHunk> {
 /// Collects the fixes of one file in `Result`.
 struct PatchReader {
   const SourceFiles &Sources;
-  const PatchFileOptions &How;
+  const PatchFileOptions &ReadOpts;
   PatchFile Result;
 
   /// These fail only if the text is malformed.

@@ -1,4 +1,4 @@
-#include "report/Formats.h"
+#include "report/OutputFormats.h"
 
 #include "report/Wording.h"
 #include "support/Files.h"
@@ -39,19 +39,19 @@ json::Object sarifRegion(const SourceFile &Source, size_t From, size_t To) {
                       {"endColumn", sarifColumn(Source, To)}};
 }
 
-json::Object sarifReplacement(const SourceFile &Source, const Edit &Next) {
-  json::Object Inserted{{"text", asUtf8(Next.Text)}};
-  if (!json::isUTF8(Next.Text))
-    Inserted["binary"] = llvm::encodeBase64(Next.Text);
+json::Object sarifReplacement(const SourceFile &Source, const Edit &Edit) {
+  json::Object Inserted{{"text", asUtf8(Edit.Text)}};
+  if (!json::isUTF8(Edit.Text))
+    Inserted["binary"] = llvm::encodeBase64(Edit.Text);
   return json::Object{
-      {"deletedRegion", sarifRegion(Source, Next.Offset, Next.end())},
+      {"deletedRegion", sarifRegion(Source, Edit.Offset, Edit.end())},
       {"insertedContent", std::move(Inserted)}};
 }
 
 json::Object sarifRule(const std::string &Id, bool IsCheck) {
   const std::string Short =
       IsCheck ? format("A finding of the check {0}", Id)
-              : format("A failing test is mended by the pattern {0}", Id);
+              : format("A failing test is fixed by the pattern {0}", Id);
   const StringRef Help =
       IsCheck ? "Run `clang-repair lint --fix` to apply the fix, if it has one."
               : "The fix was built and run against every test. Read it, then "
@@ -72,9 +72,9 @@ public:
     json::Array Results, Notices;
     for (const Fix &Found : Result.Fixes)
       Results.push_back(TRY(result(Found, Results.size() + 1)));
-    const bool Ran = Result.Result != Status::Error;
+    const bool Succeeded = Result.Result != Status::Error;
     if (const StringRef Why = explanationOf(Result); !Why.empty())
-      Notices.push_back(json::Object{{"level", Ran ? "warning" : "error"},
+      Notices.push_back(json::Object{{"level", Succeeded ? "warning" : "error"},
                                      {"message", sarifMessage(Why)}});
     for (const std::string &Why : Result.Skipped)
       Notices.push_back(
@@ -89,9 +89,10 @@ public:
         {"tool", json::Object{{"driver", std::move(Driver)}}},
         {"columnKind", "utf16CodeUnits"},
         {"originalUriBaseIds", json::Object{{"%SRCROOT%", std::move(Base)}}},
-        {"invocations", json::Array{json::Object{{"executionSuccessful", Ran},
-                                                 {"toolExecutionNotifications",
-                                                  std::move(Notices)}}}},
+        {"invocations",
+         json::Array{
+             json::Object{{"executionSuccessful", Succeeded},
+                          {"toolExecutionNotifications", std::move(Notices)}}}},
         {"results", std::move(Results)}};
   }
 
@@ -112,9 +113,9 @@ private:
       const size_t From = offsetIn(Source, Found.Where);
       size_t To = Source.Index.startOf(Found.Where.Line) +
                   Source.Index.text(Found.Where.Line).size();
-      for (const Edit &Next : Found.Change)
-        if (Next.File == Found.Where.File && Next.Offset == From && Next.Length)
-          To = std::min<size_t>(To, Next.end());
+      for (const Edit &Edit : Found.Change)
+        if (Edit.File == Found.Where.File && Edit.Offset == From && Edit.Length)
+          To = std::min<size_t>(To, Edit.end());
       Region = sarifRegion(Source, From, To);
     }
     return json::Object{
@@ -128,8 +129,8 @@ private:
     for (ArrayRef<Edit> Edits : editsByFile(Found.Change)) {
       const SourceFile *Source = TRY(Sources.get(Edits.front().File));
       json::Array Replacements;
-      for (const Edit &Next : Edits)
-        Replacements.push_back(sarifReplacement(*Source, Next));
+      for (const Edit &Edit : Edits)
+        Replacements.push_back(sarifReplacement(*Source, Edit));
       Changes.push_back(
           json::Object{{"artifactLocation", artifact(Edits.front().File)},
                        {"replacements", std::move(Replacements)}});
@@ -146,19 +147,19 @@ private:
     if (First)
       Rules.push_back(sarifRule(Id, !Found.Check.empty()));
 
-    std::vector<std::string> Said = evidenceFor(Found, Result.PassingTests);
-    Said.insert(Said.begin(), Found.Message);
+    std::vector<std::string> Notes = evidenceFor(Found, Result.PassingTests);
+    Notes.insert(Notes.begin(), Found.Message);
     if (Found.Check.empty() && Rank > 1)
-      Said.push_back(
+      Notes.push_back(
           format("this is fix {0}, an alternative to the first", Rank));
     // GitHub does not show `fixes`, so the message has the patch too.
-    Said.push_back(TRY(diffOf(Found.Change, Sources, 0)));
+    Notes.push_back(TRY(diffOf(Found.Change, Sources, 0)));
     const std::string Fingerprint = TRY(fingerprintOf(Found, Sources, Seen));
-    json::Object Made{
+    json::Object Json{
         {"ruleId", Id},
         {"ruleIndex", Rule->second},
         {"level", wordFor(Found.Level)},
-        {"message", sarifMessage(StringRef(llvm::join(Said, "\n")).rtrim())},
+        {"message", sarifMessage(StringRef(llvm::join(Notes, "\n")).rtrim())},
         {"locations", json::Array{location(Found)}},
         {"partialFingerprints",
          json::Object{{"primaryLocationLineHash", Fingerprint}}},
@@ -167,8 +168,8 @@ private:
                                     {"validated", Found.Validated},
                                     {"confidence", wordFor(Found.Sure)}}}};
     if (!Found.Change.empty())
-      Made["fixes"] = json::Array{TRY(fix(Found))};
-    return Made;
+      Json["fixes"] = json::Array{TRY(fix(Found))};
+    return Json;
   }
 
   const Report &Result;

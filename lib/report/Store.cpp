@@ -43,13 +43,7 @@ Error storePrivately(const std::string &Path, StringRef Bytes) {
     return fail("cannot write '{0}': {1}", Path, Code.message());
   if (!isOwnFolder(Folder))
     return fail("cannot write '{0}': its folder is another user's", Path);
-  const std::string Draft = format("{0}.{1}.tmp", Path, ::getpid());
-  Error Failure = writeFile(Draft, Bytes);
-  if (!Failure)
-    if (std::error_code Code = fs::rename(Draft, Path))
-      Failure = fail("cannot write '{0}': {1}", Path, Code.message());
-  ::unlink(Draft.c_str());
-  return Failure;
+  return replaceFile(Path, Bytes);
 }
 
 } // namespace repair

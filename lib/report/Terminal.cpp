@@ -107,16 +107,16 @@ void TerminalView::suspects(const Report &Result) {
 }
 
 void TerminalView::candidates(ArrayRef<Candidate> Untried) {
-  for (const Candidate &Next : Untried) {
-    if (showsSecret(Next.Change, Sources)) {
-      diagnostic(Next.Where, Severity::Note,
+  for (const Candidate &Candidate : Untried) {
+    if (showsSecret(Candidate.Change, Sources)) {
+      diagnostic(Candidate.Where, Severity::Note,
                  "a candidate is withheld: its lines hold a secret");
       continue;
     }
-    diagnostic(Next.Where, Severity::Note,
-               format("{0} [{1}]", maskSecrets(Next.Message),
-                      ruleOf({.Patterns = Next.Patterns})));
-    Expected<std::string> Diff = diffOf(Next.Change, Sources);
+    diagnostic(Candidate.Where, Severity::Note,
+               format("{0} [{1}]", maskSecrets(Candidate.Message),
+                      ruleOf({.Patterns = Candidate.Patterns})));
+    Expected<std::string> Diff = diffOf(Candidate.Change, Sources);
     if (!Diff) {
       warn(toString(Diff.takeError()));
       continue;
@@ -156,8 +156,8 @@ void TerminalView::fix(const Fix &Found, size_t Others) {
           Found.Change[0].Text);
   else
     change(Found);
-  for (const std::string &Said : evidenceFor(Found, Others))
-    diagnostic(Found.Where, Severity::Note, Said);
+  for (const std::string &Note : evidenceFor(Found, Others))
+    diagnostic(Found.Where, Severity::Note, Note);
 }
 
 void TerminalView::change(const Fix &Found) {
@@ -218,7 +218,7 @@ void TerminalView::whatWasTried(const Report &Result) {
   }
   const Stats &Counts = Result.Counts;
   line(format("tried {0} on {1}: {2} did not build, {3} ran too long to judge, "
-              "{4} mended only some tests",
+              "{4} fixed only some tests",
               counted(Counts.Candidates, "candidate"),
               counted(Counts.Lines, "line"), Counts.DidNotBuild,
               Counts.Undecided, Counts.Partial));

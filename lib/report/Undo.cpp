@@ -40,12 +40,10 @@ std::vector<std::string> undoRecords(const Options &Opts, StringRef Key) {
   for (const std::string &Folder : undoFolders(Opts)) {
     if (!isOwnFolder(Folder))
       continue;
-    std::error_code Failed;
-    for (llvm::sys::fs::directory_iterator It(Folder, Failed), End;
-         !Failed && It != End; It.increment(Failed))
-      if (const StringRef Name = path::filename(It->path());
-          Name.ends_with(".json") && Name.contains(Key))
-        Records.push_back(It->path());
+    for (const std::string &Path : expectedToOptional(listFolder(Folder))
+                                       .value_or(std::vector<std::string>()))
+      if (Path.ends_with(".json") && path::filename(Path).contains(Key))
+        Records.push_back(Path);
   }
   llvm::sort(Records, [](StringRef A, StringRef B) {
     return path::filename(A) > path::filename(B);
@@ -167,12 +165,14 @@ bool takesBackUncommittedWork(const Fix &Found, const SourceFiles &Sources,
     if (changedLineCount(Committed, applyEdits(Text, Edits)) <
         changedLineCount(Committed, Text))
       return true;
-    for (const LineChange &Work : diffLines(Committed, withLineFeeds(Text)))
+    for (const LineChange &Uncommitted :
+         diffLines(Committed, withLineFeeds(Text)))
       for (const Edit &Whole : Edits) {
         const Edit Part = narrowedEdit(Whole, Text);
         if ((Reverts || StringRef(Part.Text).trim().empty()) &&
-            Part.end() > (*Now)->Index.startOf(Work.NewStart) &&
-            Part.Offset < (*Now)->Index.startOf(Work.NewStart + Work.NewCount))
+            Part.end() > (*Now)->Index.startOf(Uncommitted.NewStart) &&
+            Part.Offset < (*Now)->Index.startOf(Uncommitted.NewStart +
+                                                Uncommitted.NewCount))
           return true;
       }
     return false;

@@ -12,14 +12,15 @@ namespace repair {
 template <class Mapper>
 static std::string mapCharacters(StringRef Bytes, Mapper Map) {
   std::string Text;
-  for (const llvm::UTF8 *At = Bytes.bytes_begin(); At != Bytes.bytes_end();) {
-    const llvm::UTF8 *Start = At;
+  for (const llvm::UTF8 *Cursor = Bytes.bytes_begin();
+       Cursor != Bytes.bytes_end();) {
+    const llvm::UTF8 *Start = Cursor;
     llvm::UTF32 Point = 0;
-    if (llvm::convertUTF8Sequence(&At, Bytes.bytes_end(), &Point,
+    if (llvm::convertUTF8Sequence(&Cursor, Bytes.bytes_end(), &Point,
                                   llvm::strictConversion) !=
         llvm::conversionOK) {
       Point = *Start;
-      At = Start + 1;
+      Cursor = Start + 1;
     }
     char Encoded[UNI_MAX_UTF8_BYTES_PER_CODE_POINT];
     char *End = Encoded;
@@ -58,10 +59,11 @@ std::string percentEncoded(StringRef Bytes, StringRef Keep) {
   return Text;
 }
 
-std::string counted(size_t Count, StringRef One, StringRef Many) {
+std::string counted(size_t Count, StringRef Singular, StringRef Plural) {
   if (Count == 1)
-    return format("1 {0}", One);
-  return format("{0} {1}", Count, Many.empty() ? One.str() + "s" : Many.str());
+    return format("1 {0}", Singular);
+  return format("{0} {1}", Count,
+                Plural.empty() ? Singular.str() + "s" : Plural.str());
 }
 
 std::string listed(ArrayRef<std::string> Names, size_t Limit) {
@@ -84,7 +86,7 @@ static std::string testEvidence(const Fix &Found, size_t Others) {
     return "not validated: no tests were run on this fix";
   if (Found.Mends.empty())
     return "validated: the fix builds and breaks no test";
-  std::string Text = "mends " + listed(Found.Mends);
+  std::string Text = "fixes " + listed(Found.Mends);
   if (!Found.Complete && Found.Check.empty())
     return "partial fix: " + Text +
            " and breaks no test, but others still fail";
@@ -96,16 +98,16 @@ static std::string testEvidence(const Fix &Found, size_t Others) {
 }
 
 std::vector<std::string> evidenceFor(const Fix &Found, size_t Others) {
-  std::vector<std::string> Said;
+  std::vector<std::string> Notes;
   if (!Found.Change.empty() || !Found.Mends.empty())
-    Said.push_back(testEvidence(Found, Others));
+    Notes.push_back(testEvidence(Found, Others));
   if (Found.Check.empty() && Found.Validated)
-    Said.push_back(format("{0} confidence{1}{2}", wordFor(Found.Sure),
-                          Found.Reason.empty() ? "" : ": ", Found.Reason));
+    Notes.push_back(format("{0} confidence{1}{2}", wordFor(Found.Sure),
+                           Found.Reason.empty() ? "" : ": ", Found.Reason));
   else if (!Found.Reason.empty())
-    Said.push_back(Found.Reason);
-  llvm::append_range(Said, Found.Notes);
-  return Said;
+    Notes.push_back(Found.Reason);
+  llvm::append_range(Notes, Found.Notes);
+  return Notes;
 }
 
 std::string outcomeOf(const Report &Result) {

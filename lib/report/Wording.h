@@ -34,7 +34,7 @@ std::string asPrintable(StringRef Bytes);
 std::string percentEncoded(StringRef Bytes, StringRef Keep = "/");
 
 /// "1 test", "2 tests".
-std::string counted(size_t Count, StringRef One, StringRef Many = "");
+std::string counted(size_t Count, StringRef Singular, StringRef Plural = "");
 /// "a, b and c", or "a, b, c and 7 more".
 std::string listed(ArrayRef<std::string> Names, size_t Limit = 3);
 

@@ -1,6 +1,6 @@
 #include "review/Api.h"
 
-#include "report/Input.h"
+#include "support/Input.h"
 #include "llvm/ADT/StringExtras.h"
 #include <thread>
 

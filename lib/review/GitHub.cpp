@@ -1,10 +1,10 @@
 #include "review/Host.h"
 
-#include "report/Input.h"
 #include "report/Wording.h"
 #include "review/Listings.h"
 #include "review/Markdown.h"
 #include "support/DiffParser.h"
+#include "support/Input.h"
 
 namespace repair::review {
 namespace {

@@ -20,7 +20,7 @@ Expected<ChangedFiles> changesBetween(const Git &Repository, StringRef Base,
        "--ignore-submodules", StringRef(*Fork).trim().str(), To}));
   ChangedFiles Changed;
   for (FileDiff &File : TRY(parseUnifiedDiff(Text)))
-    if (File.Does != FileDiff::Deletes)
+    if (File.Kind != FileDiff::Deletes)
       Changed[StringRef(File.NewPath).substr(2).str()] = std::move(File.Hunks);
   return Changed;
 }

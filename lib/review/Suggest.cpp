@@ -1,12 +1,12 @@
 #include "review/Suggest.h"
 
-#include "report/Input.h"
 #include "report/Wording.h"
 #include "review/Gather.h"
 #include "review/Listings.h"
 #include "review/Placement.h"
 #include "review/Posting.h"
 #include "support/Files.h"
+#include "support/Input.h"
 #include "support/Masking.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

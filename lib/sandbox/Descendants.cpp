@@ -30,9 +30,9 @@ void forEachEntry(int Folder, llvm::function_ref<void(const char *)> Visit) {
   alignas(dirent64) std::array<char, 512> Entries;
   ssize_t Size = 0;
   while ((Size = getdents64(Folder, Entries.data(), Entries.size())) > 0)
-    for (ssize_t At = 0; At < Size;) {
-      const auto *Entry = reinterpret_cast<const dirent64 *>(&Entries[At]);
-      At += Entry->d_reclen;
+    for (ssize_t Pos = 0; Pos < Size;) {
+      const auto *Entry = reinterpret_cast<const dirent64 *>(&Entries[Pos]);
+      Pos += Entry->d_reclen;
       if (const llvm::StringRef Name = Entry->d_name;
           Name != "." && Name != "..")
         Visit(Entry->d_name);
@@ -55,7 +55,7 @@ static void forEachChild(pid_t Parent, llvm::function_ref<void(pid_t)> Visit) {
 
 static bool anyBelow(pid_t Parent, int Depth,
                      llvm::function_ref<bool(pid_t)> Test) {
-  // The keeper's stack is small.
+  // The reaper's stack is small.
   if (Depth > 32)
     return false;
   bool Found = false;
@@ -69,9 +69,9 @@ bool anyDescendant(pid_t Parent, llvm::function_ref<bool(pid_t)> Test) {
   return anyBelow(Parent, 0, Test);
 }
 
-static uint64_t anonymousBytes(pid_t Of) {
+static uint64_t anonymousBytes(pid_t Pid) {
   std::array<char, 32> Path;
-  snprintf(Path.data(), Path.size(), "/proc/%d/statm", Of);
+  snprintf(Path.data(), Path.size(), "/proc/%d/statm", Pid);
   // In pages: all, resident, resident and backed by a file.
   std::array<uint64_t, 3> Fields{};
   size_t Count = 0;
@@ -82,9 +82,9 @@ static uint64_t anonymousBytes(pid_t Of) {
   return (Fields[1] - std::min(Fields[1], Fields[2])) * getpagesize();
 }
 
-static double cpuSeconds(pid_t Of) {
+static double cpuSeconds(pid_t Pid) {
   std::array<char, 512> Text;
-  snprintf(Text.data(), Text.size(), "/proc/%d/stat", Of);
+  snprintf(Text.data(), Text.size(), "/proc/%d/stat", Pid);
   const Descriptor File(open(Text.data(), O_RDONLY));
   const ssize_t Size = read(File.get(), Text.data(), Text.size());
   // After the name come eleven fields, then four times.

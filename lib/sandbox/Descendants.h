@@ -1,4 +1,4 @@
-// The processes below this one. Nothing here allocates, so a keeper may use it.
+// The processes below this one. Nothing here allocates, so a reaper may use it.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -1,6 +1,6 @@
 #include "sandbox/Landlock.h"
 
-#include "sandbox/Tree.h"
+#include "sandbox/FileTree.h"
 #include <array>
 #include <fcntl.h>
 #include <sys/syscall.h>

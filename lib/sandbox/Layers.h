@@ -1,7 +1,7 @@
 // Private changes, stacked over the real disk.
 #pragma once
 
-#include "sandbox/Tree.h"
+#include "sandbox/FileTree.h"
 #include <memory>
 #include <set>
 

@@ -10,7 +10,7 @@
 namespace repair {
 namespace {
 
-Original describeOriginal(const std::string &Path, const Stamp &Found,
+MirrorEntry describeEntry(const std::string &Path, const Stamp &Found,
                           bool MayBorrow) {
   if (Found.isLink())
     return {Found, readLink(Path)};
@@ -25,41 +25,42 @@ Original describeOriginal(const std::string &Path, const Stamp &Found,
 }
 
 /// Adds the folders above a tree, and links to what `../..` can reach.
-void listSurroundings(const std::string &Tree, const ViewSettings &Settings,
-                      Listing &All) {
+void listSurroundings(const std::string &Tree, const SandboxSettings &Settings,
+                      MirrorListing &Entries) {
   constexpr size_t MostNeighbours = 100;
   int Height = 0;
   for (StringRef Above = Tree; Above.size() > 1;
        Above = llvm::sys::path::parent_path(Above), ++Height) {
-    All[Above.str()] = {{.Mode = S_IFDIR | 0755}};
+    Entries[Above.str()] = {{.Mode = S_IFDIR | 0755}};
     if (Height == 0 || Height > 2 ||
         llvm::is_contained(Settings.Temporary, Above))
       continue;
-    Listing Neighbours;
+    MirrorListing Neighbours;
     walkTree(Above.str(), [&](const std::string &Path, const Stamp &Found) {
       Neighbours[Path] = {Found, Path, /*Borrowed=*/true};
       return false;
     });
     if (Neighbours.size() <= MostNeighbours)
-      All.merge(Neighbours);
+      Entries.merge(Neighbours);
   }
 }
 
 } // namespace
 
-Listing listOriginals(const ViewSettings &Settings, bool MayBorrow) {
-  Listing All;
+MirrorListing listMirrorEntries(const SandboxSettings &Settings,
+                                bool MayBorrow) {
+  MirrorListing Entries;
   for (const std::string &Tree : Settings.Trees)
-    listSurroundings(Tree, Settings, All);
+    listSurroundings(Tree, Settings, Entries);
   for (const std::string &Folder : Settings.Temporary)
     for (StringRef Above = Folder; Above.size() > 1;
          Above = llvm::sys::path::parent_path(Above))
-      All[Above.str()] = {{.Mode = S_IFDIR | 0755}};
+      Entries[Above.str()] = {{.Mode = S_IFDIR | 0755}};
   std::deque<std::string> Folders(Settings.Trees.begin(), Settings.Trees.end());
   for (; !Folders.empty(); Folders.pop_front())
     walkTree(Folders.front(), [&](const std::string &Path, const Stamp &Found) {
       if (S_ISSOCK(Found.Mode))
-        All[Path] = {Found, Path, /*Borrowed=*/true};
+        Entries[Path] = {Found, Path, /*Borrowed=*/true};
       if (llvm::is_contained(Settings.Unwanted, Path) ||
           Path == Settings.Folder ||
           !(Found.isFolder() || Found.isFile() || Found.isLink()) ||
@@ -67,23 +68,23 @@ Listing listOriginals(const ViewSettings &Settings, bool MayBorrow) {
         return false;
       const bool Spared =
           StringRef(Path).ends_with("/.git") ||
-          (All.size() > Settings.MostCopied &&
+          (Entries.size() > Settings.MostCopied &&
            llvm::none_of(Settings.Needed, [&](const std::string &Needed) {
              return isWithin(Path, Needed);
            }));
       if (!Spared)
-        All[Path] = describeOriginal(Path, Found, MayBorrow);
+        Entries[Path] = describeEntry(Path, Found, MayBorrow);
       else if (MayBorrow)
-        All[Path] = {Found, Path, /*Borrowed=*/true};
+        Entries[Path] = {Found, Path, /*Borrowed=*/true};
       if (!Spared && Found.isFolder())
         Folders.push_back(Path);
       return false;
     });
-  return All;
+  return Entries;
 }
 
-Mirror::Mirror(std::string Folder, const ViewSettings &Settings,
-               const Listing &Base, bool MayBorrow)
+Mirror::Mirror(std::string Folder, const SandboxSettings &Settings,
+               const MirrorListing &Base, bool MayBorrow)
     : Copy(std::make_shared<Layer>(std::move(Folder))), Settings(Settings),
       Base(Base), MayBorrow(MayBorrow),
       Watcher(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
@@ -92,26 +93,26 @@ Mirror::Mirror(std::string Folder, const ViewSettings &Settings,
 
 Mirror::ShownLayer
 Mirror::list(const std::shared_ptr<const Layer> &Source) const {
-  for (const ShownLayer &Each : Shown)
-    if (Each.Source == Source)
-      return Each;
-  auto Entries = std::make_shared<Listing>();
+  for (const ShownLayer &Layer : Shown)
+    if (Layer.Source == Source)
+      return Layer;
+  auto Entries = std::make_shared<MirrorListing>();
   for (const std::string &Tree : Settings.Trees)
     walkTree(Source->Folder + Tree,
              [&](const std::string &Path, const Stamp &Found) {
                (*Entries)[Path.substr(Source->Folder.size())] =
-                   describeOriginal(Path, Found, MayBorrow);
+                   describeEntry(Path, Found, MayBorrow);
                return true;
              });
   return {Source, std::move(Entries)};
 }
 
-const Original *Mirror::originalOf(const std::string &Path) const {
-  for (const ShownLayer &Each : Shown) {
-    if (const auto Found = Each.Entries->find(Path);
-        Found != Each.Entries->end())
+const MirrorEntry *Mirror::entryAt(const std::string &Path) const {
+  for (const ShownLayer &Layer : Shown) {
+    if (const auto Found = Layer.Entries->find(Path);
+        Found != Layer.Entries->end())
       return &Found->second;
-    if (Each.Source->Hides.contains(Path))
+    if (Layer.Source->Hides.contains(Path))
       return nullptr;
   }
   const auto Found = Base.find(Path);
@@ -162,23 +163,24 @@ uint64_t Mirror::fingerprint() {
   return Hash;
 }
 
-Error Mirror::place(const Original &From, const std::string &To) {
-  if (From.Kind.isFolder() && !From.Borrowed) {
+Error Mirror::place(const MirrorEntry &Entry, const std::string &To) {
+  if (Entry.Kind.isFolder() && !Entry.Borrowed) {
     if (!stampOfEntry(To).value_or(Stamp{}).isFolder()) {
       unlink(To.c_str());
       TRY(makeFolders(To));
     }
-    chmod(To.c_str(), (From.Kind.Mode & 0777) | 0700);
+    chmod(To.c_str(), (Entry.Kind.Mode & 0777) | 0700);
     return Error::success();
   }
   removeTree(To);
-  if (From.Kind.isFile() && (From.Kind.Mode & 0111) && !StaticProgram)
-    StaticProgram = redirect::isStaticProgram(From.Source.c_str());
-  if (From.Kind.isFile() && !From.Borrowed)
+  if (Entry.Kind.isFile() && (Entry.Kind.Mode & 0111) && !StaticProgram)
+    StaticProgram = redirect::isStaticProgram(Entry.Source.c_str());
+  if (Entry.Kind.isFile() && !Entry.Borrowed)
     // The user may have removed it since it was listed.
-    return stampOf(From.Source) ? copyFile(From.Source, To) : Error::success();
-  std::string Target = From.Source;
-  if (!From.Borrowed && !StringRef(Target).starts_with(Settings.Folder)) {
+    return stampOf(Entry.Source) ? copyFile(Entry.Source, To)
+                                 : Error::success();
+  std::string Target = Entry.Source;
+  if (!Entry.Borrowed && !StringRef(Target).starts_with(Settings.Folder)) {
     // A link must lead to the copy, and one that leaves the trees to the disk.
     const std::string Real =
         canonicalPath(joinPath(To.substr(folder().size()), ".."), Target);
@@ -194,40 +196,40 @@ Error Mirror::place(const Original &From, const std::string &To) {
 
 Error Mirror::restore(const std::string &Path) {
   const std::string Inside = folder() + Path;
-  const Original *From = originalOf(Path);
+  const MirrorEntry *Entry = entryAt(Path);
   const std::string Parent = llvm::sys::path::parent_path(Path).str();
   Held.erase(Path);
   // Its folder has gone, or is now a link that we must not write through.
   if (Parent != "/" && !(Held.contains(Parent) && Held.at(Parent).isFolder()))
     return Error::success();
-  if (!From) {
+  if (!Entry) {
     removeTree(Inside);
     return Error::success();
   }
-  TRY(place(*From, Inside));
+  TRY(place(*Entry, Inside));
   if (const std::optional<Stamp> Now = stampOfEntry(Inside))
     Held[Path] = *Now;
   return Error::success();
 }
 
-Error Mirror::show(const Layers &Next) {
+Error Mirror::show(const Layers &Wanted) {
   chmod(folder().c_str(), 0755);
   const bool Watch = mayBeWritten() || Held.empty();
   std::set<std::string> Paths = findWritten();
   if (Held.empty())
-    for (const auto &[Path, From] : Base)
+    for (const auto &[Path, Entry] : Base)
       Paths.insert(Paths.end(), Path);
   std::vector<ShownLayer> Listed;
-  for (const auto &Source : Next.stack())
+  for (const auto &Source : Wanted.stack())
     Listed.push_back(list(Source));
-  for (const ShownLayer &Each : llvm::concat<ShownLayer>(Shown, Listed)) {
+  for (const ShownLayer &Layer : llvm::concat<ShownLayer>(Shown, Listed)) {
     auto IsIt = [&](const ShownLayer &Other) {
-      return Other.Source == Each.Source;
+      return Other.Source == Layer.Source;
     };
     if (llvm::any_of(Shown, IsIt) && llvm::any_of(Listed, IsIt))
       continue;
-    Paths.insert(Each.Source->Hides.begin(), Each.Source->Hides.end());
-    for (const auto &[Path, From] : *Each.Entries)
+    Paths.insert(Layer.Source->Hides.begin(), Layer.Source->Hides.end());
+    for (const auto &[Path, Entry] : *Layer.Entries)
       Paths.insert(Path);
   }
   Shown = std::move(Listed);
@@ -265,15 +267,15 @@ Expected<std::shared_ptr<const Layer>> Mirror::takeWrites(std::string Into) {
   });
   if (Written.empty())
     return nullptr;
-  auto Made = std::make_shared<Layer>(std::move(Into));
+  auto NewLayer = std::make_shared<Layer>(std::move(Into));
   for (const std::string &Path : Written) {
     const std::string Inside = folder() + Path;
-    const std::string To = Made->Folder + Path;
+    const std::string To = NewLayer->Folder + Path;
     const std::optional<Stamp> Now = stampOfEntry(Inside);
     // What lies behind a new link is not the mirror's.
     const std::string Parent = joinPath(Inside, "..");
     if (!Now || canonicalPath("/", Parent) != Parent) {
-      Made->Hides.insert(Path);
+      NewLayer->Hides.insert(Path);
       continue;
     }
     TRY(makeFolders(Now->isFolder() ? To : joinPath(To, "..")));
@@ -287,13 +289,13 @@ Expected<std::shared_ptr<const Layer>> Mirror::takeWrites(std::string Into) {
       return fail("cannot write '{0}': {1}", To, systemError());
     }
   }
-  return Made;
+  return NewLayer;
 }
 
 std::vector<std::string> Mirror::newLibraryFolders() const {
   std::set<std::string> Folders;
-  for (const ShownLayer &Each : Shown)
-    for (const auto &[Path, From] : *Each.Entries)
+  for (const ShownLayer &Layer : Shown)
+    for (const auto &[Path, Entry] : *Layer.Entries)
       if (const auto [Folder, Name] = StringRef(Path).rsplit('/');
           (Name.ends_with(".so") || Name.contains(".so.")) &&
           !Base.contains(Folder.str()))

@@ -1,13 +1,13 @@
 // A copy of the trees that can be made to show any layers, again and again.
 #pragma once
 
-#include "sandbox/View.h"
+#include "sandbox/SandboxFS.h"
 #include "support/Descriptor.h"
 
 namespace repair {
 
 /// What belongs at one path of a mirror.
-struct Original {
+struct MirrorEntry {
   Stamp Kind;
   /// The file to copy, or the target of a link.
   std::string Source;
@@ -15,23 +15,24 @@ struct Original {
   bool Borrowed = false;
 };
 
-using Listing = std::map<std::string, Original>;
+using MirrorListing = std::map<std::string, MirrorEntry>;
 
 /// Everything that a mirror holds before any layer. `MayBorrow` says that
 /// programs cannot write through a link.
-Listing listOriginals(const ViewSettings &Settings, bool MayBorrow);
+MirrorListing listMirrorEntries(const SandboxSettings &Settings,
+                                bool MayBorrow);
 
 /// Holds each file at `folder()` + its absolute path.
 class Mirror {
 public:
-  Mirror(std::string Folder, const ViewSettings &Settings, const Listing &Base,
-         bool MayBorrow);
+  Mirror(std::string Folder, const SandboxSettings &Settings,
+         const MirrorListing &Base, bool MayBorrow);
 
   const std::string &folder() const { return Copy->Folder; }
   std::shared_ptr<const Layer> asLayer() const { return Copy; }
 
   /// Undoes all writes, and copies only what differs from last time.
-  Error show(const Layers &Next);
+  Error show(const Layers &Wanted);
   uint64_t fingerprint();
   /// Moves what was written to the trees into a layer. Null if nothing was.
   Expected<std::shared_ptr<const Layer>> takeWrites(std::string Into);
@@ -43,11 +44,11 @@ public:
 private:
   struct ShownLayer {
     std::shared_ptr<const Layer> Source;
-    std::shared_ptr<const Listing> Entries;
+    std::shared_ptr<const MirrorListing> Entries;
   };
 
   ShownLayer list(const std::shared_ptr<const Layer> &Source) const;
-  const Original *originalOf(const std::string &Path) const;
+  const MirrorEntry *entryAt(const std::string &Path) const;
   /// Whether the kernel has reported a write, or cannot report any.
   bool mayBeWritten() const;
   void forgetEvents() const;
@@ -55,11 +56,11 @@ private:
   /// The paths that programs have made, changed or removed.
   std::set<std::string> findWritten() const;
   Error restore(const std::string &Path);
-  Error place(const Original &From, const std::string &To);
+  Error place(const MirrorEntry &Entry, const std::string &To);
 
   const std::shared_ptr<Layer> Copy;
-  const ViewSettings &Settings;
-  const Listing &Base;
+  const SandboxSettings &Settings;
+  const MirrorListing &Base;
   const bool MayBorrow;
   /// The top one first.
   std::vector<ShownLayer> Shown;

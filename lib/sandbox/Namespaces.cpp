@@ -1,6 +1,6 @@
 #include "sandbox/Namespaces.h"
 
-#include "sandbox/Keeper.h"
+#include "sandbox/Reaper.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include <csignal>
@@ -92,10 +92,10 @@ public:
     TRY(bindMount(".", Ours));
     TRY(setReadOnly(Ours, true));
     TRY(bindMount(local(Plan.Exchange), Plan.Exchange));
-    Made.Namespace = TRY(openPath("/proc/self/ns/mnt"));
+    Result.Namespace = TRY(openPath("/proc/self/ns/mnt"));
     TRY(require(unshare(CLONE_NEWIPC), "make an IPC namespace"));
-    Made.Ipc = TRY(openPath("/proc/self/ns/ipc"));
-    return std::move(Made);
+    Result.Ipc = TRY(openPath("/proc/self/ns/ipc"));
+    return std::move(Result);
   }
 
 private:
@@ -111,7 +111,7 @@ private:
     TRY(bindMount(Ours, Ours));
     TRY(setReadOnly(Ours, false));
     TRY(require(chdir(Ours.c_str()), "enter '" + Ours + "'"));
-    Memory = local(Plan.Work) + "/memory";
+    Memory = local(Plan.WorkDir) + "/memory";
     TRY(makeFolders(Memory));
     return require(
         mount("tmpfs", Memory.c_str(), "tmpfs", MS_NOSUID, "size=25%"),
@@ -126,7 +126,7 @@ private:
   }
 
   Error watch(const std::string &Folder) {
-    Made.Written.push_back(TRY(openPath(Folder)));
+    Result.Written.push_back(TRY(openPath(Folder)));
     return Error::success();
   }
 
@@ -186,12 +186,12 @@ private:
   }
 
   Error overlay(const std::string &Folder, const std::string &Lower,
-                const std::string &Upper, const std::string &Work) {
+                const std::string &Upper, const std::string &WorkDir) {
     // Without `volatile`, unmounting waits for the whole disk to be written.
     const std::string Options =
         format("lowerdir={0},upperdir={1},workdir={2},userxattr,volatile,"
                "index=off",
-               Lower, Upper, Work);
+               Lower, Upper, WorkDir);
     TRY(makeFolders(Folder));
     TRY(require(mount("overlay", Folder.c_str(), "overlay", 0, Options.c_str()),
                 "mount an overlay on '" + Folder + "'"));
@@ -221,14 +221,14 @@ private:
     TRY(makeFolders(UpperPath));
     const Descriptor Upper = TRY(openPath(UpperPath, O_PATH));
     return overlay(Tree, Names + pathOf(Real), pathOf(Upper),
-                   TRY(newFolder(local(Plan.Work), 0700)));
+                   TRY(newFolder(local(Plan.WorkDir), 0700)));
   }
 
   const MountPlan &Plan;
   const std::string &Ours;
   std::string Memory;
   unsigned Count = 0;
-  Mounts Made;
+  Mounts Result;
 };
 
 std::vector<sockaddr> listAddresses() {
@@ -264,7 +264,7 @@ std::string pathOf(const Descriptor &File) {
 }
 
 Expected<Descriptor> makeUserNamespace() {
-  Descriptor Made;
+  Descriptor Namespace;
   const uid_t User = geteuid();
   const gid_t Group = getegid();
   TRY(inHelper({}, [&]() -> Error {
@@ -274,14 +274,14 @@ Expected<Descriptor> makeUserNamespace() {
     TRY(writeSetting("/proc/self/setgroups", "deny"));
     TRY(writeSetting("/proc/self/uid_map", format("{0} {0} 1", User)));
     TRY(writeSetting("/proc/self/gid_map", format("{0} {0} 1", Group)));
-    Made = TRY(openPath("/proc/self/ns/user"));
+    Namespace = TRY(openPath("/proc/self/ns/user"));
     return Error::success();
   }));
-  return Made;
+  return Namespace;
 }
 
 Expected<Descriptor> makeNetworkNamespace(const Descriptor &User) {
-  Descriptor Made;
+  Descriptor Namespace;
   const std::vector<sockaddr> Addresses = listAddresses();
   TRY(inHelper(User, [&]() -> Error {
     TRY(require(unshare(CLONE_NEWNET), "make a network namespace"));
@@ -294,20 +294,20 @@ Expected<Descriptor> makeNetworkNamespace(const Descriptor &User) {
     addToLoopback(Socket, Addresses);
     // Else one run's closed connections keep the next from its port.
     consumeError(writeSetting("/proc/sys/net/ipv4/tcp_max_tw_buckets", "0"));
-    Made = TRY(openPath("/proc/self/ns/net"));
+    Namespace = TRY(openPath("/proc/self/ns/net"));
     return Error::success();
   }));
-  return Made;
+  return Namespace;
 }
 
 Expected<Mounts> makeMountNamespace(const Descriptor &User,
                                     const MountPlan &Plan) {
-  Mounts Made;
+  Mounts Result;
   TRY(inHelper(User, [&]() -> Error {
-    Made = TRY(Mounter(Plan).run());
+    Result = TRY(Mounter(Plan).run());
     return Error::success();
   }));
-  return Made;
+  return Result;
 }
 
 std::vector<std::string> listMountPoints() {

@@ -1,8 +1,8 @@
-// Making the kernel's namespaces for an overlay view. A descriptor alone keeps
-// each alive, so no process has to.
+// Making the kernel's namespaces for an overlay sandbox. A descriptor alone
+// keeps each alive, so no process has to.
 #pragma once
 
-#include "sandbox/View.h"
+#include "sandbox/SandboxFS.h"
 #include "support/Descriptor.h"
 
 namespace repair {
@@ -14,7 +14,7 @@ Expected<Descriptor> makeUserNamespace();
 Expected<Descriptor> makeNetworkNamespace(const Descriptor &User);
 
 struct MountPlan {
-  const ViewSettings &Settings;
+  const SandboxSettings &Settings;
   /// The mount points of the machine.
   ArrayRef<std::string> Mounted;
   /// The machine's sockets that programs may reach.
@@ -23,7 +23,7 @@ struct MountPlan {
   /// Takes the writes to the trees.
   const Layer &Upper;
   /// A new folder for the kernel's use, and one that stays writable.
-  std::string Work, Exchange;
+  std::string WorkDir, Exchange;
 };
 
 struct Mounts {

@@ -1,6 +1,6 @@
 #include "sandbox/Process.h"
 
-#include "sandbox/Keeper.h"
+#include "sandbox/Reaper.h"
 #include "support/Descriptor.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
@@ -39,54 +39,54 @@ Descriptor fileHolding(StringRef Bytes) {
   return File;
 }
 
-class KeptProcess final : public Process {
+class ReapedProcess final : public Process {
 public:
-  ~KeptProcess() override {
-    shutdown(Line.get(), SHUT_WR);
+  ~ReapedProcess() override {
+    shutdown(ControlSocket.get(), SHUT_WR);
     if (Host.joinable())
       Host.join();
   }
 
-  Error start(const Command &What, const Confinement &Confine,
-              const Oversight &Oversee) {
+  Error start(const Command &Cmd, const Confinement &Confine,
+              const ReaperOptions &ReaperOpts) {
     Plan.Confine = Confine;
-    Plan.Oversee = Oversee;
-    describe(What);
-    // The keeper gets its own copies of these.
+    Plan.ReaperOpts = ReaperOpts;
+    describe(Cmd);
+    // The reaper gets its own copies of these.
     std::vector<Descriptor> Lent;
-    if (!connect(What, Lent))
-      return fail("cannot start '{0}': {1}", What.Args[0],
+    if (!connect(Cmd, Lent))
+      return fail("cannot start '{0}': {1}", Cmd.Args[0],
                   llvm::sys::StrError());
-    Host = std::thread(runKeeper, std::ref(Plan));
-    if (hear())
+    Host = std::thread(runReaper, std::ref(Plan));
+    if (awaitReaper())
       return Error::success();
     Host.join();
-    // A program may kill its keeper before that has said a word.
+    // A program may kill its reaper before that has said a word.
     if (!Plan.FailedStep)
       return Error::success();
     const std::string Reason = llvm::sys::StrError(Plan.FailedCode);
     if (!*Plan.FailedStep)
-      return fail("cannot start '{0}': {1}", What.Args[0], Reason);
-    return fail("cannot start '{0}' in '{1}': cannot {2}: {3}", What.Args[0],
-                What.Directory, Plan.FailedStep, Reason);
+      return fail("cannot start '{0}': {1}", Cmd.Args[0], Reason);
+    return fail("cannot start '{0}' in '{1}': cannot {2}: {3}", Cmd.Args[0],
+                Cmd.Directory, Plan.FailedStep, Reason);
   }
 
   ProcessResult wait(const Deadline &Until) override {
     // Nothing signals the deadline's flag, so look at it now and then.
-    pollfd Ended{Line.get(), POLLIN};
+    pollfd Ended{ControlSocket.get(), POLLIN};
     ProcessResult Result;
     bool Stalls = false;
     auto Tick = [&] {
       return int(std::clamp(Until.remaining().count() * 1000 + 1, 0.0, 100.0));
     };
-    while (!Heard && !Stalls && poll(&Ended, 1, Tick()) <= 0 &&
+    while (!Finished && !Stalls && poll(&Ended, 1, Tick()) <= 0 &&
            !Until.expired())
       Stalls = Stalled &&
                Stalled(Plan.CpuSoFar, readCapture(Captures[0], Result.Out));
-    if (!Heard && !Ended.revents)
-      shutdown(Line.get(), SHUT_WR);
-    if (!std::exchange(Heard, true))
-      hear();
+    if (!Finished && !Ended.revents)
+      shutdown(ControlSocket.get(), SHUT_WR);
+    if (!std::exchange(Finished, true))
+      awaitReaper();
     Result.End =
         Stalls && Plan.End == Ending::Cancelled ? Ending::TimedOut : Plan.End;
     Result.Code = Plan.Code;
@@ -107,47 +107,47 @@ private:
     return keep(Plan.Confine.MapPath ? Plan.Confine.MapPath(Path) : Path);
   }
 
-  void describe(const Command &What) {
+  void describe(const Command &Cmd) {
     Plan.Args.push_back(keep("sh"));
-    for (const std::string &Arg : What.Args)
+    for (const std::string &Arg : Cmd.Args)
       Plan.Args.push_back(keep(Arg));
-    for (const auto &[Name, Value] : What.Env)
+    for (const auto &[Name, Value] : Cmd.Env)
       Plan.Environment.push_back(keep(Name + "=" + Value));
-    if (StringRef(What.Args[0]).contains('/')) {
-      Plan.Paths.push_back(keepPath(What.Args[0]));
+    if (StringRef(Cmd.Args[0]).contains('/')) {
+      Plan.Paths.push_back(keepPath(Cmd.Args[0]));
     } else {
-      const auto Path = What.Env.find("PATH");
-      const StringRef Folders = Path == What.Env.end()
+      const auto Path = Cmd.Env.find("PATH");
+      const StringRef Folders = Path == Cmd.Env.end()
                                     ? "/usr/local/bin:/usr/bin:/bin"
                                     : StringRef(Path->second);
       for (const StringRef Folder : llvm::split(Folders, ':'))
         Plan.Paths.push_back(keepPath((Folder.empty() ? "." : Folder.str()) +
-                                      "/" + What.Args[0]));
+                                      "/" + Cmd.Args[0]));
     }
     for (auto *List : {&Plan.Args, &Plan.Environment, &Plan.Paths})
       List->push_back(nullptr);
-    Plan.Directory = keepPath(What.Directory);
-    Plan.Limit = What.Limit;
-    Plan.Lingers = What.Lingers;
-    Stalled = What.Stalled;
+    Plan.Directory = keepPath(Cmd.Directory);
+    Plan.Limit = Cmd.Limit;
+    Plan.Lingers = Cmd.Lingers;
+    Stalled = Cmd.Stalled;
     Plan.SamplesCpu = bool(Stalled);
   }
 
-  bool connect(const Command &What, std::vector<Descriptor> &Lent) {
+  bool connect(const Command &Cmd, std::vector<Descriptor> &Lent) {
     std::array<int, 2> Ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends.data()) != 0)
       return false;
-    Line = Descriptor(Ends[0]);
-    KeepersLine = Descriptor(Plan.Line = Ends[1]);
-    for (auto [Theirs, Ours] : What.Descriptors)
+    ControlSocket = Descriptor(Ends[0]);
+    ReaperSocket = Descriptor(Plan.ControlSocket = Ends[1]);
+    for (auto [Theirs, Ours] : Cmd.Descriptors)
       Plan.Descriptors.emplace_back(Ours, Theirs);
-    if (!What.Descriptors.contains(0)) {
-      if (!Lent.emplace_back(fileHolding(What.Input)))
+    if (!Cmd.Descriptors.contains(0)) {
+      if (!Lent.emplace_back(fileHolding(Cmd.Input)))
         return false;
       Plan.Descriptors.emplace_back(Lent.back().get(), 0);
     }
     for (const int Stream : {0, 1}) {
-      if (What.Descriptors.contains(Stream + 1))
+      if (Cmd.Descriptors.contains(Stream + 1))
         continue;
       Captures[Stream] = Descriptor(memfd_create("output", MFD_CLOEXEC));
       if (!Captures[Stream] || pipe2(Ends.data(), O_CLOEXEC) != 0)
@@ -164,32 +164,30 @@ private:
   }
 
   void listKept() {
-    Plan.Kept = {Plan.Line,
-                 Plan.Pipes[0],
-                 Plan.Pipes[1],
-                 Plan.Captures[0],
-                 Plan.Captures[1],
-                 Plan.Confine.Landlock,
-                 Plan.Oversee.Calls.Notes};
+    Plan.Kept = {
+        Plan.ControlSocket,         Plan.Pipes[0],    Plan.Pipes[1],
+        Plan.Captures[0],           Plan.Captures[1], Plan.Confine.Landlock,
+        Plan.ReaperOpts.Calls.Notes};
     llvm::append_range(Plan.Kept, Plan.Confine.Namespaces);
     llvm::append_range(Plan.Kept, llvm::make_first_range(Plan.Descriptors));
     std::erase(Plan.Kept, -1);
     llvm::sort(Plan.Kept);
   }
 
-  /// Waits for the keeper's next byte. False if it has gone.
-  bool hear() const {
+  /// Waits for the reaper's next byte. False if it has gone.
+  bool awaitReaper() const {
     char Byte = 0;
-    return llvm::sys::RetryAfterSignal(-1, read, Line.get(), &Byte, 1) == 1;
+    return llvm::sys::RetryAfterSignal(-1, read, ControlSocket.get(), &Byte,
+                                       1) == 1;
   }
 
   std::list<std::string> Strings;
-  KeeperPlan Plan;
+  ReaperPlan Plan;
   decltype(Command::Stalled) Stalled;
-  Descriptor Line, KeepersLine;
+  Descriptor ControlSocket, ReaperSocket;
   std::array<Descriptor, 2> Captures;
   std::thread Host;
-  bool Heard = false;
+  bool Finished = false;
 };
 
 } // namespace
@@ -203,23 +201,23 @@ Environment currentEnvironment() {
   return Env;
 }
 
-Expected<std::unique_ptr<Process>> startOverseen(const Command &Program,
-                                                 const Confinement &Confine,
-                                                 const Oversight &Oversee) {
+Expected<std::unique_ptr<Process>>
+startWithReaper(const Command &Program, const Confinement &Confine,
+                const ReaperOptions &ReaperOpts) {
   if (Program.Args.empty() || Program.Args[0].empty())
     return fail("cannot start an empty command");
-  auto Started = std::make_unique<KeptProcess>();
-  TRY(Started->start(Program, Confine, Oversee));
+  auto Started = std::make_unique<ReapedProcess>();
+  TRY(Started->start(Program, Confine, ReaperOpts));
   return Started;
 }
 
-Expected<std::unique_ptr<Process>> startProcess(const Command &What,
+Expected<std::unique_ptr<Process>> startProcess(const Command &Cmd,
                                                 const Confinement &Confine) {
-  return startOverseen(What, Confine, {});
+  return startWithReaper(Cmd, Confine, {});
 }
 
-Expected<ProcessResult> runProcess(const Command &What, const Deadline &Until) {
-  return TRY(startProcess(What))->wait(Until);
+Expected<ProcessResult> runProcess(const Command &Cmd, const Deadline &Until) {
+  return TRY(startProcess(Cmd))->wait(Until);
 }
 
 } // namespace repair

@@ -54,7 +54,7 @@ struct Command {
 /// Something that a program asked for, and that only its confinement denied.
 struct Refusal {
   /// To follow the program's name: "asked for the variable API_KEY".
-  std::string What;
+  std::string Description;
   /// The option that allows it, such as "--allow-network"; empty if none does.
   std::string Remedy;
 
@@ -106,8 +106,8 @@ struct Confinement {
 
 /// Safe on any thread. A program that cannot be started is an error.
 Expected<std::unique_ptr<Process>>
-startProcess(const Command &What, const Confinement &Confine = {});
-Expected<ProcessResult> runProcess(const Command &What,
+startProcess(const Command &Cmd, const Confinement &Confine = {});
+Expected<ProcessResult> runProcess(const Command &Cmd,
                                    const Deadline &Until = {});
 
 } // namespace repair

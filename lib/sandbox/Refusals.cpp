@@ -59,10 +59,10 @@ bool isNameLetter(char Letter) {
 /// Gives `Test` the text before and after each use of `Name` as a whole word.
 bool anyMention(StringRef Text, StringRef Name,
                 llvm::function_ref<bool(StringRef, StringRef)> Test) {
-  for (size_t At = Text.find(Name); At != StringRef::npos;
-       At = Text.find(Name, At + 1)) {
-    const StringRef Before = Text.take_front(At);
-    const StringRef After = Text.drop_front(At + Name.size());
+  for (size_t Pos = Text.find(Name); Pos != StringRef::npos;
+       Pos = Text.find(Name, Pos + 1)) {
+    const StringRef Before = Text.take_front(Pos);
+    const StringRef After = Text.drop_front(Pos + Name.size());
     if ((Before.empty() || !isNameLetter(Before.back())) &&
         (After.empty() || !isNameLetter(After.front())) && Test(Before, After))
       return true;
@@ -227,7 +227,7 @@ private:
     const bool IsStatic = redirect::isStaticProgram(Stored.c_str());
     if (!IsStatic && File.Size > LongestScript)
       return;
-    const std::string Bytes = expectedToOptional(readFile(Stored)).value_or("");
+    const std::string Bytes = readFileOrEmpty(Stored);
     if (isScript(Path, Bytes))
       considerScript(Bytes);
     // As a whole string, which is how `getenv` takes it.
@@ -241,7 +241,7 @@ private:
 
 } // namespace
 
-RefusalContext::RefusalContext(const ViewSettings &Settings,
+RefusalContext::RefusalContext(const SandboxSettings &Settings,
                                const Command &Program, Layers Files,
                                StringRef Mirror)
     : Trees(Settings.Trees), Args(Program.Args), Directory(Program.Directory),

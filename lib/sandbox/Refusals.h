@@ -1,13 +1,13 @@
 // Telling which of the things that a program was denied are our doing.
 #pragma once
 
-#include "sandbox/View.h"
+#include "sandbox/SandboxFS.h"
 
 namespace repair {
 
 struct RefusalContext {
   /// `Mirror` is the folder that a copy has its files in, or "".
-  RefusalContext(const ViewSettings &Settings, const Command &Program,
+  RefusalContext(const SandboxSettings &Settings, const Command &Program,
                  Layers Files, StringRef Mirror);
 
   /// The variables that the program would have had outside, and may need.

@@ -22,11 +22,11 @@ public:
 
   /// Nothing unless the bytes hold exactly one such value.
   template <class T> static std::optional<T> read(StringRef Bytes) {
-    Archive In;
-    In.Unread = Bytes;
+    Archive Reader;
+    Reader.Unread = Bytes;
     T Value{};
-    In(Value);
-    if (In.RanOut || !In.Unread->empty())
+    Reader(Value);
+    if (Reader.RanOut || !Reader.Unread->empty())
       return std::nullopt;
     return Value;
   }
@@ -47,10 +47,10 @@ private:
     }
   }
 
-  size_t count(size_t Own) {
-    raw(&Own, sizeof Own);
-    RanOut |= Unread && Own > Unread->size();
-    return RanOut ? 0 : Own;
+  size_t count(size_t Size) {
+    raw(&Size, sizeof Size);
+    RanOut |= Unread && Size > Unread->size();
+    return RanOut ? 0 : Size;
   }
 
   template <class T>
@@ -65,8 +65,8 @@ private:
       if constexpr (IsBytes<typename T::value_type>)
         raw(Value.data(), Value.size() * sizeof Value.front());
       else
-        for (auto &Each : Value)
-          visit(Each);
+        for (auto &Element : Value)
+          visit(Element);
     } else {
       archive(*this, Value);
     }

@@ -67,15 +67,15 @@ void appendLineChanges(LineSpan Old, LineSpan New, unsigned OldStart,
 Hunk hunkAround(ArrayRef<LineChange> Changes, LineSpan Old, LineSpan New,
                 unsigned Context) {
   const unsigned Lead = std::min(Context, Changes.front().OldStart - 1);
-  Hunk Made{
+  Hunk Result{
       {Changes.front().OldStart - Lead, 0, Changes.front().NewStart - Lead, 0}};
   auto Add = [&](char Kind, LineSpan Added) {
     for (StringRef Line : Added)
-      Made.Body.push_back({Kind, Line.str()});
-    Made.Range.OldCount += Kind == '+' ? 0 : Added.size();
-    Made.Range.NewCount += Kind == '-' ? 0 : Added.size();
+      Result.Body.push_back({Kind, Line.str()});
+    Result.Range.OldCount += Kind == '+' ? 0 : Added.size();
+    Result.Range.NewCount += Kind == '-' ? 0 : Added.size();
   };
-  unsigned Next = Made.Range.OldStart;
+  unsigned Next = Result.Range.OldStart;
   for (const LineChange &Change : Changes) {
     Add(' ', Old.slice(Next - 1, Change.OldStart - Next));
     Add('-', Old.slice(Change.OldStart - 1, Change.OldCount));
@@ -83,7 +83,7 @@ Hunk hunkAround(ArrayRef<LineChange> Changes, LineSpan Old, LineSpan New,
     Next = Change.OldStart + Change.OldCount;
   }
   Add(' ', Old.drop_front(Next - 1).take_front(Context));
-  return Made;
+  return Result;
 }
 
 /// A path as git writes it after `---`.

@@ -82,9 +82,9 @@ private:
     File.NewPath = pathInDiffHeader(peek(1).drop_front(4));
     Next += 2;
     if (File.OldPath == "/dev/null")
-      File.Does = FileDiff::Creates;
+      File.Kind = FileDiff::Creates;
     if (File.NewPath == "/dev/null")
-      File.Does = FileDiff::Deletes;
+      File.Kind = FileDiff::Deletes;
     File.Hunks = TRY(hunks());
     if (File.Hunks.empty())
       return fail("line {0}: expected a hunk that begins with '@@'", Next + 1);
@@ -92,7 +92,7 @@ private:
   }
 
   void gitHeader(FileDiff &File) {
-    static constexpr std::pair<StringRef, FileDiff::Action> Headers[] = {
+    static constexpr std::pair<StringRef, FileDiff::ChangeKind> Headers[] = {
         {"new file ", FileDiff::Creates},
         {"copy ", FileDiff::Creates},
         {"deleted file ", FileDiff::Deletes},
@@ -115,8 +115,8 @@ private:
       });
       if (Header == std::end(Headers))
         return;
-      if (File.Does == FileDiff::Edits)
-        File.Does = Header->second;
+      if (File.Kind == FileDiff::Edits)
+        File.Kind = Header->second;
       if (Line.consume_front("rename from "))
         File.OldPath = "a/" + pathInDiffHeader(Line);
       else if (Line.consume_front("rename to "))

@@ -8,7 +8,13 @@ namespace repair {
 struct FileDiff {
   /// As written, with any "a/" or "b/".
   std::string OldPath, NewPath;
-  enum Action { Edits, Creates, Deletes, Renames, EditsBinary } Does = Edits;
+  enum ChangeKind {
+    Edits,
+    Creates,
+    Deletes,
+    Renames,
+    EditsBinary
+  } Kind = Edits;
   std::vector<Hunk> Hunks;
 };
 

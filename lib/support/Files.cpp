@@ -1,11 +1,13 @@
 #include "support/Files.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SHA256.h"
+#include "llvm/Support/Threading.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace repair {
@@ -25,6 +27,10 @@ Expected<std::string> readFile(StringRef Path, uint64_t MaxBytes) {
   return (*Buffer)->getBuffer().str();
 }
 
+std::string readFileOrEmpty(StringRef Path, uint64_t MaxBytes) {
+  return expectedToOptional(readFile(Path, MaxBytes)).value_or("");
+}
+
 Error writeFile(StringRef Path, StringRef Bytes) {
   std::error_code Code;
   if (StringRef Folder = llvm::sys::path::parent_path(Path); !Folder.empty())
@@ -42,6 +48,29 @@ Error writeFile(StringRef Path, StringRef Bytes) {
   if (Code)
     return fail("cannot write '{0}': {1}", Path, Code.message());
   return Error::success();
+}
+
+Error replaceFile(StringRef Path, StringRef Bytes) {
+  // `llvm::writeToOutput` would replace the program's signal handlers.
+  const std::string Draft = format("{0}.{1}.tmp", Path, llvm::get_threadid());
+  const auto Remove =
+      llvm::make_scope_exit([&] { std::remove(Draft.c_str()); });
+  TRY(writeFile(Draft, Bytes));
+  if (const std::error_code Code = llvm::sys::fs::rename(Draft, Path))
+    return fail("cannot write '{0}': {1}", Path, Code.message());
+  return Error::success();
+}
+
+Expected<std::vector<std::string>> listFolder(StringRef Folder) {
+  std::vector<std::string> Paths;
+  std::error_code Code;
+  for (llvm::sys::fs::directory_iterator It(Folder, Code), End;
+       !Code && It != End; It.increment(Code))
+    Paths.push_back(It->path());
+  if (Code)
+    return fail("cannot read the folder '{0}': {1}", Folder, Code.message());
+  llvm::sort(Paths);
+  return Paths;
 }
 
 static llvm::SmallString<256> appendPath(StringRef Base, StringRef Path) {

@@ -8,8 +8,17 @@ namespace repair {
 /// The file's bytes. Refuses folders, devices, pipes and files over `MaxBytes`.
 Expected<std::string> readFile(StringRef Path, uint64_t MaxBytes = 1U << 30);
 
+/// The same, but "" for a file that cannot be read.
+std::string readFileOrEmpty(StringRef Path, uint64_t MaxBytes = 1U << 30);
+
 /// Creates or overwrites the file in place, making its folders.
 Error writeFile(StringRef Path, StringRef Bytes);
+
+/// The same by a rename, so that a reader sees the old file or the new one.
+Error replaceFile(StringRef Path, StringRef Bytes);
+
+/// The paths of the folder's entries, sorted.
+Expected<std::vector<std::string>> listFolder(StringRef Folder);
 
 /// `Path` if it is absolute, else `Base/Path`; without `.` and `..` parts.
 std::string joinPath(StringRef Base, StringRef Path);

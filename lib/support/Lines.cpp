@@ -5,9 +5,9 @@
 namespace repair {
 
 Lines::Lines(StringRef Text) : Text(Text), Starts{0} {
-  for (size_t At = Text.find('\n'); At != StringRef::npos;
-       At = Text.find('\n', At + 1))
-    Starts.push_back(At + 1);
+  for (size_t Pos = Text.find('\n'); Pos != StringRef::npos;
+       Pos = Text.find('\n', Pos + 1))
+    Starts.push_back(Pos + 1);
 }
 
 unsigned Lines::count() const {

@@ -34,13 +34,13 @@ KnownSecrets &knownSecrets() {
 template <class Visitor> void forEachPiece(StringRef Text, Visitor Visit) {
   uint64_t Piece = 0;
   size_t Starts[PieceLength] = {}, Count = 0;
-  for (size_t At = 0; At < Text.size(); ++At) {
-    if (!llvm::isAlnum(Text[At]))
+  for (size_t Pos = 0; Pos < Text.size(); ++Pos) {
+    if (!llvm::isAlnum(Text[Pos]))
       continue;
-    Piece = Piece << 8 | Text[At];
-    Starts[Count++ % PieceLength] = At;
+    Piece = Piece << 8 | Text[Pos];
+    Starts[Count++ % PieceLength] = Pos;
     if (Count >= PieceLength)
-      Visit(Piece, Starts[Count % PieceLength], At + 1);
+      Visit(Piece, Starts[Count % PieceLength], Pos + 1);
   }
 }
 
@@ -76,9 +76,9 @@ void findKnownSecrets(StringRef Text, std::vector<StringRef> &Found) {
   // The pieces of a longer value find it.
   for (StringRef Value : Known.Values)
     if (Value.size() < 4 * WordyPieceLength)
-      for (size_t At = Text.find(Value); At != StringRef::npos;
-           At = Text.find(Value, At + Value.size()))
-        Found.push_back(Text.substr(At, Value.size()));
+      for (size_t Pos = Text.find(Value); Pos != StringRef::npos;
+           Pos = Text.find(Value, Pos + Value.size()))
+        Found.push_back(Text.substr(Pos, Value.size()));
 
   size_t ChainStart = 0, ChainEnd = 0;
   auto EndChain = [&] {

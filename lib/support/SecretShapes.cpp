@@ -21,12 +21,12 @@ constexpr StringRef TokenPrefixes[] = {
 constexpr StringRef WeakTokenPrefixes[] = {"npm_", "pypi-", "hf_", "sk-",
                                            "eyJ",  "ASIA",  "SG.", "hvs."};
 
-bool isTokenCharacter(char Next) {
-  return llvm::isAlnum(Next) || Next == '_' || Next == '-';
+bool isTokenCharacter(char C) {
+  return llvm::isAlnum(C) || C == '_' || C == '-';
 }
 
-bool isBase64Character(char Next) {
-  return llvm::isAlnum(Next) || Next == '+' || Next == '/' || Next == '=';
+bool isBase64Character(char C) {
+  return llvm::isAlnum(C) || C == '+' || C == '/' || C == '=';
 }
 
 StringRef longestRun(StringRef Text, bool (*Belongs)(char)) {
@@ -53,8 +53,8 @@ StringRef leadingToken(StringRef Text) {
   if (!Prefix)
     return "";
   const bool Dotted = Text.starts_with("eyJ") || Text[Prefix - 1] == '.';
-  auto InBody = [&](char Next) {
-    return isTokenCharacter(Next) || (Dotted && Next == '.');
+  auto InBody = [&](char C) {
+    return isTokenCharacter(C) || (Dotted && C == '.');
   };
   const StringRef Head = Text.substr(Prefix, 64).take_while(InBody);
   const StringRef Run = longestRun(Head, llvm::isAlnum);
@@ -79,7 +79,7 @@ StringRef privateKeyBody(StringRef Text) {
     return "";
   auto UpToEnd = [&](size_t Most) {
     return Text.take_front(Most).split("-----").first.take_until(
-        [](char Next) { return StringRef(";(){}").contains(Next); });
+        [](char C) { return StringRef(";(){}").contains(C); });
   };
   if (longestRun(UpToEnd(Headers), isBase64Character).size() < Row)
     return "";
@@ -89,8 +89,8 @@ StringRef privateKeyBody(StringRef Text) {
 /// In what follows a URL's "://".
 StringRef passwordInUrl(StringRef Text) {
   const StringRef Authority =
-      Text.take_front(LongestPassword).take_until([](char Next) {
-        return llvm::isSpace(Next) || Next == '/' || Next == '"';
+      Text.take_front(LongestPassword).take_until([](char C) {
+        return llvm::isSpace(C) || C == '/' || C == '"';
       });
   if (!Authority.contains('@'))
     return "";
@@ -136,9 +136,9 @@ StringRef valueOfSecretName(StringRef Before, StringRef Word, StringRef Rest) {
   }
   Rest = Rest.ltrim(" \\");
   const bool Quoted = Rest.consume_front("\"") || Rest.consume_front("'");
-  const StringRef Value = Rest.take_until([&](char Next) {
-    return !llvm::isPrint(Next) ||
-           StringRef(Quoted ? " \"'\\" : " \"'\\&;,()[]<>").contains(Next);
+  const StringRef Value = Rest.take_until([&](char C) {
+    return !llvm::isPrint(C) ||
+           StringRef(Quoted ? " \"'\\" : " \"'\\&;,()[]<>").contains(C);
   });
   if (Value.size() < 8 || Value.find_first_of("/$%=:") == 0 ||
       Value.starts_with("0x") || llvm::none_of(Value, llvm::isDigit) ||
@@ -155,21 +155,21 @@ StringRef valueOfSecretName(StringRef Before, StringRef Word, StringRef Rest) {
 
 /// Whether the word goes on after an escape such as `\n` or `%3D`, and how far
 /// in.
-size_t escapeLength(StringRef Text, size_t At) {
-  if (At > 0 && Text[At - 1] == '\\')
+size_t escapeLength(StringRef Text, size_t Pos) {
+  if (Pos > 0 && Text[Pos - 1] == '\\')
     return 1;
-  return At > 0 && Text[At - 1] == '%' ? 2 : 0;
+  return Pos > 0 && Text[Pos - 1] == '%' ? 2 : 0;
 }
 
 } // namespace
 
 double randomnessOf(StringRef Word) {
-  auto ClassOf = [](char Next) {
-    return llvm::isDigit(Next) ? 'd' : llvm::isUpper(Next) ? 'u' : 'l';
+  auto ClassOf = [](char C) {
+    return llvm::isDigit(C) ? 'd' : llvm::isUpper(C) ? 'u' : 'l';
   };
   size_t Changes = 0;
-  for (size_t At = 1; At < Word.size(); ++At) {
-    const char Before = ClassOf(Word[At - 1]), Here = ClassOf(Word[At]);
+  for (size_t Pos = 1; Pos < Word.size(); ++Pos) {
+    const char Before = ClassOf(Word[Pos - 1]), Here = ClassOf(Word[Pos]);
     Changes += Before != Here && (Before != 'u' || Here != 'l');
   }
   return static_cast<double>(Changes) / std::max<size_t>(Word.size(), 1);
@@ -183,18 +183,18 @@ bool looksRandom(StringRef Word) {
 
 std::vector<StringRef> findSecretShapes(StringRef Text) {
   std::vector<StringRef> Found;
-  for (size_t At = 0; At < Text.size();) {
-    if (!llvm::isAlnum(Text[At])) {
-      ++At;
+  for (size_t Pos = 0; Pos < Text.size();) {
+    if (!llvm::isAlnum(Text[Pos])) {
+      ++Pos;
       continue;
     }
-    const StringRef Word = Text.substr(At).take_while(llvm::isAlnum);
-    const StringRef Before = Text.take_front(At);
-    const StringRef Rest = Text.substr(At + Word.size());
-    StringRef Secret = leadingToken(Text.substr(At));
-    if (const size_t Escape = escapeLength(Text, At);
+    const StringRef Word = Text.substr(Pos).take_while(llvm::isAlnum);
+    const StringRef Before = Text.take_front(Pos);
+    const StringRef Rest = Text.substr(Pos + Word.size());
+    StringRef Secret = leadingToken(Text.substr(Pos));
+    if (const size_t Escape = escapeLength(Text, Pos);
         Secret.empty() && Escape && Escape < Word.size())
-      Secret = leadingToken(Text.substr(At + Escape));
+      Secret = leadingToken(Text.substr(Pos + Escape));
     if (Secret.empty() && Rest.starts_with("://"))
       Secret = passwordInUrl(Rest.drop_front(3));
     if (Secret.empty() && Word == "KEY" && Before.ends_with("PRIVATE "))
@@ -203,7 +203,7 @@ std::vector<StringRef> findSecretShapes(StringRef Text) {
       Secret = valueOfSecretName(Before, Word, Rest);
     if (!Secret.empty())
       Found.push_back(Secret);
-    At = (Secret.empty() ? Word : Secret).end() - Text.begin();
+    Pos = (Secret.empty() ? Word : Secret).end() - Text.begin();
   }
   return Found;
 }

@@ -100,8 +100,8 @@ std::vector<ShellCommand> splitShell(StringRef Script) {
   std::vector<ShellCommand> Chain;
   ShellReader Reader(Script, /*Splits=*/true);
   while (!Reader.done())
-    if (ShellCommand Next = Reader.next(); !Next.Words.empty())
-      Chain.push_back(std::move(Next));
+    if (ShellCommand Cmd = Reader.next(); !Cmd.Words.empty())
+      Chain.push_back(std::move(Cmd));
   if (Reader.sawControlFlow())
     return {ShellReader(Script, /*Splits=*/false).next()};
   return Chain;

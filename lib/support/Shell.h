@@ -6,6 +6,8 @@
 
 namespace repair {
 
+using Arguments = std::vector<std::string>;
+
 /// One link of a chain such as `a && b`.
 struct ShellCommand {
   std::string Text;

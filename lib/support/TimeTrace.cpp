@@ -7,7 +7,7 @@
 namespace repair {
 
 void TimeTrace::phase(StringRef Name, size_t Total) {
-  Next.phase(Name, Total);
+  Inner.phase(Name, Total);
   std::scoped_lock Guard(Lock);
   Current.End = Clock.elapsed();
   if (!Current.Name.empty())
@@ -16,7 +16,7 @@ void TimeTrace::phase(StringRef Name, size_t Total) {
 }
 
 void TimeTrace::timed(StringRef Work, Seconds Took) {
-  Next.timed(Work, Took);
+  Inner.timed(Work, Took);
   std::scoped_lock Guard(Lock);
   const Seconds Now = Clock.elapsed();
   Events.push_back({maskSecrets(Work), Now - Took, Now, llvm::get_threadid()});
@@ -28,16 +28,16 @@ std::string TimeTrace::json() const {
   };
   std::scoped_lock Guard(Lock);
   llvm::json::Array Spans;
-  for (const Event &Each : Events)
+  for (const TraceEvent &Event : Events)
     Spans.push_back(
-        llvm::json::Object{{"name", llvm::json::isUTF8(Each.Name)
-                                        ? Each.Name
-                                        : llvm::json::fixUTF8(Each.Name)},
+        llvm::json::Object{{"name", llvm::json::isUTF8(Event.Name)
+                                        ? Event.Name
+                                        : llvm::json::fixUTF8(Event.Name)},
                            {"ph", "X"},
                            {"pid", 1},
-                           {"tid", Each.Thread},
-                           {"ts", Microseconds(Each.Start)},
-                           {"dur", Microseconds(Each.End - Each.Start)}});
+                           {"tid", Event.Thread},
+                           {"ts", Microseconds(Event.Start)},
+                           {"dur", Microseconds(Event.End - Event.Start)}});
   return format("{0}\n", llvm::json::Value(llvm::json::Object{
                              {"traceEvents", std::move(Spans)}}));
 }

@@ -11,30 +11,30 @@ namespace repair {
 /// work.
 class TimeTrace : public Progress {
 public:
-  explicit TimeTrace(Progress &Next) : Next(Next) {}
+  explicit TimeTrace(Progress &Inner) : Inner(Inner) {}
 
   void phase(StringRef Name, size_t Total) override;
-  void advance(size_t Count) override { Next.advance(Count); }
-  void note(StringRef Text) override { Next.note(Text); }
-  void detail(StringRef Text) override { Next.detail(Text); }
+  void advance(size_t Count) override { Inner.advance(Count); }
+  void note(StringRef Text) override { Inner.note(Text); }
+  void detail(StringRef Text) override { Inner.detail(Text); }
   void timed(StringRef Work, Seconds Took) override;
 
   /// What has ended so far.
   std::string json() const;
 
 private:
-  struct Event {
+  struct TraceEvent {
     std::string Name;
     Seconds Start, End;
     /// 0 for a phase.
     uint64_t Thread = 0;
   };
 
-  Progress &Next;
+  Progress &Inner;
   Stopwatch Clock;
   mutable std::mutex Lock;
-  Event Current{};
-  std::vector<Event> Events;
+  TraceEvent Current{};
+  std::vector<TraceEvent> Events;
 };
 
 } // namespace repair

@@ -29,8 +29,10 @@ static bool hasWord(StringRef Name, ArrayRef<StringRef> Words) {
   });
 }
 
-static bool anyFolder(StringRef File, llvm::function_ref<bool(StringRef)> Is) {
-  return llvm::any_of(llvm::split(llvm::sys::path::parent_path(File), '/'), Is);
+static bool anyFolder(StringRef File,
+                      llvm::function_ref<bool(StringRef)> Predicate) {
+  return llvm::any_of(llvm::split(llvm::sys::path::parent_path(File), '/'),
+                      Predicate);
 }
 
 static bool inFolderCalled(StringRef File, ArrayRef<StringRef> Names) {
@@ -114,15 +116,15 @@ bool isFrameworkFile(StringRef File) {
          });
 }
 
-/// Whether a line outside comments, trimmed, satisfies `Is`.
+/// Whether a line outside comments, trimmed, satisfies `Predicate`.
 static bool anyCodeLine(StringRef Text,
-                        llvm::function_ref<bool(StringRef)> Is) {
+                        llvm::function_ref<bool(StringRef)> Predicate) {
   bool InComment = false;
   for (StringRef Line : llvm::split(Text, '\n')) {
     Line = Line.trim();
     if (InComment || Line.starts_with("/*"))
       InComment = !Line.contains("*/");
-    else if (!Line.starts_with("//") && Is(Line))
+    else if (!Line.starts_with("//") && Predicate(Line))
       return true;
   }
   return false;

@@ -9,43 +9,41 @@ namespace repair {
 
 using namespace suite;
 
-char OutOfTime::ID;
-
 namespace {
 
 /// Numbers the cases of entries as tests.
 class EntrySuite : public Suite {
 public:
-  EntrySuite(Workspace &Space, Options Given, Entries Found)
-      : Space(Space), Opts(std::move(Given)), All(std::move(Found)) {
+  EntrySuite(Workspace &Space, Options Given, TestEntries Found)
+      : Space(Space), Opts(std::move(Given)), Entries(std::move(Found)) {
     number();
   }
 
   Expected<Baseline> measure(const Deadline &Until, Progress &Status) override {
-    Crew Workers(Space, Space.baseline(), Opts.Jobs);
-    TRY(measureEntries(All, Run, Workers, Opts, Until, Status));
+    SandboxPool Sandboxes(Space, Space.baseline(), Opts.Jobs);
+    TRY(measureEntries(Entries, Runner, Sandboxes, Opts, Until, Status));
     number();
-    Baseline Made;
+    Baseline Result;
     for (TestId Id = 0; Id < Tests.size(); ++Id) {
-      const Case &One = caseOf(Id);
-      Made.Results.push_back(One.Before);
-      if (One.Flaky)
-        Made.Flaky.push_back(Id);
-      else if (One.passes())
-        Made.Passing.push_back(Id);
-      else if (One.fails())
-        Made.Failing.push_back(Id);
-      else if (One.Refused)
-        Made.Refused[Id] = *One.Refused;
-      if (One.Stalled && One.fails())
-        Made.Stalled[Id] = All[Places[Id].Of].Timeout;
+      const TestCase &Case = caseOf(Id);
+      Result.Results.push_back(Case.FirstRun);
+      if (Case.Flaky)
+        Result.Flaky.push_back(Id);
+      else if (Case.passes())
+        Result.Passing.push_back(Id);
+      else if (Case.fails())
+        Result.Failing.push_back(Id);
+      else if (Case.Refused)
+        Result.Refused[Id] = *Case.Refused;
+      if (Case.Stalled && Case.fails())
+        Result.Stalled[Id] = Entries[Places[Id].EntryIndex].Timeout;
     }
-    if (Made.Passing.empty() && Made.Failing.empty() && Made.Flaky.empty() &&
-        Made.Refused.empty())
+    if (Result.Passing.empty() && Result.Failing.empty() &&
+        Result.Flaky.empty() && Result.Refused.empty())
       return fail("every test was skipped, '{0}' for one; give them what they "
                   "need to run, such as a variable with --pass-env",
                   Tests.front().Name);
-    return Made;
+    return Result;
   }
 
   ArrayRef<Test> tests() const override { return Tests; }
@@ -58,36 +56,37 @@ public:
   }
 
   Command command(ArrayRef<TestId> Group) const override {
-    return Run.command(batchOf(Group), true);
+    return Runner.command(batchOf(Group), true);
   }
 
   TestResult judge(ArrayRef<TestId> Group,
-                   const ProcessResult &Ran) const override {
-    return blamed(Run.judge(batchOf(Group), Ran), Group);
+                   const ProcessResult &Proc) const override {
+    return withCulprit(Runner.judge(batchOf(Group), Proc), Group);
   }
 
   Expected<TestResult> run(Sandbox &Box, ArrayRef<TestId> Group,
                            const Deadline &Until,
                            const AdjustCommand &Adjust) const override {
-    return blamed(TRY(Run.run(Box, batchOf(Group), Until, Adjust)), Group);
+    return withCulprit(TRY(Runner.run(Box, batchOf(Group), Until, Adjust)),
+                       Group);
   }
 
   Expected<std::vector<TestResult>> runEach(std::shared_ptr<const Build> Built,
                                             ArrayRef<TestId> Ids, unsigned Jobs,
                                             const Deadline &Until,
                                             AtNewHang Then) const override {
-    Crew Workers(Space, std::move(Built), Jobs);
+    SandboxPool Sandboxes(Space, std::move(Built), Jobs);
     std::atomic<bool> Hung = false;
     const RunPlan Plan{.Until = Until,
                        .Hung = Then == AtNewHang::Stop ? &Hung : nullptr};
-    return inOrder(Ids, TRY(runCases(Run, Workers, placesOf(Ids), Plan)));
+    return inOrder(Ids, TRY(runCases(Runner, Sandboxes, placesOf(Ids), Plan)));
   }
 
   Expected<std::vector<TestResult>>
   confirm(std::shared_ptr<const Build> Built, ArrayRef<TestId> Ids,
           unsigned Jobs, const Deadline &Until) const override {
-    Crew Workers(Space, std::move(Built), Jobs);
-    return inOrder(Ids, TRY(Confirming.run(Workers, placesOf(Ids), Until)));
+    SandboxPool Sandboxes(Space, std::move(Built), Jobs);
+    return inOrder(Ids, TRY(Confirming.run(Sandboxes, placesOf(Ids), Until)));
   }
 
 private:
@@ -110,37 +109,37 @@ private:
     Tests.clear();
     Places.clear();
     llvm::StringSet<> Names;
-    for (const auto &[Index, Of] : llvm::enumerate(All))
-      for (const unsigned Which : Of.casesWhere(&Case::Counts)) {
-        const Case &One = Of.Cases[Which];
-        std::string Name = Of.nameOf(One);
-        if (Of.Dialect && Names.contains(Name))
-          Name = format("{0} ({1})", One.Id, All[*One.Origin].Name);
+    for (const auto &[Index, Entry] : llvm::enumerate(Entries))
+      for (const unsigned CaseIndex : Entry.casesWhere(&TestCase::InSuite)) {
+        const TestCase &Case = Entry.Cases[CaseIndex];
+        std::string Name = Entry.nameOf(Case);
+        if (Entry.Framework && Names.contains(Name))
+          Name = format("{0} ({1})", Case.Id, Entries[*Case.Origin].Name);
         for (unsigned Copy = 2; !Names.insert(Name).second; ++Copy)
-          Name = format("{0} ({1})", Of.nameOf(One), Copy);
+          Name = format("{0} ({1})", Entry.nameOf(Case), Copy);
         Tests.push_back({.Name = std::move(Name),
-                         .Programs = Of.Programs,
-                         .Where = One.Where,
-                         .IsCase = Of.Dialect != nullptr,
-                         .Direct = Of.isDirect(),
-                         .Starts = Of.Starts,
-                         .Started = Of.subject(),
-                         .Stdout = Of.Judged.Stdout});
-        Places.push_back({Index, Which});
+                         .Programs = Entry.Programs,
+                         .Where = Case.Where,
+                         .IsCase = Entry.Framework != nullptr,
+                         .Direct = Entry.isDirect(),
+                         .Starts = Entry.Starts,
+                         .Started = Entry.subject(),
+                         .Stdout = Entry.Criteria.Stdout});
+        Places.push_back({Index, CaseIndex});
       }
   }
 
-  const Case &caseOf(TestId Id) const {
-    return All[Places[Id].Of].Cases[Places[Id].Index];
+  const TestCase &caseOf(TestId Id) const {
+    return Entries[Places[Id].EntryIndex].Cases[Places[Id].Index];
   }
 
   Batch batchOf(ArrayRef<TestId> Group) const {
-    Batch Work{Places[Group.front()].Of, {}};
+    Batch Batch{Places[Group.front()].EntryIndex, {}};
     for (const TestId Id : Group) {
-      assert(Places[Id].Of == Work.Of && "not a group");
-      Work.Cases.push_back(Places[Id].Index);
+      assert(Places[Id].EntryIndex == Batch.EntryIndex && "not a group");
+      Batch.Cases.push_back(Places[Id].Index);
     }
-    return Work;
+    return Batch;
   }
 
   /// The tests by entry, but for those that keep apart.
@@ -148,11 +147,14 @@ private:
     std::vector<std::vector<TestId>> Groups;
     std::map<size_t, size_t> GroupOf;
     for (const TestId Id : Ids) {
-      const Case &One = caseOf(Id);
+      const TestCase &Case = caseOf(Id);
       const size_t Index =
-          One.Solo || (All[Places[Id].Of].Alone && One.fails())
+          Case.NeedsOwnProcess ||
+                  (Entries[Places[Id].EntryIndex].OneProcessPerCase &&
+                   Case.fails())
               ? Groups.size()
-              : GroupOf.try_emplace(Places[Id].Of, Groups.size()).first->second;
+              : GroupOf.try_emplace(Places[Id].EntryIndex, Groups.size())
+                    .first->second;
       if (Index == Groups.size())
         Groups.emplace_back();
       Groups[Index].push_back(Id);
@@ -162,7 +164,7 @@ private:
 
   void addFitting(ArrayRef<TestId> Group,
                   std::vector<std::vector<TestId>> &Groups) const {
-    if (Run.fits(batchOf(Group))) {
+    if (Runner.fits(batchOf(Group))) {
       Groups.push_back(Group);
       return;
     }
@@ -170,7 +172,7 @@ private:
     addFitting(Group.drop_front(Group.size() / 2), Groups);
   }
 
-  static TestResult blamed(TestResult Result, ArrayRef<TestId> Group) {
+  static TestResult withCulprit(TestResult Result, ArrayRef<TestId> Group) {
     if (Result.Culprit)
       Result.Culprit = Group[*Result.Culprit];
     return Result;
@@ -178,9 +180,9 @@ private:
 
   Workspace &Space;
   const Options Opts;
-  Entries All;
-  const Runner Run{All, Opts};
-  const Confirmation Confirming{All, Run};
+  TestEntries Entries;
+  const BatchRunner Runner{Entries, Opts};
+  const Confirmation Confirming{Entries, Runner};
   std::vector<Test> Tests;
   std::vector<CasePlace> Places;
 };
@@ -195,10 +197,10 @@ Expected<std::unique_ptr<Suite>> Suite::discover(Workspace &Space,
   const std::shared_ptr<const Build> Built = Space.baseline();
   const std::unique_ptr<Sandbox> Box = TRY(Space.sandbox(Built));
   Executables Programs(Space.project(), *Built);
-  Survey In{Space.project(),     Opts,  *Box,  Programs,
-            Space.environment(), Until, Status};
-  dropFrameworkVariables(In.Env);
-  return std::make_unique<EntrySuite>(Space, Opts, TRY(findEntries(In)));
+  DiscoveryContext Ctx{Space.project(),     Opts,  *Box,  Programs,
+                       Space.environment(), Until, Status};
+  dropFrameworkVariables(Ctx.Env);
+  return std::make_unique<EntrySuite>(Space, Opts, TRY(findEntries(Ctx)));
 }
 
 } // namespace repair

@@ -3,6 +3,7 @@
 
 #include "core/Verdict.h"
 #include "project/Workspace.h"
+#include "support/ErrorKind.h"
 
 namespace repair {
 
@@ -83,16 +84,13 @@ struct Baseline {
 };
 
 /// The time limit is too short to see what the tests do.
-class OutOfTime : public llvm::ErrorInfo<OutOfTime, llvm::StringError> {
-public:
-  using ErrorInfo::ErrorInfo;
-  static char ID;
+struct OutOfTime : ErrorKind<OutOfTime> {
+  using ErrorKind::ErrorKind;
 };
 
 template <class... Ts> Error outOfTime(const char *Format, Ts &&...Values) {
   return llvm::make_error<OutOfTime>(
-      repair::format(Format, std::forward<Ts>(Values)...),
-      llvm::inconvertibleErrorCode());
+      repair::format(Format, std::forward<Ts>(Values)...));
 }
 
 /// How many more runs of what takes `Cost` are as good as free.
@@ -137,7 +135,7 @@ public:
   virtual Command command(ArrayRef<TestId> Group) const = 0;
   /// Passes only if the status and output show that every case ran to its end.
   virtual TestResult judge(ArrayRef<TestId> Group,
-                           const ProcessResult &Ran) const = 0;
+                           const ProcessResult &Proc) const = 0;
 
   /// Resets the sandbox and runs a group in it, with its fixtures and locks.
   virtual Expected<TestResult> run(Sandbox &Box, ArrayRef<TestId> Group,

@@ -8,23 +8,23 @@
 namespace repair {
 
 Expected<std::string> Git::run(std::vector<std::string> Args) const {
-  Command What{.Args = {"git", "-c", "core.fsmonitor=false"},
-               .Directory = Folder,
-               .Env = Env,
-               .Limit = {.OutputBytes = 1U << 30}};
-  What.Args.insert(What.Args.end(), Args.begin(), Args.end());
+  Command Cmd{.Args = {"git", "-c", "core.fsmonitor=false"},
+              .Directory = Folder,
+              .Env = Env,
+              .Limit = {.OutputBytes = 1U << 30}};
+  Cmd.Args.insert(Cmd.Args.end(), Args.begin(), Args.end());
   // A hook sets the first three for its own directory, which may not be ours.
   for (const char *Name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_DIFF_OPTS"})
-    What.Env.erase(Name);
-  What.Env["GIT_OPTIONAL_LOCKS"] = "0";
-  What.Env["GIT_NO_LAZY_FETCH"] = "1";
-  What.Env["GIT_TERMINAL_PROMPT"] = "0";
-  ProcessResult Ran = TRY(runProcess(What));
-  if (!Ran.succeeded())
+    Cmd.Env.erase(Name);
+  Cmd.Env["GIT_OPTIONAL_LOCKS"] = "0";
+  Cmd.Env["GIT_NO_LAZY_FETCH"] = "1";
+  Cmd.Env["GIT_TERMINAL_PROMPT"] = "0";
+  ProcessResult Proc = TRY(runProcess(Cmd));
+  if (!Proc.succeeded())
     return fail("git {0} failed in '{1}': {2}", Args.empty() ? "" : Args[0],
-                Folder, StringRef(Ran.Err).trim());
-  return std::move(Ran.Out);
+                Folder, StringRef(Proc.Err).trim());
+  return std::move(Proc.Out);
 }
 
 bool Git::isRepository() const {
@@ -61,7 +61,7 @@ Git::changesSince(StringRef Revision) const {
   std::map<std::string, std::vector<LineChange>> Changes;
   for (const FileDiff &File : TRY(parseUnifiedDiff(Text))) {
     const StringRef Path =
-        File.Does == FileDiff::Deletes ? File.OldPath : File.NewPath;
+        File.Kind == FileDiff::Deletes ? File.OldPath : File.NewPath;
     for (const Hunk &Changed : File.Hunks)
       Changes[Path.substr(2).str()].push_back(Changed.Range);
   }

@@ -9,19 +9,21 @@ namespace {
 
 /// Choices whose right option is drawn by "strong" to a power, whatever its
 /// "noise".
-std::vector<Choice> drawChoices(StringRef Group, double Power, size_t Count) {
+std::vector<ChoiceSet> drawChoices(StringRef Group, double Power,
+                                   size_t Count) {
   std::mt19937 Random(1);
   std::lognormal_distribution<double> Factor;
-  std::vector<Choice> All(Count, {Group.str()});
-  for (Choice &Each : All) {
+  std::vector<ChoiceSet> All(Count, {Group.str()});
+  for (ChoiceSet &Choice : All) {
     std::vector<double> Chances;
     for (unsigned Option = 0; Option < 5; ++Option) {
       const double Strong = Factor(Random);
-      Each.Options.push_back({{{"strong", Strong}, {"noise", Factor(Random)}}});
+      Choice.Options.push_back(
+          {{{"strong", Strong}, {"noise", Factor(Random)}}});
       Chances.push_back(std::pow(Strong, Power));
     }
     std::discrete_distribution<size_t> Pick(Chances.begin(), Chances.end());
-    Each.Options[Pick(Random)].Right = true;
+    Choice.Options[Pick(Random)].Right = true;
   }
   return All;
 }
@@ -33,7 +35,7 @@ TEST(Choices, FitFindsThePowersThatMadeThem) {
 }
 
 TEST(Choices, AGroupIsScoredByTheOthersAlone) {
-  std::vector<Choice> All = drawChoices("for", 2, 200);
+  std::vector<ChoiceSet> All = drawChoices("for", 2, 200);
   llvm::append_range(All, drawChoices("against", -2, 200));
   const std::vector<Powers> Unseen = fitWithoutOwnGroup(All, 1);
   EXPECT_LT(Unseen.front().ByName.at("strong"), -1);
@@ -41,13 +43,13 @@ TEST(Choices, AGroupIsScoredByTheOthersAlone) {
 }
 
 TEST(Choices, RankFollowsThePowersAndTiesKeepTheirOrder) {
-  const Choice Among{"", {{{{"x", 3}}}, {{{"x", 2}}, true}, {{{"x", 1}}}}};
-  EXPECT_EQ(rankOfRight(Among, {}), 2U);
-  EXPECT_EQ(rankOfRight(Among, {{{"x", 0}}}), 2U);
+  const ChoiceSet Choice{"", {{{{"x", 3}}}, {{{"x", 2}}, true}, {{{"x", 1}}}}};
+  EXPECT_EQ(rankOfRight(Choice, {}), 2U);
+  EXPECT_EQ(rankOfRight(Choice, {{{"x", 0}}}), 2U);
   EXPECT_EQ(
-      rankOfRight({"", {Among.Options[0], Among.Options[1]}}, {{{"x", -1}}}),
+      rankOfRight({"", {Choice.Options[0], Choice.Options[1]}}, {{{"x", -1}}}),
       1U);
-  EXPECT_EQ(rankOfRight({"", {Among.Options[0]}}, {}), 0U);
+  EXPECT_EQ(rankOfRight({"", {Choice.Options[0]}}, {}), 0U);
 }
 
 } // namespace

@@ -11,8 +11,8 @@ using ::testing::UnorderedElementsAre;
 std::set<std::string> featuresOf(StringRef Code, unsigned Line = 0) {
   const auto File = test::must(parseSnippet(Code, "input.cpp", {"-std=c++20"}));
   std::set<std::string> Names;
-  for (const Feature &Next : featuresAt(*File, Line))
-    Names.emplace(Next.Name);
+  for (const Feature &Feature : featuresAt(*File, Line))
+    Names.emplace(Feature.Name);
   return Names;
 }
 

@@ -1,4 +1,4 @@
-#include "bench/Case.h"
+#include "bench/BenchCase.h"
 #include "bench/Compare.h"
 #include "bench/Summary.h"
 #include "harness/Folder.h"
@@ -45,19 +45,19 @@ TEST(Summary, KeepsTheWaysApartAndEveryCaseInTheDenominator) {
                         .SameTokens = true};
   const OfferedFix Held{.Complete = true, .PassesHeldOut = true};
   const std::vector<CaseResult> Results = {
-      {.How = Ended::Plausible,
+      {.Outcome = CaseOutcome::Plausible,
        .Failing = {"t"},
        .Fixes = {Same},
        .TrueLineRank = 1,
        .Candidates = 90,
        .Seconds = 1},
-      {.How = Ended::Plausible,
+      {.Outcome = CaseOutcome::Plausible,
        .Failing = {"t"},
        .Fixes = {Wrong, Held},
        .TrueLineRank = 4,
        .Seconds = 2},
-      {.How = Ended::Overran, .Seconds = 6},
-      {.How = Ended::Error}};
+      {.Outcome = CaseOutcome::Overran, .Seconds = 6},
+      {.Outcome = CaseOutcome::Error}};
   const std::string Table = summaryTable(Results, {"pattern"});
   for (const char *Row :
        {"plausible +2 .50%.", "the reference's tokens +1 .25%. +1 .25%.",
@@ -70,34 +70,35 @@ TEST(Summary, KeepsTheWaysApartAndEveryCaseInTheDenominator) {
 }
 
 TEST(Stored, AResultReadsBackTheSame) {
-  const test::Folder In;
+  const test::Folder Project;
   const CaseResult Result{
       .Name = "a",
-      .How = Ended::Plausible,
+      .Outcome = CaseOutcome::Plausible,
       .Fixes = {{.Id = "1", .PassesHeldOut = false}, {.Id = "2"}},
       .Candidates = 7,
       .Seconds = 0.5};
-  must(writeStored(In.path("a.json"), toObject(Result)));
-  EXPECT_EQ(
-      storedText(toObject(must(readStoredAs<CaseResult>(In.path("a.json"))))),
-      In.read("a.json"));
+  must(writeStored(Project.path("a.json"), toObject(Result)));
+  EXPECT_EQ(storedText(toObject(
+                must(readStoredAs<CaseResult>(Project.path("a.json"))))),
+            Project.read("a.json"));
 }
 
 TEST(Stored, ACaseOfVersionOneIsRead) {
-  const test::Folder In;
-  In.write("a/case.json", R"({"version": 1, "source": "s", "setup": ["make"],
+  const test::Folder Project;
+  Project.write("a/case.json",
+                R"({"version": 1, "source": "s", "setup": ["make"],
     "build": "b", "fault": "f.diff", "reference": "r.diff", "args": ["-j1"],
     "held_out": ["--cases=h"], "verify": true, "group": "g", "about": "text",
     "model_labelled_equivalent": ["0123456789ab"]})");
-  const Case Bug = must(readCases(In.path())).front();
+  const BenchCase Bug = must(readCases(Project.path())).front();
   EXPECT_EQ(Bug.Name, "a");
-  EXPECT_EQ(Bug.path(Bug.Source), In.path("a/s"));
+  EXPECT_EQ(Bug.path(Bug.Source), Project.path("a/s"));
   EXPECT_THAT(Bug.HeldOut, ElementsAre("--cases=h"));
   EXPECT_THAT(Bug.Equivalent, ElementsAre("0123456789ab"));
 }
 
 TEST(Stored, ABadCaseIsRefusedWithTheReason) {
-  const test::Folder In;
+  const test::Folder Project;
   const std::pair<const char *, const char *> Mistakes[] = {
       {"{", "not valid JSON"},
       {"[]", "expected an object with \"version\": 1"},
@@ -105,8 +106,8 @@ TEST(Stored, ABadCaseIsRefusedWithTheReason) {
       {R"({"version": 1, "heldout": []})", "unknown key 'heldout'"},
       {R"({"version": 1, "args": "-j1"})", "expected array at case.args"}};
   for (auto [Text, Message] : Mistakes) {
-    In.write("a/case.json", Text);
-    EXPECT_THAT(errorOf(readCases(In.path())), HasSubstr(Message));
+    Project.write("a/case.json", Text);
+    EXPECT_THAT(errorOf(readCases(Project.path())), HasSubstr(Message));
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 using ::testing::ExitedWithCode;
 
 [[noreturn]] void
-exitThroughMain(llvm::function_ref<Expected<int>(const Start &)> Body) {
+exitThroughMain(llvm::function_ref<Expected<int>(const MainArguments &)> Body) {
   std::string Name = "tool";
   char *Values[] = {Name.data()};
   std::exit(runMain(Name, 1, Values, Body));
@@ -19,17 +19,18 @@ exitThroughMain(llvm::function_ref<Expected<int>(const Start &)> Body) {
 
 TEST(Main, ASignalCancelsAndTheWorkCleansUp) {
   for (int Signal : {SIGINT, SIGTERM})
-    EXPECT_EXIT(exitThroughMain([&](const Start &From) -> Expected<int> {
-                  raise(Signal);
-                  if (From.Until.cancelled())
-                    llvm::errs() << "cleaned up";
-                  return fail("cancelled");
-                }),
-                ExitedWithCode(128 + Signal), "^cleaned up$");
+    EXPECT_EXIT(
+        exitThroughMain([&](const MainArguments &Main) -> Expected<int> {
+          raise(Signal);
+          if (Main.Until.cancelled())
+            llvm::errs() << "cleaned up";
+          return fail("cancelled");
+        }),
+        ExitedWithCode(128 + Signal), "^cleaned up$");
 }
 
 TEST(Main, AReaderThatLeavesEndsItQuietly) {
-  auto WriteToClosedPipe = [](const Start &) -> Expected<int> {
+  auto WriteToClosedPipe = [](const MainArguments &) -> Expected<int> {
     int Ends[2];
     if (pipe(Ends) || close(Ends[0]) || dup2(Ends[1], STDOUT_FILENO) < 0)
       return fail("no pipe");
@@ -41,21 +42,21 @@ TEST(Main, AReaderThatLeavesEndsItQuietly) {
 }
 
 TEST(Main, ErrorsExitWithTwoEvenUnderExitZero) {
-  Folder In;
-  const ProcessResult Usage = In.shell("clang-repair --exit-zero --fox");
+  Folder Project;
+  const ProcessResult Usage = Project.shell("clang-repair --exit-zero --fox");
   EXPECT_EQ(Usage.Code, 2);
   EXPECT_EQ(Usage.Err, "clang-repair: error: unknown option '--fox'; did you "
                        "mean '--fix'?\n");
-  const ProcessResult Full = In.shell("clang-repair --help >/dev/full");
+  const ProcessResult Full = Project.shell("clang-repair --help >/dev/full");
   EXPECT_EQ(Full.Code, 2);
   EXPECT_THAT(Full.Err, ::testing::HasSubstr("cannot write to stdout"));
 }
 
-std::string logOfTwoRounds(StatusLine::Style Look) {
+std::string logOfTwoRounds(StatusLine::StatusStyle Style) {
   std::string Log;
   llvm::raw_string_ostream Out(Log);
-  Look.Program = "tool";
-  StatusLine Line(Out, std::move(Look));
+  Style.Program = "tool";
+  StatusLine Line(Out, std::move(Style));
   for (int Round = 0; Round < 2; ++Round) {
     Line.phase("screening", 10);
     Line.advance(10);

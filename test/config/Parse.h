@@ -6,19 +6,20 @@
 
 namespace repair::test {
 
-inline Options parse(const Folder &In, const std::vector<std::string> &Words,
+inline Options parse(const Folder &Project,
+                     const std::vector<std::string> &Words,
                      StringRef From = "") {
-  return must(parseCommandLine(Words, In.path(From), {})).Opts;
+  return must(parseCommandLine(Words, Project.path(From), {})).Opts;
 }
 
-inline std::string answer(const Folder &In,
+inline std::string answer(const Folder &Project,
                           const std::vector<std::string> &Words) {
-  return must(parseCommandLine(Words, In.path(), {})).Answer.value();
+  return must(parseCommandLine(Words, Project.path(), {})).Answer.value();
 }
 
-inline std::string refusal(const Folder &In,
+inline std::string refusal(const Folder &Project,
                            const std::vector<std::string> &Words) {
-  return errorOf(parseCommandLine(Words, In.path(), {}));
+  return errorOf(parseCommandLine(Words, Project.path(), {}));
 }
 
 } // namespace repair::test

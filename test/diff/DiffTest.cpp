@@ -23,9 +23,9 @@ size_t commonLines(ArrayRef<StringRef> Old, ArrayRef<StringRef> New) {
   std::vector<size_t> Row(New.size() + 1);
   for (StringRef Line : Old) {
     const std::vector<size_t> Above = Row;
-    for (size_t At = 0; At < New.size(); ++At)
-      Row[At + 1] =
-          Line == New[At] ? Above[At] + 1 : std::max(Row[At], Above[At + 1]);
+    for (size_t Pos = 0; Pos < New.size(); ++Pos)
+      Row[Pos + 1] = Line == New[Pos] ? Above[Pos] + 1
+                                      : std::max(Row[Pos], Above[Pos + 1]);
   }
   return Row.back();
 }
@@ -41,17 +41,17 @@ TEST(Diff, IsShortestAndLeadsToTheNewText) {
     const std::string Old = randomLines(Random), New = randomLines(Random);
     const std::vector<StringRef> From = linesWithEnds(Old),
                                  To = linesWithEnds(New);
-    std::vector<StringRef> Made = From;
+    std::vector<StringRef> Result = From;
     size_t Removed = 0;
     for (const LineChange &Change : diffLines(Old, New)) {
-      const auto At = Made.begin() + Change.NewStart - 1;
+      const auto Pos = Result.begin() + Change.NewStart - 1;
       const auto Added =
           ArrayRef(To).slice(Change.NewStart - 1, Change.NewCount);
-      Made.insert(Made.erase(At, At + Change.OldCount), Added.begin(),
-                  Added.end());
+      Result.insert(Result.erase(Pos, Pos + Change.OldCount), Added.begin(),
+                    Added.end());
       Removed += Change.OldCount;
     }
-    ASSERT_EQ(Made, To) << Old << "\n=>\n" << New;
+    ASSERT_EQ(Result, To) << Old << "\n=>\n" << New;
     ASSERT_EQ(From.size() - Removed, commonLines(From, To));
   }
 }
@@ -91,10 +91,10 @@ TEST(DiffParser, ReadsAllThatGitWrites) {
     git mv 'old name' renamed; git rm -q gone; sed -i s/3/x/ edited
     printf '\0b' > image; echo hello > made
     git add .; git commit -qm two; git format-patch -1 --stdout)");
-  std::map<std::string, FileDiff::Action> Actions;
+  std::map<std::string, FileDiff::ChangeKind> Actions;
   for (const FileDiff &File : must(parseUnifiedDiff(Mail)))
-    Actions[File.OldPath + " " + File.NewPath] = File.Does;
-  EXPECT_EQ(Actions, (std::map<std::string, FileDiff::Action>{
+    Actions[File.OldPath + " " + File.NewPath] = File.Kind;
+  EXPECT_EQ(Actions, (std::map<std::string, FileDiff::ChangeKind>{
                          {"a/edited b/edited", FileDiff::Edits},
                          {"a/gone /dev/null", FileDiff::Deletes},
                          {"a/image b/image", FileDiff::EditsBinary},
@@ -103,16 +103,16 @@ TEST(DiffParser, ReadsAllThatGitWrites) {
 }
 
 TEST(DiffParser, NamesTheLineAtFault) {
-  auto Complaint = [](const std::string &Hunks) {
+  auto ErrorText = [](const std::string &Hunks) {
     return errorOf(parseUnifiedDiff("--- a/f\n+++ b/f\n" + Hunks));
   };
-  EXPECT_THAT(Complaint("@@ -1,2 +1,2 @@\n-a\n+b\n"),
+  EXPECT_THAT(ErrorText("@@ -1,2 +1,2 @@\n-a\n+b\n"),
               HasSubstr("line 3: the hunk does not have the lines"));
-  EXPECT_THAT(Complaint("@@ -1 +1 @@\n-a\n+b\n+c\n"),
+  EXPECT_THAT(ErrorText("@@ -1 +1 @@\n-a\n+b\n+c\n"),
               HasSubstr("line 3: the hunk has more lines"));
-  EXPECT_THAT(Complaint("@@ -x +1 @@\n"), HasSubstr("line 3: expected '@@ -"));
-  EXPECT_THAT(Complaint("text\n"), HasSubstr("line 3: expected a hunk"));
-  EXPECT_THAT(Complaint("@@ -1 +1 @@\n-a\n+b\n c\n@@ -5 +5 @@\n-a\n+b\n"),
+  EXPECT_THAT(ErrorText("@@ -x +1 @@\n"), HasSubstr("line 3: expected '@@ -"));
+  EXPECT_THAT(ErrorText("text\n"), HasSubstr("line 3: expected a hunk"));
+  EXPECT_THAT(ErrorText("@@ -1 +1 @@\n-a\n+b\n c\n@@ -5 +5 @@\n-a\n+b\n"),
               HasSubstr("line 7: a hunk must follow"));
 }
 

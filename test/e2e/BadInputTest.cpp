@@ -16,7 +16,7 @@ TEST(BadInput, NamesTheCauseAndTheNextStep) {
       {": >$DB", "", "is empty", "configure the project again"},
       {"echo [] >$DB", "", "lists no compile commands", "make clean"},
       {"truncate -s 100 $DB", "", "cut off", "configure the project again"},
-      {"printf '[%.0s' {1..99} >$DB", "", "deeper than 32", "configure"},
+      {"printf '[%.0s' {1..999} >$DB", "", "more than 100 deep", "configure"},
       {"truncate -s 300M $DB", "", "compile_commands.json", "the limit is"},
       {"cp -a . ../moved; cd ../moved", "", "moved or copied",
        "configure it again"},

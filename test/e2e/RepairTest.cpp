@@ -21,7 +21,7 @@ TEST(Repair, TheExampleInEveryOutput) {
               HasSubstr("src/shipping.cpp:35:13: warning: '>' should be '>=' "
                         "[repair-relational-operator]"));
   EXPECT_THAT(Project.Last.Out,
-              HasSubstr("mends Shipping.FreeAtThreshold; the other 7 tests"));
+              HasSubstr("fixes Shipping.FreeAtThreshold; the other 7 tests"));
 
   for (StringRef Apply :
        {"git apply ../fix.diff", "clang-repair apply ../report.json",
@@ -192,10 +192,10 @@ TEST(Validate, JudgesEachPatch) {
                "broken.diff",
                Command, Validator));
     EXPECT_THAT(Out, testing::StartsWith("right.diff: passes\n"
-                                         "  mends c0\n"
-                                         "  mends c1\n"
+                                         "  fixes c0\n"
+                                         "  fixes c1\n"
                                          "half.diff: partial\n"
-                                         "  mends c0\n"
+                                         "  fixes c0\n"
                                          "  still fails c1\n"
                                          "harmful.diff: fails\n"
                                          "  breaks c2\n"

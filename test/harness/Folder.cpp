@@ -9,10 +9,10 @@
 namespace repair::test {
 
 Folder::Folder() {
-  llvm::SmallString<128> Made;
+  llvm::SmallString<128> Path;
   must(llvm::errorCodeToError(
-      llvm::sys::fs::createUniqueDirectory("clang-repair-test", Made)));
-  Top = canonicalPath("/", Made);
+      llvm::sys::fs::createUniqueDirectory("clang-repair-test", Path)));
+  Top = canonicalPath("/", Path);
   std::filesystem::create_directory(path());
 }
 
@@ -66,11 +66,11 @@ ProcessResult Folder::shell(StringRef Script) const {
 }
 
 std::string Folder::check(StringRef Script) const {
-  ProcessResult Ran = shell(Script);
-  if (!Ran.succeeded())
-    must(fail("'{0}' failed with {1}:\n{2}{3}", Script, Ran.Code, Ran.Out,
-              Ran.Err));
-  return Ran.Out;
+  ProcessResult Proc = shell(Script);
+  if (!Proc.succeeded())
+    must(fail("'{0}' failed with {1}:\n{2}{3}", Script, Proc.Code, Proc.Out,
+              Proc.Err));
+  return Proc.Out;
 }
 
 } // namespace repair::test

@@ -32,8 +32,8 @@ TEST(Install, TheManPageHasEveryCommandAndOption) {
       Folder().shell("LC_ALL=C MANWIDTH=200 man --warnings -l '" +
                      builtPath("share/clang-repair.1") + "'");
   EXPECT_EQ(Shown.Err, "");
-  for (const CommandInfo &Each : repairProgram().Commands)
-    EXPECT_THAT(Shown.Out, HasSubstr("clang-repair " + Each.Name.str()));
+  for (const CommandInfo &Subcommand : repairProgram().Commands)
+    EXPECT_THAT(Shown.Out, HasSubstr("clang-repair " + Subcommand.Name.str()));
   Options Opts;
   for (const Option &Row : optionTable(Opts))
     EXPECT_THAT(Shown.Out, HasSubstr("--" + Row.Name.str()));

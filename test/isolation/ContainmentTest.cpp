@@ -1,4 +1,4 @@
-// Nothing outside a view changes, and no service outside it is reached.
+// Nothing outside a sandbox changes, and no service outside it is reached.
 #include "Machines.h"
 #include <fcntl.h>
 #include <mqueue.h>
@@ -95,15 +95,15 @@ TEST_P(Containment, ProcessesAndIpcObjectsAreOutOfReach) {
     const std::string Name = format("/isolation-test-{0}", Key);
     const std::string Makes = format(
         "./probe shmwrite={0} semaphore={0} queue={0} segment={1}", Name, Key);
-    const uint64_t Untouched = Box->fingerprint();
+    const uint64_t Untouched = FS->fingerprint();
     EXPECT_EQ(run(format("./probe segment={0}", Key + 1)), "ok");
-    EXPECT_NE(Box->fingerprint(), Untouched);
+    EXPECT_NE(FS->fingerprint(), Untouched);
     EXPECT_EQ(run(Makes), "ok ok ok ok");
     EXPECT_EQ(run(Makes + format(" attach={0} shmread={1}", Key, Name)),
               "ok EEXIST EEXIST EEXIST ok new:ok");
     EXPECT_FALSE(stampOf("/dev/shm" + Name));
     EXPECT_EQ(mq_open(Name.c_str(), O_RDONLY), -1);
-    must(Box->reset());
+    must(FS->reset());
     EXPECT_EQ(run(Makes), "ok ok ok ok");
     EXPECT_EQ(shmctl(Segment, IPC_RMID, nullptr), 0);
   });

@@ -1,4 +1,4 @@
-// What works outside a view works inside it.
+// What works outside a sandbox works inside it.
 #include "Machines.h"
 
 namespace repair::test {
@@ -49,7 +49,7 @@ TEST_P(Faithfulness, ATemporaryFolderBesideTheProjectCanBeWritten) {
     EXPECT_EQ(run("./probe append=$O/f read=$O/f read=../outside/{f,g} "
                   "unlink=$O/g read=$O/g"),
               "ok oldnew:ok oldnew:ok old:ok ok ENOENT");
-    must(Box->reset());
+    must(FS->reset());
     EXPECT_EQ(run("cat ../outside/{f,g}"), "oldold");
   });
 }
@@ -70,7 +70,7 @@ TEST_P(Faithfulness, FoldersCanBeRenamed) {
     EXPECT_EQ(run("./probe write=$M/f rename=$M/f,g read=g rename=other,$M/o "
                   "read=$M/o/z/link"),
               "ok ok new:ok ok deep:ok");
-    must(Box->reset());
+    must(FS->reset());
     EXPECT_EQ(run("cat a/link one/f; ls other"), "deep1");
   });
 }
@@ -91,11 +91,11 @@ TEST_P(Faithfulness, SanitizedProgramsRunAndAreWatched) {
                           "mkdir=$T/d chmod=$M/f "
                           "size=$M/f stream=$M/s getenv=API_KEY";
       EXPECT_EQ(run(Calls), "ok ok ok 3:ok ok ENOENT");
-      must(Box->reset());
+      must(FS->reset());
       EXPECT_THAT(refusalsOf(Calls), ElementsAre(HasSubstr("API_KEY")));
       Command Direct = script("");
       Direct.Args = {Here.path("tree/probe"), "exec=/bin/true"};
-      EXPECT_TRUE(must(Box->run(Direct, {})).succeeded());
+      EXPECT_TRUE(must(FS->run(Direct, {})).succeeded());
     }
   });
 }
@@ -109,10 +109,10 @@ TEST_P(Faithfulness, AFixturesProcessLastsAsLongAsItsObject) {
                "yes >&2 & exit 3");
     SetUp.Lingers = true;
     SetUp.Limit.OutputBytes = 0;
-    auto Fixture = must(Box->start(SetUp));
-    const ProcessResult Ran = Fixture->wait({});
-    EXPECT_EQ(Ran.Out, "ok ok ok ok");
-    EXPECT_EQ(Ran.Code, 3);
+    auto Fixture = must(FS->start(SetUp));
+    const ProcessResult Proc = Fixture->wait({});
+    EXPECT_EQ(Proc.Out, "ok ok ok ok");
+    EXPECT_EQ(Proc.Code, 3);
     const char *Connects = "./probe connect=$M/s connect=tcp:$(cat port)";
     EXPECT_EQ(run(Connects), "ok ok");
     EXPECT_THAT(refusalsOf(Connects), IsEmpty());
@@ -143,7 +143,7 @@ set_tests_properties(hangs PROPERTIES TIMEOUT 0.1))");
                 testing::AllOf(HasSubstr("1 tests failed out of 3"),
                                HasSubstr("hangs (Timeout)")));
     EXPECT_THAT(run("meson test -C build >/dev/null; echo $?"), "0\n");
-    must(Box->reset());
+    must(FS->reset());
     EXPECT_THAT(refusalsOf("ctest -R use; meson test -C build"), IsEmpty());
   });
 }

@@ -85,8 +85,8 @@ void OnMachine::onMachine(llvm::function_ref<void()> Body) {
         !Here.shell("unshare -Urmpfn --mount-proc true").succeeded())
       _exit(Skipped);
     EXPECT_NO_THROW(Body());
-    Box.reset();
-    Views.reset();
+    FS.reset();
+    Sandboxes.reset();
     fflush(stdout);
     _exit(HasFailure());
   }
@@ -102,13 +102,13 @@ void OnMachine::compileProbe(StringRef Compiler) const {
 }
 
 void OnMachine::open() {
-  Box.reset();
-  Views.reset();
+  FS.reset();
+  Sandboxes.reset();
   Here.check("rm -rf run/*");
-  Views = must(GetParam().Overlay ? isolateByOverlay(Settings)
-                                  : isolateByCopy(Settings));
-  EXPECT_EQ(Views->unprotected(), "");
-  Box = must(Views->open({}));
+  Sandboxes = must(GetParam().Overlay ? isolateByOverlay(Settings)
+                                      : isolateByCopy(Settings));
+  EXPECT_EQ(Sandboxes->unprotected(), "");
+  FS = must(Sandboxes->open({}));
 }
 
 Command OnMachine::script(StringRef Text) const {
@@ -123,16 +123,16 @@ Command OnMachine::script(StringRef Text) const {
 }
 
 std::string OnMachine::run(StringRef Text) const {
-  const ProcessResult Ran = must(Box->run(script(Text), {}));
-  return Ran.Out + Ran.Err;
+  const ProcessResult Proc = must(FS->run(script(Text), {}));
+  return Proc.Out + Proc.Err;
 }
 
 std::vector<std::string> OnMachine::refusalsOf(StringRef Text) const {
   Command Noted = script(Text);
   Noted.NoteRefusals = true;
   std::vector<std::string> Lines;
-  for (const Refusal &Refused : must(Box->run(Noted, {})).Refusals)
-    Lines.push_back(Refused.What + ": " + Refused.Remedy);
+  for (const Refusal &Refused : must(FS->run(Noted, {})).Refusals)
+    Lines.push_back(Refused.Description + ": " + Refused.Remedy);
   return Lines;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/Folder.h"
-#include "sandbox/View.h"
+#include "sandbox/SandboxFS.h"
 #include "support/Descriptor.h"
 #include "gmock/gmock.h"
 
@@ -43,12 +43,12 @@ protected:
   std::vector<std::string> refusalsOf(StringRef Text) const;
 
   Folder Here;
-  ViewSettings Settings;
-  std::unique_ptr<Isolator> Views;
-  std::unique_ptr<View> Box;
+  SandboxSettings Settings;
+  std::unique_ptr<Isolator> Sandboxes;
+  std::unique_ptr<SandboxFS> FS;
 };
 
-/// A socket of the test's own, outside the view.
+/// A socket of the test's own, outside the sandbox.
 struct Service {
   /// Takes an address as the probe does. Port 0 picks a free one.
   Service(StringRef Wanted, int Type);

@@ -124,19 +124,19 @@ TEST(Lint, ListsChecksAndRefusesUnknownOnes) {
                     "--checks='-*,repair-lost-*,misc-include-*'"),
       "Enabled checks:\n    misc-include-cleaner\n    repair-lost-update\n");
   Project.write("a.c", Mean);
-  const ProcessResult Ran =
+  const ProcessResult Proc =
       Project.shell("clang-repair lint a.c --checks=repair-lost-updates --");
-  EXPECT_EQ(Ran.Code, 2);
-  EXPECT_THAT(Ran.Err, HasSubstr("did you mean 'repair-lost-update'"));
+  EXPECT_EQ(Proc.Code, 2);
+  EXPECT_THAT(Proc.Err, HasSubstr("did you mean 'repair-lost-update'"));
 }
 
 TEST(Lint, AFileThatDoesNotParseIsNoCleanFile) {
   const Folder Project;
   Project.write("a.c", "#include \"missing.h\"\n");
-  const ProcessResult Ran = Project.shell("clang-repair lint a.c --");
-  EXPECT_EQ(Ran.Code, 2);
-  EXPECT_THAT(Ran.Err, HasSubstr("missing.h"));
-  EXPECT_THAT(Ran.Out, Not(HasSubstr("no findings")));
+  const ProcessResult Proc = Project.shell("clang-repair lint a.c --");
+  EXPECT_EQ(Proc.Code, 2);
+  EXPECT_THAT(Proc.Err, HasSubstr("missing.h"));
+  EXPECT_THAT(Proc.Out, Not(HasSubstr("no findings")));
 }
 
 } // namespace

@@ -42,7 +42,7 @@ void TracedProject::trace() {
   Sources = std::make_unique<SourceFiles>(Space->project().Root);
   Tests = must(Suite::discover(*Space, Opts, {}, Quiet));
   Before = must(Tests->measure({}, Quiet));
-  Scope Roles(Space->project(), Tests.get(), *Sources, Opts);
+  FileRoles Roles(Space->project(), Tests.get(), *Sources, Opts);
   auto Syntax = Parser::create(Space->project(), *Sources,
                                [&] { return Space->fileSystem(); });
   Seen = must(Evidence::collect(

@@ -65,8 +65,8 @@ protected:
   }
   /// `URI` in the parameters stands for the file's.
   void send(StringRef Method, std::string Params, std::optional<int> Id = {}) {
-    if (const size_t At = Params.find("URI"); At != std::string::npos)
-      Params.replace(At, 3, "\"file://" + Project.path("a%20b.c") + "\"");
+    if (const size_t Pos = Params.find("URI"); Pos != std::string::npos)
+      Params.replace(Pos, 3, "\"file://" + Project.path("a%20b.c") + "\"");
     json::Object Message{{"method", Method},
                          {"params", must(json::parse(Params))}};
     if (Id)
@@ -123,7 +123,7 @@ TEST_F(LanguageServer, OffersARepairUntilTheBufferChanges) {
   EXPECT_THAT(
       actions(),
       AllOf(
-          HasSubstr("mends edge"), HasSubstr(R"("version":1)"),
+          HasSubstr("fixes edge"), HasSubstr(R"("version":1)"),
           HasSubstr(
               R"({"newText":">=","range":{"end":{"character":21,"line":0},"start":{"character":20,"line":0}}})")));
 
@@ -168,7 +168,7 @@ TEST_F(LanguageServer, PicksUpATerminalsReportUnlessItIsStale) {
   const Offer Found = offer();
   const std::string Json = must(reportJson(Found.Summary, *Found.Sources));
   must(saveLatestReport(Opts, Project.path(), Json));
-  EXPECT_THAT(await("publishDiagnostics"), HasSubstr("mends edge"));
+  EXPECT_THAT(await("publishDiagnostics"), HasSubstr("fixes edge"));
 
   Project.write("a b.c", "// Moved down.\n" + Faulty.str());
   must(saveLatestReport(Opts, Project.path(), Json));

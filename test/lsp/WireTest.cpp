@@ -1,7 +1,7 @@
 #include "lsp/Wire.h"
 
 #include "harness/Results.h"
-#include "lsp/Text.h"
+#include "lsp/EditorText.h"
 #include <gmock/gmock.h>
 #include <random>
 
@@ -52,16 +52,16 @@ TEST(Text, PositionsCountUtf16Units) {
   std::mt19937 Random(1);
   for (int Round = 0; Round < 100; ++Round) {
     std::string Bytes = Round % 2 ? "\xEF\xBB\xBF" : "";
-    Position Want;
+    EditorPosition Want;
     for (int Count = 0; Count < 20; ++Count) {
       const auto [Piece, Units] = Pieces[Random() % std::size(Pieces)];
       Bytes += Piece;
-      Want = Units ? Position{Want.Line, Want.Character + Units}
-                   : Position{Want.Line + 1, 0};
+      Want = Units ? EditorPosition{Want.Line, Want.Character + Units}
+                   : EditorPosition{Want.Line + 1, 0};
       EXPECT_EQ(positionOf(Bytes + "tail", Bytes.size()), Want) << Bytes;
     }
   }
-  EXPECT_EQ(positionOf("a\rb\nc", 5), (Position{2, 1}));
+  EXPECT_EQ(positionOf("a\rb\nc", 5), (EditorPosition{2, 1}));
 }
 
 TEST(Text, ABufferMatchesItsFile) {

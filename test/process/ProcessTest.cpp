@@ -28,9 +28,9 @@ struct Tether {
     Ours = Descriptor(Ends[0]);
     Theirs = Descriptor(Ends[1]);
   }
-  std::unique_ptr<Process> start(Command What) {
-    What.Descriptors[3] = Theirs.get();
-    auto Started = must(startProcess(What));
+  std::unique_ptr<Process> start(Command Cmd) {
+    Cmd.Descriptors[3] = Theirs.get();
+    auto Started = must(startProcess(Cmd));
     Theirs = {};
     return Started;
   }
@@ -45,15 +45,15 @@ constexpr StringRef WithDaemon =
     "(setsid bash -c 'echo >&3; exec sleep 500' &); sleep 500";
 
 TEST(Process, GivesInputDirectoryAndEnvironmentAndTakesOutput) {
-  Command What = script("cat; pwd; echo $ONLY$HOME >/dev/stderr; exit 7");
-  What.Input = "in\n";
-  What.Directory = "/usr";
-  What.Env = {{"ONLY", "this"}};
-  const ProcessResult Ran = must(runProcess(What));
-  EXPECT_EQ(Ran.End, Ending::Exited);
-  EXPECT_EQ(Ran.Code, 7);
-  EXPECT_EQ(Ran.Out, "in\n/usr\n");
-  EXPECT_EQ(Ran.Err, "this\n");
+  Command Cmd = script("cat; pwd; echo $ONLY$HOME >/dev/stderr; exit 7");
+  Cmd.Input = "in\n";
+  Cmd.Directory = "/usr";
+  Cmd.Env = {{"ONLY", "this"}};
+  const ProcessResult Proc = must(runProcess(Cmd));
+  EXPECT_EQ(Proc.End, Ending::Exited);
+  EXPECT_EQ(Proc.Code, 7);
+  EXPECT_EQ(Proc.Out, "in\n/usr\n");
+  EXPECT_EQ(Proc.Err, "this\n");
 }
 
 TEST(Process, SaysWhyItCannotStart) {
@@ -73,9 +73,9 @@ TEST(Process, RunsAScriptThatNamesNoInterpreter) {
 TEST(Process, TellsEachEndingApart) {
   const Folder Here;
   auto EndOf = [&](StringRef Text, Limits Limit) {
-    Command What = script(Text, Limit);
-    What.Directory = Here.path();
-    return must(runProcess(What)).End;
+    Command Cmd = script(Text, Limit);
+    Cmd.Directory = Here.path();
+    return must(runProcess(Cmd)).End;
   };
   EXPECT_EQ(EndOf("kill -SEGV $$", {}), Ending::Signalled);
   EXPECT_EQ(EndOf("sleep 500", {.Wall = Seconds(0.05)}), Ending::TimedOut);
@@ -88,14 +88,14 @@ TEST(Process, TellsEachEndingApart) {
 
 TEST(Process, KeepsOutputUpToTheLimit) {
   EXPECT_EQ(must(runProcess(script("yes", {.OutputBytes = 5}))).Out, "y\ny\ny");
-  const ProcessResult Ran = must(runProcess(
+  const ProcessResult Proc = must(runProcess(
       script("head -c 3000000 /dev/zero", {.OutputBytes = 3000000})));
-  EXPECT_TRUE(Ran.succeeded());
-  EXPECT_EQ(Ran.Out.size(), 3000000U);
+  EXPECT_TRUE(Proc.succeeded());
+  EXPECT_EQ(Proc.Out.size(), 3000000U);
 }
 
 TEST(Process, InheritsNoOtherDescriptor) {
-  const Descriptor Open(dup2(2, 77));
+  const Descriptor Handle(dup2(2, 77));
   EXPECT_EQ(must(runProcess(script("test -e /proc/self/fd/77"))).Code, 1);
 }
 

@@ -30,15 +30,16 @@ Command Projects::script(StringRef Text) const {
 }
 
 std::string Projects::run(Sandbox &Box, StringRef Text) const {
-  const ProcessResult Ran = must(Box.run(script(Text), {}));
-  return Ran.Out + Ran.Err;
+  const ProcessResult Proc = must(Box.run(script(Text), {}));
+  return Proc.Out + Proc.Err;
 }
 
 size_t Projects::programNamed(StringRef Name) const {
   const std::vector<Program> &All = Space->project().Programs;
   return llvm::find_if(All,
-                       [&](const Program &Each) {
-                         return StringRef(Each.Path).rsplit('/').second == Name;
+                       [&](const Program &Program) {
+                         return StringRef(Program.Path).rsplit('/').second ==
+                                Name;
                        }) -
          All.begin();
 }

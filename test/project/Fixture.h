@@ -42,8 +42,8 @@ protected:
   Command script(StringRef Text) const;
   /// All that the command prints.
   std::string run(Sandbox &Box, StringRef Text) const;
-  std::string run(std::shared_ptr<const Build> Of, StringRef Text) const {
-    return run(*must(Space->sandbox(std::move(Of))), Text);
+  std::string run(std::shared_ptr<const Build> Built, StringRef Text) const {
+    return run(*must(Space->sandbox(std::move(Built))), Text);
   }
   std::string run(StringRef Text) const { return run(Space->baseline(), Text); }
   size_t unitOf(StringRef File) const {
@@ -67,8 +67,8 @@ protected:
 #define UNDER_BOTH_ISOLATIONS(Suite)                                           \
   INSTANTIATE_TEST_SUITE_P(                                                    \
       , Suite, testing::Values(Isolation::Overlay, Isolation::Copy),           \
-      [](const auto &Each) {                                                   \
-        return Each.param == Isolation::Copy ? "Copy" : "Overlay";             \
+      [](const auto &Item) {                                                   \
+        return Item.param == Isolation::Copy ? "Copy" : "Overlay";             \
       })
 
 } // namespace repair::test

@@ -1,6 +1,6 @@
 // Rebuilds on precompiled headers give what plain ones do.
 #include "Fixture.h"
-#include "project/database/Listing.h"
+#include "project/database/Preprocessed.h"
 #include <random>
 
 namespace repair::test {

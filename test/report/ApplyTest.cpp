@@ -26,13 +26,13 @@ TEST(Apply, WritesNothingIfOneFileIsRefused) {
   must(Sources.get("changed.c"));
   Project.write("root/changed.c", "y\n");
   const auto Before = Project.snapshot();
-  for (const auto &[File, Complaint] :
+  for (const auto &[File, ErrorText] :
        {std::pair("changed.c", "has changed since the fix was tested"),
         {"escape.c", "outside the project"},
         {"alias.c", "under two names"}})
     EXPECT_THAT(errorOf(applyToSources({{"a.c", 0, 1, "z"}, {File, 0, 1, "z"}},
                                        Sources)),
-                HasSubstr(Complaint));
+                HasSubstr(ErrorText));
   EXPECT_EQ(Project.snapshot(), Before);
 }
 
@@ -46,10 +46,11 @@ TEST(ApplyCommand, PutsFilesBackWhenAWriteFails) {
   Run.show();
   // With a second name the file is written in place, after the first is done.
   for (StringRef SetUp : {"true", "ln z.c twin.c"}) {
-    const ProcessResult Ran = Run.Project.shell(
-        SetUp.str() + "; prlimit --fsize=8192 clang-repair apply report.json 2>&1");
-    EXPECT_EQ(Ran.Code, 2);
-    EXPECT_THAT(Ran.Out, HasSubstr("z.c': File too large"));
+    const ProcessResult Proc = Run.Project.shell(
+        SetUp.str() +
+        "; prlimit --fsize=8192 clang-repair apply report.json 2>&1");
+    EXPECT_EQ(Proc.Code, 2);
+    EXPECT_THAT(Proc.Out, HasSubstr("z.c': File too large"));
     EXPECT_EQ(Run.Project.read(ShippingFile), ShippingText);
     EXPECT_EQ(Run.Project.read("z.c"), Large);
     EXPECT_EQ(Run.Project.check("find . -name '.clang-repair-*'"), "");

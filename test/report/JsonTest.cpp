@@ -71,8 +71,8 @@ TEST(Json, SaysWhatIsWrongWithABadReport) {
       {WithEdits(R"({"file": "x", "offset": 4294967295})"), "is too large"},
       {WithEdits(R"({"file": "x", "length": 2}, {"file": "x", "offset": 1})"),
        "overlap"}};
-  for (const auto &[Text, Complaint] : Cases)
-    EXPECT_THAT(errorOf(parseReport(Text, "r.json")), HasSubstr(Complaint));
+  for (const auto &[Text, ErrorText] : Cases)
+    EXPECT_THAT(errorOf(parseReport(Text, "r.json")), HasSubstr(ErrorText));
 }
 
 } // namespace

@@ -26,14 +26,14 @@ TEST(Fix, AppliesOnlyWhatIsSureAndElsePrintsACommandThatDoes) {
   writeShard(Run, 0.01);
   Run.Project.write(".clang-repair", "MinConfidence: low\n");
   for (StringRef Flags : {"", "--report='../my report.json'", "--report=-"}) {
-    const ProcessResult Ran = Run.Project.shell(
+    const ProcessResult Proc = Run.Project.shell(
         "clang-repair merge shard.json --fix 2>&1 " + Flags.str());
-    EXPECT_EQ(Ran.Code, 1);
+    EXPECT_EQ(Proc.Code, 1);
     EXPECT_FALSE(isMended(Run));
-    EXPECT_THAT(Ran.Out, AllOf(HasSubstr("it has low confidence, not high"),
-                               Not(HasSubstr("should"))));
+    EXPECT_THAT(Proc.Out, AllOf(HasSubstr("it has low confidence, not high"),
+                                Not(HasSubstr("should"))));
     Run.Project.check(
-        StringRef(Ran.Out).split("to apply the best fix: ").second);
+        StringRef(Proc.Out).split("to apply the best fix: ").second);
     EXPECT_TRUE(isMended(Run));
     Run.Project.check("clang-repair apply --undo");
   }
@@ -51,16 +51,16 @@ TEST(Fix, LeavesUncommittedWorkAloneUnlessTold) {
   Run.Project.check("sed -i 's/>/>=/' src/*; git init -q; git add src; "
                     "git -c user.name=a -c user.email=a@b commit -qm a");
   Run.Project.write(ShippingFile, ShippingText);
-  const ProcessResult Ran =
+  const ProcessResult Proc =
       Run.Project.shell("clang-repair merge shard.json --fix");
-  EXPECT_EQ(Ran.Code, 1);
-  EXPECT_THAT(Ran.Out, HasSubstr("takes back work that is not committed"));
+  EXPECT_EQ(Proc.Code, 1);
+  EXPECT_THAT(Proc.Out, HasSubstr("takes back work that is not committed"));
   EXPECT_FALSE(isMended(Run));
   Run.Project.check("clang-repair merge shard.json --fix --min-confidence=low "
                     "&& clang-repair apply --undo");
   EXPECT_EQ(Run.Project.read(ShippingFile), ShippingText);
 
-  // A fix that mends new work takes none of it back.
+  // A fix that fixes new work takes none of it back.
   Run.Project.check("sed -i 's/> k/< k/' src/*; "
                     "git -c user.name=a -c user.email=a@b commit -qam b");
   Run.Project.write(ShippingFile, ShippingText);
@@ -135,20 +135,20 @@ TEST(Outcome, AFlakyTestNeverEndsInSuccess) {
   Sample Run;
   Run.Result.Flaky = {"Clock.Ticks"};
   writeShard(Run);
-  ProcessResult Ran = Run.Project.shell("clang-repair merge shard.json --fix");
-  EXPECT_EQ(Ran.Code, 3);
+  ProcessResult Proc = Run.Project.shell("clang-repair merge shard.json --fix");
+  EXPECT_EQ(Proc.Code, 3);
   EXPECT_TRUE(isMended(Run));
-  EXPECT_THAT(Ran.Err, HasSubstr("flaky, and not fixed: Clock.Ticks"));
+  EXPECT_THAT(Proc.Err, HasSubstr("flaky, and not fixed: Clock.Ticks"));
 
   Run.Result = {.Result = Status::Passing, .TotalTests = 2, .Shards = 2};
   writeShard(Run, 1, "1.json");
   Run.Result.Flaky = {"Clock.Ticks"};
   Run.Result.Shard = 2;
   writeShard(Run, 1, "2.json");
-  Ran = Run.Project.shell("clang-repair merge [12].json --report=all.json");
-  EXPECT_EQ(Ran.Code, 3);
-  EXPECT_THAT(Ran.Out, AllOf(HasSubstr("1 of 2 tests is flaky"),
-                             Not(HasSubstr("nothing to repair"))));
+  Proc = Run.Project.shell("clang-repair merge [12].json --report=all.json");
+  EXPECT_EQ(Proc.Code, 3);
+  EXPECT_THAT(Proc.Out, AllOf(HasSubstr("1 of 2 tests is flaky"),
+                              Not(HasSubstr("nothing to repair"))));
   const Report All = must(readReport(Run.Project.path("all.json"))).Summary;
   EXPECT_EQ(All.Result, Status::Unfixed);
   EXPECT_EQ(All.Diagnosed.value().Why, Cause::Flaky);
@@ -158,12 +158,12 @@ TEST(Outcome, ARefusalIsShownBesideFixesOrAsTheError) {
   Sample Run;
   Run.Result.Diagnosed = {Cause::Environment, "net needs --allow-network"};
   writeShard(Run);
-  const ProcessResult Ran = Run.Project.shell(
+  const ProcessResult Proc = Run.Project.shell(
       "clang-repair merge shard.json --fix --html=a.html --sarif=a.sarif");
-  EXPECT_EQ(Ran.Code, 3);
+  EXPECT_EQ(Proc.Code, 3);
   EXPECT_FALSE(isMended(Run));
   for (const std::string &Text :
-       {Ran.Out, Run.Project.read("a.html"), Run.Project.read("a.sarif")})
+       {Proc.Out, Run.Project.read("a.html"), Run.Project.read("a.sarif")})
     EXPECT_THAT(Text, HasSubstr("net needs --allow-network"));
 
   Run.Result.Result = Status::Error;
@@ -225,10 +225,11 @@ TEST(Overwrite, TheUsersFilesAreRefusedByNameAndEarlierOutputsAreNot) {
         {"lint --report=package.json", "package.json"},
         {"validate shard.json --report=CMakeLists.txt", "CMakeLists.txt"},
         {"merge shard.json --report=./shard.json", "shard.json"}}) {
-    const ProcessResult Ran =
+    const ProcessResult Proc =
         Run.Project.shell(format("clang-repair {0}", Arguments));
-    EXPECT_EQ(Ran.Code, 2);
-    EXPECT_THAT(Ran.Err, AllOf(HasSubstr("would overwrite"), HasSubstr(Named)));
+    EXPECT_EQ(Proc.Code, 2);
+    EXPECT_THAT(Proc.Err,
+                AllOf(HasSubstr("would overwrite"), HasSubstr(Named)));
   }
   EXPECT_EQ(Run.Project.snapshot(), Before);
 

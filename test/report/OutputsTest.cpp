@@ -1,6 +1,6 @@
 #include "Sample.h"
-#include "report/Formats.h"
 #include "report/Json.h"
+#include "report/OutputFormats.h"
 #include "report/PatchFile.h"
 #include <random>
 

@@ -117,8 +117,8 @@ TEST(PatchFile, SaysWhyAFileCannotBeUsed) {
        "it creates 'b/new.c'"},
       {"--- a/src/shipping.cpp\n+++ b/src/shipping.cpp\n@@ -2 +2 @@\n-x\n+y\n",
        "does not have the text that the hunk at line 2 expects"}};
-  for (const auto &[Text, Complaint] : Cases)
-    EXPECT_THAT(errorOf(fixesIn(Run, Text)), HasSubstr(Complaint));
+  for (const auto &[Text, ErrorText] : Cases)
+    EXPECT_THAT(errorOf(fixesIn(Run, Text)), HasSubstr(ErrorText));
   EXPECT_THAT(must(fixesIn(Run, "")), testing::IsEmpty());
 }
 

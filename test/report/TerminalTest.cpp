@@ -10,7 +10,7 @@ TEST(Terminal, ShowsFixesAsACompilerWould) {
     2 |   if (total > kFreeFrom) {
       |             ^
       |             >=
-src/shipping.cpp:2:13: note: mends Shipping.FreeAtThreshold; the other 23 tests still pass
+src/shipping.cpp:2:13: note: fixes Shipping.FreeAtThreshold; the other 23 tests still pass
 src/shipping.cpp:2:13: note: high confidence: the 3 other passing edits behave the same
 
 src/shipping.cpp:5:3: warning: with 2 lines added here, the tests pass [repair-guard]
@@ -18,7 +18,7 @@ src/shipping.cpp:5:3: warning: with 2 lines added here, the tests pass [repair-g
       | +   if (total == kFreeFrom)
       | +     return 0;
     5 |     return kFlatRate;
-src/shipping.cpp:5:3: note: mends Shipping.FreeAtThreshold; the other 23 tests still pass
+src/shipping.cpp:5:3: note: fixes Shipping.FreeAtThreshold; the other 23 tests still pass
 src/shipping.cpp:5:3: note: low confidence
 src/shipping.cpp:5:3: note: this is fix 2 of 2, an alternative to the first
 
@@ -40,7 +40,7 @@ src/shipping.cpp:2:3: note: suspicion 0.93: only failing tests go this way
     2 |   if (total > kFreeFrom) {
 src/shipping.cpp:5:3: note: suspicion 0.40
     5 |   return kFlatRate;
-tried 5120 candidates on 36 lines: 752 did not build, 2 ran too long to judge, 48 mended only some tests
+tried 5120 candidates on 36 lines: 752 did not build, 2 ran too long to judge, 48 fixed only some tests
 patterns: variable (5000) and guard (120)
 flaky, so not counted: Clock.Ticks
 skipped: src/a.cpp does not parse

@@ -30,10 +30,10 @@ TEST(Sarif, IsValidAndItsFixGivesTheTestedText) {
   Run.Opts.Sarif = Run.Project.path("out.sarif");
   Run.show();
 
-  const ProcessResult Ran = runViewer(Run, "apply-sarif.mjs", "out.sarif");
-  if (Ran.Code == ToolsMissing)
+  const ProcessResult Proc = runViewer(Run, "apply-sarif.mjs", "out.sarif");
+  if (Proc.Code == ToolsMissing)
     GTEST_SKIP() << "run tools/setup-review-tests.sh";
-  ASSERT_TRUE(Ran.succeeded()) << Ran.Err;
+  ASSERT_TRUE(Proc.succeeded()) << Proc.Err;
   EXPECT_EQ(Run.Project.read(File),
             "\xEF\xBB\xBF/*😀é*/ a >= b;\r\n/*😀*/ last {}");
   EXPECT_THAT(Run.Project.read("out.sarif"),
@@ -69,11 +69,11 @@ TEST(Page, ShowsTheResultInChromiumAndKeepsTextAsText) {
   Run.Opts.Html = Run.Project.path("page.html");
   Run.show();
 
-  const ProcessResult Ran = runViewer(Run, "open-page.mjs", "page.html");
-  if (Ran.Code == ToolsMissing)
+  const ProcessResult Proc = runViewer(Run, "open-page.mjs", "page.html");
+  if (Proc.Code == ToolsMissing)
     GTEST_SKIP() << "run tools/setup-review-tests.sh";
-  ASSERT_TRUE(Ran.succeeded()) << Ran.Err;
-  const llvm::json::Value Parsed = must(llvm::json::parse(Ran.Out));
+  ASSERT_TRUE(Proc.succeeded()) << Proc.Err;
+  const llvm::json::Value Parsed = must(llvm::json::parse(Proc.Out));
   const llvm::json::Object &Seen = *Parsed.getAsObject();
   for (const std::string &Text : std::vector<std::string>{
            "1 of 24 tests fails; found 2 fixes", "Flaky" + Markup,

@@ -31,7 +31,7 @@ test('a repair gives its reason, tests, confidence, tool, command and link', asy
   assert.equal(made.comments.length, 1);
   assert.equal(made.comments[0].body.replace(/<!--.*/, ''), [
     "**clang-repair**: '>' should be '>=' (`repair-literal`)", '',
-    '- mends Suite.Case; the other 23 tests still pass',
+    '- fixes Suite.Case; the other 23 tests still pass',
     '- high confidence: nothing else passes', '',
     '```suggestion', 'TEN', '```', '',
     'To reproduce: `clang-repair --at=a.c:10` &middot; [Details](https://ci.invalid/run/1)', '', '',
@@ -75,7 +75,7 @@ test('no destination gets a secret, wherever an input has it', async (t) => {
   const stale = `--- a/a.c\n+++ b/a.c\n@@ -1 +1 @@\n-gone\n+${secret}\n`;
   for (const [input, shown] of [
     [() => repository.report([{changes: [['a.c', 'thirty', secret]]}]), /withheld/],
-    [() => repository.report([{changes: [['a.c', 'thirty', 'x']], ...said}]), /mends/],
+    [() => repository.report([{changes: [['a.c', 'thirty', 'x']], ...said}]), /fixes/],
     [() => repository.yaml([{changes: [['a.c', 'thirty', 'x']], check: secret, message: secret}]), /clang-tidy/],
     [() => repository.yaml([{changes: [['a.c', 'ten', 'x'], ['a.c', 'twelve', 'y']]}]), /a finding/],
     [() => repository.yaml([{changes: [['a.c', 'thir', '"gh'], ['a.c', 'ty', `${secret.slice(2)}"`]]}]), /withheld/],

@@ -149,9 +149,9 @@ void expectANewHangCanEndTheRun(Measured &Sample) {
   const auto Spins = Sample.patched("state.cpp", "41", "40");
   const auto Outcomes = [&](AtNewHang Then) {
     std::vector<Outcome> Found;
-    for (const TestResult &Ran :
+    for (const TestResult &CaseResult :
          must(Sample.Tests->runEach(Spins, Sample.Before.Passing, 1, {}, Then)))
-      Found.push_back(Ran.Result);
+      Found.push_back(CaseResult.Result);
     return Found;
   };
   for (const char *Registered : {"with-Count", "each-"}) {

@@ -29,8 +29,8 @@ Error Measured::tryMeasure(const Deadline &Until) {
 }
 
 TestId Measured::id(StringRef Name) const {
-  for (const auto &[Id, Each] : llvm::enumerate(Tests->tests()))
-    if (Each.Name == Name)
+  for (const auto &[Id, Test] : llvm::enumerate(Tests->tests()))
+    if (Test.Name == Name)
       return Id;
   throw std::runtime_error("no test is called " + Name.str());
 }
@@ -39,27 +39,28 @@ std::shared_ptr<const Build> Measured::patched(StringRef File, StringRef Old,
                                                StringRef New) const {
   std::string Text = read(File);
   Text.replace(Text.find(Old), Old.size(), New);
-  const BuildResult Made =
+  const BuildResult Result =
       must(Space->build({.Files = {{File.str(), Text}}}, {}));
-  if (!Made.Built)
-    throw std::runtime_error(Made.Diagnostics);
-  return Made.Built;
+  if (!Result.Built)
+    throw std::runtime_error(Result.Diagnostics);
+  return Result.Built;
 }
 
 TestResult Measured::run(const Names &Group,
-                         std::shared_ptr<const Build> On) const {
+                         std::shared_ptr<const Build> Built) const {
   std::vector<TestId> Ids;
   for (const std::string &Name : Group)
     Ids.push_back(id(Name));
-  const auto Box = must(Space->sandbox(On ? std::move(On) : Space->baseline()));
+  const auto Box =
+      must(Space->sandbox(Built ? std::move(Built) : Space->baseline()));
   return must(Tests->run(*Box, Ids, {}));
 }
 
-Names Measured::notPassingOn(std::shared_ptr<const Build> On) const {
+Names Measured::notPassingOn(std::shared_ptr<const Build> Built) const {
   std::vector<TestId> Ids = Before.Failing, Others;
   llvm::append_range(Ids, Before.Passing);
-  const auto Results =
-      must(Tests->runEach(std::move(On), Ids, Opts.Jobs, {}, AtNewHang::GoOn));
+  const auto Results = must(
+      Tests->runEach(std::move(Built), Ids, Opts.Jobs, {}, AtNewHang::GoOn));
   for (const auto [Id, Result] : llvm::zip(Ids, Results))
     if (!Result.passed())
       Others.push_back(Id);

@@ -34,9 +34,9 @@ public:
                                        StringRef New) const;
   /// Runs one group on a build, by default the baseline.
   TestResult run(const Names &Group,
-                 std::shared_ptr<const Build> On = nullptr) const;
+                 std::shared_ptr<const Build> Built = nullptr) const;
   /// The tests that do not pass when the whole suite runs on a build.
-  Names notPassingOn(std::shared_ptr<const Build> On) const;
+  Names notPassingOn(std::shared_ptr<const Build> Built) const;
 
   Options Opts;
   std::unique_ptr<Workspace> Space;

@@ -1,5 +1,5 @@
 #include "testing/frameworks/Xml.h"
-#include "testing/run/Judge.h"
+#include "testing/run/Outcomes.h"
 #include "testing/run/SteadyOutput.h"
 #include <gmock/gmock.h>
 #include <random>
@@ -68,31 +68,33 @@ TEST(CMakeRegex, FollowsCMakesDialect) {
     EXPECT_EQ(CMakeRegex(Pattern).foundIn(Text), Found) << Pattern.str();
 }
 
-Outcome outcomeOfRun(const Rules &Judged, std::string Out, int Code = 0) {
-  return judgeWhole(Judged, {.Code = Code, .Out = std::move(Out)}).Result;
+Outcome outcomeOfRun(const PassCriteria &Criteria, std::string Out,
+                     int Code = 0) {
+  return judgeWhole(Criteria, {.Code = Code, .Out = std::move(Out)}).Result;
 }
 
 TEST(Judge, ComparesOutputButForTrailingSpace) {
-  const Rules Judged{.Stdout = withoutTrailingSpace("1 2 \r\n\r\n3\r\n\r\n")};
-  EXPECT_EQ(outcomeOfRun(Judged, "1 2\n\n3"), Outcome::Passed);
-  EXPECT_EQ(outcomeOfRun(Judged, "1 2\n\n3\n", 7), Outcome::Passed);
+  const PassCriteria Criteria{
+      .Stdout = withoutTrailingSpace("1 2 \r\n\r\n3\r\n\r\n")};
+  EXPECT_EQ(outcomeOfRun(Criteria, "1 2\n\n3"), Outcome::Passed);
+  EXPECT_EQ(outcomeOfRun(Criteria, "1 2\n\n3\n", 7), Outcome::Passed);
   for (const char *Wrong :
        {"1 2\n3", " 1 2\n\n3", "1  2\n\n3", "", "1 2\n\n33"})
-    EXPECT_EQ(outcomeOfRun(Judged, Wrong), Outcome::Failed) << Wrong;
-  EXPECT_EQ(
-      judgeWhole(Judged, {.End = Ending::Signalled, .Out = "1 2\n\n3"}).Result,
-      Outcome::Crashed);
+    EXPECT_EQ(outcomeOfRun(Criteria, Wrong), Outcome::Failed) << Wrong;
+  EXPECT_EQ(judgeWhole(Criteria, {.End = Ending::Signalled, .Out = "1 2\n\n3"})
+                .Result,
+            Outcome::Crashed);
 }
 
 TEST(Judge, ReadsTheTestAnythingProtocol) {
-  const Rules Judged{.Tap = true};
-  EXPECT_EQ(outcomeOfRun(Judged, "1..2\nok 1\nnot ok 2 # TODO\n"),
+  const PassCriteria Criteria{.Tap = true};
+  EXPECT_EQ(outcomeOfRun(Criteria, "1..2\nok 1\nnot ok 2 # TODO\n"),
             Outcome::Passed);
-  EXPECT_EQ(outcomeOfRun(Judged, "1..2\nok 1\n"), Outcome::Failed);
-  EXPECT_EQ(outcomeOfRun(Judged, "not ok 1\n"), Outcome::Failed);
-  EXPECT_EQ(outcomeOfRun(Judged, "ok 1\nBail out!\n"), Outcome::Failed);
-  EXPECT_EQ(outcomeOfRun(Judged, "1..1\nok 1\n", 1), Outcome::Failed);
-  EXPECT_EQ(outcomeOfRun(Judged, "1..1\nok 1 # SKIP\n"), Outcome::NotRun);
+  EXPECT_EQ(outcomeOfRun(Criteria, "1..2\nok 1\n"), Outcome::Failed);
+  EXPECT_EQ(outcomeOfRun(Criteria, "not ok 1\n"), Outcome::Failed);
+  EXPECT_EQ(outcomeOfRun(Criteria, "ok 1\nBail out!\n"), Outcome::Failed);
+  EXPECT_EQ(outcomeOfRun(Criteria, "1..1\nok 1\n", 1), Outcome::Failed);
+  EXPECT_EQ(outcomeOfRun(Criteria, "1..1\nok 1 # SKIP\n"), Outcome::NotRun);
 }
 
 TEST(Judge, HoldsATestOnlyToWordsThatAPassMustPrint) {
@@ -140,23 +142,23 @@ constexpr StringRef Catch3Run = R"(<?xml version="1.0" encoding="UTF-8"?>
 </Catch2TestRun>)";
 
 TEST(Catch3, ReadsItsListAndItsReport) {
-  const Framework &Catch = catchFramework(3);
+  const TestFramework &Catch = catchFramework(3);
   const auto Listed = Catch.readList({.Out = Catch3List.str()}, {}, "");
   ASSERT_TRUE(Listed && Listed->size() == 1);
   EXPECT_EQ(Listed->front().Line, 2U);
   EXPECT_THAT(Catch.filter({{Listed->front().Id, "~b"}}),
               ElementsAre("a\\, b \\[x\\] <z>,\\~b"));
 
-  const ProcessResult Ran{.Out = Catch3Run.str()};
-  const Transcript Said = Catch.read(Ran);
-  ASSERT_EQ(Said.Reports.size(), 2U);
-  EXPECT_EQ(Said.Reports[0].Id, Listed->front().Id);
-  EXPECT_EQ(Said.Reports[0].Result, Outcome::Passed);
-  EXPECT_EQ(Said.Reports[1].Result, Outcome::NotRun);
+  const ProcessResult Proc{.Out = Catch3Run.str()};
+  const FrameworkReport Parsed = Catch.read(Proc);
+  ASSERT_EQ(Parsed.Reports.size(), 2U);
+  EXPECT_EQ(Parsed.Reports[0].Id, Listed->front().Id);
+  EXPECT_EQ(Parsed.Reports[0].Result, Outcome::Passed);
+  EXPECT_EQ(Parsed.Reports[1].Result, Outcome::NotRun);
 }
 
 TEST(Frameworks, AReportThatIsCutOffIsNoPass) {
-  const std::pair<const Framework *, StringRef> Runs[] = {
+  const std::pair<const TestFramework *, StringRef> Runs[] = {
       {&catchFramework(3), Catch3Run},
       {&googleTest(), "[==========] Running\n[ RUN      ] a.b\n"
                       "[       OK ] a.b (0 ms)\n[==========] "},
@@ -165,14 +167,14 @@ TEST(Frameworks, AReportThatIsCutOffIsNoPass) {
        "</TestCase></doctest>"},
       {&boostTest(), "Entering test case \"a\"\nLeaving test case \"a\"\n"
                      "Leaving test module \""}};
-  for (const auto &[Dialect, Text] : Runs) {
+  for (const auto &[Framework, Text] : Runs) {
     const ProcessResult Full{.Out = Text.str()};
-    Entry Of{.Dialect = Dialect};
-    Of.Cases = {{.Id = Dialect->read(Full).Reports.at(0).Id}};
-    Of.CaseById[Of.Cases[0].Id] = 0;
+    TestEntry Entry{.Framework = Framework};
+    Entry.Cases = {{.Id = Framework->read(Full).Reports.at(0).Id}};
+    Entry.CaseById[Entry.Cases[0].Id] = 0;
     for (size_t Size = 0; Size <= Text.size(); ++Size)
       EXPECT_EQ(
-          judgeCases(Of, {0}, {.Out = Text.substr(0, Size).str()}).passed(),
+          judgeCases(Entry, {0}, {.Out = Text.substr(0, Size).str()}).passed(),
           Size == Text.size())
           << Text.substr(0, Size).str();
   }

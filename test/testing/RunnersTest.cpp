@@ -67,7 +67,7 @@ TEST(CTest, VerdictsEqualItsOwn) {
   Sample.check("cmake --build build");
   Sample.measure();
 
-  const std::string Said =
+  const std::string Output =
       Sample.shell("ctest --test-dir build --output-junit junit.xml").Out;
   Names Passed, Failed;
   const std::string Report = Sample.read("build/junit.xml");
@@ -75,7 +75,7 @@ TEST(CTest, VerdictsEqualItsOwn) {
     const std::string Name = suite::xmlAttribute(Element, "name");
     if (suite::xmlAttribute(Element, "status") == "run")
       Passed.push_back(Name);
-    if (StringRef(Said)
+    if (StringRef(Output)
             .split("tests FAILED:")
             .second.contains("- " + Name + " ("))
       Failed.push_back(Name);
@@ -212,9 +212,9 @@ test('tap', sh, args: ['-c', 'echo 1..1; echo not ok 1'], protocol: 'tap')
   Names Passed, Failed;
   const std::string Log = Sample.read("build/meson-logs/testlog.json");
   for (const StringRef Line : llvm::split(StringRef(Log).trim(), '\n')) {
-    const llvm::json::Value One = must(llvm::json::parse(Line));
-    const StringRef Result = *One.getAsObject()->getString("result");
-    StringRef Name = *One.getAsObject()->getString("name");
+    const llvm::json::Value Value = must(llvm::json::parse(Line));
+    const StringRef Result = *Value.getAsObject()->getString("result");
+    StringRef Name = *Value.getAsObject()->getString("name");
     Name.consume_front("sample:");
     if (Result != "SKIP")
       (Result == "OK" || Result == "EXPECTEDFAIL" ? Passed : Failed)

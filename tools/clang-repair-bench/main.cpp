@@ -1,12 +1,12 @@
 // clang-repair-bench: measures clang-repair. See docs/bench.md.
 #include "common/Main.h"
 #include "bench/Break.h"
+#include "bench/FeatureQuery.h"
 #include "bench/Fit.h"
 #include "bench/Replay.h"
 #include "bench/Run.h"
 #include "bench/Speed.h"
 #include "bench/Stage.h"
-#include "bench/Subjects.h"
 #include "bench/Summary.h"
 #include "common/StatusLine.h"
 #include "config/CommandLine.h"
@@ -26,72 +26,75 @@ static std::string firstPath(const BenchOptions &Opts) {
 }
 
 static Error present(StringRef Table, llvm::json::Object Json,
-                     const Context &In) {
-  In.Status.phase("", 0);
-  if (In.Until.expired())
+                     const BenchContext &Ctx) {
+  Ctx.Status.phase("", 0);
+  if (Ctx.Until.expired())
     return fail("interrupted");
   const std::string Text = storedText(std::move(Json));
-  llvm::outs() << (In.Opts.Json == "-" ? StringRef(Text) : Table);
-  if (In.Opts.Json.empty() || In.Opts.Json == "-")
+  llvm::outs() << (Ctx.Opts.Json == "-" ? StringRef(Text) : Table);
+  if (Ctx.Opts.Json.empty() || Ctx.Opts.Json == "-")
     return Error::success();
-  return writeFile(In.Opts.Json, Text);
+  return writeFile(Ctx.Opts.Json, Text);
 }
 
-static Error runAndPresent(ArrayRef<Case> Cases, StringRef Folder,
-                           const Context &In) {
-  const BenchOptions &Opts = In.Opts;
+static Error runAndPresent(ArrayRef<BenchCase> Cases, StringRef Folder,
+                           const BenchContext &Ctx) {
+  const BenchOptions &Opts = Ctx.Opts;
   const std::string Kept =
       Opts.Results.empty() ? joinPath(Folder, "results") : Opts.Results;
   const std::vector<CaseResult> Results =
       TRY(Opts.SummaryOnly ? storedResults(Cases, Kept)
-                           : runCases(Cases, Kept, In));
+                           : runCases(Cases, Kept, Ctx));
   if (Results.size() < Cases.size())
-    In.Status.note(
+    Ctx.Status.note(
         format("{0} of {1} cases have no result yet and are left out",
                Cases.size() - Results.size(), Cases.size()));
   TRY(writeStored(joinPath(Kept, "summary.json"), summaryJson(Results)));
-  return present(summaryTable(Results, Opts.SplitBy), summaryJson(Results), In);
+  return present(summaryTable(Results, Opts.SplitBy), summaryJson(Results),
+                 Ctx);
 }
 
-static Error breakCommand(const Context &In) {
-  const std::vector<Case> Cases = TRY(breakProject(firstPath(In.Opts), In));
-  if (Cases.size() < In.Opts.Count)
-    In.Status.note(format("only {0} of {1} valid breaks turned up",
-                          Cases.size(), In.Opts.Count));
-  In.Status.phase("", 0);
-  for (const Case &Bug : Cases)
+static Error breakCommand(const BenchContext &Ctx) {
+  const std::vector<BenchCase> Cases =
+      TRY(breakProject(firstPath(Ctx.Opts), Ctx));
+  if (Cases.size() < Ctx.Opts.Count)
+    Ctx.Status.note(format("only {0} of {1} valid breaks turned up",
+                           Cases.size(), Ctx.Opts.Count));
+  Ctx.Status.phase("", 0);
+  for (const BenchCase &Bug : Cases)
     llvm::outs() << Bug.Name << ": " << Bug.About << "\n";
   return Error::success();
 }
 
-static Error replayCommand(const Context &In) {
-  const std::string Repository = firstPath(In.Opts);
+static Error replayCommand(const BenchContext &Ctx) {
+  const std::string Repository = firstPath(Ctx.Opts);
   const std::vector<PastFix> Fixes = TRY(
-      findPastFixes(Repository, ArrayRef(In.Opts.Operands).drop_front(), In));
-  if (In.Opts.List) {
-    In.Status.phase("", 0);
+      findPastFixes(Repository, ArrayRef(Ctx.Opts.Operands).drop_front(), Ctx));
+  if (Ctx.Opts.List) {
+    Ctx.Status.phase("", 0);
     for (const PastFix &Past : Fixes)
       llvm::outs() << Past.Commit.substr(0, 12) << " " << Past.Subject << "\n";
     return Error::success();
   }
-  std::vector<Case> Cases;
+  std::vector<BenchCase> Cases;
   for (const PastFix &Past : Fixes)
-    if (!In.Until.expired())
-      Cases.push_back(TRY(writeReplayCase(Repository, Past, In)));
+    if (!Ctx.Until.expired())
+      Cases.push_back(TRY(writeReplayCase(Repository, Past, Ctx)));
   // The cases hold the arguments now.
-  BenchOptions Rest = In.Opts;
+  BenchOptions Rest = Ctx.Opts;
   Rest.RepairArgs.clear();
-  return runAndPresent(Cases, Rest.Output, {Rest, In.Until, In.Status});
+  return runAndPresent(Cases, Rest.Output, {Rest, Ctx.Until, Ctx.Status});
 }
 
-static Error runCommand(const Context &In) {
-  const std::string Folder = firstPath(In.Opts);
-  std::vector<Case> Cases = TRY(readCases(Folder));
-  const llvm::Regex Only(In.Opts.Only.empty() ? "." : In.Opts.Only);
-  llvm::erase_if(Cases, [&](const Case &Bug) { return !Only.match(Bug.Name); });
+static Error runCommand(const BenchContext &Ctx) {
+  const std::string Folder = firstPath(Ctx.Opts);
+  std::vector<BenchCase> Cases = TRY(readCases(Folder));
+  const llvm::Regex Only(Ctx.Opts.Only.empty() ? "." : Ctx.Opts.Only);
+  llvm::erase_if(Cases,
+                 [&](const BenchCase &Bug) { return !Only.match(Bug.Name); });
   if (Cases.empty())
-    return fail("no case's name matches '{0}'", In.Opts.Only);
-  return runAndPresent(Cases, Folder, In);
+    return fail("no case's name matches '{0}'", Ctx.Opts.Only);
+  return runAndPresent(Cases, Folder, Ctx);
 }
 
 /// The project that the arguments after `--` name from the current folder.
@@ -99,8 +102,8 @@ static Expected<Options> projectHere(const BenchOptions &Opts) {
   return TRY(parseCommandLine(Opts.RepairArgs, Opts.Directory, Opts.Env)).Opts;
 }
 
-static Expected<FeatureSet> featuresOfOperand(Subjects &Code, StringRef Operand,
-                                              StringRef Directory) {
+static Expected<FeatureSet>
+featuresOfOperand(FeatureQuery &Code, StringRef Operand, StringRef Directory) {
   unsigned Line = 0;
   if (auto [Head, Tail] = Operand.rsplit(':'); llvm::to_integer(Tail, Line, 10))
     Operand = Head;
@@ -111,11 +114,11 @@ static Expected<FeatureSet> featuresOfOperand(Subjects &Code, StringRef Operand,
   return Code.ofPlace({*File, Line});
 }
 
-static Error featuresCommand(const Context &In) {
-  const BenchOptions &Opts = In.Opts;
+static Error featuresCommand(const BenchContext &Ctx) {
+  const BenchOptions &Opts = Ctx.Opts;
   if (Opts.Operands.empty() && Opts.TestNames.empty() && Opts.FixFiles.empty())
     return fail("name a FILE[:LINE], a --test or a --fix");
-  const auto Code = TRY(Subjects::open(TRY(projectHere(Opts))));
+  const auto Code = TRY(FeatureQuery::open(TRY(projectHere(Opts))));
   FeatureReport Found;
   for (const std::string &Operand : Opts.Operands)
     Found.emplace_back(Operand,
@@ -129,42 +132,43 @@ static Error featuresCommand(const Context &In) {
       return fail("'{0}' holds no fix", Path);
     Found.emplace_back(Path, TRY(Code->ofFix(Fixes.front().Change)));
   }
-  return present(featuresTable(Found), featuresJson(Found), In);
+  return present(featuresTable(Found), featuresJson(Found), Ctx);
 }
 
-static Error speedCommand(const Context &In) {
-  std::optional<Stage> Ready;
-  if (!In.Opts.Operands.empty())
-    Ready = TRY(Stage::open(TRY(readCase(firstPath(In.Opts))), In));
-  const SpeedResult Result = TRY(measureSpeed(
-      TRY(Ready ? Ready->options(In.Opts.RepairArgs) : projectHere(In.Opts)),
-      In));
-  return present(speedTable(Result), speedJson(Result), In);
+static Error speedCommand(const BenchContext &Ctx) {
+  std::optional<Stage> Staged;
+  if (!Ctx.Opts.Operands.empty())
+    Staged = TRY(Stage::open(TRY(readCase(firstPath(Ctx.Opts))), Ctx));
+  const SpeedResult Result =
+      TRY(measureSpeed(TRY(Staged ? Staged->options(Ctx.Opts.RepairArgs)
+                                  : projectHere(Ctx.Opts)),
+                       Ctx));
+  return present(speedTable(Result), speedJson(Result), Ctx);
 }
 
-static Error fitCommand(const Context &In) {
-  Decisions Made;
-  for (const std::string &Operand : In.Opts.Operands) {
-    const std::string Folder = canonicalPath(In.Opts.Directory, Operand);
+static Error fitCommand(const BenchContext &Ctx) {
+  Decisions Examples;
+  for (const std::string &Operand : Ctx.Opts.Operands) {
+    const std::string Folder = canonicalPath(Ctx.Opts.Directory, Operand);
     const std::string Kept = joinPath(Folder, "results");
     for (const CaseResult &Result :
          TRY(storedResults(TRY(readCases(Folder)), Kept)))
-      if (Result.How >= Ended::Unfixed)
-        Made.add(Result,
-                 TRY(readReport(reportPath(Kept, Result.Name))).Summary);
+      if (Result.Outcome >= CaseOutcome::Unfixed)
+        Examples.add(Result,
+                     TRY(readReport(reportPath(Kept, Result.Name))).Summary);
   }
-  FitResult Fitted = fitWeights(Made);
-  return present(Fitted.Table, std::move(Fitted.Json), In);
+  FitResult Fitted = fitWeights(Examples);
+  return present(Fitted.Table, std::move(Fitted.Json), Ctx);
 }
 
-static Expected<int> runBench(const Start &From) {
-  BenchRequest Asked = TRY(
-      parseBenchCommandLine(From.Words, From.Directory, currentEnvironment()));
-  if (Asked.Answer) {
-    llvm::outs() << *Asked.Answer;
+static Expected<int> runBench(const MainArguments &Main) {
+  BenchRequest Parsed = TRY(
+      parseBenchCommandLine(Main.Words, Main.Directory, currentEnvironment()));
+  if (Parsed.Answer) {
+    llvm::outs() << *Parsed.Answer;
     return 0;
   }
-  BenchOptions &Opts = Asked.Opts;
+  BenchOptions &Opts = Parsed.Opts;
   if (Opts.Tool.empty())
     Opts.Tool =
         joinPath(canonicalPath("/", "/proc/self/exe"), "../clang-repair");
@@ -183,11 +187,11 @@ static Expected<int> runBench(const Start &From) {
                                  .Columns = terminalColumns(),
                                  .Verbose = Opts.Verbose,
                                  .Quiet = Opts.Quiet});
-  const std::map<std::string, Error (*)(const Context &)> Commands = {
+  const std::map<std::string, Error (*)(const BenchContext &)> Commands = {
       {"break", breakCommand}, {"replay", replayCommand},
       {"run", runCommand},     {"features", featuresCommand},
       {"speed", speedCommand}, {"fit", fitCommand}};
-  TRY(Commands.at(Asked.Subcommand)({Opts, From.Until, Line}));
+  TRY(Commands.at(Parsed.Subcommand)({Opts, Main.Until, Line}));
   return 0;
 }
 

@@ -1,9 +1,9 @@
 // `clang-repair lint`: static findings, with fix-its that the tests allow.
 #include "Subcommand.h"
 #include "driver/Session.h"
+#include "lint/FixItValidator.h"
 #include "lint/Lint.h"
 #include "lint/StockChecks.h"
-#include "lint/Vetting.h"
 #include "report/Disclosure.h"
 #include "report/Outputs.h"
 #include "report/Undo.h"
@@ -33,8 +33,8 @@ openIfTestable(const Options &Opts, const Deadline &Until, Progress &Status) {
   return nullptr;
 }
 
-static Error vetWithTests(const RepairSession &Tested, Report &Result,
-                          const Deadline &Until) {
+static Error validateWithTests(const RepairSession &Tested, Report &Result,
+                               const Deadline &Until) {
   Result.TotalTests = Tested.Tests->tests().size();
   Result.PassingTests = Tested.Before.Passing.size();
   Result.Failing = Tested.namesOf(Tested.Before.Failing);
@@ -42,10 +42,11 @@ static Error vetWithTests(const RepairSession &Tested, Report &Result,
   if (!Result.Failing.empty())
     Result.Result = Status::Unfixed;
   const std::unique_ptr<Validator> Judge = Tested.plainValidator();
-  TRY(vetFixIts(Result.Fixes,
-                {*Judge, Tested.Before.Passing,
-                 [&](ArrayRef<TestId> Ids) { return Tested.namesOf(Ids); }},
-                Until, Tested.Status));
+  TRY(validateFixIts(
+      Result.Fixes,
+      {*Judge, Tested.Before.Passing,
+       [&](ArrayRef<TestId> Ids) { return Tested.namesOf(Ids); }},
+      Until, Tested.Status));
   Result.TimedOut = Until.expired();
   return Error::success();
 }
@@ -75,8 +76,9 @@ static Expected<ExitStatus> runLint(const Invocation &Call) {
   // Clean code needs no build. Code that does not parse may lack only headers
   // that the build generates.
   std::unique_ptr<RepairSession> Tested;
-  const bool Fixable = llvm::any_of(
-      Found.Findings, [](const Fix &Each) { return !Each.Change.empty(); });
+  const bool Fixable = llvm::any_of(Found.Findings, [](const Fix &Finding) {
+    return !Finding.Change.empty();
+  });
   if (Opts.Lint.ValidateFixes && (Fixable || !Found.Failures.empty()))
     Tested = TRY(openIfTestable(Opts, Until, Call.Status));
   if (Tested && !Found.Failures.empty())
@@ -88,13 +90,13 @@ static Expected<ExitStatus> runLint(const Invocation &Call) {
                 .Fixes = std::move(Found.Findings),
                 .Skipped = std::move(Found.Skipped)};
   if (Tested)
-    TRY(vetWithTests(*Tested, Result, Until));
+    TRY(validateWithTests(*Tested, Result, Until));
   if (Call.Until.cancelled())
     return fail("interrupted");
   TRY(Sources.checkUnchanged());
   Result = fitToShow(std::move(Result), Sources);
-  for (Fix &Each : Result.Fixes)
-    Each.Complete = !Each.Change.empty();
+  for (Fix &Finding : Result.Fixes)
+    Finding.Complete = !Finding.Change.empty();
   Result.Counts.Seconds = Clock.elapsed().count();
 
   Call.Status.phase("", 0);

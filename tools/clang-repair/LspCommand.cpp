@@ -27,9 +27,7 @@ public:
     Opts.Paths = {Path};
     const auto Sources = std::make_shared<SourceFiles>(Proj.Root);
     if (const auto File = relativePath(Proj.Root, Path);
-        File &&
-        !lsp::sameText(Text,
-                       llvm::expectedToOptional(readFile(Path)).value_or("")))
+        File && !lsp::sameText(Text, readFileOrEmpty(Path)))
       Sources->add(*File, Text);
     Progress Silent;
     LintResult Found =
@@ -99,9 +97,9 @@ private:
 } // namespace
 
 static Expected<ExitStatus> runLsp(const Invocation &Call) {
-  ProjectBackend Work(Call.Opts);
+  ProjectBackend Impl(Call.Opts);
   // The protocol asks for status 1 where `shutdown` did not come first.
-  return TRY(lsp::serve(STDIN_FILENO, STDOUT_FILENO, Work, Call.Until))
+  return TRY(lsp::serve(STDIN_FILENO, STDOUT_FILENO, Impl, Call.Until))
              ? Done
              : FixOffered;
 }

@@ -19,18 +19,18 @@ static Expected<ExitStatus> mergeCommand(const Invocation &Call) {
 
   // Only a report with fixes names files to tell the root by.
   const auto Telling =
-      std::ranges::max_element(Stored, {}, [](const StoredReport &Each) {
-        return std::pair(Each.Hashes.size(), !Each.Root.empty());
+      std::ranges::max_element(Stored, {}, [](const StoredReport &Shard) {
+        return std::pair(Shard.Hashes.size(), !Shard.Root.empty());
       });
   const SourceFiles Sources(
       findRoot(*Telling, Opts.Paths[Telling - Stored.begin()], Opts.Directory));
   std::vector<Report> Parts;
-  for (const StoredReport &Each : Stored) {
-    for (const Fix &Found : Each.Summary.Fixes)
-      TRY(checkFresh(Each, Found.Change, Sources));
-    Parts.push_back(Each.Summary);
-    if (!Each.Summary.Diagnosed && !Each.ErrorText.empty())
-      Parts.back().Diagnosed = {.Summary = Each.ErrorText};
+  for (const StoredReport &Shard : Stored) {
+    for (const Fix &Found : Shard.Summary.Fixes)
+      TRY(checkFresh(Shard, Found.Change, Sources));
+    Parts.push_back(Shard.Summary);
+    if (!Shard.Summary.Diagnosed && !Shard.ErrorText.empty())
+      Parts.back().Diagnosed = {.Summary = Shard.ErrorText};
   }
   return finishRepair(Call, TRY(mergeShards(std::move(Parts), Opts)), Sources);
 }

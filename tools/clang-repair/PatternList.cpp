@@ -31,14 +31,14 @@ Error printPatterns(const Options &Opts) {
   const std::vector<std::string> Chosen = TRY(selectPatterns(Opts.Patterns));
   if (Opts.Verbose)
     llvm::outs() << PageHead;
-  for (const PatternInfo &Each : listPatterns()) {
-    if (!llvm::is_contained(Chosen, Each.Name))
+  for (const PatternInfo &Pattern : listPatterns()) {
+    if (!llvm::is_contained(Chosen, Pattern.Name))
       continue;
     if (Opts.Verbose)
-      printEntry(Each);
+      printEntry(Pattern);
     else
-      llvm::outs() << format("{0,-24} {1,-7} {2}\n", Each.Name,
-                             llvm::join(Each.TBarIds, ","), Each.Summary);
+      llvm::outs() << format("{0,-24} {1,-7} {2}\n", Pattern.Name,
+                             llvm::join(Pattern.TBarIds, ","), Pattern.Summary);
   }
   return Error::success();
 }

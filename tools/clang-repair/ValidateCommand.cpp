@@ -23,11 +23,11 @@ Error readPatches(const std::string &Path, const Options &Opts,
   if (!Read.Refused.empty())
     return fail("{0}", Read.Refused.front());
   Patch Whole;
-  for (auto [Index, Each] : llvm::enumerate(Read.Fixes)) {
+  for (auto [Index, Fix] : llvm::enumerate(Read.Fixes)) {
     if (Read.Alternatives) {
       Out.Names.push_back(format("{0}, fix {1}", Name, Index + 1));
-      Out.Patches.push_back(Each.Change);
-    } else if (std::optional<Patch> Both = combine(Whole, Each.Change)) {
+      Out.Patches.push_back(Fix.Change);
+    } else if (std::optional<Patch> Both = combine(Whole, Fix.Change)) {
       Whole = std::move(*Both);
     } else {
       return fail("'{0}' holds edits that overlap, so they cannot be applied "
@@ -54,7 +54,7 @@ Expected<NamedPatches> readPatches(const Options &Opts,
   return Read;
 }
 
-void printVerdict(const RepairSession &Open, StringRef Name,
+void printVerdict(const RepairSession &Project, StringRef Name,
                   const Patch &Change, const Verdict &Out) {
   constexpr size_t DiagnosticLines = 20;
   const StringRef Word = Out.Result == Verdict::Passes    ? "passes"
@@ -65,29 +65,29 @@ void printVerdict(const RepairSession &Open, StringRef Name,
                              : "not judged within the time limit";
   llvm::outs() << asPrintable(Name) << ": " << Word << '\n';
   auto List = [&](StringRef Verb, ArrayRef<TestId> Ids) {
-    for (const std::string &Test : Open.namesOf(Ids))
+    for (const std::string &Test : Project.namesOf(Ids))
       llvm::outs() << "  " << Verb << ' ' << asPrintable(Test) << '\n';
   };
-  List("mends", Out.Fixed);
+  List("fixes", Out.Fixed);
   List("breaks", Out.Broken);
   if (Out.Result >= Verdict::Fails)
-    List("flaky, so not judged:", Open.Before.Flaky);
+    List("flaky, so not judged:", Project.Before.Flaky);
   if (Out.Result >= Verdict::Fails) {
-    std::vector<TestId> Left = Open.Before.Failing;
+    std::vector<TestId> Left = Project.Before.Failing;
     llvm::erase_if(
         Left, [&](TestId Id) { return llvm::is_contained(Out.Fixed, Id); });
     List("still fails", Left);
   }
-  llvm::SmallVector<StringRef> Complaints;
-  StringRef(Out.Diagnostics).split(Complaints, '\n', -1, /*KeepEmpty=*/false);
-  for (StringRef Line : ArrayRef(Complaints).take_front(DiagnosticLines))
+  llvm::SmallVector<StringRef> ErrorLines;
+  StringRef(Out.Diagnostics).split(ErrorLines, '\n', -1, /*KeepEmpty=*/false);
+  for (StringRef Line : ArrayRef(ErrorLines).take_front(DiagnosticLines))
     llvm::outs() << "  " << asPrintable(Line) << '\n';
   for (ArrayRef<Edit> Edits : editsByFile(Change)) {
     const std::string &File = Edits.front().File;
-    if (Open.Roles->roleOf(File) == Role::Test)
+    if (Project.Roles->roleOf(File) == FileRole::Test)
       llvm::outs() << "  note: it edits test code, in " << asPrintable(File)
                    << '\n';
-    else if (Open.Space->project().unitsReading(File).empty())
+    else if (Project.Space->project().unitsReading(File).empty())
       llvm::outs() << "  note: no compile reads " << asPrintable(File) << '\n';
   }
 }
@@ -105,22 +105,22 @@ Expected<ExitStatus> validateCommand(const Invocation &Call) {
   // A patch that cannot be read should not wait for a build to say so.
   TRY(readPatches(Given, SourceFiles(TRY(loadProject(Opts)).Root)));
 
-  const auto Open = TRY(RepairSession::open(Opts, Until, Call.Status));
-  if (!Open->Before.Refused.empty())
-    return fail("{0}", Open->describeRefusals());
-  const NamedPatches Read = TRY(readPatches(Given, *Open->Sources));
-  const auto Verdicts = TRY(validatePatches(*Open, Read.Patches, Until));
+  const auto Project = TRY(RepairSession::open(Opts, Until, Call.Status));
+  if (!Project->Before.Refused.empty())
+    return fail("{0}", Project->describeRefusals());
+  const NamedPatches Read = TRY(readPatches(Given, *Project->Sources));
+  const auto Verdicts = TRY(validatePatches(*Project, Read.Patches, Until));
   if (Call.Until.cancelled())
     return CannotRun;
   Call.Status.phase("", 0);
   for (auto [Name, Change, Out] : llvm::zip(Read.Names, Read.Patches, Verdicts))
-    printVerdict(*Open, Name, Change, Out);
+    printVerdict(*Project, Name, Change, Out);
   const bool SomePasses = llvm::any_of(Verdicts, [](const Verdict &Out) {
     return Out.Result == Verdict::Passes;
   });
   if (!SomePasses)
     return FixOffered;
-  return Open->Before.Flaky.empty() ? Done : NoFix;
+  return Project->Before.Flaky.empty() ? Done : NoFix;
 }
 
 const Subcommand ValidateEntry("validate", validateCommand);

@@ -33,35 +33,36 @@ static Error reportError(Error Failure, const Options &Opts) {
   return fail("{0}", Text);
 }
 
-static Expected<int> runClangRepair(const Start &From) {
+static Expected<int> runClangRepair(const MainArguments &Main) {
   const Environment Env = currentEnvironment();
   rememberSecretVariables(Env, {});
-  const Request Asked = TRY(parseCommandLine(From.Words, From.Directory, Env));
-  if (!Asked.Opts.PassEnv.empty())
-    rememberSecretVariables(Env, Asked.Opts.PassEnv);
-  if (Asked.Answer) {
-    llvm::outs() << maskSecrets(*Asked.Answer, TextKind::Code);
+  const ParsedCommandLine Parsed =
+      TRY(parseCommandLine(Main.Words, Main.Directory, Env));
+  if (!Parsed.Opts.PassEnv.empty())
+    rememberSecretVariables(Env, Parsed.Opts.PassEnv);
+  if (Parsed.Answer) {
+    llvm::outs() << maskSecrets(*Parsed.Answer, TextKind::Code);
     return Done;
   }
-  auto Found = Subcommand::all().find(Asked.Subcommand);
+  auto Found = Subcommand::all().find(Parsed.Subcommand);
   if (Found == Subcommand::all().end())
-    return fail("this build lacks the subcommand '{0}'", Asked.Subcommand);
+    return fail("this build lacks the subcommand '{0}'", Parsed.Subcommand);
 
-  const Options &Opts = Asked.Opts;
+  const Options &Opts = Parsed.Opts;
   StatusLine Line(llvm::errs(), {.Program = "clang-repair",
                                  .Columns = terminalColumns(),
                                  .Verbose = Opts.Verbose,
                                  .Quiet = Opts.Quiet});
   if (!Opts.ConfigFile.empty())
     Line.detail("settings from " + Opts.ConfigFile);
-  if (writesOutputs(Asked.Subcommand))
+  if (writesOutputs(Parsed.Subcommand))
     TRY(checkOverwrites(Opts));
   bool Reported = false;
   Expected<ExitStatus> Result =
-      Found->second({Opts, From.Until, Line, Reported});
+      Found->second({Opts, Main.Until, Line, Reported});
   if (Result)
     return Opts.ExitZero && *Result != CannotRun ? Done : *Result;
-  if (Reported || From.Until.cancelled() || !writesOutputs(Asked.Subcommand))
+  if (Reported || Main.Until.cancelled() || !writesOutputs(Parsed.Subcommand))
     return Result.takeError();
   return reportError(Result.takeError(), Opts);
 }

@@ -56,7 +56,7 @@ static void fillStandardDescriptors() {
 
 static Expected<int>
 runBody(std::vector<std::string> Words,
-        llvm::function_ref<Expected<int>(const Start &)> Body) {
+        llvm::function_ref<Expected<int>(const MainArguments &)> Body) {
   llvm::SmallString<256> Directory;
   if (std::error_code Code = llvm::sys::fs::real_path(".", Directory))
     return fail("cannot use the current folder: {0}", Code.message());
@@ -90,7 +90,7 @@ static int exitStatus(StringRef Program, Expected<int> Result) {
 }
 
 int runMain(StringRef Program, int Count, char **Values,
-            llvm::function_ref<Expected<int>(const Start &)> Body) {
+            llvm::function_ref<Expected<int>(const MainArguments &)> Body) {
   fillStandardDescriptors();
   handleSignals();
   const int Status =

@@ -7,7 +7,7 @@
 
 namespace repair {
 
-struct Start {
+struct MainArguments {
   /// The arguments after the program's name.
   std::vector<std::string> Words;
   std::string Directory;
@@ -18,6 +18,6 @@ struct Start {
 /// Runs `Body` and gives its status; 2 after printing its error; or 128 + N
 /// once it has returned from being cancelled by signal N.
 int runMain(StringRef Program, int Count, char **Values,
-            llvm::function_ref<Expected<int>(const Start &)> Body);
+            llvm::function_ref<Expected<int>(const MainArguments &)> Body);
 
 } // namespace repair

@@ -10,15 +10,15 @@ constexpr std::chrono::milliseconds RefreshEvery(200);
 /// CI services end a step that says nothing for long.
 constexpr Seconds LongestSilence(60);
 
-StatusLine::StatusLine(llvm::raw_ostream &Out, Style Look)
-    : Out(Out), Look(std::move(Look)) {
-  if (!this->Look.Quiet)
+StatusLine::StatusLine(llvm::raw_ostream &Out, StatusStyle Style)
+    : Out(Out), Style(std::move(Style)) {
+  if (!this->Style.Quiet)
     Refresher = std::thread([this] { refreshUntilStopped(); });
 }
 
 StatusLine::~StatusLine() {
   {
-    std::lock_guard Hold(Lock);
+    std::lock_guard Guard(Lock);
     Stopped = true;
     draw("");
   }
@@ -28,7 +28,7 @@ StatusLine::~StatusLine() {
 }
 
 void StatusLine::phase(StringRef Name, size_t Total) {
-  std::lock_guard Hold(Lock);
+  std::lock_guard Guard(Lock);
   Phase = maskSecrets(Name);
   Finished = 0;
   Planned = Total;
@@ -37,25 +37,25 @@ void StatusLine::phase(StringRef Name, size_t Total) {
     return;
   }
   // A search goes through the same phases in every round.
-  const bool IsNew = Said.insert(Phase).second;
-  if (Look.Verbose || (IsNew && !Look.Columns && !Look.Quiet))
+  const bool IsNew = Printed.insert(Phase).second;
+  if (Style.Verbose || (IsNew && !Style.Columns && !Style.Quiet))
     print(Name);
 }
 
 void StatusLine::advance(size_t Count) {
-  std::lock_guard Hold(Lock);
+  std::lock_guard Guard(Lock);
   Finished += Count;
 }
 
 void StatusLine::note(StringRef Text) {
-  std::lock_guard Hold(Lock);
-  if (std::string Line = "note: " + Text.str(); Said.insert(Line).second)
+  std::lock_guard Guard(Lock);
+  if (std::string Line = "note: " + Text.str(); Printed.insert(Line).second)
     print(Line);
 }
 
 void StatusLine::detail(StringRef Text) {
-  std::lock_guard Hold(Lock);
-  if (Look.Verbose)
+  std::lock_guard Guard(Lock);
+  if (Style.Verbose)
     print(Text);
 }
 
@@ -70,7 +70,7 @@ std::string StatusLine::describe() const {
 
 void StatusLine::print(StringRef Line) {
   draw("");
-  Out << format("{0}: {1}\n", Look.Program, maskSecrets(Line.rtrim('\n')));
+  Out << format("{0}: {1}\n", Style.Program, maskSecrets(Line.rtrim('\n')));
   Out.flush();
   Silent = {};
 }
@@ -78,7 +78,7 @@ void StatusLine::print(StringRef Line) {
 void StatusLine::draw(std::string Line) {
   // A line that wraps cannot be erased. Cut between characters of UTF-8.
   size_t Size =
-      std::min({Line.size(), Line.find('\n'), Look.Columns - size_t(1)});
+      std::min({Line.size(), Line.find('\n'), Style.Columns - size_t(1)});
   while (Size > 0 && (Line[Size] & 0xC0) == 0x80)
     --Size;
   Line.resize(Size);
@@ -90,11 +90,11 @@ void StatusLine::draw(std::string Line) {
 }
 
 void StatusLine::refreshUntilStopped() {
-  std::unique_lock Hold(Lock);
-  while (!Stop.wait_for(Hold, RefreshEvery, [this] { return Stopped; })) {
+  std::unique_lock Guard(Lock);
+  while (!Stop.wait_for(Guard, RefreshEvery, [this] { return Stopped; })) {
     if (Phase.empty())
       continue;
-    if (Look.Columns)
+    if (Style.Columns)
       draw(describe());
     else if (Silent.elapsed() > LongestSilence)
       print(describe());

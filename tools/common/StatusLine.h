@@ -13,7 +13,7 @@ namespace repair {
 
 class StatusLine : public Progress {
 public:
-  struct Style {
+  struct StatusStyle {
     /// Starts each plain line.
     std::string Program;
     /// The terminal's width; 0 for a log.
@@ -23,7 +23,7 @@ public:
     bool Quiet = false;
   };
 
-  StatusLine(llvm::raw_ostream &Out, Style Look);
+  StatusLine(llvm::raw_ostream &Out, StatusStyle Style);
   ~StatusLine() override;
 
   /// A phase named "" clears the live line, so that results can be printed.
@@ -40,13 +40,13 @@ private:
   void refreshUntilStopped();
 
   llvm::raw_ostream &Out;
-  const Style Look;
+  const StatusStyle Style;
   const Stopwatch Running;
 
   std::mutex Lock;
   std::string Phase, Drawn;
   size_t Finished = 0, Planned = 0;
-  std::set<std::string> Said;
+  std::set<std::string> Printed;
   Stopwatch Silent;
   bool Stopped = false;
   std::condition_variable Stop;

@@ -11,9 +11,9 @@ static std::string roff(StringRef Text) {
   static const std::map<char, StringRef> Escapes = {
       {'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'\n', " "}};
   std::string Escaped = "\\&";
-  for (const char Each : Text.trim())
+  for (const char Byte : Text.trim())
     Escaped +=
-        Escapes.contains(Each) ? Escapes.at(Each).str() : std::string(1, Each);
+        Escapes.contains(Byte) ? Escapes.at(Byte).str() : std::string(1, Byte);
   return Escaped;
 }
 
@@ -27,9 +27,9 @@ static std::string manEntry(const Option &Row) {
   Entry += "\n" + roff(Row.Help) + "\n";
 
   std::vector<StringRef> Takers;
-  for (const CommandInfo &Each : repairProgram().Commands)
-    if (Row.For & Each.Bit)
-      Takers.push_back(Each.Name.empty() ? "a repair" : Each.Name);
+  for (const CommandInfo &Subcommand : repairProgram().Commands)
+    if (Row.Subcommands & Subcommand.Bit)
+      Takers.push_back(Subcommand.Name.empty() ? "a repair" : Subcommand.Name);
   if (Takers.size() < repairProgram().Commands.size())
     Entry += "For " + llvm::join(Takers, ", ") + ".\n";
   return Entry;
@@ -51,10 +51,10 @@ It builds and tests in a private workspace.
 Only \fB\-\-fix\fR, \fBapply\fR and the outputs that you name write to your files.
 .SH COMMANDS
 )";
-  for (const CommandInfo &Each : repairProgram().Commands)
+  for (const CommandInfo &Subcommand : repairProgram().Commands)
     Page += repair::format(".TP\n\\fBclang\\-repair{0}{1}\\fR {2}\n{3}\n",
-                           Each.Name.empty() ? "" : " ", Each.Name,
-                           roff(Each.Operands), roff(Each.Summary));
+                           Subcommand.Name.empty() ? "" : " ", Subcommand.Name,
+                           roff(Subcommand.Operands), roff(Subcommand.Summary));
   Page += ".SH OPTIONS\n";
   StringRef Section;
   for (const Option &Row : Table) {
@@ -83,12 +83,13 @@ clang\-repair lint \-\-since=main \-\-warnings\-as\-errors
 
 static std::string bashCompletion(const OptionTable &Table) {
   std::string Commands, Flags, Values;
-  for (const CommandInfo &Each : llvm::reverse(repairProgram().Commands)) {
-    Commands += Each.Name.empty() ? "" : " " + Each.Name.str();
-    Flags +=
-        repair::format("    {0}) words='", Each.Name.empty() ? "*" : Each.Name);
+  for (const CommandInfo &Subcommand :
+       llvm::reverse(repairProgram().Commands)) {
+    Commands += Subcommand.Name.empty() ? "" : " " + Subcommand.Name.str();
+    Flags += repair::format("    {0}) words='",
+                            Subcommand.Name.empty() ? "*" : Subcommand.Name);
     for (const Option &Row : Table)
-      if (Row.For & Each.Bit)
+      if (Row.Subcommands & Subcommand.Bit)
         Flags += repair::format(" --{0}{1}", Row.Name,
                                 Row.Value.Kind == Binding::Switch ? "" : "=");
     Flags += "' ;;\n";

@@ -2,18 +2,18 @@
 
 namespace repair {
 
-FileTable FileTable::of(const Project &Proj, const Scope &Roles) {
+FileTable FileTable::of(const Project &Proj, const FileRoles &Roles) {
   std::vector<std::string> All;
   for (const Unit &U : Proj.Units)
     llvm::append_range(All, U.Reads);
   sortUnique(All);
   FileTable Table;
   for (std::string &Name : All) {
-    Role Is = Roles.roleOf(Name);
-    if (Is != Role::Editable && Is != Role::Test)
+    FileRole Is = Roles.roleOf(Name);
+    if (Is != FileRole::Editable && Is != FileRole::Test)
       continue;
     Table.Names.push_back(std::move(Name));
-    Table.Editable.push_back(Is == Role::Editable);
+    Table.Editable.push_back(Is == FileRole::Editable);
   }
   return Table;
 }

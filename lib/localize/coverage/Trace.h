@@ -2,7 +2,7 @@
 #pragma once
 
 #include "localize/TestSlice.h"
-#include "testing/Scope.h"
+#include "testing/FileRoles.h"
 
 namespace repair {
 
@@ -18,7 +18,7 @@ struct FileTable {
   std::vector<std::string> Names;
   std::vector<bool> Editable;
 
-  static FileTable of(const Project &Proj, const Scope &Roles);
+  static FileTable of(const Project &Proj, const FileRoles &Roles);
   std::optional<unsigned> find(StringRef Name) const;
   /// The one file that a path from another root may mean: the longest name that
   /// ends the path, else the only name that the path ends.

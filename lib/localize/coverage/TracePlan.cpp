@@ -50,7 +50,7 @@ public:
 private:
   bool isTestUnit(size_t Index) const {
     auto Name = relativePath(Proj.Root, Proj.Units[Index].File);
-    return Name && In.Roles.roleOf(*Name) == Role::Test;
+    return Name && In.Roles.roleOf(*Name) == FileRole::Test;
   }
 
   bool readsEditable(size_t Index) const {

@@ -5,9 +5,10 @@
 
 namespace repair {
 
-Error Opening::advance(llvm::function_ref<Error(const Site &)> Work) const {
-  const std::unique_ptr<View> In = TRY(Views.open(Baseline));
-  Error Failure = Work(Site(Tools, *In, Until));
+Error BuilderSetup::updateBaseline(
+    llvm::function_ref<Error(const BuildContext &)> Work) const {
+  const std::unique_ptr<SandboxFS> FS = TRY(Sandboxes.open(Baseline));
+  Error Failure = Work(BuildContext(Tools, *FS, Until));
   if (Until.expired()) {
     consumeError(std::move(Failure));
     return Until.cancelled()
@@ -16,11 +17,11 @@ Error Opening::advance(llvm::function_ref<Error(const Site &)> Work) const {
                       "it first, or raise --time-limit");
   }
   TRY(std::move(Failure));
-  Baseline = Baseline.with(TRY(In->takeWrites()));
+  Baseline = Baseline.with(TRY(FS->takeWrites()));
   return Error::success();
 }
 
-void Opening::setReads(size_t Unit, ArrayRef<std::string> Reads) const {
+void BuilderSetup::setReads(size_t Unit, ArrayRef<std::string> Reads) const {
   std::set<std::string> Sorted;
   for (const std::string &Path : Reads)
     if (std::optional<std::string> Name = relativePath(Proj.Root, Path))
@@ -28,7 +29,7 @@ void Opening::setReads(size_t Unit, ArrayRef<std::string> Reads) const {
   Proj.Units[Unit].Reads.assign(Sorted.begin(), Sorted.end());
 }
 
-bool Opening::isNewer(const std::string &Path, const Stamp &Object) const {
+bool BuilderSetup::isNewer(const std::string &Path, const Stamp &Object) const {
   const bool IsOurs = isWithin(Tools.Trees, Path);
   const std::optional<Stamp> File =
       IsOurs ? Baseline.stamp(Path) : stampOf(Path);
@@ -42,11 +43,12 @@ bool Opening::isNewer(const std::string &Path, const Stamp &Object) const {
 }
 
 Arguments argumentsFor(const BuildRequest &Request, const Project &Proj,
-                       const Unit &Of, ArrayRef<std::string> Own) {
-  Arguments Args = Request.UseClang ? Of.ClangArgs : withoutOutputs(Own);
+                       const Unit &Unit, ArrayRef<std::string> BuildArgs) {
+  Arguments Args =
+      Request.UseClang ? Unit.ClangArgs : withoutOutputs(BuildArgs);
   // A precompiled header serves only the flags that it was made with.
   if (!Request.UseClang && !Request.CompileFlags.empty())
-    Args = withoutPrecompiled(Args, Of.Directory, Proj.Precompiled);
+    Args = withoutPrecompiled(Args, Unit.Directory, Proj.Precompiled);
   llvm::append_range(Args, Request.CompileFlags);
   return Args;
 }

@@ -1,7 +1,7 @@
 // The two ways to build: replaying the build's own steps, and a user's command.
 #pragma once
 
-#include "project/Site.h"
+#include "project/BuildContext.h"
 #include "project/Workspace.h"
 
 namespace repair {
@@ -10,25 +10,26 @@ class Builder {
 public:
   virtual ~Builder() = default;
 
-  /// Builds in a view of the baseline that already holds the request's files.
-  /// Safe on any thread.
+  /// Builds in a sandbox of the baseline that already holds the request's
+  /// files. Safe on any thread.
   virtual Expected<ToolResult> rebuild(const BuildRequest &Request,
-                                       const Site &At) const = 0;
+                                       const BuildContext &Ctx) const = 0;
 };
 
 /// What opening a builder works on. It adds its layers to `Baseline`, and what
 /// it learns to `Proj`, which must outlive the builder.
-struct Opening {
+struct BuilderSetup {
   Project &Proj;
   Layers &Baseline;
   const Options &Opts;
-  Toolbox &Tools;
-  Isolator &Views;
+  BuildResources &Tools;
+  Isolator &Sandboxes;
   const Deadline &Until;
   Progress &Status;
 
-  /// Runs `Work` in a view of the baseline, and adds its writes to that.
-  Error advance(llvm::function_ref<Error(const Site &)> Work) const;
+  /// Runs `Work` in a sandbox of the baseline, and adds its writes to that.
+  Error
+  updateBaseline(llvm::function_ref<Error(const BuildContext &)> Work) const;
   void setReads(size_t Unit, ArrayRef<std::string> Reads) const;
   /// Whether a file was written after the object was, whatever its time says.
   bool isNewer(const std::string &Path, const Stamp &Object) const;
@@ -38,11 +39,12 @@ struct Opening {
 bool hasKnownSteps(const Project &Proj);
 
 /// Each brings the baseline up to date.
-Expected<std::unique_ptr<Builder>> openStepBuilder(const Opening &Open);
-Expected<std::unique_ptr<Builder>> openCommandBuilder(const Opening &Open);
+Expected<std::unique_ptr<Builder>> openStepBuilder(const BuilderSetup &Setup);
+Expected<std::unique_ptr<Builder>>
+openCommandBuilder(const BuilderSetup &Setup);
 
-/// How to compile a unit for a request. `Own` is the build's own command.
+/// How to compile a unit for a request. `BuildArgs` is the build's own command.
 Arguments argumentsFor(const BuildRequest &Request, const Project &Proj,
-                       const Unit &Of, ArrayRef<std::string> Own);
+                       const Unit &Unit, ArrayRef<std::string> BuildArgs);
 
 } // namespace repair

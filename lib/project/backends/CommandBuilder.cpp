@@ -53,9 +53,9 @@ std::string shellMatcher(StringRef Name, const std::set<std::string> &Words) {
 }
 
 /// Bear lists a command that compiles and links with the program as its output.
-bool hasOwnObject(const Unit &Of) {
-  const StringRef Object = Of.Object;
-  return llvm::is_contained(Of.Args, "-c") &&
+bool hasOwnObject(const Unit &Unit) {
+  const StringRef Object = Unit.Object;
+  return llvm::is_contained(Unit.Args, "-c") &&
          (Object.ends_with(".o") || Object.ends_with(".obj"));
 }
 
@@ -65,45 +65,45 @@ public:
       : Proj(Proj), Directory(std::move(Directory)), Script(std::move(Script)) {
   }
 
-  Error refresh(const Opening &Open) {
-    Open.Status.phase("updating the build", 0);
+  Error refresh(const BuilderSetup &Setup) {
+    Setup.Status.phase("updating the build", 0);
     std::vector<std::vector<std::string>> Reads(Proj.Units.size());
-    TRY(Open.advance([&](const Site &At) -> Error {
-      TRY(mustSucceed(TRY(At.run(command(At)))));
+    TRY(Setup.updateBaseline([&](const BuildContext &Ctx) -> Error {
+      TRY(mustSucceed(TRY(Ctx.run(command(Ctx)))));
       return parallelFor(
-          Reads.size(), Open.Opts.Jobs, [&](size_t Index, unsigned) -> Error {
-            const Unit &Of = Proj.Units[Index];
-            if (At.Files.stamp(Of.Directory) && At.Files.stamp(Of.File))
-              Reads[Index] = TRY(At.compile({.Directory = Of.Directory,
-                                             .Args = withoutOutputs(Of.Args),
-                                             .Known = {Of.File}}))
+          Reads.size(), Setup.Opts.Jobs, [&](size_t Index, unsigned) -> Error {
+            const Unit &Unit = Proj.Units[Index];
+            if (Ctx.Files.stamp(Unit.Directory) && Ctx.Files.stamp(Unit.File))
+              Reads[Index] = TRY(Ctx.compile({.Directory = Unit.Directory,
+                                              .Args = withoutOutputs(Unit.Args),
+                                              .Known = {Unit.File}}))
                                  .Reads;
             return Error::success();
           });
     }));
     BuildRequest Stale{.Units = std::vector<size_t>()};
     for (size_t Index = 0; Index < Reads.size(); ++Index) {
-      Open.setReads(Index, Reads[Index]);
+      Setup.setReads(Index, Reads[Index]);
       const std::optional<Stamp> Object =
-          Open.Baseline.stamp(Proj.Units[Index].Object);
+          Setup.Baseline.stamp(Proj.Units[Index].Object);
       if (Object && llvm::any_of(Reads[Index], [&](const std::string &Path) {
-            return Open.isNewer(Path, *Object);
+            return Setup.isNewer(Path, *Object);
           }))
         Stale.Units->push_back(Index);
     }
-    if (llvm::all_of(Reads, [](const auto &Each) { return Each.empty(); }))
+    if (llvm::all_of(Reads, [](const auto &Files) { return Files.empty(); }))
       return fail("no command in '{0}' works here, such as '{1}'; make the "
                   "database again",
                   Proj.Database, llvm::join(Proj.Units[0].Args, " "));
     if (Stale.Units->empty())
       return Error::success();
-    return Open.advance([&](const Site &At) -> Error {
-      return mustSucceed(TRY(rebuild(Stale, At)));
+    return Setup.updateBaseline([&](const BuildContext &Ctx) -> Error {
+      return mustSucceed(TRY(rebuild(Stale, Ctx)));
     });
   }
 
   Expected<ToolResult> rebuild(const BuildRequest &Request,
-                               const Site &At) const override {
+                               const BuildContext &Ctx) const override {
     std::set<size_t> Affected;
     if (Request.Units)
       Affected.insert(Request.Units->begin(), Request.Units->end());
@@ -112,22 +112,22 @@ public:
         for (const size_t Reader : Proj.unitsReading(File))
           Affected.insert(Reader);
     const std::vector<size_t> Units(Affected.begin(), Affected.end());
-    ToolResult All = TRY(compile(Units, Request, At));
-    if (!All.Succeeded)
-      return All;
-    Command Build = command(At);
+    ToolResult Total = TRY(compile(Units, Request, Ctx));
+    if (!Total.Succeeded)
+      return Total;
+    Command Build = command(Ctx);
     if (Request.UseClang || !Request.CompileFlags.empty() ||
         !Request.LinkFlags.empty())
       Build.Env["PATH"] =
-          TRY(writeWrappers(Units, Request, At)) + ":" + Build.Env["PATH"];
-    ToolResult Built = TRY(At.run(Build));
-    Built.Said.insert(0, All.Said);
+          TRY(writeWrappers(Units, Request, Ctx)) + ":" + Build.Env["PATH"];
+    ToolResult Built = TRY(Ctx.run(Build));
+    Built.Output.insert(0, Total.Output);
     return Built;
   }
 
 private:
-  Command command(const Site &At) const {
-    Command Build = At.command(Directory, {"/bin/sh", "-c", Script});
+  Command command(const BuildContext &Ctx) const {
+    Command Build = Ctx.command(Directory, {"/bin/sh", "-c", Script});
     Build.Env["MAKEFLAGS"] = "k";
     return Build;
   }
@@ -138,59 +138,60 @@ private:
     return llvm::make_error<BuildFailure>(
         format("{0}\nthe build command was '{1}'; --build-cmd should build the "
                "tests and not run them",
-               toString(doesNotBuild(Result.Said)), Script));
+               toString(doesNotBuild(Result.Output)), Script));
   }
 
   /// Also touches each source, for the command to compile those that we cannot.
   Expected<ToolResult> compile(ArrayRef<size_t> Units,
                                const BuildRequest &Request,
-                               const Site &At) const {
+                               const BuildContext &Ctx) const {
     Arguments Touch = {"touch", "-c"};
     for (const size_t Index : Units)
       Touch.push_back(Proj.Units[Index].File);
     if (!Units.empty())
-      TRY(At.run("/", Touch));
+      TRY(Ctx.run("/", Touch));
     std::vector<ToolResult> Results(Units.size());
     TRY(parallelFor(
-        Units.size(), At.Tools.Jobs, [&](size_t Next, unsigned) -> Error {
-          const Unit &Of = Proj.Units[Units[Next]];
-          if (!hasOwnObject(Of) || !At.Files.stamp(Of.Object) ||
-              !At.Files.stamp(Of.File))
+        Units.size(), Ctx.Tools.Jobs, [&](size_t Next, unsigned) -> Error {
+          const Unit &Unit = Proj.Units[Units[Next]];
+          if (!hasOwnObject(Unit) || !Ctx.Files.stamp(Unit.Object) ||
+              !Ctx.Files.stamp(Unit.File))
             return Error::success();
-          Compilation What{Of.Directory,
-                           argumentsFor(Request, Proj, Of, Of.Args), Of.Object};
-          for (const std::string &Read : Of.Reads)
-            What.Known.push_back(joinPath(Proj.Root, Read));
-          Results[Next] = TRY(At.compile(What));
+          Compilation Job{Unit.Directory,
+                          argumentsFor(Request, Proj, Unit, Unit.Args),
+                          Unit.Object};
+          for (const std::string &Read : Unit.Reads)
+            Job.Known.push_back(joinPath(Proj.Root, Read));
+          Results[Next] = TRY(Ctx.compile(Job));
           return Error::success();
         }));
-    ToolResult All;
-    for (const ToolResult &One : Results) {
-      All.Succeeded &= One.Succeeded;
-      All.Said += One.Said;
+    ToolResult Total;
+    for (const ToolResult &Result : Results) {
+      Total.Succeeded &= Result.Succeeded;
+      Total.Output += Result.Output;
     }
-    return All;
+    return Total;
   }
 
   /// Gives the folder that they are in.
   Expected<std::string> writeWrappers(ArrayRef<size_t> Units,
                                       const BuildRequest &Request,
-                                      const Site &At) const {
+                                      const BuildContext &Ctx) const {
     std::set<std::string> Tools = {"cc",  "c++",   "gcc",
                                    "g++", "clang", "clang++"};
     std::set<std::string> Sources;
     std::set<std::string> Unknown;
     for (const size_t Index : Units) {
-      const Unit &Of = Proj.Units[Index];
-      Tools.insert(llvm::sys::path::filename(Of.Args[0]).str());
-      Sources.insert(llvm::sys::path::filename(Of.File).str());
-      for (std::string &Flag : unknownToClang(Of.Args))
+      const Unit &Unit = Proj.Units[Index];
+      Tools.insert(llvm::sys::path::filename(Unit.Args[0]).str());
+      Sources.insert(llvm::sys::path::filename(Unit.File).str());
+      for (std::string &Flag : unknownToClang(Unit.Args))
         Unknown.insert(std::move(Flag));
     }
     Arguments CompileFlags = Request.CompileFlags;
     if (Request.UseClang)
       CompileFlags.insert(CompileFlags.begin(), "-Wno-everything");
-    Environment Env = At.Tools.Env;
+    Environment Env = Ctx.Tools.Env;
     const std::string Text =
         format(
             "#!/bin/sh\nPATH={0} clang={1} compile_flags={2} link_flags={3}\n",
@@ -200,7 +201,7 @@ private:
             quoteShell(quoteShell(Request.LinkFlags))) +
         shellMatcher("chosen", Sources) + shellMatcher("unknown", Unknown) +
         WrapperBody.str();
-    const std::string Folder = At.In.exchangeDir() + "/compilers";
+    const std::string Folder = Ctx.FS.exchangeDir() + "/compilers";
     TRY(writeFile(Folder + "/wrapper", Text));
     chmod((Folder + "/wrapper").c_str(), 0755);
     for (const std::string &Tool : Tools)
@@ -213,20 +214,21 @@ private:
   const std::string Directory, Script;
 };
 
-Expected<std::unique_ptr<CommandBuilder>> chooseCommand(const Opening &Open) {
-  const Project &Proj = Open.Proj;
-  if (!Open.Opts.BuildCmd.empty())
+Expected<std::unique_ptr<CommandBuilder>>
+chooseCommand(const BuilderSetup &Setup) {
+  const Project &Proj = Setup.Proj;
+  if (!Setup.Opts.BuildCmd.empty())
     return std::make_unique<CommandBuilder>(Proj, Proj.Root,
-                                            Open.Opts.BuildCmd);
+                                            Setup.Opts.BuildCmd);
   for (const std::string &Folder : {Proj.BuildDir, Proj.Root})
     for (const auto &[File, Tool] : {std::pair{"GNUmakefile", "make"},
                                      {"Makefile", "make"},
                                      {"makefile", "make"},
                                      {"build.ninja", "ninja"}})
       if (stampOf(joinPath(Folder, File))) {
-        Open.Status.note(format("building with '{0}'; if that does not build "
-                                "the tests, pass --build-cmd",
-                                Tool));
+        Setup.Status.note(format("building with '{0}'; if that does not build "
+                                 "the tests, pass --build-cmd",
+                                 Tool));
         return std::make_unique<CommandBuilder>(Proj, Folder, Tool);
       }
   return fail(
@@ -237,10 +239,11 @@ Expected<std::unique_ptr<CommandBuilder>> chooseCommand(const Opening &Open) {
 
 } // namespace
 
-Expected<std::unique_ptr<Builder>> openCommandBuilder(const Opening &Open) {
-  std::unique_ptr<CommandBuilder> Made = TRY(chooseCommand(Open));
-  TRY(Made->refresh(Open));
-  return Made;
+Expected<std::unique_ptr<Builder>>
+openCommandBuilder(const BuilderSetup &Setup) {
+  std::unique_ptr<CommandBuilder> Result = TRY(chooseCommand(Setup));
+  TRY(Result->refresh(Setup));
+  return Result;
 }
 
 } // namespace repair

@@ -13,12 +13,12 @@ namespace {
 /// Splits at white space, and undoes make's escapes.
 std::vector<std::string> makeWords(StringRef Text) {
   std::vector<std::string> Words(1);
-  for (size_t At = 0; At < Text.size(); ++At) {
-    const StringRef Pair = Text.substr(At, 2);
+  for (size_t Pos = 0; Pos < Text.size(); ++Pos) {
+    const StringRef Pair = Text.substr(Pos, 2);
     if (Pair == "\\ " || Pair == "\\#" || Pair == "\\:" || Pair == "$$")
-      Words.back() += Text[++At];
-    else if (!llvm::isSpace(Text[At]) && Pair != "\\\n")
-      Words.back() += Text[At];
+      Words.back() += Text[++Pos];
+    else if (!llvm::isSpace(Text[Pos]) && Pair != "\\\n")
+      Words.back() += Text[Pos];
     else if (!Words.back().empty())
       Words.emplace_back();
   }
@@ -27,8 +27,8 @@ std::vector<std::string> makeWords(StringRef Text) {
   return Words;
 }
 
-bool mentions(const Rule &Of, StringRef Text) {
-  return llvm::any_of(Of.Scripts,
+bool mentions(const Rule &Rule, StringRef Text) {
+  return llvm::any_of(Rule.Scripts,
                       [&](StringRef Script) { return Script.contains(Text); });
 }
 
@@ -39,8 +39,8 @@ public:
 
   Expected<std::vector<Rule>> read(StringRef Name) {
     TRY(parse(Name));
-    for (Rule &Each : Rules)
-      for (std::string &Script : Each.Scripts)
+    for (Rule &Rule : Rules)
+      for (std::string &Script : Rule.Scripts)
         Script = TRY(inlineLinkScript(expand(Script)));
     return std::move(Rules);
   }
@@ -144,7 +144,7 @@ void joinSecondOutputs(std::vector<Rule> &Rules) {
         break;
       }
   }
-  std::erase_if(Rules, [](const Rule &Each) { return Each.Outputs.empty(); });
+  std::erase_if(Rules, [](const Rule &Rule) { return Rule.Outputs.empty(); });
 }
 
 /// Replaces the rule that runs make for one CMake target by that target's own.
@@ -154,11 +154,11 @@ Error addTarget(Rule &Target, const Layers &Files, RuleSet &Out) {
   std::vector<Rule> Rules =
       TRY(MakefileReader(Files, Out.Directory).read(Folder + "/build.make"));
   joinSecondOutputs(Rules);
-  for (Rule &Each : Rules) {
-    Each.OrderOnly = Target.Inputs;
-    if (llvm::is_contained(Each.Inputs, Folder + "/flags.make"))
-      Each.OrderOnly.push_back(Folder + "/depend");
-    Out.Rules.push_back(std::move(Each));
+  for (Rule &Rule : Rules) {
+    Rule.OrderOnly = Target.Inputs;
+    if (llvm::is_contained(Rule.Inputs, Folder + "/flags.make"))
+      Rule.OrderOnly.push_back(Folder + "/depend");
+    Out.Rules.push_back(std::move(Rule));
   }
   Target.Inputs.insert(Target.Inputs.end(),
                        {Folder + "/depend", Folder + "/build"});
@@ -170,15 +170,15 @@ Error addTarget(Rule &Target, const Layers &Files, RuleSet &Out) {
 Expected<RuleSet> readCMakeMakefiles(const Layers &Files,
                                      const std::string &Directory) {
   RuleSet Read{.Directory = Directory, .Defaults = {"all"}};
-  for (Rule &Each :
+  for (Rule &Rule :
        TRY(MakefileReader(Files, Directory).read("CMakeFiles/Makefile2"))) {
-    const StringRef Name = Each.Outputs[0];
+    const StringRef Name = Rule.Outputs[0];
     if (Name != "all" && !Name.ends_with("/all"))
       continue;
-    if (mentions(Each, "/build.make"))
-      TRY(addTarget(Each, Files, Read));
-    Each.Scripts.clear();
-    Read.Rules.push_back(std::move(Each));
+    if (mentions(Rule, "/build.make"))
+      TRY(addTarget(Rule, Files, Read));
+    Rule.Scripts.clear();
+    Read.Rules.push_back(std::move(Rule));
   }
   return Read;
 }

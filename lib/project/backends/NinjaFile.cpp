@@ -35,11 +35,11 @@ std::string evaluateNinja(StringRef Text, Lookup Value) {
 
 /// Takes the text up to the first of `Stops` that is not escaped.
 StringRef takeUntil(StringRef &Text, StringRef Stops) {
-  size_t At = 0;
-  while (At < Text.size() && !Stops.contains(Text[At]))
-    At += Text[At] == '$' ? 2 : 1;
-  const StringRef Taken = Text.take_front(At);
-  Text = Text.substr(At);
+  size_t Pos = 0;
+  while (Pos < Text.size() && !Stops.contains(Text[Pos]))
+    Pos += Text[Pos] == '$' ? 2 : 1;
+  const StringRef Taken = Text.take_front(Pos);
+  Text = Text.substr(Pos);
   return Taken;
 }
 
@@ -127,51 +127,53 @@ private:
 
   void addEdge(StringRef Line, const Bindings &Block) {
     Rule Edge{.Outputs = takePaths(Line)};
-    Bindings Own;
-    Own["out"] = quotePaths(Edge.Outputs, " ");
+    Bindings EdgeVariables;
+    EdgeVariables["out"] = quotePaths(Edge.Outputs, " ");
     if (Line.consume_front("|"))
       llvm::append_range(Edge.Outputs, takePaths(Line));
     Line = Line.ltrim(": ");
     const Bindings &Template = Rules[takeUntil(Line, " |$")];
     Edge.Inputs = takePaths(Line);
-    Own["in"] = Own["in_newline"] = quotePaths(Edge.Inputs, " ");
+    EdgeVariables["in"] = EdgeVariables["in_newline"] =
+        quotePaths(Edge.Inputs, " ");
     if (!Line.starts_with("||") && !Line.starts_with("|@") &&
         Line.consume_front("|"))
       llvm::append_range(Edge.Inputs, takePaths(Line));
     if (Line.consume_front("||"))
       Edge.OrderOnly = takePaths(Line);
     for (const auto &[Name, Value] : Block)
-      Own[Name] = evaluate(Value);
+      EdgeVariables[Name] = evaluate(Value);
     if (Template.contains("command"))
-      addScripts(Edge, Own, Template);
+      addScripts(Edge, EdgeVariables, Template);
     if (!Edge.Outputs.empty())
       Out.Rules.push_back(std::move(Edge));
   }
 
-  std::string valueIn(StringRef Name, const Bindings &Own,
+  std::string valueIn(StringRef Name, const Bindings &EdgeVariables,
                       const Bindings &Template, int Depth = 0) const {
-    if (Own.contains(Name))
-      return Own.at(Name);
+    if (EdgeVariables.contains(Name))
+      return EdgeVariables.at(Name);
     if (!Template.contains(Name) || Depth > 8)
       return Variables.lookup(Name);
     return evaluateNinja(Template.at(Name), [&](StringRef Inner) {
-      return valueIn(Inner, Own, Template, Depth + 1);
+      return valueIn(Inner, EdgeVariables, Template, Depth + 1);
     });
   }
 
-  void addScripts(Rule &Edge, Bindings &Own, const Bindings &Template) const {
-    Edge.Shown = valueIn("command", Own, Template);
+  void addScripts(Rule &Edge, Bindings &EdgeVariables,
+                  const Bindings &Template) const {
+    Edge.Shown = valueIn("command", EdgeVariables, Template);
     // CMake joins the project's own commands to the link's. Part them again.
-    const std::string Before = std::exchange(Own["PRE_LINK"], ":");
-    const std::string After = std::exchange(Own["POST_BUILD"], ":");
-    std::string Script = valueIn("command", Own, Template);
-    if (const std::string File = valueIn("rspfile", Own, Template);
+    const std::string Before = std::exchange(EdgeVariables["PRE_LINK"], ":");
+    const std::string After = std::exchange(EdgeVariables["POST_BUILD"], ":");
+    std::string Script = valueIn("command", EdgeVariables, Template);
+    if (const std::string File = valueIn("rspfile", EdgeVariables, Template);
         !File.empty())
       Script = llvm::join(llvm::split(Script, "@" + File),
-                          valueIn("rspfile_content", Own, Template));
-    for (const std::string &Each : {Before, Script, After})
-      if (!Each.empty() && Each != ":")
-        Edge.Scripts.push_back(Each);
+                          valueIn("rspfile_content", EdgeVariables, Template));
+    for (const std::string &Part : {Before, Script, After})
+      if (!Part.empty() && Part != ":")
+        Edge.Scripts.push_back(Part);
   }
 
   const Layers &Files;
@@ -225,8 +227,8 @@ readNinjaDeps(const Layers &Files, const std::string &Directory) {
     if (stampOf(Path).value_or(Stamp{}).Modified >
         int64_t(read64(Record.data(), Native)))
       continue;
-    for (size_t At = 8; At < Record.size(); At += 4)
-      if (const uint32_t Id = read32(Record.data() + At, Native);
+    for (size_t Pos = 8; Pos < Record.size(); Pos += 4)
+      if (const uint32_t Id = read32(Record.data() + Pos, Native);
           Id < Paths.size())
         Deps[Path].push_back(Paths[Id].str());
   }

@@ -1,4 +1,4 @@
-#include "project/backends/Plan.h"
+#include "project/backends/BuildPlan.h"
 
 #include "support/Files.h"
 #include "support/Shell.h"
@@ -17,8 +17,8 @@ struct PlacedCommand : ShellCommand {
   bool isCMakeTool(StringRef Tool) const {
     return Words.size() > 2 && Words[1] == "-E" && Words[2] == Tool;
   }
-  Action as(Action::Purpose Role) const {
-    const bool Direct = !NeedsShell && (Role == Action::Needed ||
+  StepCommand as(StepCommand::Purpose Role) const {
+    const bool Direct = !NeedsShell && (Role == StepCommand::Needed ||
                                         StringRef(Words[0]).contains('/'));
     return {Role, Directory, Direct ? Words : Arguments{"/bin/sh", "-c", Text},
             Words};
@@ -31,89 +31,90 @@ bool isObjectName(StringRef Path) {
 
 class StepMaker {
 public:
-  StepMaker(const Rule &From, const PlanInput &In,
+  StepMaker(const Rule &Source, const PlanInput &Input,
             const std::set<std::string> &Compilers)
-      : From(From), In(In), Compilers(Compilers) {}
+      : Source(Source), Input(Input), Compilers(Compilers) {}
 
   Expected<Step> make() {
-    for (const std::string &Path : From.Outputs)
-      if (std::string Name = name(In.Rules.Directory, Path);
-          !llvm::is_contained(Made.Outputs, Name))
-        Made.Outputs.push_back(std::move(Name));
-    for (const std::string &Path : From.Inputs)
-      Made.Inputs.push_back(name(In.Rules.Directory, Path));
-    Made.Shown = From.Shown;
+    for (const std::string &Path : Source.Outputs)
+      if (std::string Name = name(Input.Rules.Directory, Path);
+          !llvm::is_contained(Result.Outputs, Name))
+        Result.Outputs.push_back(std::move(Name));
+    for (const std::string &Path : Source.Inputs)
+      Result.Inputs.push_back(name(Input.Rules.Directory, Path));
+    Result.Shown = Source.Shown;
     splitScripts();
     const auto Driver = llvm::find_if(
-        Chain, [&](const PlacedCommand &Each) { return drivesCompiler(Each); });
+        Chain, [&](const PlacedCommand &Cmd) { return drivesCompiler(Cmd); });
     if (Driver != Chain.end())
       TRY(makeCompileOrLink(*Driver));
-    if (Made.Kind == Step::Custom)
+    if (Result.Kind == Step::Custom)
       makeOther();
-    return std::move(Made);
+    return std::move(Result);
   }
 
 private:
   std::string name(StringRef Directory, StringRef Path) const {
-    return In.Known.entry(In.Files, Directory, Path);
+    return Input.Paths.entry(Input.Files, Directory, Path);
   }
 
   void splitScripts() {
-    for (size_t Script = 0; Script < From.Scripts.size(); ++Script) {
-      std::string Directory = In.Rules.Directory;
-      for (ShellCommand &Next : splitShell(From.Scripts[Script]))
-        if (Next.Words[0] == "cd" && Next.Words.size() == 2 && !Next.NeedsShell)
-          Directory = In.Known.real(In.Files, Directory, Next.Words[1]);
-        else if (Next.Words != Arguments{":"})
-          Chain.push_back({std::move(Next), Directory, Script});
+    for (size_t Script = 0; Script < Source.Scripts.size(); ++Script) {
+      std::string Directory = Input.Rules.Directory;
+      for (ShellCommand &Cmd : splitShell(Source.Scripts[Script]))
+        if (Cmd.Words[0] == "cd" && Cmd.Words.size() == 2 && !Cmd.NeedsShell)
+          Directory = Input.Paths.real(Input.Files, Directory, Cmd.Words[1]);
+        else if (Cmd.Words != Arguments{":"})
+          Chain.push_back({std::move(Cmd), Directory, Script});
     }
   }
 
-  bool drivesCompiler(const PlacedCommand &Each) const {
-    const StringRef Output = valueOfFlag(Each.Words, "-o");
-    const bool UsesFile = Each.Words.size() == 2 && Each.Words[1][0] == '@';
+  bool drivesCompiler(const PlacedCommand &Cmd) const {
+    const StringRef Output = valueOfFlag(Cmd.Words, "-o");
+    const bool UsesFile = Cmd.Words.size() == 2 && Cmd.Words[1][0] == '@';
     if (!UsesFile &&
-        (Output.empty() || name(Each.Directory, Output) != Made.Outputs[0]))
+        (Output.empty() || name(Cmd.Directory, Output) != Result.Outputs[0]))
       return false;
-    const std::string Program = withoutLaunchers(Each.Words)[0];
+    const std::string Program = withoutLaunchers(Cmd.Words)[0];
     return isCompiler(Program) || Compilers.contains(Program);
   }
 
   Error makeCompileOrLink(const PlacedCommand &Driver) {
     const bool Compiles = llvm::is_contained(Driver.Words, "-c");
     if (Compiles ? Chain.size() > 1
-                 : isObjectName(Made.Outputs[0]) ||
-                       llvm::none_of(Made.Inputs, [](StringRef Input) {
+                 : isObjectName(Result.Outputs[0]) ||
+                       llvm::none_of(Result.Inputs, [](StringRef Input) {
                          return isObjectName(Input) || Input.ends_with(".a");
                        }))
       return Error::success();
-    Made.Kind = Compiles ? Step::Compile : Step::Link;
+    Result.Kind = Compiles ? Step::Compile : Step::Link;
     Arguments Words = Driver.Words;
     if (Driver.NeedsShell &&
         StringRef(Driver.Text).find_first_of("$`") != StringRef::npos)
-      Words = TRY(In.Expand(Driver.Directory, Driver.Text));
+      Words = TRY(Input.Expand(Driver.Directory, Driver.Text));
     Words = TRY(expandResponseFiles(withoutLaunchers(Words), Driver.Directory,
-                                    In.Files));
+                                    Input.Files));
     std::erase_if(Words, [](StringRef Word) {
       return Word.starts_with("-fdiagnostics-color");
     });
-    for (const PlacedCommand &Each : Chain)
-      Made.Actions.push_back(&Each == &Driver
-                                 ? Action{Action::Main, Each.Directory, Words}
-                                 : aside(Each));
+    for (const PlacedCommand &Cmd : Chain)
+      Result.Actions.push_back(
+          &Cmd == &Driver ? StepCommand{StepCommand::Main, Cmd.Directory, Words}
+                          : sideCommand(Cmd));
     return Error::success();
   }
 
   /// A command that comes with a link, but is not the link.
-  static Action aside(const PlacedCommand &Each) {
-    const bool ListsTests = StringRef(Each.Text).contains("TEST_EXECUTABLE=");
-    const bool MakesLinks = Each.isCMakeTool("cmake_symlink_library") ||
-                            Each.isCMakeTool("cmake_symlink_executable");
-    return Each.as(ListsTests || MakesLinks ? Action::Once : Action::Extra);
+  static StepCommand sideCommand(const PlacedCommand &Cmd) {
+    const bool ListsTests = StringRef(Cmd.Text).contains("TEST_EXECUTABLE=");
+    const bool MakesLinks = Cmd.isCMakeTool("cmake_symlink_library") ||
+                            Cmd.isCMakeTool("cmake_symlink_executable");
+    return Cmd.as(ListsTests || MakesLinks ? StepCommand::Once
+                                           : StepCommand::Extra);
   }
 
-  static bool archives(const PlacedCommand &Each) {
-    const Arguments Words = withoutLaunchers(Each.Words);
+  static bool archives(const PlacedCommand &Cmd) {
+    const Arguments Words = withoutLaunchers(Cmd.Words);
     const StringRef Tool =
         filename(Words.empty() ? StringRef() : StringRef(Words[0]))
             .rtrim("0123456789")
@@ -122,16 +123,17 @@ private:
   }
 
   void makeArchive(size_t Script) {
-    Made.Kind = Step::Archive;
+    Result.Kind = Step::Archive;
     // `ar` adds to what is there, and CMake's own ways to remove it are slow.
-    Made.Actions.push_back(
-        {Action::Needed, In.Rules.Directory, {"rm", "-f", Made.Outputs[0]}});
-    for (const PlacedCommand &Each : Chain)
-      if (Each.Script != Script) {
-        if (!StringRef(Each.Text).contains("cmake_clean_target.cmake"))
-          Made.Actions.push_back(aside(Each));
-      } else if (!Each.isCMakeTool("rm") && Each.Words[0] != "rm") {
-        Made.Actions.push_back(Each.as(Action::Needed));
+    Result.Actions.push_back({StepCommand::Needed,
+                              Input.Rules.Directory,
+                              {"rm", "-f", Result.Outputs[0]}});
+    for (const PlacedCommand &Cmd : Chain)
+      if (Cmd.Script != Script) {
+        if (!StringRef(Cmd.Text).contains("cmake_clean_target.cmake"))
+          Result.Actions.push_back(sideCommand(Cmd));
+      } else if (!Cmd.isCMakeTool("rm") && Cmd.Words[0] != "rm") {
+        Result.Actions.push_back(Cmd.as(StepCommand::Needed));
       }
   }
 
@@ -139,46 +141,48 @@ private:
     if (Chain.empty())
       return;
     if (const auto Archiver = llvm::find_if(Chain, archives);
-        Archiver != Chain.end() && StringRef(Made.Outputs[0]).ends_with(".a") &&
-        llvm::any_of(Made.Inputs, isObjectName))
+        Archiver != Chain.end() &&
+        StringRef(Result.Outputs[0]).ends_with(".a") &&
+        llvm::any_of(Result.Inputs, isObjectName))
       return makeArchive(Archiver->Script);
     // These only give a library another name, or list its symbols.
-    if (aside(Chain[0]).Role == Action::Once ||
-        StringRef(Made.Outputs[0]).ends_with(".symbols")) {
-      for (const PlacedCommand &Each : Chain)
-        Made.Actions.push_back(Each.Script == Chain[0].Script
-                                   ? Each.as(Action::Once)
-                                   : aside(Each));
+    if (sideCommand(Chain[0]).Role == StepCommand::Once ||
+        StringRef(Result.Outputs[0]).ends_with(".symbols")) {
+      for (const PlacedCommand &Cmd : Chain)
+        Result.Actions.push_back(Cmd.Script == Chain[0].Script
+                                     ? Cmd.as(StepCommand::Once)
+                                     : sideCommand(Cmd));
       return;
     }
-    for (size_t Script = 0; Script < From.Scripts.size(); ++Script) {
-      Action Whole{Action::Needed,
-                   In.Rules.Directory,
-                   {"/bin/sh", "-c", From.Scripts[Script]}};
+    for (size_t Script = 0; Script < Source.Scripts.size(); ++Script) {
+      StepCommand Whole{StepCommand::Needed,
+                        Input.Rules.Directory,
+                        {"/bin/sh", "-c", Source.Scripts[Script]}};
       std::vector<const PlacedCommand *> Parts;
-      for (const PlacedCommand &Each : Chain)
-        if (Each.Script == Script) {
-          Parts.push_back(&Each);
-          llvm::append_range(Whole.Words, Each.Words);
+      for (const PlacedCommand &Cmd : Chain)
+        if (Cmd.Script == Script) {
+          Parts.push_back(&Cmd);
+          llvm::append_range(Whole.Words, Cmd.Words);
         }
       const bool Simple = Parts.size() == 1 && !Parts[0]->NeedsShell;
-      Made.Actions.push_back(Simple ? Parts[0]->as(Action::Extra) : Whole);
-      Made.Actions.back().Role = Action::Needed;
+      Result.Actions.push_back(Simple ? Parts[0]->as(StepCommand::Extra)
+                                      : Whole);
+      Result.Actions.back().Role = StepCommand::Needed;
     }
   }
 
-  const Rule &From;
-  const PlanInput &In;
+  const Rule &Source;
+  const PlanInput &Input;
   const std::set<std::string> &Compilers;
   std::vector<PlacedCommand> Chain;
-  Step Made;
+  Step Result;
 };
 
 } // namespace
 
-Expected<Step> makeStep(const Rule &From, const PlanInput &In,
+Expected<Step> makeStep(const Rule &Source, const PlanInput &Input,
                         const std::set<std::string> &Compilers) {
-  return StepMaker(From, In, Compilers).make();
+  return StepMaker(Source, Input, Compilers).make();
 }
 
 } // namespace repair

@@ -3,13 +3,14 @@
 
 #include "support/Error.h"
 #include <atomic>
+#include <map>
 #include <vector>
 
 namespace repair {
 
 struct CachedObject {
   /// Each file that the compiler read, and its digest then.
-  std::vector<std::pair<std::string, std::string>> Reads;
+  std::map<std::string, std::string> Reads;
   std::string Diagnostics, Bytes;
 };
 

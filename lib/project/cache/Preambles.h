@@ -1,7 +1,7 @@
 // Precompiling the headers that a unit starts with, for its many rebuilds.
 #pragma once
 
-#include "project/Site.h"
+#include "project/BuildContext.h"
 
 namespace repair {
 
@@ -18,34 +18,35 @@ struct Preamble {
 /// error.
 class Preambles {
 public:
-  Preambles(Isolator &Views, Layers Baseline)
-      : Views(Views), Baseline(std::move(Baseline)) {}
+  Preambles(Isolator &Sandboxes, Layers Baseline)
+      : Sandboxes(Sandboxes), Baseline(std::move(Baseline)) {}
 
   /// One under which the compiler sees the same code, or null. It is made when
   /// the unit has been compiled often enough.
-  std::shared_ptr<const Preamble> find(const Compilation &What, const Site &At);
+  std::shared_ptr<const Preamble> find(const Compilation &Job,
+                                       const BuildContext &Ctx);
   /// For one that the compiler has refused.
   void discard(const Preamble &Refused);
 
 private:
-  struct Slot {
+  struct UnitPreamble {
     unsigned Compiles = 0;
-    std::shared_ptr<const Preamble> Made;
+    std::shared_ptr<const Preamble> Built;
   };
 
   std::set<std::string> edited(ArrayRef<std::string> Paths,
-                               const Site &At) const;
+                               const BuildContext &Ctx) const;
   Expected<std::shared_ptr<const Preamble>>
-  make(const Compilation &What, size_t Source,
-       const std::set<std::string> &Edited, const Site &For);
+  make(const Compilation &Job, size_t Source,
+       const std::set<std::string> &Edited, const BuildContext &Caller);
 
-  Isolator &Views;
+  Isolator &Sandboxes;
   const Layers Baseline;
   std::atomic<unsigned> Count = 0;
   std::atomic<uint64_t> Bytes = 0;
   std::mutex Lock;
   /// By the command and the headers that are edited.
-  std::map<std::pair<Arguments, std::set<std::string>>, Slot> Slots;
+  std::map<std::pair<Arguments, std::set<std::string>>, UnitPreamble> Slots;
 };
 
 /// The command with the header ahead of any that it forces in itself.

@@ -8,9 +8,9 @@
 
 namespace repair {
 
-static Descriptor lockFolder(const std::string &Path, int How) {
+static Descriptor lockFolder(const std::string &Path, int Operation) {
   Descriptor Folder(open(Path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  return flock(Folder.get(), How) == 0 ? std::move(Folder) : Descriptor();
+  return flock(Folder.get(), Operation) == 0 ? std::move(Folder) : Descriptor();
 }
 
 /// Where to work, best first.
@@ -82,7 +82,7 @@ Error WorkFolder::claimIn(const std::string &Top) {
 
 Expected<std::unique_ptr<WorkFolder>>
 WorkFolder::open(const Options &Opts, ArrayRef<std::string> Trees) {
-  auto Made = std::make_unique<WorkFolder>();
+  auto Result = std::make_unique<WorkFolder>();
   std::string Why = "all the usual places are inside the project";
   bool Chosen = !Opts.WorkDir.empty();
   for (const std::string &Top : workPlaces(Opts)) {
@@ -96,13 +96,13 @@ WorkFolder::open(const Options &Opts, ArrayRef<std::string> Trees) {
         break;
       continue;
     }
-    if (Made->Cache.empty())
-      Made->Cache = Top + "/objects";
+    if (Result->Cache.empty())
+      Result->Cache = Top + "/objects";
     if (Inside)
       continue;
-    Error Failure = Made->claimIn(Top);
+    Error Failure = Result->claimIn(Top);
     if (!Failure)
-      return Made;
+      return Result;
     Why = toString(std::move(Failure));
   }
   return fail("cannot make a workspace: {0}; name a writable folder with "

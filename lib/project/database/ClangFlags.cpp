@@ -104,20 +104,21 @@ const std::string *headerBehind(StringRef Name, ArrayRef<std::string> Args,
 Arguments withoutPrecompiled(ArrayRef<std::string> Args, StringRef Directory,
                              const PrecompiledHeaders &Headers) {
   Arguments Out;
-  for (size_t At = 0; At < Args.size(); ++At) {
-    const StringRef Arg = Args[At];
-    const StringRef Next = At + 1 < Args.size() ? StringRef(Args[At + 1]) : "";
+  for (size_t ArgIndex = 0; ArgIndex < Args.size(); ++ArgIndex) {
+    const StringRef Arg = Args[ArgIndex];
+    const StringRef Next =
+        ArgIndex + 1 < Args.size() ? StringRef(Args[ArgIndex + 1]) : "";
     const std::string *Header =
         Arg == "-include" || Arg == "-include-pch"
             ? headerBehind(Next, Args, Directory, Headers)
             : nullptr;
     // CMake names the header too, after the precompiled one.
     if (Arg == "-Xclang" && Next == "-include-pch") {
-      At += 3;
+      ArgIndex += 3;
     } else if (Header && !stampOf(joinPath(Directory, Next) + ".gch") &&
                !Next.contains("cmake_pch")) {
       Out.insert(Out.end(), {"-include", *Header});
-      ++At;
+      ++ArgIndex;
     } else if (Arg != "-Winvalid-pch") {
       Out.push_back(Arg.str());
     }
@@ -130,20 +131,20 @@ std::string clangDriver(bool Cxx) {
              : REPAIR_LLVM_BINARY_DIR "/clang";
 }
 
-Arguments clangArguments(const Unit &Of, StringRef Compiler,
+Arguments clangArguments(const Unit &Unit, StringRef Compiler,
                          const PrecompiledHeaders &Headers,
                          const Options &Opts) {
-  Arguments Out = {clangDriver(Of.IsCxx)};
+  Arguments Out = {clangDriver(Unit.IsCxx)};
   if (!llvm::sys::path::filename(Compiler).contains("clang"))
-    imitateGcc(Out, Compiler, Of.IsCxx);
+    imitateGcc(Out, Compiler, Unit.IsCxx);
   // As the build spells it, for the same `__FILE__`.
-  std::string Source = Of.File;
+  std::string Source = Unit.File;
   const Arguments Args =
-      withoutPrecompiled(withoutOutputs(Of.Args), Of.Directory, Headers);
+      withoutPrecompiled(withoutOutputs(Unit.Args), Unit.Directory, Headers);
   forEachOption(
       Args, [&](const llvm::opt::Option &Option, ArrayRef<std::string> Words) {
-        if (Option.matches(driver::OPT_INPUT) && Words[0] != Of.File &&
-            canonicalPath(Of.Directory, Words[0]) == Of.File)
+        if (Option.matches(driver::OPT_INPUT) && Words[0] != Unit.File &&
+            canonicalPath(Unit.Directory, Words[0]) == Unit.File)
           Source = Words[0];
         if (isUnwanted(Option, Words[0]) || isRemoved(Words[0], Opts))
           return;

@@ -14,7 +14,7 @@ Arguments withoutPrecompiled(ArrayRef<std::string> Args, StringRef Directory,
                              const PrecompiledHeaders &Headers);
 
 /// `Unit::ClangArgs`. `Compiler` is the canonical path of the unit's own.
-Arguments clangArguments(const Unit &Of, StringRef Compiler,
+Arguments clangArguments(const Unit &Unit, StringRef Compiler,
                          const PrecompiledHeaders &Headers,
                          const Options &Opts);
 

@@ -1,6 +1,7 @@
 #include "project/database/Database.h"
 
 #include "support/Files.h"
+#include "support/Input.h"
 #include "support/Shell.h"
 #include "support/Text.h"
 #include "llvm/Support/JSON.h"
@@ -10,25 +11,8 @@ namespace repair {
 namespace {
 
 constexpr uint64_t MostDatabaseBytes = 256U << 20;
-constexpr int MostDatabaseDepth = 32;
 constexpr StringRef MakeItAgain =
     "configure the project again, or with Bear rebuild it from clean";
-
-/// The parser recurses, so it must not see a file that nests without end.
-bool nestsTooDeeply(StringRef Text) {
-  int Depth = 0;
-  bool InString = false;
-  for (size_t At = 0; At < Text.size() && Depth <= MostDatabaseDepth; ++At) {
-    const char Byte = Text[At];
-    if (Byte == '\\')
-      ++At;
-    else if (Byte == '"')
-      InString = !InString;
-    else if (!InString)
-      Depth += (Byte == '[' || Byte == '{') - (Byte == ']' || Byte == '}');
-  }
-  return Depth > MostDatabaseDepth;
-}
 
 /// Paths are bytes, but the parser takes only UTF-8. So other text passes
 /// through it with a character for each byte.
@@ -44,12 +28,12 @@ std::string widenBytes(StringRef Text) {
 
 std::string narrowBytes(StringRef Wide) {
   std::string Text;
-  for (size_t At = 0; At < Wide.size(); ++At)
-    if ((Wide[At] & 0xFE) == 0xC2 && At + 1 < Wide.size()) {
-      Text += char(Wide[At] << 6 | (Wide[At + 1] & 0x3F));
-      ++At;
+  for (size_t Pos = 0; Pos < Wide.size(); ++Pos)
+    if ((Wide[Pos] & 0xFE) == 0xC2 && Pos + 1 < Wide.size()) {
+      Text += char(Wide[Pos] << 6 | (Wide[Pos + 1] & 0x3F));
+      ++Pos;
     } else {
-      Text += Wide[At];
+      Text += Wide[Pos];
     }
   return Text;
 }
@@ -90,13 +74,9 @@ Expected<std::vector<DatabaseEntry>> readDatabase(const Layers &Files,
   std::string Text = TRY(readTextFile(Files.locate(Path), MostDatabaseBytes));
   if (StringRef(Text).trim().empty())
     return fail("'{0}' is empty; {1}", Path, MakeItAgain);
-  if (nestsTooDeeply(Text))
-    return fail("'{0}' nests deeper than {1} levels, so it is no compilation "
-                "database; {2}",
-                Path, MostDatabaseDepth, MakeItAgain);
   const bool Widened = !llvm::json::isUTF8(Text);
   Expected<llvm::json::Value> Parsed =
-      llvm::json::parse(Widened ? widenBytes(Text) : Text);
+      parseJsonText(Widened ? widenBytes(Text) : Text);
   if (!Parsed)
     return fail("'{0}' is cut off or is not JSON: {1}; {2}", Path,
                 toString(Parsed.takeError()), MakeItAgain);

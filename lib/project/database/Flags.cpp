@@ -93,21 +93,21 @@ Expected<Arguments> expandResponseFiles(ArrayRef<std::string> Args,
 }
 
 StringRef valueOfFlag(ArrayRef<std::string> Args, StringRef Flag) {
-  for (size_t At = Args.size(); At-- > 1;)
-    if (Args[At - 1] == Flag)
-      return Args[At];
+  for (size_t ArgIndex = Args.size(); ArgIndex-- > 1;)
+    if (Args[ArgIndex - 1] == Flag)
+      return Args[ArgIndex];
   return "";
 }
 
 Arguments withoutOutputs(ArrayRef<std::string> Args) {
   Arguments Kept;
-  for (size_t At = 0; At < Args.size(); ++At) {
-    const StringRef Arg = Args[At];
+  for (size_t ArgIndex = 0; ArgIndex < Args.size(); ++ArgIndex) {
+    const StringRef Arg = Args[ArgIndex];
     auto StartsWith = [&](StringRef Prefix) { return Arg.starts_with(Prefix); };
-    if (Arg == "-Xclang" && At + 1 < Args.size())
-      Kept.insert(Kept.end(), {Arg.str(), Args[++At]});
+    if (Arg == "-Xclang" && ArgIndex + 1 < Args.size())
+      Kept.insert(Kept.end(), {Arg.str(), Args[++ArgIndex]});
     else if (llvm::is_contained({"-o", "-MF", "-MT", "-MQ", "-MJ"}, Arg))
-      ++At;
+      ++ArgIndex;
     else if (llvm::none_of(std::array{"-M", "-Wp,-M", "-fdiagnostics-color",
                                       "-fcolor-diagnostics",
                                       "-fdiagnostics-format"},
@@ -125,11 +125,11 @@ Arguments withoutStripping(ArrayRef<std::string> Args) {
                               Flag);
   };
   Arguments Kept;
-  for (size_t At = 0; At < Args.size(); ++At) {
-    StringRef Arg = Args[At];
-    if (Arg == "-Xlinker" && At + 1 < Args.size()) {
-      if (!Strips(Args[++At]))
-        Kept.insert(Kept.end(), {Arg.str(), Args[At]});
+  for (size_t ArgIndex = 0; ArgIndex < Args.size(); ++ArgIndex) {
+    StringRef Arg = Args[ArgIndex];
+    if (Arg == "-Xlinker" && ArgIndex + 1 < Args.size()) {
+      if (!Strips(Args[++ArgIndex]))
+        Kept.insert(Kept.end(), {Arg.str(), Args[ArgIndex]});
     } else if (Arg.consume_front("-Wl,")) {
       auto Flags = llvm::to_vector(llvm::split(Arg, ','));
       llvm::erase_if(Flags, Strips);

@@ -3,10 +3,9 @@
 
 #include "sandbox/Layers.h"
 #include "sandbox/Process.h"
+#include "support/Shell.h"
 
 namespace repair {
-
-using Arguments = std::vector<std::string>;
 
 /// Whether the program has a name like gcc's or clang's.
 bool isCompiler(StringRef Program);

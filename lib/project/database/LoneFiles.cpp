@@ -1,5 +1,5 @@
-#include "project/database/Layout.h"
 #include "project/database/Load.h"
+#include "project/database/ProjectLayout.h"
 #include "support/Files.h"
 #include "support/Shell.h"
 #include "llvm/Support/Path.h"
@@ -28,15 +28,15 @@ static Arguments loneCompiler(bool Cxx, const Options &Opts) {
 
 static Arguments withoutLinkFlags(ArrayRef<std::string> Flags) {
   Arguments Kept;
-  for (size_t At = 0; At < Flags.size(); ++At) {
-    const StringRef Flag = Flags[At];
+  for (size_t ArgIndex = 0; ArgIndex < Flags.size(); ++ArgIndex) {
+    const StringRef Flag = Flags[ArgIndex];
     const bool IsInput = !Flag.starts_with("-") &&
-                         (At == 0 || Flags[At - 1] != "-include") &&
+                         (ArgIndex == 0 || Flags[ArgIndex - 1] != "-include") &&
                          (isSourceName(Flag) ||
                           llvm::is_contained({".o", ".a", ".so"},
                                              llvm::sys::path::extension(Flag)));
     if (Flag == "-l" || Flag == "-L" || Flag == "-Xlinker")
-      ++At;
+      ++ArgIndex;
     else if (!IsInput && !Flag.starts_with("-l") && !Flag.starts_with("-L") &&
              !Flag.starts_with("-Wl,"))
       Kept.push_back(Flag.str());
@@ -84,16 +84,16 @@ Expected<Project> loadLoneFiles(const Options &Opts) {
   for (const std::string &File : Sources)
     Proj.Root = commonFolder(Proj.Root, File);
   for (const std::string &File : Sources) {
-    Unit Made{.File = File, .Directory = Here};
-    Made.Object = joinPath(
+    Unit Result{.File = File, .Directory = Here};
+    Result.Object = joinPath(
         Proj.Root, format("{0}/{1}.o", LoneBuildFolder, Proj.Units.size()));
-    Made.IsCxx = languageOf(File, loneFlags(Opts)) == Language::Cxx;
-    Made.Args = loneCompiler(Made.IsCxx, Opts);
-    llvm::append_range(Made.Args, withoutLinkFlags(loneFlags(Opts)));
-    Made.Args.insert(Made.Args.end(), {"-o", Made.Object, "-c", File});
-    Made.ClangArgs = clangArguments(
-        Made, findCompiler(Made.Args[0], Here, Opts.Env), {}, Opts);
-    Proj.Units.push_back(std::move(Made));
+    Result.IsCxx = languageOf(File, loneFlags(Opts)) == Language::Cxx;
+    Result.Args = loneCompiler(Result.IsCxx, Opts);
+    llvm::append_range(Result.Args, withoutLinkFlags(loneFlags(Opts)));
+    Result.Args.insert(Result.Args.end(), {"-o", Result.Object, "-c", File});
+    Result.ClangArgs = clangArguments(
+        Result, findCompiler(Result.Args[0], Here, Opts.Env), {}, Opts);
+    Proj.Units.push_back(std::move(Result));
   }
   return Proj;
 }
@@ -102,23 +102,23 @@ RuleSet loneFileRules(const Project &Proj, const Options &Opts) {
   const std::string Program =
       joinPath(Proj.Root, format("{0}/bin/{1}", LoneBuildFolder,
                                  llvm::sys::path::stem(Proj.Units[0].File)));
-  RuleSet Made{.Directory = Proj.Units[0].Directory, .Defaults = {Program}};
+  RuleSet Rules{.Directory = Proj.Units[0].Directory, .Defaults = {Program}};
   Rule Link{.Outputs = {Program}};
   Arguments Words = loneCompiler(
-      llvm::any_of(Proj.Units, [](const Unit &Each) { return Each.IsCxx; }),
+      llvm::any_of(Proj.Units, [](const Unit &Unit) { return Unit.IsCxx; }),
       Opts);
-  for (const Unit &Each : Proj.Units) {
-    Made.Rules.push_back({.Outputs = {Each.Object},
-                          .Inputs = {Each.File},
-                          .Scripts = {quoteShell(Each.Args)}});
-    Link.Inputs.push_back(Each.Object);
-    Words.push_back(Each.Object);
+  for (const Unit &Unit : Proj.Units) {
+    Rules.Rules.push_back({.Outputs = {Unit.Object},
+                           .Inputs = {Unit.File},
+                           .Scripts = {quoteShell(Unit.Args)}});
+    Link.Inputs.push_back(Unit.Object);
+    Words.push_back(Unit.Object);
   }
   Words.insert(Words.end(), {"-o", Program});
   llvm::append_range(Words, loneFlags(Opts));
   Link.Scripts = {quoteShell(Words)};
-  Made.Rules.push_back(std::move(Link));
-  return Made;
+  Rules.Rules.push_back(std::move(Link));
+  return Rules;
 }
 
 } // namespace repair

@@ -10,90 +10,98 @@
 namespace repair::redirect {
 namespace {
 
-Word withPath(Hidden &Real, Words With, int At, Use For, bool MayWait = true) {
+Word withPath(RealFunction &Real, CallArguments Args, int ArgIndex, Use Access,
+              bool MayWait = true) {
   PathBuffer Buffer;
-  const bool FromHere = At == 0 || asInt(With[At - 1]) == AT_FDCWD;
-  With[At] = const_cast<Word>(For == Use::Read && FromHere && With[At] &&
-                                      With[At][0] != '/'
-                                  ? view().mapRelative(With[At], Buffer)
-                                  : view().map(With[At], For, Buffer));
-  return MayWait ? Real(With) : Real.uninterrupted(With);
+  const bool FromHere = ArgIndex == 0 || asInt(Args[ArgIndex - 1]) == AT_FDCWD;
+  Args[ArgIndex] =
+      const_cast<Word>(Access == Use::Read && FromHere && Args[ArgIndex] &&
+                               Args[ArgIndex][0] != '/'
+                           ? pathMap().mapRelative(Args[ArgIndex], Buffer)
+                           : pathMap().map(Args[ArgIndex], Access, Buffer));
+  return MayWait ? Real(Args) : Real.uninterrupted(Args);
 }
 
-template <int At> Word reads(Hidden &Real, Words With) {
-  return withPath(Real, With, At, Use::Read);
+template <int At> Word reads(RealFunction &Real, CallArguments Args) {
+  return withPath(Real, Args, At, Use::Read);
 }
-template <int At> Word writes(Hidden &Real, Words With) {
-  return withPath(Real, With, At, Use::Write, /*MayWait=*/false);
+template <int At> Word writes(RealFunction &Real, CallArguments Args) {
+  return withPath(Real, Args, At, Use::Write, /*MayWait=*/false);
 }
-template <int At> Word enters(Hidden &Real, Words With) {
-  return withPath(Real, With, At, Use::Enter);
+template <int At> Word enters(RealFunction &Real, CallArguments Args) {
+  return withPath(Real, Args, At, Use::Enter);
 }
 
-template <int At> Word opens(Hidden &Real, Words With) {
-  const int Flags = asInt(With[At + 1]);
-  return withPath(Real, With, At,
+template <int At> Word opens(RealFunction &Real, CallArguments Args) {
+  const int Flags = asInt(Args[At + 1]);
+  return withPath(Real, Args, At,
                   Flags & (O_WRONLY | O_RDWR | O_CREAT) ? Use::Write
                                                         : Use::Read);
 }
 
-Word opensStream(Hidden &Real, Words With) {
-  return withPath(Real, With, 0,
-                  strpbrk(With[1], "wa+") ? Use::Write : Use::Read);
+Word opensStream(RealFunction &Real, CallArguments Args) {
+  return withPath(Real, Args, 0,
+                  strpbrk(Args[1], "wa+") ? Use::Write : Use::Read);
 }
 
 template <int From, int To, Use Source = Use::Write>
-Word moves(Hidden &Real, Words With) {
+Word moves(RealFunction &Real, CallArguments Args) {
   PathBuffer Buffer;
-  With[From] = const_cast<Word>(view().map(With[From], Source, Buffer));
-  return writes<To>(Real, With);
+  Args[From] = const_cast<Word>(pathMap().map(Args[From], Source, Buffer));
+  return writes<To>(Real, Args);
 }
 
 /// The C library would open it by a call that we cannot stand in for.
-Word opensSharedMemory(Hidden &Real, Words With) {
-  const char *Name = With[0] + strspn(With[0], "/");
+Word opensSharedMemory(RealFunction &Real, CallArguments Args) {
+  const char *Name = Args[0] + strspn(Args[0], "/");
   std::array<char, NAME_MAX + 10> Path = {"/dev/shm/"};
   const size_t Size = strlen(Name);
   if (Size == 0 || Size > NAME_MAX || strchr(Name, '/'))
-    return Real(With);
+    return Real(Args);
   memcpy(Path.data() + strlen(Path.data()), Name, Size);
-  static constinit Hidden Open("open");
+  static constinit RealFunction RealOpen("open");
   return opens<0>(
-      Open,
-      {Path.data(), asWord(asInt(With[1]) | O_NOFOLLOW | O_CLOEXEC), With[2]});
+      RealOpen,
+      {Path.data(), asWord(asInt(Args[1]) | O_NOFOLLOW | O_CLOEXEC), Args[2]});
 }
 
 /// Landlock does not govern a file's mode, owner and times.
-Word alter(Hidden &Real, Words With, int At, bool FollowLink) {
+Word alter(RealFunction &Real, CallArguments Args, int ArgIndex,
+           bool FollowLink) {
   PathBuffer Buffer;
-  With[At] = const_cast<Word>(view().map(With[At], Use::Write, Buffer));
-  if (!With[At] ||
-      !view().isUnguarded(At ? asInt(With[0]) : AT_FDCWD, With[At], FollowLink))
-    return Real.uninterrupted(With);
+  Args[ArgIndex] =
+      const_cast<Word>(pathMap().map(Args[ArgIndex], Use::Write, Buffer));
+  if (!Args[ArgIndex] ||
+      !pathMap().isUnguarded(ArgIndex ? asInt(Args[0]) : AT_FDCWD,
+                             Args[ArgIndex], FollowLink))
+    return Real.uninterrupted(Args);
   errno = EROFS;
   return asWord(-1);
 }
-Word alters(Hidden &Real, Words With) { return alter(Real, With, 0, true); }
-Word altersLink(Hidden &Real, Words With) {
-  return alter(Real, With, 0, false);
+Word alters(RealFunction &Real, CallArguments Args) {
+  return alter(Real, Args, 0, true);
 }
-template <int Flags> Word altersAt(Hidden &Real, Words With) {
-  return alter(Real, With, 1, !(asInt(With[Flags]) & AT_SYMLINK_NOFOLLOW));
+Word altersLink(RealFunction &Real, CallArguments Args) {
+  return alter(Real, Args, 0, false);
+}
+template <int Flags> Word altersAt(RealFunction &Real, CallArguments Args) {
+  return alter(Real, Args, 1, !(asInt(Args[Flags]) & AT_SYMLINK_NOFOLLOW));
 }
 
 /// The call fills in the end of a template, which the caller must see.
-template <bool GivesPath> Word makesTemporary(Hidden &Real, Words With) {
+template <bool GivesPath>
+Word makesTemporary(RealFunction &Real, CallArguments Args) {
   PathBuffer Buffer;
-  char *const Given = With[0];
-  With[0] = const_cast<Word>(view().map(Given, Use::Write, Buffer));
-  char *const Result = Real(With);
+  char *const Given = Args[0];
+  Args[0] = const_cast<Word>(pathMap().map(Given, Use::Write, Buffer));
+  char *const Result = Real(Args);
   char *const Name = strrchr(Given, '/');
-  if (const char *Made = strrchr(With[0], '/'); Made && With[0] != Given)
-    memcpy(Name, Made, strnlen(Made, strlen(Name)));
+  if (const char *Filled = strrchr(Args[0], '/'); Filled && Args[0] != Given)
+    memcpy(Name, Filled, strnlen(Filled, strlen(Name)));
   return GivesPath && Result ? Given : Result;
 }
 
-Word makesNamelessFile(Hidden &, Words) {
+Word makesNamelessFile(RealFunction &, CallArguments) {
   std::array<char, 20> Name = {"/tmp/tmpfileXXXXXX"};
   const int File = mkstemp(Name.data());
   if (File < 0)
@@ -102,45 +110,48 @@ Word makesNamelessFile(Hidden &, Words) {
   return reinterpret_cast<Word>(fdopen(File, "w+b"));
 }
 
-Word givesPath(Hidden &Real, Words With) { return view().unmap(Real(With)); }
+Word givesPath(RealFunction &Real, CallArguments Args) {
+  return pathMap().unmap(Real(Args));
+}
 
 /// The caller's buffer may fit the user's path, but not the mirror's.
-Word givesDirectory(Hidden &Real, Words With) {
+Word givesDirectory(RealFunction &Real, CallArguments Args) {
   PathBuffer Buffer;
-  if (!With[0])
-    return givesPath(Real, With);
+  if (!Args[0])
+    return givesPath(Real, Args);
   if (!givesPath(Real, {Buffer.data(), asWord(PATH_MAX), asWord(PATH_MAX)}))
     return nullptr;
   const size_t Size = strlen(Buffer.data()) + 1;
-  if (Size <= reinterpret_cast<size_t>(With[1]))
-    return static_cast<Word>(memcpy(With[0], Buffer.data(), Size));
+  if (Size <= reinterpret_cast<size_t>(Args[1]))
+    return static_cast<Word>(memcpy(Args[0], Buffer.data(), Size));
   errno = ERANGE;
   return nullptr;
 }
 
-Word resolves(Hidden &Real, Words With) {
+Word resolves(RealFunction &Real, CallArguments Args) {
   PathBuffer Buffer;
-  if (!view().unmap(reads<0>(Real, {With[0], Buffer.data(), asWord(PATH_MAX)})))
+  if (!pathMap().unmap(
+          reads<0>(Real, {Args[0], Buffer.data(), asWord(PATH_MAX)})))
     return nullptr;
   const size_t Size = strlen(Buffer.data()) + 1;
-  void *Out = With[1] ? With[1] : malloc(Size);
+  void *Out = Args[1] ? Args[1] : malloc(Size);
   return static_cast<Word>(Out ? memcpy(Out, Buffer.data(), Size) : nullptr);
 }
 
-Word resolvesAnew(Hidden &Real, Words With) {
-  return view().unmap(reads<0>(Real, With));
+Word resolvesAnew(RealFunction &Real, CallArguments Args) {
+  return pathMap().unmap(reads<0>(Real, Args));
 }
 
-template <int At> Word readsLink(Hidden &Real, Words With) {
+template <int At> Word readsLink(RealFunction &Real, CallArguments Args) {
   PathBuffer Buffer{};
-  Words Ours = With;
+  CallArguments Ours = Args;
   Ours[At + 1] = Buffer.data();
   Ours[At + 2] = Ours[At + 3] = asWord(PATH_MAX - 1);
   if (asInt(reads<At>(Real, Ours)) < 0)
     return asWord(-1);
-  const size_t Size = strnlen(view().unmap(Buffer.data()),
-                              reinterpret_cast<size_t>(With[At + 2]));
-  memcpy(With[At + 1], Buffer.data(), Size);
+  const size_t Size = strnlen(pathMap().unmap(Buffer.data()),
+                              reinterpret_cast<size_t>(Args[At + 2]));
+  memcpy(Args[At + 1], Buffer.data(), Size);
   return asWord(intptr_t(Size));
 }
 

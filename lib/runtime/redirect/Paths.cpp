@@ -105,12 +105,12 @@ void PathMap::describe(string_view Description) {
   if (Description.size() >= Text.size())
     return;
   size_t Lines = 0;
-  for (size_t At = 0; At < Description.size() && Lines + 1 < Starts.size();
-       ++At)
-    if (Description[At] == '\n')
-      Starts[++Lines] = At + 1;
+  for (size_t Pos = 0; Pos < Description.size() && Lines + 1 < Starts.size();
+       ++Pos)
+    if (Description[Pos] == '\n')
+      Starts[++Lines] = Pos + 1;
     else
-      Text[At] = Description[At];
+      Text[Pos] = Description[Pos];
   Count = Lines;
 }
 
@@ -122,16 +122,16 @@ size_t PathMap::findFolder(string_view Path) const {
 }
 
 const char *PathMap::mapTemporary(const char *Path, string_view Tidy,
-                                  bool IsTop, Use For,
+                                  bool IsTop, Use Access,
                                   PathBuffer &Buffer) const {
   const char *Inside = join(Buffer, {mirrorFolder(), Tidy});
-  if (!*Inside || (For == Use::Enter && IsTop))
+  if (!*Inside || (Access == Use::Enter && IsTop))
     return Inside;
-  if (For == Use::Write)
+  if (Access == Use::Write)
     makeParents(Buffer.data(), &Buffer[mirrorFolder().size()]);
   const mode_t Real = modeOf(Path);
   if (modeOf(Inside, AT_SYMLINK_NOFOLLOW))
-    return For != Use::Write && S_ISDIR(Real) ? Path : Inside;
+    return Access != Use::Write && S_ISDIR(Real) ? Path : Inside;
   // Once a file of the disk has been copied, it is gone when its copy is.
   uint64_t Hash = 0;
   for (const char Byte : Tidy)
@@ -140,7 +140,7 @@ const char *PathMap::mapTemporary(const char *Path, string_view Tidy,
   PathBuffer Mark;
   join(Mark, {mirrorFolder(), "/.copied-", spell(Hash, Digits)});
   const bool WasCopied = Real && modeOf(Mark.data());
-  if (For != Use::Write)
+  if (Access != Use::Write)
     return WasCopied ? Inside : Path;
 
   if (!Real || WasCopied)
@@ -157,7 +157,8 @@ const char *PathMap::mapTemporary(const char *Path, string_view Tidy,
   return Inside;
 }
 
-const char *PathMap::map(const char *Path, Use For, PathBuffer &Buffer) const {
+const char *PathMap::map(const char *Path, Use Access,
+                         PathBuffer &Buffer) const {
   const size_t Size = Path && Path[0] == '/' ? strlen(Path) : 0;
   if (Size == 0 || Size >= Buffer.size() || empty())
     return Path;
@@ -174,7 +175,7 @@ const char *PathMap::map(const char *Path, Use For, PathBuffer &Buffer) const {
     return join(Buffer, {mirrorFolder(), To, Rest});
   }
   const int Before = errno;
-  const char *Mapped = mapTemporary(Path, Tidy, Tidy == From, For, Buffer);
+  const char *Mapped = mapTemporary(Path, Tidy, Tidy == From, Access, Buffer);
   errno = Before;
   return Mapped;
 }

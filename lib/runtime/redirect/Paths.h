@@ -20,7 +20,7 @@ public:
   bool empty() const { return Count == 0; }
 
   /// The path to give the kernel: `Path` itself, or a text in `Buffer`.
-  const char *map(const char *Path, Use For, PathBuffer &Buffer) const;
+  const char *map(const char *Path, Use Access, PathBuffer &Buffer) const;
   /// For reading a relative path from a temporary folder, whose entries are
   /// partly in the mirror and partly on the disk.
   const char *mapRelative(const char *Path, PathBuffer &Buffer) const;
@@ -42,7 +42,7 @@ private:
   /// The index of the line with the first folder that holds the path, or 0.
   size_t findFolder(std::string_view Path) const;
   const char *mapTemporary(const char *Path, std::string_view Tidy, bool IsTop,
-                           Use For, PathBuffer &Buffer) const;
+                           Use Access, PathBuffer &Buffer) const;
 
   std::array<char, 16 << 10> Text{};
   std::array<size_t, 128> Starts{};

@@ -12,10 +12,10 @@
 namespace repair::redirect {
 namespace {
 
-constinit Hidden RealExecve("execve");
-constinit Hidden RealExecvpe("execvpe");
+constinit RealFunction RealExecve("execve");
+constinit RealFunction RealExecvpe("execvpe");
 
-/// The file of that name on the PATH as the view has it, or else the name.
+/// The file of that name on the PATH as the sandbox has it, or else the name.
 const char *findProgram(const char *Name, PathBuffer &Buffer) {
   const char *Folders = strchr(Name, '/') ? nullptr : getenv("PATH");
   while (Folders && *Folders) {
@@ -28,21 +28,23 @@ const char *findProgram(const char *Name, PathBuffer &Buffer) {
   return Name;
 }
 
-/// Makes the call with an environment that keeps the new program in the view.
-Word withView(Hidden &Real, Words With, int Path, int At) {
-  char **const Given = reinterpret_cast<char **>(With[At]);
-  if (!viewSetting())
-    return Real(With);
+/// Makes the call with an environment that keeps the new program in the
+/// sandbox.
+Word withRedirection(RealFunction &Real, CallArguments Args, int Path,
+                     int ArgIndex) {
+  char **const Given = reinterpret_cast<char **>(Args[ArgIndex]);
+  if (!redirectSetting())
+    return Real(Args);
   struct Addition {
     std::string_view Name;
     const char *Item;
     const char *Value = "";
   };
   std::array<Addition, 4> Additions = {
-      {{"LD_PRELOAD=", view().libraryPath()},
-       {"LD_AUDIT=", view().libraryPath()},
+      {{"LD_PRELOAD=", pathMap().libraryPath()},
+       {"LD_AUDIT=", pathMap().libraryPath()},
        {"ASAN_OPTIONS=", AnyLinkOrder},
-       {"GLIBC_TUNABLES=", threadStorageFor(With[Path])}}};
+       {"GLIBC_TUNABLES=", threadStorageFor(Args[Path])}}};
   size_t Count = 0;
   while (Given && Given[Count])
     ++Count;
@@ -71,27 +73,29 @@ Word withView(Hidden &Real, Words With, int Path, int At) {
       Entry = std::copy(Part.begin(), Part.end(), Entry);
     *Entry = '\0';
   }
-  Env[Size++] = viewSetting();
+  Env[Size++] = redirectSetting();
   Env[Size] = nullptr;
-  With[At] = reinterpret_cast<Word>(Env);
-  return Real(With);
+  Args[ArgIndex] = reinterpret_cast<Word>(Env);
+  return Real(Args);
 }
 
 template <int Path, int Env, bool Searches>
-Word starts(Hidden &Real, Words With) {
+Word starts(RealFunction &Real, CallArguments Args) {
   PathBuffer Found;
   PathBuffer Mapped;
-  With[Path] = const_cast<Word>(
-      view().map(Searches ? findProgram(With[Path], Found) : With[Path],
-                 Use::Read, Mapped));
-  return withView(Real, With, Path, Env);
+  Args[Path] = const_cast<Word>(
+      pathMap().map(Searches ? findProgram(Args[Path], Found) : Args[Path],
+                    Use::Read, Mapped));
+  return withRedirection(Real, Args, Path, Env);
 }
 
-Word signals(Hidden &Real, Words With) { return Real.uninterrupted(With); }
+Word signals(RealFunction &Real, CallArguments Args) {
+  return Real.uninterrupted(Args);
+}
 
-template <bool Searches> Word inherits(Hidden &, Words With) {
-  With[2] = reinterpret_cast<Word>(environ);
-  return starts<0, 2, Searches>(Searches ? RealExecvpe : RealExecve, With);
+template <bool Searches> Word inherits(RealFunction &, CallArguments Args) {
+  Args[2] = reinterpret_cast<Word>(environ);
+  return starts<0, 2, Searches>(Searches ? RealExecvpe : RealExecve, Args);
 }
 
 /// For `execl` and its like, whose arguments end with a null.
@@ -106,11 +110,11 @@ int startListed(Word Path, Word First, va_list Rest, bool Searches,
   auto *Args = static_cast<Word *>(__builtin_alloca(Count * sizeof(Word)));
   for (size_t Index = 0; Index < Count; ++Index)
     Args[Index] = Index ? va_arg(Rest, Word) : First;
-  const Words With = {Path, reinterpret_cast<Word>(Args),
-                      HasEnv ? va_arg(Rest, Word)
-                             : reinterpret_cast<Word>(environ)};
-  return asInt(Searches ? starts<0, 2, true>(RealExecvpe, With)
-                        : starts<0, 2, false>(RealExecve, With));
+  const CallArguments CallArgs = {Path, reinterpret_cast<Word>(Args),
+                                  HasEnv ? va_arg(Rest, Word)
+                                         : reinterpret_cast<Word>(environ)};
+  return asInt(Searches ? starts<0, 2, true>(RealExecvpe, CallArgs)
+                        : starts<0, 2, false>(RealExecve, CallArgs));
 }
 
 } // namespace
@@ -147,7 +151,7 @@ auditSearch(const char *) asm("la_objsearch");
 const char *auditSearch(const char *Path) {
   // The loader holds its lock, and is done with one answer before the next.
   static PathBuffer Buffer;
-  return Path == Buffer.data() ? Path : view().map(Path, Use::Read, Buffer);
+  return Path == Buffer.data() ? Path : pathMap().map(Path, Use::Read, Buffer);
 }
 
 } // namespace repair::redirect

@@ -13,6 +13,6 @@ namespace repair::redirect {
 /// that is empty if there is no supervisor, then pairs of a folder and the tree
 /// that it names. A folder that names no tree is temporary: writes go to the
 /// mirror, and reads fall back to the disk.
-constexpr const char *Variable = "CLANG_REPAIR_VIEW";
+constexpr const char *Variable = "CLANG_REPAIR_REDIRECT";
 
 } // namespace repair::redirect

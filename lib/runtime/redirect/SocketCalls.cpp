@@ -28,12 +28,12 @@ bool readSocketPath(const void *Address, size_t Size, PathBuffer &Path) {
 /// An address as the mirror has it.
 class MappedAddress {
 public:
-  MappedAddress(void *Given, socklen_t GivenSize, Use For)
+  MappedAddress(void *Given, socklen_t GivenSize, Use Access)
       : Address(Given), Size(GivenSize) {
     PathBuffer Path;
     PathBuffer Buffer;
     if (!readSocketPath(Given, GivenSize, Path) ||
-        view().map(Path.data(), For, Buffer) != Buffer.data())
+        pathMap().map(Path.data(), Access, Buffer) != Buffer.data())
       return;
     const char *Mapped = Buffer.data();
     if (strlen(Mapped) >= MostPath) {
@@ -61,35 +61,36 @@ private:
   int Folder = -1;
 };
 
-template <int At, Use For> Word addresses(Hidden &Real, Words With) {
-  const MappedAddress Mapped(With[At], asInt(With[At + 1]), For);
-  With[At] = static_cast<Word>(Mapped.Address);
-  With[At + 1] = asWord(Mapped.Size);
-  return For == Use::Write ? Real.uninterrupted(With) : Real(With);
+template <int At, Use For>
+Word addresses(RealFunction &Real, CallArguments Args) {
+  const MappedAddress Mapped(Args[At], asInt(Args[At + 1]), For);
+  Args[At] = static_cast<Word>(Mapped.Address);
+  Args[At + 1] = asWord(Mapped.Size);
+  return For == Use::Write ? Real.uninterrupted(Args) : Real(Args);
 }
 
-Word sendsMessage(Hidden &Real, Words With) {
-  const auto *Given = reinterpret_cast<const msghdr *>(With[1]);
+Word sendsMessage(RealFunction &Real, CallArguments Args) {
+  const auto *Given = reinterpret_cast<const msghdr *>(Args[1]);
   if (!Given || !Given->msg_name)
-    return Real(With);
+    return Real(Args);
   msghdr Message = *Given;
   const MappedAddress Mapped(Message.msg_name, Message.msg_namelen, Use::Read);
   Message.msg_name = Mapped.Address;
   Message.msg_namelen = Mapped.Size;
-  With[1] = reinterpret_cast<Word>(&Message);
-  return Real(With);
+  Args[1] = reinterpret_cast<Word>(&Message);
+  return Real(Args);
 }
 
-template <int At> Word givesAddress(Hidden &Real, Words With) {
-  auto *Size = reinterpret_cast<socklen_t *>(With[At + 1]);
-  const socklen_t Room = With[At] && Size ? *Size : 0;
-  char *const Result = Real(With);
+template <int At> Word givesAddress(RealFunction &Real, CallArguments Args) {
+  auto *Size = reinterpret_cast<socklen_t *>(Args[At + 1]);
+  const socklen_t Room = Args[At] && Size ? *Size : 0;
+  char *const Result = Real(Args);
   PathBuffer Path;
   if (asInt(Result) >= 0 && Room && *Size <= Room &&
-      readSocketPath(With[At], *Size, Path)) {
-    const size_t Length = strlen(view().unmap(Path.data())) + 1;
+      readSocketPath(Args[At], *Size, Path)) {
+    const size_t Length = strlen(pathMap().unmap(Path.data())) + 1;
     *Size = std::min<socklen_t>(*Size, PathOffset + Length);
-    std::copy_n(Path.data(), *Size - PathOffset, With[At] + PathOffset);
+    std::copy_n(Path.data(), *Size - PathOffset, Args[At] + PathOffset);
   }
   return Result;
 }

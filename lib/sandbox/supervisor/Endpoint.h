@@ -2,7 +2,7 @@
 // Nothing here allocates.
 #pragma once
 
-#include "sandbox/supervisor/Request.h"
+#include "sandbox/supervisor/SyscallRequest.h"
 #include <netinet/in.h>
 
 namespace repair::supervisor {
@@ -33,7 +33,7 @@ void forEachAbstractSocket(StringRef Name,
                            llvm::function_ref<void(ino_t)> Visit);
 
 bool isHeldBy(pid_t Process, ino_t Socket);
-/// Whether a program that one of this process's keepers runs has the socket.
+/// Whether a program that one of this process's reapers runs has the socket.
 bool isHeldBelow(pid_t Process, ino_t Socket);
 
 /// Whether a live socket is at the path. Its owner notices nothing.

@@ -1,4 +1,4 @@
-// What the programs of one view may do, and what they have between them.
+// What the programs of one sandbox may do, and what they have between them.
 #pragma once
 
 #include "runtime/redirect/Paths.h"
@@ -8,7 +8,7 @@
 
 namespace repair::supervisor {
 
-/// A System V object or a POSIX queue that a view's program has made.
+/// A System V object or a POSIX queue that a sandbox's program has made.
 struct IpcObject {
   bool Live = false;
   IpcKind Kind = IpcKind::Memory;
@@ -17,7 +17,7 @@ struct IpcObject {
   int Id = -1;
 };
 
-/// The keepers of a view share this, so it changes without allocating.
+/// The reapers of a sandbox share this, so it changes without allocating.
 struct Policy {
   bool AllowNetwork = false;
   /// Set under a copy, whose programs share the machine's namespaces.
@@ -29,8 +29,9 @@ struct Policy {
   /// Terminals that are older than this are not the programs' own.
   time_t Opened = 0;
 
-  /// The view's processes are the descendants of these. Zero is a free place.
-  std::array<std::atomic<pid_t>, 64> Keepers{};
+  /// The sandbox's processes are the descendants of these. Zero is a free
+  /// place.
+  std::array<std::atomic<pid_t>, 64> Reapers{};
   /// Counts the calls that may have made an IPC object.
   std::atomic<uint64_t> IpcChanges = 0;
   std::atomic_flag ObjectsInUse;
@@ -39,7 +40,7 @@ struct Policy {
   bool sharesMachine() const { return Paths.has_value(); }
 };
 
-/// Removes the objects that the view's programs left. None may be running.
+/// Removes the objects that the sandbox's programs left. None may be running.
 void removeIpcObjects(Policy &Rules);
 
 } // namespace repair::supervisor

@@ -2,7 +2,7 @@
 // another overlay. Then we move it entry by entry.
 #include "sandbox/Descendants.h"
 #include "sandbox/Layers.h"
-#include "sandbox/supervisor/Request.h"
+#include "sandbox/supervisor/SyscallRequest.h"
 #include <fcntl.h>
 #include <sys/sendfile.h>
 
@@ -25,7 +25,7 @@ bool copyLink(int From, const char *Name, int To, const char *NewName) {
 
 bool moveEntry(int From, const char *Name, int To, const char *NewName,
                int Depth = 0) {
-  // The keeper's stack is small.
+  // The reaper's stack is small.
   constexpr int MostDepth = 48;
   if (renameat(From, Name, To, NewName) == 0)
     return true;
@@ -78,8 +78,8 @@ bool remakeFolder(const FixedPath &Path) {
 
 } // namespace
 
-Answer renameInOverlay(const Request &Asked, const FixedPath &From,
-                       const FixedPath &To) {
+SyscallReply renameInOverlay(const SyscallRequest &Request,
+                             const FixedPath &From, const FixedPath &To) {
   struct stat Source, Above, Destination;
   // We may have rights that the caller lacks, and `access` ignores them.
   if (lstat(From.data(), &Source) != 0 ||
@@ -88,27 +88,28 @@ Answer renameInOverlay(const Request &Asked, const FixedPath &From,
       (!S_ISDIR(Source.st_mode) && Above.st_dev == Destination.st_dev) ||
       access(From.parent().data(), W_OK) != 0 ||
       access(To.parent().data(), W_OK) != 0)
-    return Answer::proceed();
-  const unsigned Flags = Asked.Call.Name == "renameat2" ? Asked.integer(4) : 0;
+    return SyscallReply::proceed();
+  const unsigned Flags =
+      Request.Call.Name == "renameat2" ? Request.integer(4) : 0;
   auto RenameFrom = [&](const FixedPath &Path) {
-    return Answer::result(
+    return SyscallReply::result(
         renameat2(AT_FDCWD, Path.data(), AT_FDCWD, To.data(), Flags));
   };
-  const Answer Direct = RenameFrom(From);
+  const SyscallReply Direct = RenameFrom(From);
   if (Direct.Error != EXDEV ||
-      realDeviceOf(Asked.Rules, From) != realDeviceOf(Asked.Rules, To))
+      realDeviceOf(Request.Rules, From) != realDeviceOf(Request.Rules, To))
     return Direct;
   const FixedPath Spare = spareNameBeside(To);
   if ((Flags & RENAME_EXCHANGE) && !remakeFolder(To))
     return Direct;
-  const Answer Final = movePath(From, Spare) ? RenameFrom(Spare) : Direct;
+  const SyscallReply Final = movePath(From, Spare) ? RenameFrom(Spare) : Direct;
   // What is left there failed to move, or was exchanged.
   movePath(Spare, From);
   if (Final.Error == EXDEV)
-    Asked.note(Note::Other, FixedPath::print("renamed '%s', which an overlay "
-                                             "cannot do",
-                                             From.data())
-                                .text());
+    Request.note(Note::Other, FixedPath::print("renamed '%s', which an overlay "
+                                               "cannot do",
+                                               From.data())
+                                  .text());
   return Final;
 }
 

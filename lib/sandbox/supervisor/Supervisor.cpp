@@ -1,6 +1,6 @@
 #include "sandbox/supervisor/Supervisor.h"
 
-#include "sandbox/supervisor/Request.h"
+#include "sandbox/supervisor/SyscallRequest.h"
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
@@ -31,60 +31,60 @@ struct DescriptorMessage {
                 .msg_controllen = Control.size()};
 };
 
-bool isInView(const Policy &Rules, pid_t Process) {
+bool isInSandbox(const Policy &Rules, pid_t Process) {
   while (Process > 1) {
     Process = readField(FixedPath::print("/proc/%d/status", Process), "PPid:")
                   .value_or(0);
-    if (Process && llvm::is_contained(Rules.Keepers, Process))
+    if (Process && llvm::is_contained(Rules.Reapers, Process))
       return true;
   }
   return false;
 }
 
-Answer answerSignal(const Request &Asked) {
-  const bool NamesThread = Asked.Call.Name.contains("tg");
-  const int Signal = Asked.integer(NamesThread ? 2 : 1);
-  pid_t Target = Asked.integer(NamesThread ? 1 : 0);
-  if (Asked.Call.Does == Action::SignalByDescriptor)
-    Target =
-        std::max(0L, readField(FixedPath::print("/proc/%d/fdinfo/%d",
-                                                Asked.Thread, Asked.integer(0)),
-                               "Pid:")
-                         .value_or(0));
-  if (Signal == 0 || Target == 0 || Target == Asked.Thread)
-    return Answer::proceed();
-  if (Target == -1 && Asked.Call.Name == "kill") {
+SyscallReply answerSignal(const SyscallRequest &Request) {
+  const bool NamesThread = Request.Call.Name.contains("tg");
+  const int Signal = Request.integer(NamesThread ? 2 : 1);
+  pid_t Target = Request.integer(NamesThread ? 1 : 0);
+  if (Request.Call.Kind == SyscallKind::SignalByDescriptor)
+    Target = std::max(
+        0L, readField(FixedPath::print("/proc/%d/fdinfo/%d", Request.Thread,
+                                       Request.integer(0)),
+                      "Pid:")
+                .value_or(0));
+  if (Signal == 0 || Target == 0 || Target == Request.Thread)
+    return SyscallReply::proceed();
+  if (Target == -1 && Request.Call.Name == "kill") {
     const auto Caller =
-        readField(FixedPath::print("/proc/%d/status", Asked.Thread), "Tgid:");
-    anyProcess(Asked.Rules, [&](pid_t Process) {
+        readField(FixedPath::print("/proc/%d/status", Request.Thread), "Tgid:");
+    anyProcess(Request.Rules, [&](pid_t Process) {
       if (Process != Caller)
         kill(Process, Signal);
       return false;
     });
-    return Answer::result(0);
+    return SyscallReply::result(0);
   }
   const bool IsOwn =
-      Target > 0 ? isInView(Asked.Rules, Target)
-                 : anyProcess(Asked.Rules, [&](pid_t Process) {
+      Target > 0 ? isInSandbox(Request.Rules, Target)
+                 : anyProcess(Request.Rules, [&](pid_t Process) {
                      return int64_t(getpgid(Process)) == -int64_t(Target);
                    });
   if (IsOwn)
-    return Answer::proceed();
+    return SyscallReply::proceed();
   if (kill(Target, 0) != 0)
-    return Answer::error(errno);
-  Asked.note(Note::Other, "signalled a process that it did not start");
-  return Answer::error(EPERM);
+    return SyscallReply::error(errno);
+  Request.note(Note::Other, "signalled a process that it did not start");
+  return SyscallReply::error(EPERM);
 }
 
-Answer answerCall(Request &Asked) {
-  const Action Does = Asked.Call.Does;
-  if (Does <= Action::Execute)
-    return answerFileCall(Asked);
-  if (Does <= Action::MakeRing)
-    return answerSocketCall(Asked);
-  if (Does <= Action::SignalByDescriptor)
-    return answerSignal(Asked);
-  return answerIpcCall(Asked);
+SyscallReply answerCall(SyscallRequest &Request) {
+  const SyscallKind Kind = Request.Call.Kind;
+  if (Kind <= SyscallKind::Execute)
+    return answerFileCall(Request);
+  if (Kind <= SyscallKind::MakeRing)
+    return answerSocketCall(Request);
+  if (Kind <= SyscallKind::SignalByDescriptor)
+    return answerSignal(Request);
+  return answerIpcCall(Request);
 }
 
 } // namespace
@@ -96,10 +96,10 @@ Supervisor::Supervisor(const Supervision &Plan) : Plan(Plan) {
     return;
   Handover = {Descriptor(Ends[0]), Descriptor(Ends[1])};
   if (Plan.Rules->sharesMachine())
-    for (std::atomic<pid_t> &Keeper : Plan.Rules->Keepers)
+    for (std::atomic<pid_t> &Reaper : Plan.Rules->Reapers)
       if (pid_t Free = 0;
-          !Place && Keeper.compare_exchange_strong(Free, getpid()))
-        Place = &Keeper;
+          !Place && Reaper.compare_exchange_strong(Free, getpid()))
+        Place = &Reaper;
 }
 
 Supervisor::~Supervisor() {
@@ -155,13 +155,13 @@ void Supervisor::serve(int Events) {
   // Such as `ipc`, which stands for many calls in a 32-bit program.
   static constexpr Syscall Unknown{};
   const Syscall *Call = findSyscall(Notice.data.arch, Notice.data.nr);
-  Request Asked(Listener.get(), Notice, Call ? *Call : Unknown, *Plan.Rules,
-                Plan.Notes);
+  SyscallRequest Request(Listener.get(), Notice, Call ? *Call : Unknown,
+                         *Plan.Rules, Plan.Notes);
   if (Call)
-    Asked.send(answerCall(Asked));
+    Request.send(answerCall(Request));
   else
-    Asked.send(Plan.Rules->sharesMachine() ? Answer::error(ENOSYS)
-                                           : Answer::proceed());
+    Request.send(Plan.Rules->sharesMachine() ? SyscallReply::error(ENOSYS)
+                                             : SyscallReply::proceed());
 }
 
 } // namespace repair::supervisor

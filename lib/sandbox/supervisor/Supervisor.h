@@ -1,5 +1,5 @@
 // Answering a confined program's system calls, as the kernel's seccomp sends
-// them. A keeper does this, so nothing here allocates.
+// them. A reaper does this, so nothing here allocates.
 //
 // A call that is allowed goes on with the arguments that the program has then.
 // That holds accidents in, but not code that sets out to race with us.
@@ -20,7 +20,7 @@ struct Supervision {
 
 class Supervisor {
 public:
-  /// In the keeper, before it starts the program.
+  /// In the reaper, before it starts the program.
   explicit Supervisor(const Supervision &Plan);
   Supervisor(const Supervisor &) = delete;
   ~Supervisor();
@@ -28,7 +28,7 @@ public:
   /// In the program's process, as its last step before `execve`. That call must
   /// be marked as `Unsupervised`.
   bool submit() const;
-  /// In the keeper, once the program has started.
+  /// In the reaper, once the program has started.
   void attach();
 
   /// Readable while a call waits, or -1.

@@ -15,52 +15,53 @@ namespace repair::supervisor {
 namespace {
 
 std::vector<Syscall> listSyscalls() {
-  using enum Action;
-  constexpr PathArgument Plain{.Path = 0}, At{0, 1}, Opened{.Folder = 0};
+  using enum SyscallKind;
+  constexpr PathArgument Plain{.Path = 0}, FromFolder{0, 1},
+      Opened{.Folder = 0};
   constexpr size_t Times = 2 * sizeof(timespec);
   constexpr size_t Status = sizeof(struct stat);
   // clang-format off
   return {
-      {.Name = "open", .Does = Open, .First = Plain, .Flags = 1},
-      {.Name = "openat", .Does = Open, .First = At, .Flags = 2},
-      {"creat", Open, Plain}, {"openat2", Open, At},
-      {"mkdir", Create, Plain}, {"mkdirat", Create, At},
-      {"mknod", Create, Plain}, {"mknodat", Create, At},
-      {.Name = "symlink", .Does = Create, .First = {.Path = 1}, .Text = 0},
-      {.Name = "symlinkat", .Does = Create, .First = {1, 2}, .Text = 0},
-      {"unlink", Remove, Plain}, {"unlinkat", Remove, At}, {"rmdir", Remove, Plain},
+      {.Name = "open", .Kind = Open, .First = Plain, .Flags = 1},
+      {.Name = "openat", .Kind = Open, .First = FromFolder, .Flags = 2},
+      {"creat", Open, Plain}, {"openat2", Open, FromFolder},
+      {"mkdir", Create, Plain}, {"mkdirat", Create, FromFolder},
+      {"mknod", Create, Plain}, {"mknodat", Create, FromFolder},
+      {.Name = "symlink", .Kind = Create, .First = {.Path = 1}, .Text = 0},
+      {.Name = "symlinkat", .Kind = Create, .First = {1, 2}, .Text = 0},
+      {"unlink", Remove, Plain}, {"unlinkat", Remove, FromFolder}, {"rmdir", Remove, Plain},
       {"rename", Rename, Plain, {.Path = 1}},
-      {"renameat", Rename, At, {2, 3}}, {"renameat2", Rename, At, {2, 3}},
-      {"link", Link, Plain, {.Path = 1}}, {"linkat", Link, At, {2, 3}, 4},
+      {"renameat", Rename, FromFolder, {2, 3}}, {"renameat2", Rename, FromFolder, {2, 3}},
+      {"link", Link, Plain, {.Path = 1}}, {"linkat", Link, FromFolder, {2, 3}, 4},
 
-      {"chmod", Alter, Plain}, {"fchmodat", Alter, At}, {"fchmod", Alter, Opened},
+      {"chmod", Alter, Plain}, {"fchmodat", Alter, FromFolder}, {"fchmod", Alter, Opened},
       {"chown", Alter, Plain}, {"chown32", Alter, Plain},
       {"fchown", Alter, Opened}, {"fchown32", Alter, Opened},
-      {.Name = "lchown", .Does = Alter, .First = Plain, .FollowsLink = false},
-      {.Name = "lchown32", .Does = Alter, .First = Plain, .FollowsLink = false},
-      {.Name = "fchownat", .Does = Alter, .First = At, .Flags = 4},
+      {.Name = "lchown", .Kind = Alter, .First = Plain, .FollowsLink = false},
+      {.Name = "lchown32", .Kind = Alter, .First = Plain, .FollowsLink = false},
+      {.Name = "fchownat", .Kind = Alter, .First = FromFolder, .Flags = 4},
       {"truncate", Alter, Plain}, {"truncate64", Alter, Plain},
-      {.Name = "utime", .Does = Alter, .First = Plain, .Buffer = {1, Times / 2}},
-      {.Name = "utimes", .Does = Alter, .First = Plain, .Buffer = {1, Times}},
-      {.Name = "futimesat", .Does = Alter, .First = At, .Buffer = {2, Times}},
-      {.Name = "utimensat", .Does = Alter, .First = At, .Flags = 3, .Buffer = {2, Times}},
-      {.Name = "utimensat_time64", .Does = Alter, .First = At, .Flags = 3},
-      {.Name = "setxattr", .Does = Alter, .First = Plain, .Text = 1, .Buffer = {2, 0, 3}},
-      {.Name = "lsetxattr", .Does = Alter, .First = Plain, .FollowsLink = false, .Text = 1,
+      {.Name = "utime", .Kind = Alter, .First = Plain, .Buffer = {1, Times / 2}},
+      {.Name = "utimes", .Kind = Alter, .First = Plain, .Buffer = {1, Times}},
+      {.Name = "futimesat", .Kind = Alter, .First = FromFolder, .Buffer = {2, Times}},
+      {.Name = "utimensat", .Kind = Alter, .First = FromFolder, .Flags = 3, .Buffer = {2, Times}},
+      {.Name = "utimensat_time64", .Kind = Alter, .First = FromFolder, .Flags = 3},
+      {.Name = "setxattr", .Kind = Alter, .First = Plain, .Text = 1, .Buffer = {2, 0, 3}},
+      {.Name = "lsetxattr", .Kind = Alter, .First = Plain, .FollowsLink = false, .Text = 1,
        .Buffer = {2, 0, 3}},
-      {.Name = "removexattr", .Does = Alter, .First = Plain, .Text = 1},
-      {.Name = "lremovexattr", .Does = Alter, .First = Plain, .FollowsLink = false, .Text = 1},
+      {.Name = "removexattr", .Kind = Alter, .First = Plain, .Text = 1},
+      {.Name = "lremovexattr", .Kind = Alter, .First = Plain, .FollowsLink = false, .Text = 1},
       {"fsetxattr", Alter, Opened}, {"fremovexattr", Alter, Opened}, {"ioctl", Alter, Opened},
 
-      {.Name = "stat", .Does = Inspect, .First = Plain, .Buffer = {1, Status}},
-      {.Name = "lstat", .Does = Inspect, .First = Plain, .Buffer = {1, Status}},
-      {.Name = "newfstatat", .Does = Inspect, .First = At, .Flags = 3, .Buffer = {2, Status}},
-      {.Name = "statx", .Does = Inspect, .First = At, .Flags = 2,
+      {.Name = "stat", .Kind = Inspect, .First = Plain, .Buffer = {1, Status}},
+      {.Name = "lstat", .Kind = Inspect, .First = Plain, .Buffer = {1, Status}},
+      {.Name = "newfstatat", .Kind = Inspect, .First = FromFolder, .Flags = 3, .Buffer = {2, Status}},
+      {.Name = "statx", .Kind = Inspect, .First = FromFolder, .Flags = 2,
        .Buffer = {4, sizeof(struct statx)}},
-      {.Name = "readlink", .Does = Inspect, .First = Plain, .Buffer = {1, 0, 2}},
-      {.Name = "readlinkat", .Does = Inspect, .First = At, .Buffer = {2, 0, 3}},
-      {.Name = "getxattr", .Does = Inspect, .First = Plain, .Text = 1, .Buffer = {2, 0, 3}},
-      {"access", Inspect, Plain}, {"faccessat", Inspect, At}, {"faccessat2", Inspect, At},
+      {.Name = "readlink", .Kind = Inspect, .First = Plain, .Buffer = {1, 0, 2}},
+      {.Name = "readlinkat", .Kind = Inspect, .First = FromFolder, .Buffer = {2, 0, 3}},
+      {.Name = "getxattr", .Kind = Inspect, .First = Plain, .Text = 1, .Buffer = {2, 0, 3}},
+      {"access", Inspect, Plain}, {"faccessat", Inspect, FromFolder}, {"faccessat2", Inspect, FromFolder},
       {"chdir", Enter, Plain}, {"execve", Execute, Plain},
 
       {"bind", Bind}, {"connect", Connect}, {"sendto", SendTo},
@@ -72,21 +73,21 @@ std::vector<Syscall> listSyscalls() {
       {"pidfd_send_signal", SignalByDescriptor},
 
       {"shmget", GetObject}, {"shmat", UseObject}, {"shmctl", UseObject},
-      {.Name = "semget", .Does = GetObject, .Object = IpcKind::Semaphores},
-      {.Name = "semop", .Does = UseObject, .Object = IpcKind::Semaphores},
-      {.Name = "semtimedop", .Does = UseObject, .Object = IpcKind::Semaphores},
-      {.Name = "semctl", .Does = UseObject, .Object = IpcKind::Semaphores},
-      {.Name = "msgget", .Does = GetObject, .Object = IpcKind::Messages},
-      {.Name = "msgsnd", .Does = UseObject, .Object = IpcKind::Messages},
-      {.Name = "msgrcv", .Does = UseObject, .Object = IpcKind::Messages},
-      {.Name = "msgctl", .Does = UseObject, .Object = IpcKind::Messages},
+      {.Name = "semget", .Kind = GetObject, .Object = IpcKind::Semaphores},
+      {.Name = "semop", .Kind = UseObject, .Object = IpcKind::Semaphores},
+      {.Name = "semtimedop", .Kind = UseObject, .Object = IpcKind::Semaphores},
+      {.Name = "semctl", .Kind = UseObject, .Object = IpcKind::Semaphores},
+      {.Name = "msgget", .Kind = GetObject, .Object = IpcKind::Messages},
+      {.Name = "msgsnd", .Kind = UseObject, .Object = IpcKind::Messages},
+      {.Name = "msgrcv", .Kind = UseObject, .Object = IpcKind::Messages},
+      {.Name = "msgctl", .Kind = UseObject, .Object = IpcKind::Messages},
       {"mq_open", OpenQueue}, {"mq_unlink", RemoveQueue},
   };
   // clang-format on
 }
 
 /// The calls of one architecture, by number.
-struct Numbering {
+struct SyscallNumbers {
   uint32_t Architecture;
   std::array<const Syscall *, 512> Calls{};
 };
@@ -112,18 +113,18 @@ struct SyscallTable {
   }
 
   std::vector<Syscall> All = listSyscalls();
-  std::vector<Numbering> Numberings;
+  std::vector<SyscallNumbers> Numberings;
 };
 
 const SyscallTable &syscallTable() {
-  // A keeper may outlive our destructors.
+  // A reaper may outlive our destructors.
   static const auto *Table = new SyscallTable;
   return *Table;
 }
 
-bool isSent(Action Does, FilterChoice Choice) {
-  using enum Action;
-  switch (Does) {
+bool isSent(SyscallKind Kind, FilterChoice Choice) {
+  using enum SyscallKind;
+  switch (Kind) {
   case Open:
   case Rename:
   case GetObject:
@@ -163,7 +164,7 @@ std::vector<scmp_arg_cmp> conditionsOf(const Syscall &Call,
   auto Masked = [](int Argument, uint64_t Mask, uint64_t Value) {
     return scmp_arg_cmp{unsigned(Argument), SCMP_CMP_MASKED_EQ, Mask, Value};
   };
-  if (Call.Does == Action::Open && Call.Flags >= 0 && !Choice.Reads) {
+  if (Call.Kind == SyscallKind::Open && Call.Flags >= 0 && !Choice.Reads) {
     // A read-only mount stops all but writes to a FIFO or a device.
     const int Exempt = Choice.SharesMachine || Choice.Notes ? 0 : O_EXCL;
     std::vector<scmp_arg_cmp> Writes;
@@ -171,11 +172,12 @@ std::vector<scmp_arg_cmp> conditionsOf(const Syscall &Call,
       Writes.push_back(Masked(Call.Flags, Flag | Exempt, Flag));
     return Writes;
   }
-  if (Call.Does == Action::Inspect && Call.Flags >= 0)
+  if (Call.Kind == SyscallKind::Inspect && Call.Flags >= 0)
     return {Masked(Call.Flags, AT_EMPTY_PATH, 0)};
-  if (Call.Does == Action::SendTo)
+  if (Call.Kind == SyscallKind::SendTo)
     return {{4, SCMP_CMP_NE, 0}};
-  if (Call.Does == Action::SendMessage || Call.Does == Action::Execute)
+  if (Call.Kind == SyscallKind::SendMessage ||
+      Call.Kind == SyscallKind::Execute)
     return {{3, SCMP_CMP_NE, Unsupervised}};
   if (Call.Name == "ioctl")
     return {Masked(1, UINT32_MAX, FS_IOC_SETFLAGS),
@@ -186,7 +188,7 @@ std::vector<scmp_arg_cmp> conditionsOf(const Syscall &Call,
 int addRules(scmp_filter_ctx Filter, FilterChoice Choice) {
   int Failure = 0;
   for (const Syscall &Call : syscallTable().All) {
-    if (!isSent(Call.Does, Choice) || Call.Number == __NR_SCMP_ERROR)
+    if (!isSent(Call.Kind, Choice) || Call.Number == __NR_SCMP_ERROR)
       continue;
     const std::vector<scmp_arg_cmp> Conditions = conditionsOf(Call, Choice);
     for (size_t Index = 0; Index < std::max<size_t>(Conditions.size(), 1);
@@ -211,7 +213,7 @@ Expected<std::vector<sock_filter>> compileFilter(FilterChoice Choice) {
   const auto Release = llvm::make_scope_exit([&] { seccomp_release(Filter); });
   if (Choice.SharesMachine)
     hideNewCalls(Filter);
-  for (const Numbering &Known : syscallTable().Numberings)
+  for (const SyscallNumbers &Known : syscallTable().Numberings)
     seccomp_arch_add(Filter, Known.Architecture);
   const Descriptor File(memfd_create("filter", MFD_CLOEXEC));
   int Failure = addRules(Filter, Choice);
@@ -230,7 +232,7 @@ Expected<std::vector<sock_filter>> compileFilter(FilterChoice Choice) {
 } // namespace
 
 const Syscall *findSyscall(uint32_t Architecture, int Number) {
-  for (const Numbering &Known : syscallTable().Numberings)
+  for (const SyscallNumbers &Known : syscallTable().Numberings)
     if (Known.Architecture == Architecture &&
         size_t(Number) < Known.Calls.size())
       return Known.Calls[Number];

@@ -7,7 +7,7 @@
 
 namespace repair::supervisor {
 
-enum class Action : uint8_t {
+enum class SyscallKind : uint8_t {
   // On files.
   Open,
   Create,
@@ -52,7 +52,7 @@ struct BufferArgument {
 
 struct Syscall {
   StringRef Name;
-  Action Does;
+  SyscallKind Kind;
   PathArgument First, Second;
   /// Holds `AT_` flags, or `O_` flags for `Open`.
   int Flags = -1;

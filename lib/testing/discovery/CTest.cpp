@@ -1,6 +1,6 @@
 // The tests that CTest knows, with their properties.
 
-#include "testing/discovery/Registry.h"
+#include "testing/discovery/Discovery.h"
 
 #include "support/Files.h"
 #include "testing/run/CTestRunner.h"
@@ -19,10 +19,10 @@ class CTestProperties {
 public:
   explicit CTestProperties(const llvm::json::Object &Listed) {
     if (const llvm::json::Array *All = Listed.getArray("properties"))
-      for (const llvm::json::Value &Each : *All)
-        if (const llvm::json::Object *One = Each.getAsObject())
-          if (const llvm::json::Value *Value = One->get("value"))
-            Values[One->getString("name").value_or("").str()] = *Value;
+      for (const llvm::json::Value &Item : *All)
+        if (const llvm::json::Object *Property = Item.getAsObject())
+          if (const llvm::json::Value *Value = Property->get("value"))
+            Values[Property->getString("name").value_or("").str()] = *Value;
   }
 
   bool flag(StringRef Name) const {
@@ -87,64 +87,66 @@ static bool modifyEnvironment(Environment &Env, const Environment &Original,
   return false;
 }
 
-static Entry ctestEntry(const Survey &In, const Environment &Env,
-                        const llvm::json::Object &Listed,
-                        const CTestProperties &Has) {
-  Entry Made{
+static TestEntry ctestEntry(const DiscoveryContext &Ctx, const Environment &Env,
+                            const llvm::json::Object &Listed,
+                            const CTestProperties &Properties) {
+  TestEntry Entry{
       .Name = Listed.getString("name").value_or("").str(),
-      .Cmd = {.Directory =
-                  joinPath(In.Proj.BuildDir, Has.text("WORKING_DIRECTORY")),
+      .Cmd = {.Directory = joinPath(Ctx.Proj.BuildDir,
+                                    Properties.text("WORKING_DIRECTORY")),
               .Env = Env},
-      .Judged = {.PassIf = Has.regexes("PASS_REGULAR_EXPRESSION"),
-                 .FailIf = Has.regexes("FAIL_REGULAR_EXPRESSION"),
-                 .SkipIf = Has.regexes("SKIP_REGULAR_EXPRESSION"),
-                 .SkipCode = Has.number("SKIP_RETURN_CODE"),
-                 .WillFail = Has.flag("WILL_FAIL")},
-      .Timeout = Seconds(std::max(0.0, Has.number("TIMEOUT").value_or(0))),
-      .RequiredFiles = Has.list("REQUIRED_FILES"),
-      .Disabled = Has.flag("DISABLED"),
+      .Criteria = {.PassIf = Properties.regexes("PASS_REGULAR_EXPRESSION"),
+                   .FailIf = Properties.regexes("FAIL_REGULAR_EXPRESSION"),
+                   .SkipIf = Properties.regexes("SKIP_REGULAR_EXPRESSION"),
+                   .SkipCode = Properties.number("SKIP_RETURN_CODE"),
+                   .WillFail = Properties.flag("WILL_FAIL")},
+      .Timeout =
+          Seconds(std::max(0.0, Properties.number("TIMEOUT").value_or(0))),
+      .RequiredFiles = Properties.list("REQUIRED_FILES"),
+      .Disabled = Properties.flag("DISABLED"),
       .Listed = !Listed.get("backtrace"),
-      .Locks = Has.list("RESOURCE_LOCK"),
-      .Serial = Has.flag("RUN_SERIAL"),
-      .Properties = Has.summary()};
+      .Locks = Properties.list("RESOURCE_LOCK"),
+      .Serial = Properties.flag("RUN_SERIAL"),
+      .Properties = Properties.summary()};
   llvm::json::Path::Root Ignored;
   if (const llvm::json::Value *Args = Listed.get("command"))
-    fromJSON(*Args, Made.Cmd.Args, Ignored);
-  if (Made.Cmd.Args.empty())
-    Made.Unrunnable = "CTest cannot find its program";
+    fromJSON(*Args, Entry.Cmd.Args, Ignored);
+  if (Entry.Cmd.Args.empty())
+    Entry.Unrunnable = "CTest cannot find its program";
 
-  for (const StringRef Setting : Has.list("ENVIRONMENT"))
-    Made.Cmd.Env[Setting.split('=').first.str()] = Setting.split('=').second;
-  const Environment Original = Made.Cmd.Env;
-  for (const StringRef Change : Has.list("ENVIRONMENT_MODIFICATION"))
-    if (!modifyEnvironment(Made.Cmd.Env, Original, Change))
-      Made.Unrunnable =
+  for (const StringRef Setting : Properties.list("ENVIRONMENT"))
+    Entry.Cmd.Env[Setting.split('=').first.str()] = Setting.split('=').second;
+  const Environment Original = Entry.Cmd.Env;
+  for (const StringRef Change : Properties.list("ENVIRONMENT_MODIFICATION"))
+    if (!modifyEnvironment(Entry.Cmd.Env, Original, Change))
+      Entry.Unrunnable =
           format("'{0}' is no valid ENVIRONMENT_MODIFICATION", Change);
-  return Made;
+  return Entry;
 }
 
 /// Each test starts from a clean workspace, so all that it depends on runs
 /// first. CTest has already folded the order of fixtures into DEPENDS.
-static void linkDependencies(Entries &All, ArrayRef<CTestProperties> Has) {
+static void linkDependencies(TestEntries &Entries,
+                             ArrayRef<CTestProperties> Properties) {
   llvm::StringMap<std::vector<size_t>> ByName, SetUps;
-  for (size_t I = 0; I < All.size(); ++I) {
-    if (All[I].Disabled)
+  for (size_t I = 0; I < Entries.size(); ++I) {
+    if (Entries[I].Disabled)
       continue;
-    ByName[All[I].Name].push_back(I);
-    for (const StringRef Fixture : Has[I].list("FIXTURES_SETUP"))
+    ByName[Entries[I].Name].push_back(I);
+    for (const StringRef Fixture : Properties[I].list("FIXTURES_SETUP"))
       SetUps[Fixture].push_back(I);
   }
-  for (size_t Index = 0; Index < All.size(); ++Index) {
-    Entry &One = All[Index];
-    for (const StringRef Fixture : Has[Index].list("FIXTURES_REQUIRED"))
-      llvm::append_range(One.Needs, SetUps[Fixture]);
+  for (size_t Index = 0; Index < Entries.size(); ++Index) {
+    TestEntry &Entry = Entries[Index];
+    for (const StringRef Fixture : Properties[Index].list("FIXTURES_REQUIRED"))
+      llvm::append_range(Entry.Needs, SetUps[Fixture]);
     std::set<size_t> Seen{Index};
     const std::function<void(size_t)> Visit = [&](size_t Later) {
-      for (const StringRef Name : Has[Later].list("DEPENDS"))
+      for (const StringRef Name : Properties[Later].list("DEPENDS"))
         for (const size_t Earlier : ByName[Name])
           if (Seen.insert(Earlier).second) {
             Visit(Earlier);
-            One.After.push_back(Earlier);
+            Entry.After.push_back(Earlier);
           }
     };
     Visit(Index);
@@ -152,28 +154,23 @@ static void linkDependencies(Entries &All, ArrayRef<CTestProperties> Has) {
 }
 
 /// Lines of `name runs seconds`, then `---` and the tests that failed.
-static void readCosts(StringRef Folder, Entries &All) {
+static void readCosts(StringRef Folder, TestEntries &Entries) {
   const std::string Text =
-      llvm::expectedToStdOptional(
-          readFile(joinPath(Folder, "Testing/Temporary/CTestCostData.txt")))
-          .value_or("");
+      readFileOrEmpty(joinPath(Folder, "Testing/Temporary/CTestCostData.txt"));
   llvm::StringMap<double> Costs;
   for (const StringRef Line :
        llvm::split(StringRef(Text).split("---\n").first, '\n')) {
     const auto [Rest, Cost] = Line.rsplit(' ');
     llvm::to_float(Cost, Costs[Rest.rsplit(' ').first]);
   }
-  for (Entry &One : All)
-    One.Recorded = Seconds(Costs.lookup(One.Name));
+  for (TestEntry &Entry : Entries)
+    Entry.Recorded = Seconds(Costs.lookup(Entry.Name));
 }
 
 /// Each test's part of the log ends with its time, its result and its name.
-static void readLastFailures(StringRef Folder, Entries &All) {
-  const std::string Text =
-      llvm::expectedToStdOptional(
-          readFile(joinPath(Folder, "Testing/Temporary/LastTest.log"),
-                   LargestLog))
-          .value_or("");
+static void readLastFailures(StringRef Folder, TestEntries &Entries) {
+  const std::string Text = readFileOrEmpty(
+      joinPath(Folder, "Testing/Temporary/LastTest.log"), LargestLog);
   llvm::StringMap<double> Times;
   for (const StringRef Part :
        llvm::split(Text, "<end of output>\nTest time =")) {
@@ -182,8 +179,8 @@ static void readLastFailures(StringRef Folder, Entries &All) {
     if (Result.contains("Test Fail"))
       llvm::to_float(Time, Times[Name.split("\" end time").first]);
   }
-  for (Entry &One : All)
-    One.FailedAfter = Seconds(Times.lookup(One.Name));
+  for (TestEntry &Entry : Entries)
+    Entry.FailedAfter = Seconds(Times.lookup(Entry.Name));
 }
 
 /// The topmost folders with tests. Some projects enable testing only in a
@@ -194,61 +191,60 @@ static void findTestFolders(const std::string &Folder, unsigned Depth,
     Found.push_back(Folder);
     return;
   }
-  std::error_code Failed;
-  for (llvm::sys::fs::directory_iterator It(Folder, Failed), End;
-       Depth > 0 && !Failed && It != End; It.increment(Failed))
-    if (llvm::sys::path::filename(It->path()) != "_deps" &&
-        llvm::sys::fs::exists(It->path() + "/cmake_install.cmake") &&
-        !llvm::sys::fs::exists(It->path() + "/CMakeCache.txt"))
-      findTestFolders(It->path(), Depth - 1, Found);
+  for (const std::string &Below :
+       expectedToOptional(listFolder(Folder)).value_or(Arguments()))
+    if (Depth > 0 && llvm::sys::path::filename(Below) != "_deps" &&
+        llvm::sys::fs::exists(Below + "/cmake_install.cmake") &&
+        !llvm::sys::fs::exists(Below + "/CMakeCache.txt"))
+      findTestFolders(Below, Depth - 1, Found);
 }
 
-static Expected<llvm::json::Value> askCTest(const Survey &In, Command List) {
+static Expected<llvm::json::Value> askCTest(const DiscoveryContext &Ctx,
+                                            Command List) {
   List.Args.emplace_back("--show-only=json-v1");
-  const ProcessResult Ran = TRY(In.Box.run(List, In.Until));
-  if (Ran.End == Ending::Cancelled)
+  const ProcessResult Proc = TRY(Ctx.Box.run(List, Ctx.Until));
+  if (Proc.End == Ending::Cancelled)
     return fail("time ran out while listing the tests; raise --time-limit");
   // Discovery scripts may print ahead of the list.
-  const StringRef Out = Ran.Out;
-  auto Json = llvm::expectedToStdOptional(llvm::json::parse(
+  const StringRef Out = Proc.Out;
+  auto Json = llvm::expectedToOptional(llvm::json::parse(
       Out.substr(Out.starts_with("{") ? 0 : Out.find("\n{"))));
-  if (!Ran.succeeded() || !Json || !Json->getAsObject())
+  if (!Proc.succeeded() || !Json || !Json->getAsObject())
     return fail("CTest cannot list the tests in '{0}'; make 'ctest -N' work "
                 "there:\n{1}",
-                List.Directory, StringRef(Ran.Err).trim());
+                List.Directory, StringRef(Proc.Err).trim());
   return std::move(*Json);
 }
 
-Expected<Entries> ctestEntries(const Survey &In) {
+Expected<TestEntries> ctestEntries(const DiscoveryContext &Ctx) {
   constexpr unsigned DeepestTestFolder = 4;
   Arguments Folders;
-  if (!In.Proj.BuildDir.empty())
-    findTestFolders(In.Proj.BuildDir, DeepestTestFolder, Folders);
-  llvm::sort(Folders);
+  if (!Ctx.Proj.BuildDir.empty())
+    findTestFolders(Ctx.Proj.BuildDir, DeepestTestFolder, Folders);
 
-  Entries All;
-  std::vector<CTestProperties> Has;
+  TestEntries Entries;
+  std::vector<CTestProperties> Properties;
   for (const std::string &Folder : Folders) {
-    const Command CTest = TRY(ctestCommand(In, Folder));
-    const llvm::json::Value List = TRY(askCTest(In, CTest));
+    const Command CTest = TRY(ctestCommand(Ctx, Folder));
+    const llvm::json::Value List = TRY(askCTest(Ctx, CTest));
     const llvm::json::Array *Tests = List.getAsObject()->getArray("tests");
     if (!Tests)
       continue;
     const auto Native = ctestRunner(CTest, Tests->size());
-    for (const auto &[Place, Each] : llvm::enumerate(*Tests))
-      if (const llvm::json::Object *Listed = Each.getAsObject()) {
-        Entry &Test = All.emplace_back(
-            ctestEntry(In, CTest.Env, *Listed, Has.emplace_back(*Listed)));
+    for (const auto &[Place, Item] : llvm::enumerate(*Tests))
+      if (const llvm::json::Object *Listed = Item.getAsObject()) {
+        TestEntry &Test = Entries.emplace_back(ctestEntry(
+            Ctx, CTest.Env, *Listed, Properties.emplace_back(*Listed)));
         Test.Native = Native;
         Test.Handle = ctestHandle(Place + 1, Test.Name);
       }
   }
-  linkDependencies(All, Has);
+  linkDependencies(Entries, Properties);
   if (Folders.size() == 1) {
-    readCosts(Folders.front(), All);
-    readLastFailures(Folders.front(), All);
+    readCosts(Folders.front(), Entries);
+    readLastFailures(Folders.front(), Entries);
   }
-  return All;
+  return Entries;
 }
 
 } // namespace repair::suite

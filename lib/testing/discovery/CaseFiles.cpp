@@ -28,8 +28,8 @@ constexpr StringRef CodeExtensions[] = {".c", ".cc",  ".cpp", ".cxx",
                                         ".h", ".hpp", ".py",  ".java"};
 
 struct CaseHalf {
-  enum Role { Unmarked, Input, Output };
-  Role Is = Unmarked;
+  enum Side { Unmarked, Input, Output };
+  Side Kind = Unmarked;
   /// For an output, its word's index.
   size_t Rank = 0;
 };
@@ -45,7 +45,7 @@ CaseHalf halfNamedBy(StringRef Word) {
 
 /// Runs of digits and of letters. A capital after a small letter starts one.
 std::vector<StringRef> wordsOfFileName(StringRef Name) {
-  auto IsSeparator = [](char Next) { return StringRef("._- ").contains(Next); };
+  auto IsSeparator = [](char C) { return StringRef("._- ").contains(C); };
   std::vector<StringRef> Words;
   while (!(Name = Name.drop_while(IsSeparator)).empty()) {
     size_t End = 1;
@@ -77,7 +77,7 @@ CaseReading readByExtension(StringRef Path) {
   Path = withoutNeutralExtension(Path);
   const StringRef Extension = llvm::sys::path::extension(Path);
   const CaseHalf Half = halfNamedBy(Extension.substr(1));
-  const StringRef Stem = Path.drop_back(Half.Is ? Extension.size() : 0);
+  const StringRef Stem = Path.drop_back(Half.Kind ? Extension.size() : 0);
   return {Half, Stem.str(), Stem.str()};
 }
 
@@ -97,18 +97,18 @@ CaseReading readByWords(StringRef Path, bool Letters) {
     CaseHalf First;
     for (StringRef Word : wordsOfFileName(Part)) {
       const CaseHalf Half = HalfOf(Word);
-      if (!Half.Is)
+      if (!Half.Kind)
         (Kept += Word) += ' ';
-      else if (!First.Is)
+      else if (!First.Kind)
         First = Half;
     }
-    if (First.Is)
+    if (First.Kind)
       (IsFile ? ByName : ByFolder) = First;
     if (!Kept.empty())
       Read.Key += Kept + '/';
   }
-  if (!Read.Half.Is)
-    Read.Half = ByFolder.Is ? ByFolder : ByName;
+  if (!Read.Half.Kind)
+    Read.Half = ByFolder.Kind ? ByFolder : ByName;
   return Read;
 }
 
@@ -129,7 +129,7 @@ CaseReading readByEndWord(StringRef Path, bool First) {
   const StringRef Word = First ? Words.front() : Words.back();
   const CaseHalf Half = Word.size() > 1 ? halfNamedBy(Word) : CaseHalf();
   std::string Key = Stem.str();
-  if (Half.Is)
+  if (Half.Kind)
     Key.replace(Word.data() - Stem.data(), Word.size(), "/");
   return {Half, Key, Stem.str()};
 }
@@ -166,7 +166,7 @@ private:
     const std::string Path = joinPath(Folder, Below);
     // A link may lead back to a folder that is open.
     const std::string Real = canonicalPath("/", Path);
-    if (!Open.insert(Real).second)
+    if (!Ancestors.insert(Real).second)
       return Error::success();
     std::error_code Failed;
     for (fs::directory_iterator It(Path, Failed), End; !Failed && It != End;
@@ -189,7 +189,7 @@ private:
     if (Failed)
       return fail("cannot read the --cases folder '{0}': {1}", Path,
                   Failed.message());
-    Open.erase(Real);
+    Ancestors.erase(Real);
     return Error::success();
   }
 
@@ -202,13 +202,13 @@ private:
     std::map<std::string, std::array<std::vector<Member>, 3>> Groups;
     for (const std::string &Path : Unpaired) {
       const CaseReading Reading = Read(Path);
-      Groups[Reading.Key][Reading.Half.Is].push_back({Reading, Path});
+      Groups[Reading.Key][Reading.Half.Kind].push_back({Reading, Path});
     }
     for (auto &[Unmarked, Inputs, Outputs] : llvm::make_second_range(Groups)) {
       // A program and its log, or its library, are no case.
       std::erase_if(Unmarked, [&](const Member &File) {
         return isProgram(File.Path) ||
-               readByWords(File.Path, false).Half.Is == CaseHalf::Output;
+               readByWords(File.Path, false).Half.Kind == CaseHalf::Output;
       });
       const std::vector<Member> &Givens = Inputs.empty() ? Unmarked : Inputs;
       std::ranges::stable_sort(Outputs, {}, [](const Member &File) {
@@ -233,9 +233,7 @@ private:
   bool isProgram(StringRef Path) const {
     const std::string Full = joinPath(Folder, Path);
     return llvm::sys::fs::can_execute(Full) &&
-           llvm::expectedToOptional(readFile(Full))
-               .value_or("")
-               .starts_with("\177ELF");
+           readFileOrEmpty(Full).starts_with("\177ELF");
   }
 
   /// Fails for what is plainly half of a case, among cases.
@@ -259,7 +257,7 @@ private:
   const std::string &Folder;
   size_t Listed = 0;
   /// `Used` has the subfolders that hold an input.
-  std::set<std::string> Open, Used, Unpaired;
+  std::set<std::string> Ancestors, Used, Unpaired;
   CaseFiles Found;
 };
 

@@ -16,8 +16,8 @@ static std::string sectionsOf(const llvm::object::ObjectFile &File,
   std::string Bytes;
   for (const llvm::object::SectionRef &Section : File.sections())
     if (llvm::is_contained(
-            Names, llvm::expectedToStdOptional(Section.getName()).value_or("")))
-      Bytes += llvm::expectedToStdOptional(Section.getContents()).value_or("");
+            Names, llvm::expectedToOptional(Section.getName()).value_or("")))
+      Bytes += llvm::expectedToOptional(Section.getContents()).value_or("");
   return Bytes;
 }
 
@@ -26,9 +26,9 @@ static bool namesFile(StringRef Text, StringRef Name, bool NeedsFolder) {
   const auto Continues = [](char C) {
     return llvm::isAlnum(C) || StringRef("_-./").contains(C);
   };
-  for (size_t At = 0; (At = Text.find(Name, At)) != StringRef::npos; ++At) {
-    const char Before = At ? Text[At - 1] : ' ';
-    const size_t End = At + Name.size();
+  for (size_t Pos = 0; (Pos = Text.find(Name, Pos)) != StringRef::npos; ++Pos) {
+    const char Before = Pos ? Text[Pos - 1] : ' ';
+    const size_t End = Pos + Name.size();
     if ((Before == '/' || (!NeedsFolder && !Continues(Before))) &&
         (End == Text.size() || !Continues(Text[End])))
       return true;
@@ -47,10 +47,10 @@ bool Executables::exists(StringRef Path) const {
   return llvm::sys::fs::exists(Built.locate(Path));
 }
 
-std::string Executables::startedBy(const Command &What) const {
-  if (What.Args.empty() || !StringRef(What.Args.front()).contains('/'))
+std::string Executables::startedBy(const Command &Cmd) const {
+  if (Cmd.Args.empty() || !StringRef(Cmd.Args.front()).contains('/'))
     return "";
-  std::string Path = canonicalPath(What.Directory, What.Args.front());
+  std::string Path = canonicalPath(Cmd.Directory, Cmd.Args.front());
   const bool Ours =
       programAt(Path) || relativePath(Proj.Root, Path) ||
       (!Proj.BuildDir.empty() && relativePath(Proj.BuildDir, Path));
@@ -58,8 +58,8 @@ std::string Executables::startedBy(const Command &What) const {
 }
 
 std::optional<size_t> Executables::programAt(StringRef Path) const {
-  for (const auto &[Index, Each] : llvm::enumerate(Proj.Programs))
-    if (Each.Path == Path)
+  for (const auto &[Index, Program] : llvm::enumerate(Proj.Programs))
+    if (Program.Path == Path)
       return Index;
   return std::nullopt;
 }
@@ -70,7 +70,7 @@ const Executable &Executables::inspect(const std::string &Path) {
   if (!IsNew || Path.empty())
     return Facts;
   const std::string Copy = Built.locate(Path);
-  const auto File = llvm::expectedToStdOptional(
+  const auto File = llvm::expectedToOptional(
       llvm::object::ObjectFile::createObjectFile(Copy));
   if (!File)
     return Facts;
@@ -80,7 +80,7 @@ const Executable &Executables::inspect(const std::string &Path) {
       Literals + Imports + sectionsOf(*File->getBinary(), {".strtab"});
 
   Facts.Compiled = true;
-  Facts.Dialect = frameworkOf(Strings);
+  Facts.Framework = frameworkOf(Strings);
   Facts.UsesUnity = StringRef(Strings).contains("UnityEnd");
   if (Copy != Path) {
     const auto Theirs = llvm::MemoryBuffer::getFile(Path);
@@ -100,52 +100,50 @@ const Executable &Executables::inspect(const std::string &Path) {
 
 /// The programs that a command's arguments and variables name. If there are
 /// any, also those that its scripts name.
-std::vector<size_t> Executables::mentionedBy(const Command &What) const {
+std::vector<size_t> Executables::mentionedBy(const Command &Cmd) const {
   constexpr uint64_t LargestScript = 1 << 20;
-  const ArrayRef<std::string> Rest = ArrayRef(What.Args).drop_front();
+  const ArrayRef<std::string> Rest = ArrayRef(Cmd.Args).drop_front();
   std::string Text = llvm::join(Rest, " ");
-  for (const auto &[Name, Value] : What.Env)
+  for (const auto &[Name, Value] : Cmd.Env)
     if (Name != "_" && !StringRef(Name).ends_with("PWD"))
       Text += " " + Value;
   const auto Named = [&](bool NeedsFolder) {
     std::vector<size_t> Found;
-    for (const auto &[Index, Each] : llvm::enumerate(Proj.Programs))
-      if (namesFile(Text, llvm::sys::path::filename(Each.Path), NeedsFolder))
+    for (const auto &[Index, Program] : llvm::enumerate(Proj.Programs))
+      if (namesFile(Text, llvm::sys::path::filename(Program.Path), NeedsFolder))
         Found.push_back(Index);
     return Found;
   };
   if (Named(true).empty())
     return {};
-  for (const std::string &Arg : What.Args) {
+  for (const std::string &Arg : Cmd.Args) {
     const std::string Script =
-        llvm::expectedToStdOptional(
-            readFile(joinPath(What.Directory, Arg), LargestScript))
-            .value_or("");
+        readFileOrEmpty(joinPath(Cmd.Directory, Arg), LargestScript);
     if (!StringRef(Script).contains('\0'))
       Text += " " + Script;
   }
   return Named(false);
 }
 
-void Executables::findPrograms(Entry &Of) {
-  if (Of.Cmd.Args.empty())
+void Executables::findPrograms(TestEntry &Entry) {
+  if (Entry.Cmd.Args.empty())
     return;
-  const std::optional<size_t> Started = programAt(startedBy(Of.Cmd));
+  const std::optional<size_t> Started = programAt(startedBy(Entry.Cmd));
   llvm::SetVector<size_t> Found;
   if (Started)
     Found.insert(*Started);
-  for (const size_t Index : mentionedBy(Of.Cmd))
+  for (const size_t Index : mentionedBy(Entry.Cmd))
     Found.insert(Index);
   for (size_t I = 0; I < Found.size(); ++I) {
     const Executable &Facts = inspect(Proj.Programs[Found[I]].Path);
     Found.insert(Facts.Starts.begin(), Facts.Starts.end());
     Found.insert(Facts.Loads.begin(), Facts.Loads.end());
   }
-  Of.Programs.assign(Found.begin(), Found.end());
-  Of.Starts = Started;
-  Of.Spawns = llvm::count_if(Found, [&](size_t Index) {
-                return !Proj.Programs[Index].IsLibrary;
-              }) > 1;
+  Entry.Programs.assign(Found.begin(), Found.end());
+  Entry.Starts = Started;
+  Entry.Spawns = llvm::count_if(Found, [&](size_t Index) {
+                   return !Proj.Programs[Index].IsLibrary;
+                 }) > 1;
 }
 
 } // namespace repair::suite

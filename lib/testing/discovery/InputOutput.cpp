@@ -1,28 +1,28 @@
 // `--cases`: a folder of inputs and the outputs that they should give.
 
-#include "testing/discovery/Registry.h"
+#include "testing/discovery/Discovery.h"
 
 #include "support/Files.h"
 #include "support/Text.h"
 #include "testing/Naming.h"
 #include "testing/discovery/CaseFiles.h"
 #include "testing/discovery/Executables.h"
-#include "testing/run/Judge.h"
+#include "testing/run/Outcomes.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 namespace repair::suite {
 
-static Expected<std::string> programForCases(const Survey &In) {
+static Expected<std::string> programForCases(const DiscoveryContext &Ctx) {
   std::vector<StringRef> Paths;
-  for (const Program &Each : In.Proj.Programs)
-    if (!Each.IsLibrary)
-      Paths.push_back(Each.Path);
+  for (const Program &Program : Ctx.Proj.Programs)
+    if (!Program.IsLibrary)
+      Paths.push_back(Program.Path);
   if (Paths.size() > 1)
     llvm::erase_if(Paths, [&](StringRef Path) {
       return isTestName(llvm::sys::path::filename(Path)) ||
-             In.Built.inspect(Path.str()).Dialect;
+             Ctx.Built.inspect(Path.str()).Framework;
     });
   if (Paths.size() == 1)
     return Paths.front().str();
@@ -55,24 +55,24 @@ static void noteLeftOutFiles(ArrayRef<std::string> Files, Progress &Status) {
     Status.detail("--cases: left out: " + File);
 }
 
-Expected<Entries> inputOutputEntries(const Survey &In) {
-  Entries All;
-  if (In.Opts.Cases.empty())
-    return All;
-  const CaseFiles Files = TRY(findCaseFiles(In.Opts.Cases));
-  noteLeftOutFiles(Files.LeftOut, In.Status);
-  const std::string Path = TRY(programForCases(In));
+Expected<TestEntries> inputOutputEntries(const DiscoveryContext &Ctx) {
+  TestEntries Entries;
+  if (Ctx.Opts.Cases.empty())
+    return Entries;
+  const CaseFiles Files = TRY(findCaseFiles(Ctx.Opts.Cases));
+  noteLeftOutFiles(Files.LeftOut, Ctx.Status);
+  const std::string Path = TRY(programForCases(Ctx));
   for (const CasePair &Pair : Files.Pairs) {
-    std::string Input = TRY(readCaseFile(In.Opts.Cases, Pair.Input));
-    const std::string Output = TRY(readCaseFile(In.Opts.Cases, Pair.Output));
-    All.push_back({.Name = Pair.Name,
-                   .Cmd = {.Args = {Path},
-                           .Directory = In.Proj.Root,
-                           .Env = In.Env,
-                           .Input = std::move(Input)},
-                   .Judged = {.Stdout = withoutTrailingSpace(Output)}});
+    std::string Input = TRY(readCaseFile(Ctx.Opts.Cases, Pair.Input));
+    const std::string Output = TRY(readCaseFile(Ctx.Opts.Cases, Pair.Output));
+    Entries.push_back({.Name = Pair.Name,
+                       .Cmd = {.Args = {Path},
+                               .Directory = Ctx.Proj.Root,
+                               .Env = Ctx.Env,
+                               .Input = std::move(Input)},
+                       .Criteria = {.Stdout = withoutTrailingSpace(Output)}});
   }
-  return All;
+  return Entries;
 }
 
 } // namespace repair::suite

@@ -16,8 +16,8 @@ static Arguments namesOfReported(StringRef Element) {
   Names.push_back(MesonNames.back());
   std::ranges::replace(Class, '.', '/');
   Names.push_back(Class + "/" + Name);
-  for (size_t At = 0; (At = Name.find('/', At + 1)) != std::string::npos;)
-    Names.push_back(Name.substr(0, At));
+  for (size_t Pos = 0; (Pos = Name.find('/', Pos + 1)) != std::string::npos;)
+    Names.push_back(Name.substr(0, Pos));
   for (const StringRef Long : MesonNames)
     for (const StringRef Mark : {" / ", ":"})
       Names.push_back(Long.split(Mark).second.str());
@@ -33,7 +33,7 @@ static bool reportedToPass(StringRef Element) {
          xmlAttribute(Element, "result") != "skipped";
 }
 
-Error assumeFromReport(StringRef Path, Entries &All) {
+Error assumeFromReport(StringRef Path, TestEntries &Entries) {
   const std::string Text = TRY(readTextFile(Path));
   const std::vector<StringRef> Elements = xmlSplit(Text, "testcase");
   if (Elements.empty())
@@ -54,20 +54,20 @@ Error assumeFromReport(StringRef Path, Entries &All) {
   Reported.erase("");
 
   bool Matched = false;
-  for (Entry &One : All)
-    for (Case &Each : One.Cases) {
-      if (!Each.Counts)
+  for (TestEntry &Entry : Entries)
+    for (TestCase &Case : Entry.Cases) {
+      if (!Case.InSuite)
         continue;
-      const bool ByCase = Reported.contains(Each.Id);
+      const bool ByCase = Reported.contains(Case.Id);
       const auto Found =
-          Reported.find(ByCase ? Each.Id : All[*Each.Origin].Name);
+          Reported.find(ByCase ? Case.Id : Entries[*Case.Origin].Name);
       Matched |= Found != Reported.end();
       if (Found == Reported.end() || !Found->second.passed())
         continue;
-      Each.Assumed = true;
-      Each.Before = Found->second;
-      if (!ByCase && !One.Alone)
-        Each.Before.Wall /= One.Cases.size();
+      Case.Assumed = true;
+      Case.FirstRun = Found->second;
+      if (!ByCase && !Entry.OneProcessPerCase)
+        Case.FirstRun.Wall /= Entry.Cases.size();
     }
   if (!Matched)
     return fail("none of the tests in '{0}' is one of this build's; give "

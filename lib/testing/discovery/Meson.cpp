@@ -2,7 +2,7 @@
 // variables that it adds and which tests should fail, so it is made to run them
 // all with `true` as a wrapper, and its log of that is read.
 
-#include "testing/discovery/Registry.h"
+#include "testing/discovery/Discovery.h"
 
 #include "support/Files.h"
 #include "support/Shell.h"
@@ -22,34 +22,34 @@ public:
 
   StringRef name() const override { return "meson test"; }
 
-  Command command(ArrayRef<const Entry *> Tests, Seconds) const override {
-    Command What = Meson;
-    What.Args.emplace_back("--print-errorlogs");
+  Command command(ArrayRef<const TestEntry *> Tests, Seconds) const override {
+    Command Cmd = Meson;
+    Cmd.Args.emplace_back("--print-errorlogs");
     // Some versions take a name for a glob.
-    if (Tests.size() < Count && llvm::none_of(Tests, [](const Entry *Test) {
+    if (Tests.size() < Count && llvm::none_of(Tests, [](const TestEntry *Test) {
           return StringRef(Test->Name).contains('[');
         }))
-      for (const Entry *Test : Tests)
-        What.Args.push_back(":" + Test->Name);
-    return What;
+      for (const TestEntry *Test : Tests)
+        Cmd.Args.push_back(":" + Test->Name);
+    return Cmd;
   }
 
   llvm::StringMap<Outcome> read(StringRef Out) const override {
     static const llvm::Regex Result(
         "^ *[0-9]+/[0-9]+ (.*[^ ]) +([A-Z]+) +[0-9]+\\.[0-9]+s");
     constexpr size_t LongestLine = 1000;
-    llvm::StringMap<Outcome> Said;
+    llvm::StringMap<Outcome> Outcomes;
     llvm::SmallVector<StringRef> Parts;
     for (const StringRef Line : llvm::split(Out, '\n'))
       if (Line.contains('/') &&
           Result.match(Line.take_front(LongestLine), &Parts)) {
         // Tests may share a name, and then pass only together.
         Outcome &Worst =
-            Said.try_emplace(Parts[1], outcomeOf(Parts[2])).first->second;
+            Outcomes.try_emplace(Parts[1], outcomeOf(Parts[2])).first->second;
         if (isFailure(outcomeOf(Parts[2])))
           Worst = outcomeOf(Parts[2]);
       }
-    return Said;
+    return Outcomes;
   }
 
   static Outcome outcomeOf(StringRef Word) {
@@ -69,11 +69,9 @@ using MesonRecords = std::vector<llvm::json::Object>;
 } // namespace
 
 /// `meson test` by the Meson that made the build, as no other reads its files.
-static Command mesonTest(const Survey &In) {
+static Command mesonTest(const DiscoveryContext &Ctx) {
   const std::string Rules =
-      llvm::expectedToStdOptional(
-          readFile(joinPath(In.Proj.BuildDir, "build.ninja")))
-          .value_or("");
+      readFileOrEmpty(joinPath(Ctx.Proj.BuildDir, "build.ninja"));
   Arguments Args = shellWords(StringRef(Rules)
                                   .split("rule REGENERATE_BUILD\n command = ")
                                   .second.split(" --internal ")
@@ -81,23 +79,20 @@ static Command mesonTest(const Survey &In) {
   if (Args.empty() || !llvm::sys::fs::can_execute(Args[0]))
     Args = {"meson"};
   llvm::append_range(Args, Arguments{"test", "--no-rebuild"});
-  return In.query(std::move(Args), In.Proj.BuildDir);
+  return Ctx.query(std::move(Args), Ctx.Proj.BuildDir);
 }
 
 /// The records of the logs in a folder. A test setup or a wrapper adds to a
 /// log's name.
 static MesonRecords readMesonLogs(const std::string &Folder) {
   MesonRecords Records;
-  std::error_code Failed;
-  for (llvm::sys::fs::directory_iterator It(Folder, Failed), End;
-       !Failed && It != End; It.increment(Failed)) {
-    if (llvm::sys::path::extension(It->path()) != ".json")
+  for (const std::string &Path :
+       expectedToOptional(listFolder(Folder)).value_or(Arguments())) {
+    if (llvm::sys::path::extension(Path) != ".json")
       continue;
-    const std::string Text =
-        llvm::expectedToStdOptional(readFile(It->path(), LargestLog))
-            .value_or("");
+    const std::string Text = readFileOrEmpty(Path, LargestLog);
     for (const StringRef Line : llvm::split(Text, '\n'))
-      if (auto Record = llvm::expectedToStdOptional(llvm::json::parse(Line));
+      if (auto Record = llvm::expectedToOptional(llvm::json::parse(Line));
           Record && Record->getAsObject())
         Records.push_back(std::move(*Record->getAsObject()));
   }
@@ -106,27 +101,28 @@ static MesonRecords readMesonLogs(const std::string &Folder) {
 
 /// A record for each test that `meson test` runs. It has only a name where the
 /// test setup has a wrapper of its own.
-static Expected<MesonRecords> askMeson(const Survey &In, const Command &Meson) {
-  const std::string Folder = In.Box.exchangeDir() + "/meson";
+static Expected<MesonRecords> askMeson(const DiscoveryContext &Ctx,
+                                       const Command &Meson) {
+  const std::string Folder = Ctx.Box.exchangeDir() + "/meson";
   TRY(writeFile(Folder + "/log.txt", ""));
   Command Ask = Meson;
   llvm::append_range(Ask.Args, Arguments{"--wrapper=true", "--num-processes=1",
                                          "--logbase=" + Folder + "/log"});
-  TRY(In.Box.run(Ask, In.Until));
+  TRY(Ctx.Box.run(Ask, Ctx.Until));
   MesonRecords Records = readMesonLogs(Folder);
   if (!Records.empty())
     return Records;
 
   Ask = Meson;
   Ask.Args.emplace_back("--list");
-  const ProcessResult Ran = TRY(In.Box.run(Ask, In.Until));
-  if (In.Until.expired())
+  const ProcessResult Proc = TRY(Ctx.Box.run(Ask, Ctx.Until));
+  if (Ctx.Until.expired())
     return fail("time ran out while listing the tests; raise --time-limit");
-  if (!Ran.succeeded())
+  if (!Proc.succeeded())
     return fail("Meson cannot list the tests in '{0}'; make 'meson test' work "
                 "there:\n{1}",
-                In.Proj.BuildDir, StringRef(Ran.Out + Ran.Err).trim());
-  for (const StringRef Line : llvm::split(Ran.Out, '\n'))
+                Ctx.Proj.BuildDir, StringRef(Proc.Out + Proc.Err).trim());
+  for (const StringRef Line : llvm::split(Proc.Out, '\n'))
     Records.push_back(llvm::json::Object{{"name", llvm::json::fixUTF8(Line)}});
   return Records;
 }
@@ -140,27 +136,29 @@ static T memberOf(const llvm::json::Object &Parent, StringRef Key) {
   return Member;
 }
 
-static Entry mesonEntry(const Survey &In, const llvm::json::Object &Listed) {
+static TestEntry mesonEntry(const DiscoveryContext &Ctx,
+                            const llvm::json::Object &Listed) {
   constexpr int Skipped = 77, HardError = 99;
-  Entry Made{
+  TestEntry Entry{
       .Name = Listed.getString("name").value_or("").str(),
       .Cmd = {.Args = memberOf<Arguments>(Listed, "cmd"),
-              .Directory = joinPath(In.Proj.BuildDir,
+              .Directory = joinPath(Ctx.Proj.BuildDir,
                                     Listed.getString("workdir").value_or("")),
-              .Env = In.Env},
-      .Judged = {.SkipCode = Skipped,
-                 .ErrorCode = HardError,
-                 .Tap = Listed.getString("protocol") == "tap"},
+              .Env = Ctx.Env},
+      .Criteria = {.SkipCode = Skipped,
+                   .ErrorCode = HardError,
+                   .Tap = Listed.getString("protocol") == "tap"},
       .Timeout =
           Seconds(std::max(0.0, Listed.getNumber("timeout").value_or(0))),
       .Serial = Listed.getBoolean("is_parallel") == false};
-  if (Made.Cmd.Args.empty())
-    Made.Unrunnable = "Meson gives it no command";
-  return Made;
+  if (Entry.Cmd.Args.empty())
+    Entry.Unrunnable = "Meson gives it no command";
+  return Entry;
 }
 
 /// Meson puts the project and the suites ahead of a test's name.
-static bool isRecordOf(const llvm::json::Object &Record, const Entry &Test) {
+static bool isRecordOf(const llvm::json::Object &Record,
+                       const TestEntry &Test) {
   StringRef Name = Record.getString("name").value_or("");
   if (!Name.consume_back(Test.Name) ||
       !(Name.empty() || Name.ends_with(" / ") || Name.ends_with(":")))
@@ -174,7 +172,8 @@ static bool isRecordOf(const llvm::json::Object &Record, const Entry &Test) {
 
 static void applyRecord(const llvm::json::Object &Record,
                         const llvm::json::Object &Listed,
-                        const InheritedEnvironment &Inherited, Entry &Test) {
+                        const InheritedEnvironment &Inherited,
+                        TestEntry &Test) {
   constexpr const char *Perturb = "MALLOC_PERTURB_";
   const bool PerturbIsChosen =
       Test.Cmd.Env.contains(Perturb) ||
@@ -186,32 +185,34 @@ static void applyRecord(const llvm::json::Object &Record,
     Test.Cmd.Env[Perturb] = "165";
 
   const StringRef OnSuccess = Record.getString("result").value_or("");
-  Test.Judged.WillFail = Test.Judged.MayCrash = OnSuccess == "UNEXPECTEDPASS";
-  Test.Opaque = OnSuccess.empty() || (OnSuccess == "FAIL" && !Test.Judged.Tap);
+  Test.Criteria.WillFail = Test.Criteria.MayCrash =
+      OnSuccess == "UNEXPECTEDPASS";
+  Test.Opaque =
+      OnSuccess.empty() || (OnSuccess == "FAIL" && !Test.Criteria.Tap);
 }
 
-Expected<Entries> mesonEntries(const Survey &In) {
-  Entries All;
+Expected<TestEntries> mesonEntries(const DiscoveryContext &Ctx) {
+  TestEntries Entries;
   const std::string Path =
-      joinPath(In.Proj.BuildDir, "meson-info/intro-tests.json");
-  if (In.Proj.System != BuildSystem::Meson || !llvm::sys::fs::exists(Path))
-    return All;
+      joinPath(Ctx.Proj.BuildDir, "meson-info/intro-tests.json");
+  if (Ctx.Proj.System != BuildSystem::Meson || !llvm::sys::fs::exists(Path))
+    return Entries;
   const auto List =
-      llvm::expectedToStdOptional(llvm::json::parse(TRY(readFile(Path))));
+      llvm::expectedToOptional(llvm::json::parse(TRY(readFile(Path))));
   if (!List || !List->getAsArray())
     return fail("'{0}' is no list of tests; run 'meson setup --reconfigure'",
                 Path);
   if (List->getAsArray()->empty())
-    return All;
+    return Entries;
 
-  const auto Native = std::make_shared<MesonRunner>(mesonTest(In));
-  const auto Inherited = TRY(InheritedEnvironment::observe(In));
-  MesonRecords Records = TRY(askMeson(In, Native->Meson));
+  const auto Native = std::make_shared<MesonRunner>(mesonTest(Ctx));
+  const auto Inherited = TRY(InheritedEnvironment::observe(Ctx));
+  MesonRecords Records = TRY(askMeson(Ctx, Native->Meson));
   for (const llvm::json::Value &Value : *List->getAsArray()) {
     const llvm::json::Object *Listed = Value.getAsObject();
     if (!Listed)
       continue;
-    Entry Test = mesonEntry(In, *Listed);
+    TestEntry Test = mesonEntry(Ctx, *Listed);
     const auto Record = llvm::find_if(
         Records, [&](const auto &Record) { return isRecordOf(Record, Test); });
     // The test setup leaves it out.
@@ -221,20 +222,20 @@ Expected<Entries> mesonEntries(const Survey &In) {
     Test.Handle = Record->getString("name")->str();
     applyRecord(*Record, *Listed, Inherited, Test);
     Records.erase(Record);
-    All.push_back(std::move(Test));
+    Entries.push_back(std::move(Test));
   }
-  Native->Count = All.size();
+  Native->Count = Entries.size();
 
-  llvm::StringMap<Entry *> ByHandle;
-  for (Entry &Test : All)
+  llvm::StringMap<TestEntry *> ByHandle;
+  for (TestEntry &Test : Entries)
     ByHandle[Test.Handle] = &Test;
   for (const llvm::json::Object &Last :
-       readMesonLogs(joinPath(In.Proj.BuildDir, "meson-logs")))
-    if (Entry *Test = ByHandle.lookup(Last.getString("name").value_or("")))
+       readMesonLogs(joinPath(Ctx.Proj.BuildDir, "meson-logs")))
+    if (TestEntry *Test = ByHandle.lookup(Last.getString("name").value_or("")))
       (Last.getString("result") == "TIMEOUT" ? Test->FailedAfter
                                              : Test->Recorded) =
           Seconds(Last.getNumber("duration").value_or(0));
-  return All;
+  return Entries;
 }
 
 } // namespace repair::suite

@@ -1,6 +1,6 @@
 // Boost.Test, through its readable log, which is flushed line by line.
 
-#include "testing/frameworks/Framework.h"
+#include "testing/frameworks/TestFramework.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -8,7 +8,7 @@
 namespace repair::suite {
 namespace {
 
-class BoostTest : public Framework {
+class BoostTest : public TestFramework {
 public:
   bool isUsedBy(StringRef Strings) const override {
     return Strings.contains("5boost9unit_test9test_case") ||
@@ -17,44 +17,44 @@ public:
 
   std::optional<TestArguments>
   parse(ArrayRef<std::string> Args) const override {
-    TestArguments Given;
+    TestArguments TestArgs;
     for (size_t I = 0; I < Args.size(); ++I) {
       const StringRef Arg = Args[I];
       if (Arg == "--") {
-        llvm::append_range(Given.Kept, Args.drop_front(I));
+        llvm::append_range(TestArgs.Kept, Args.drop_front(I));
         break;
       }
       const StringRef Name = Arg.split('=').first;
       if (!Name.starts_with("--") || llvm::is_contained(Opaque, Name))
         return std::nullopt;
       if (Name == "--run_test")
-        Given.Filter.push_back(Arg.str());
+        TestArgs.Filter.push_back(Arg.str());
       else if (!llvm::is_contained(Cosmetic, Name))
-        Given.Kept.push_back(Arg.str());
+        TestArgs.Kept.push_back(Arg.str());
     }
-    return Given;
+    return TestArgs;
   }
 
-  void askForList(Command &What, const TestArguments &Given,
+  void askForList(Command &Cmd, const TestArguments &TestArgs,
                   StringRef) const override {
-    addOptions(What, Given.Filter);
-    addOptions(What, {"--list_content=DOT"});
+    addOptions(Cmd, TestArgs.Filter);
+    addOptions(Cmd, {"--list_content=DOT"});
   }
 
   // Only the graph says where a case is written. Each line is a node, whose
   // colour says whether it is enabled; braces nest.
-  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
-                                                  const TestArguments &Given,
+  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Proc,
+                                                  const TestArguments &TestArgs,
                                                   StringRef) const override {
     // The list ignores a filter.
-    if (!Ran.succeeded() || !Given.Filter.empty() ||
-        !StringRef(Ran.Err).contains("digraph G"))
+    if (!Proc.succeeded() || !TestArgs.Filter.empty() ||
+        !StringRef(Proc.Err).contains("digraph G"))
       return std::nullopt;
     std::vector<ListedCase> Cases;
     std::vector<StringRef> Path;
     StringRef Last;
     bool LastIsListed = false;
-    for (const StringRef Line : llvm::split(Ran.Err, '\n')) {
+    for (const StringRef Line : llvm::split(Proc.Err, '\n')) {
       if (Line == "{") {
         if (std::exchange(LastIsListed, false))
           Cases.pop_back();
@@ -74,46 +74,48 @@ public:
     return Cases;
   }
 
-  Arguments filter(const Selection &Cases) const override {
+  Arguments filter(const CaseSelection &Cases) const override {
     Arguments Filter;
     for (const StringRef Id : Cases.Chosen)
       Filter.push_back("--run_test=" + Id.str());
     return Filter;
   }
 
-  void askForRun(Command &What, const Arguments &Filter, bool) const override {
-    addOptions(What, Filter);
-    addOptions(What, {"--log_level=test_suite", "--log_format=HRF",
-                      "--report_level=detailed", "--report_format=HRF",
-                      "--color_output=no"});
+  void askForRun(Command &Cmd, const Arguments &Filter, bool) const override {
+    addOptions(Cmd, Filter);
+    addOptions(Cmd, {"--log_level=test_suite", "--log_format=HRF",
+                     "--report_level=detailed", "--report_format=HRF",
+                     "--color_output=no"});
   }
 
-  Transcript read(const ProcessResult &Ran) const override {
-    Transcript Said{.CleanStatus = Ran.Code == 0};
+  FrameworkReport read(const ProcessResult &Proc) const override {
+    FrameworkReport Parsed{.CleanStatus = Proc.Code == 0};
     std::vector<StringRef> Path;
-    for (const StringRef Line : llvm::split(Ran.Out, '\n')) {
-      CaseReport *Open = Said.Reports.empty() || Said.Reports.back().Result
-                             ? nullptr
-                             : &Said.Reports.back();
-      if (Open)
-        Open->Output = {Open->Output.data(),
-                        static_cast<size_t>(Line.end() - Open->Output.data())};
+    for (const StringRef Line : llvm::split(Proc.Out, '\n')) {
+      CaseReport *Current =
+          Parsed.Reports.empty() || Parsed.Reports.back().Result
+              ? nullptr
+              : &Parsed.Reports.back();
+      if (Current)
+        Current->Output = {
+            Current->Output.data(),
+            static_cast<size_t>(Line.end() - Current->Output.data())};
       if (const auto Name = nameAfter(Line, "Entering test case \""))
-        Said.Reports.push_back({.Id = idOf(Path, *Name), .Output = Line});
-      else if (Open && Line.contains("Leaving test case \""))
-        close(*Open, Line, Ran);
+        Parsed.Reports.push_back({.Id = idOf(Path, *Name), .Output = Line});
+      else if (Current && Line.contains("Leaving test case \""))
+        close(*Current, Line, Proc);
       else if (const auto Name = nameAfter(Line, "Entering test suite \""))
         Path.push_back(*Name);
       else if (!Path.empty() && Line.contains("Leaving test suite \""))
         Path.pop_back();
       else if (Line.contains("Leaving test module \""))
-        Said.Finished = true;
+        Parsed.Finished = true;
       else if (Line.contains("is skipped because") &&
                !Line.ends_with("disabled"))
         if (const auto Id = nameAfter(Line, "Test case \""))
-          Said.Reports.push_back({Id->str(), outcomeOfSkip(Line), {}, Line});
+          Parsed.Reports.push_back({Id->str(), outcomeOfSkip(Line), {}, Line});
     }
-    return Said;
+    return Parsed;
   }
 
 private:
@@ -126,8 +128,8 @@ private:
       "--show_progress", "--no_color_output"};
 
   /// What follows `--` is the program's own.
-  static void addOptions(Command &What, const Arguments &Added) {
-    What.Args.insert(llvm::find(What.Args, "--"), Added.begin(), Added.end());
+  static void addOptions(Command &Cmd, const Arguments &Added) {
+    Cmd.Args.insert(llvm::find(Cmd.Args, "--"), Added.begin(), Added.end());
   }
 
   /// A case that waits for a failing one has to pass once that one does.
@@ -142,20 +144,20 @@ private:
   /// `Place` is `file(line)`.
   static ListedCase listed(std::string Id, StringRef Place) {
     auto [File, Line] = Place.rsplit('(');
-    ListedCase One{std::move(Id), File.str()};
-    Line.consumeInteger(10, One.Line);
-    return One;
+    ListedCase Case{std::move(Id), File.str()};
+    Line.consumeInteger(10, Case.Line);
+    return Case;
   }
 
   static std::optional<StringRef> nameAfter(StringRef Line, StringRef Mark) {
-    const size_t At = Line.find(Mark);
-    if (At == StringRef::npos)
+    const size_t Pos = Line.find(Mark);
+    if (Pos == StringRef::npos)
       return std::nullopt;
-    return Line.drop_front(At + Mark.size()).split('"').first;
+    return Line.drop_front(Pos + Mark.size()).split('"').first;
   }
 
   static void close(CaseReport &Report, StringRef Line,
-                    const ProcessResult &Ran) {
+                    const ProcessResult &Proc) {
     StringRef Time = Line.split("testing time: ").second;
     uint64_t Count = 0;
     Time.consumeInteger(10, Count);
@@ -164,8 +166,8 @@ private:
 
     // The log shows expected failures as errors; the closing report knows.
     const bool Passed = !Report.Output.contains("error: in \"") ||
-                        StringRef(Ran.Err).contains("Test case \"" + Report.Id +
-                                                    "\" has passed");
+                        StringRef(Proc.Err).contains(
+                            "Test case \"" + Report.Id + "\" has passed");
     const bool Crashed =
         Report.Output.contains("\": memory access violation") ||
         Report.Output.contains("\": signal: ");
@@ -177,7 +179,7 @@ private:
 
 } // namespace
 
-const Framework &boostTest() {
+const TestFramework &boostTest() {
   static const BoostTest Instance;
   return Instance;
 }

@@ -1,6 +1,6 @@
 // Catch 1 and Catch2 2 and 3, through their XML reporter.
 
-#include "testing/frameworks/Framework.h"
+#include "testing/frameworks/TestFramework.h"
 
 #include "testing/frameworks/Xml.h"
 #include "llvm/ADT/STLExtras.h"
@@ -9,7 +9,7 @@
 namespace repair::suite {
 namespace {
 
-class Catch : public Framework {
+class Catch : public TestFramework {
 public:
   explicit Catch(unsigned Version) : Version(Version) {}
 
@@ -23,95 +23,96 @@ public:
 
   std::optional<TestArguments>
   parse(ArrayRef<std::string> Args) const override {
-    TestArguments Given;
+    TestArguments TestArgs;
     for (size_t I = 0; I < Args.size(); ++I) {
       const StringRef Arg = Args[I];
       if (!Arg.starts_with("-")) {
-        Given.Filter.push_back(Arg.str());
+        TestArgs.Filter.push_back(Arg.str());
         continue;
       }
       // catch_discover_tests passes an option and its value as one argument.
       const StringRef Name = Arg.take_front(Arg.find_first_of("= "));
-      const Option *Known = llvm::find_if(Table, [&](const Option &Each) {
-        return Name == Each.Short || Name == Each.Long;
-      });
+      const CatchOption *Known =
+          llvm::find_if(Table, [&](const CatchOption &Row) {
+            return Name == Row.Short || Name == Row.Long;
+          });
       if (Known == std::end(Table))
         return std::nullopt;
       const size_t Count = Known->HasValue && Name == Arg ? 2 : 1;
       if (Known->Keep)
-        llvm::append_range(Given.Kept, Args.drop_front(I).take_front(Count));
+        llvm::append_range(TestArgs.Kept, Args.drop_front(I).take_front(Count));
       I += Count - 1;
     }
-    if (Given.Filter.size() == 1)
-      Given.OnlyCase = plainName(Given.Filter.front());
-    return Given;
+    if (TestArgs.Filter.size() == 1)
+      TestArgs.OnlyCase = plainName(TestArgs.Filter.front());
+    return TestArgs;
   }
 
-  void askForList(Command &What, const TestArguments &Given,
+  void askForList(Command &Cmd, const TestArguments &TestArgs,
                   StringRef) const override {
-    llvm::append_range(What.Args,
-                       Given.Filter.empty() ? Arguments{"~[.]"} : Given.Filter);
+    llvm::append_range(Cmd.Args, TestArgs.Filter.empty() ? Arguments{"~[.]"}
+                                                         : TestArgs.Filter);
     const Arguments ByVersion[] = {
         {"--list-test-names-only"},
         {"--list-test-names-only", "--verbosity", "high"},
         {"--list-tests", "--reporter", "xml", "--order", "decl"}};
-    llvm::append_range(What.Args, ByVersion[Version - 1]);
+    llvm::append_range(Cmd.Args, ByVersion[Version - 1]);
   }
 
-  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
+  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Proc,
                                                   const TestArguments &,
                                                   StringRef) const override {
-    if (Ran.End != Ending::Exited)
+    if (Proc.End != Ending::Exited)
       return std::nullopt;
-    return Version == 3 ? readXmlList(Ran.Out) : readNames(Ran);
+    return Version == 3 ? readXmlList(Proc.Out) : readNames(Proc);
   }
 
-  Arguments filter(const Selection &Cases) const override {
+  Arguments filter(const CaseSelection &Cases) const override {
     std::vector<std::string> Patterns;
     for (const StringRef Id : Cases.Chosen)
       Patterns.push_back(Version == 1 ? quoted(Id) : escaped(Id));
     return {llvm::join(Patterns, ",")};
   }
 
-  void askForRun(Command &What, const Arguments &Filter,
+  void askForRun(Command &Cmd, const Arguments &Filter,
                  bool FailFast) const override {
-    llvm::append_range(What.Args, Filter);
-    llvm::append_range(What.Args,
+    llvm::append_range(Cmd.Args, Filter);
+    llvm::append_range(Cmd.Args,
                        Arguments{"--reporter", "xml", "--durations", "yes"});
     if (Version == 3)
-      llvm::append_range(What.Args, Arguments{"--order", "decl"});
-    if (Version == 3 && llvm::none_of(What.Args, [](StringRef Arg) {
+      llvm::append_range(Cmd.Args, Arguments{"--order", "decl"});
+    if (Version == 3 && llvm::none_of(Cmd.Args, [](StringRef Arg) {
           return Arg.starts_with("--rng-seed");
         }))
-      llvm::append_range(What.Args, Arguments{"--rng-seed", "1"});
+      llvm::append_range(Cmd.Args, Arguments{"--rng-seed", "1"});
     if (FailFast)
-      What.Args.emplace_back("--abort");
+      Cmd.Args.emplace_back("--abort");
   }
 
-  Transcript read(const ProcessResult &Ran) const override {
-    Transcript Said;
-    for (const StringRef Element : xmlSplit(Ran.Out, "TestCase"))
-      Said.Reports.push_back(readCase(Element));
+  FrameworkReport read(const ProcessResult &Proc) const override {
+    FrameworkReport Parsed;
+    for (const StringRef Element : xmlSplit(Proc.Out, "TestCase"))
+      Parsed.Reports.push_back(readCase(Element));
     // Catch 1 does not flush, so the last case shown need not be the last run.
-    if (Version == 1 && Ran.End != Ending::Exited && !Said.Reports.empty() &&
-        !Said.Reports.back().Result)
-      Said.Reports.pop_back();
-    Said.Finished = StringRef(Ran.Out).contains(
+    if (Version == 1 && Proc.End != Ending::Exited && !Parsed.Reports.empty() &&
+        !Parsed.Reports.back().Result)
+      Parsed.Reports.pop_back();
+    Parsed.Finished = StringRef(Proc.Out).contains(
         Version == 3 ? "</Catch2TestRun>" : "</Group>");
-    Said.CleanStatus =
-        Ran.Code == 0 || (Version == 3 && Ran.Code == AllSkipped &&
-                          llvm::all_of(Said.Reports, [](const CaseReport &R) {
+    Parsed.CleanStatus = Proc.Code == 0 ||
+                         (Version == 3 && Proc.Code == AllSkipped &&
+                          llvm::all_of(Parsed.Reports, [](const CaseReport &R) {
                             return R.Result == Outcome::NotRun;
                           }));
-    return Said;
+    return Parsed;
   }
 
 private:
-  struct Option {
+  struct CatchOption {
     StringRef Short, Long;
     bool HasValue, Keep;
   };
-  static constexpr Option Table[] = {
+  static constexpr CatchOption Table[] = {
       {"-r", "--reporter", true, false},
       {"-o", "--out", true, false},
       {"-d", "--durations", true, false},
@@ -164,30 +165,30 @@ private:
       return std::nullopt;
     std::vector<ListedCase> Cases;
     for (const StringRef Element : xmlSplit(Text, "TestCase")) {
-      ListedCase &One = Cases.emplace_back();
-      One.Id = StringRef(xmlText(xmlFind(Element, "Name"))).trim();
-      One.File = xmlText(xmlFind(Element, "File"));
-      llvm::to_integer(xmlText(xmlFind(Element, "Line")), One.Line);
+      ListedCase &Case = Cases.emplace_back();
+      Case.Id = StringRef(xmlText(xmlFind(Element, "Name"))).trim();
+      Case.File = xmlText(xmlFind(Element, "File"));
+      llvm::to_integer(xmlText(xmlFind(Element, "Line")), Case.Line);
     }
     return Cases;
   }
 
   std::optional<std::vector<ListedCase>>
-  readNames(const ProcessResult &Ran) const {
+  readNames(const ProcessResult &Proc) const {
     std::vector<ListedCase> Cases;
-    for (const StringRef Line : llvm::split(Ran.Out, '\n')) {
+    for (const StringRef Line : llvm::split(Proc.Out, '\n')) {
       auto [Name, Place] = Line.rsplit("\t@");
       if (Line.empty() || (Version == 2 && Place.empty()))
         continue;
       if (Name.starts_with("\"#") && Name.ends_with("\""))
         Name = Name.drop_front().drop_back();
-      ListedCase &One = Cases.emplace_back();
-      One.Id = Name.trim();
-      One.File = Place.rsplit(':').first;
-      llvm::to_integer(Place.rsplit(':').second, One.Line);
+      ListedCase &Case = Cases.emplace_back();
+      Case.Id = Name.trim();
+      Case.File = Place.rsplit(':').first;
+      llvm::to_integer(Place.rsplit(':').second, Case.Line);
     }
     // The status is the number of cases, wrapped or capped.
-    const size_t Status = Ran.Code;
+    const size_t Status = Proc.Code;
     if (Status != Cases.size() % 256 &&
         Status != std::min<size_t>(Cases.size(), 255))
       return std::nullopt;
@@ -214,7 +215,7 @@ private:
 
 } // namespace
 
-const Framework &catchFramework(unsigned Version) {
+const TestFramework &catchFramework(unsigned Version) {
   static const Catch Versions[] = {Catch(1), Catch(2), Catch(3)};
   return Versions[Version - 1];
 }

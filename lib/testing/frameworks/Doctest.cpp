@@ -1,7 +1,7 @@
 // doctest, through its XML reporter. Every option has the `dt-` prefix, which
 // works even where a program keeps the short forms for itself.
 
-#include "testing/frameworks/Framework.h"
+#include "testing/frameworks/TestFramework.h"
 
 #include "testing/frameworks/Xml.h"
 #include "llvm/ADT/STLExtras.h"
@@ -10,7 +10,7 @@
 namespace repair::suite {
 namespace {
 
-class Doctest : public Framework {
+class Doctest : public TestFramework {
 public:
   bool isUsedBy(StringRef Strings) const override {
     return Strings.contains("7doctest6detail7regTest") ||
@@ -19,42 +19,42 @@ public:
 
   std::optional<TestArguments>
   parse(ArrayRef<std::string> Args) const override {
-    TestArguments Given;
+    TestArguments TestArgs;
     for (const StringRef Arg : Args) {
       auto [Name, Value] = Arg.ltrim('-').split('=');
       Name.consume_front("dt-");
       if (llvm::is_contained(Opaque, Name))
         return std::nullopt;
       if (Name == "tc" || Name == "test-case") {
-        Given.Filter = {Arg.str()};
-        Given.OnlyCase = plainName(Value);
+        TestArgs.Filter = {Arg.str()};
+        TestArgs.OnlyCase = plainName(Value);
       } else if (!llvm::is_contained(Cosmetic, Name)) {
-        Given.Kept.push_back(Arg.str());
+        TestArgs.Kept.push_back(Arg.str());
       }
     }
-    return Given;
+    return TestArgs;
   }
 
-  void askForList(Command &What, const TestArguments &Given,
+  void askForList(Command &Cmd, const TestArguments &TestArgs,
                   StringRef) const override {
-    askForRun(What, Given.Filter, false);
-    What.Args.emplace_back("--dt-list-test-cases");
+    askForRun(Cmd, TestArgs.Filter, false);
+    Cmd.Args.emplace_back("--dt-list-test-cases");
   }
 
-  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Ran,
+  std::optional<std::vector<ListedCase>> readList(const ProcessResult &Proc,
                                                   const TestArguments &,
                                                   StringRef) const override {
-    if (!Ran.succeeded() || !StringRef(Ran.Out).contains(" unskipped=\""))
+    if (!Proc.succeeded() || !StringRef(Proc.Out).contains(" unskipped=\""))
       return std::nullopt;
     std::vector<ListedCase> Cases;
-    for (const StringRef Element : xmlSplit(Ran.Out, "TestCase"))
+    for (const StringRef Element : xmlSplit(Proc.Out, "TestCase"))
       Cases.push_back({xmlAttribute(Element, "name"),
                        xmlAttribute(Element, "filename"),
                        static_cast<unsigned>(xmlNumber(Element, "line"))});
     return Cases;
   }
 
-  Arguments filter(const Selection &Cases) const override {
+  Arguments filter(const CaseSelection &Cases) const override {
     std::vector<std::string> Patterns(Cases.Chosen.begin(), Cases.Chosen.end());
     // Only later versions have escapes; all have the wildcard.
     for (std::string &Pattern : Patterns)
@@ -65,20 +65,21 @@ public:
   }
 
   // It cannot fail fast: --abort-after counts the failures that a case expects.
-  void askForRun(Command &What, const Arguments &Filter, bool) const override {
-    llvm::append_range(What.Args, Filter);
-    llvm::append_range(What.Args,
+  void askForRun(Command &Cmd, const Arguments &Filter, bool) const override {
+    llvm::append_range(Cmd.Args, Filter);
+    llvm::append_range(Cmd.Args,
                        Arguments{"--dt-reporters=xml", "--dt-duration=true",
                                  "--dt-no-skipped-summary=true"});
   }
 
-  Transcript read(const ProcessResult &Ran) const override {
-    Transcript Said{.Finished = StringRef(Ran.Out).contains("</doctest>"),
-                    .CleanStatus = Ran.Code == 0};
-    for (const StringRef Element : xmlSplit(Ran.Out, "TestCase"))
+  FrameworkReport read(const ProcessResult &Proc) const override {
+    FrameworkReport Parsed{.Finished =
+                               StringRef(Proc.Out).contains("</doctest>"),
+                           .CleanStatus = Proc.Code == 0};
+    for (const StringRef Element : xmlSplit(Proc.Out, "TestCase"))
       if (xmlAttribute(Element, "skipped") != "true")
-        Said.Reports.push_back(readCase(Element));
-    return Said;
+        Parsed.Reports.push_back(readCase(Element));
+    return Parsed;
   }
 
 private:
@@ -103,9 +104,9 @@ private:
   }
 
   static bool succeeded(StringRef Element, StringRef Totals) {
-    if (const std::string Said = xmlAttribute(Totals, "test_case_success");
-        !Said.empty())
-      return Said == "true";
+    if (const std::string Attribute = xmlAttribute(Totals, "test_case_success");
+        !Attribute.empty())
+      return Attribute == "true";
     // Older versions leave the verdict to the reader.
     const bool Threw = !xmlFind(Element, "Exception").empty();
     const double Failures = xmlNumber(Totals, "failures");
@@ -130,7 +131,7 @@ private:
 
 } // namespace
 
-const Framework &doctestFramework() {
+const TestFramework &doctestFramework() {
   static const Doctest Instance;
   return Instance;
 }

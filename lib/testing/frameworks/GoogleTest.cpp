@@ -1,7 +1,7 @@
 // GoogleTest. Its console report is flushed case by case, so it survives a
 // crash, which its XML and JSON reports do not.
 
-#include "testing/frameworks/Framework.h"
+#include "testing/frameworks/TestFramework.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,7 +11,7 @@
 namespace repair::suite {
 namespace {
 
-class GoogleTest : public Framework {
+class GoogleTest : public TestFramework {
 public:
   bool isUsedBy(StringRef Strings) const override {
     return Strings.contains("N7testing4TestE") ||
@@ -20,42 +20,42 @@ public:
 
   std::optional<TestArguments>
   parse(ArrayRef<std::string> Args) const override {
-    TestArguments Given;
+    TestArguments TestArgs;
     for (const StringRef Arg : Args) {
       const auto [Flag, Value] = Arg.split('=');
       if (llvm::is_contained(Opaque, Flag))
         return std::nullopt;
       if (Flag == "--gtest_filter") {
-        Given.Filter = {Arg.str()};
+        TestArgs.Filter = {Arg.str()};
         const bool Plain = Value.find_first_of("*?:-") == StringRef::npos;
-        Given.OnlyCase = Plain ? Value.str() : "";
+        TestArgs.OnlyCase = Plain ? Value.str() : "";
       } else if (!llvm::is_contained(Cosmetic, Flag)) {
-        Given.Kept.push_back(Arg.str());
+        TestArgs.Kept.push_back(Arg.str());
       }
     }
     // gtest_discover_tests passes it with every case.
-    if (!Given.OnlyCase.empty() && !isDisabled(Given.OnlyCase))
-      llvm::erase(Given.Kept, RunDisabled);
-    return Given;
+    if (!TestArgs.OnlyCase.empty() && !isDisabled(TestArgs.OnlyCase))
+      llvm::erase(TestArgs.Kept, RunDisabled);
+    return TestArgs;
   }
 
-  void askForList(Command &What, const TestArguments &Given,
+  void askForList(Command &Cmd, const TestArguments &TestArgs,
                   StringRef SideFile) const override {
-    llvm::append_range(What.Args, Given.Filter);
-    What.Args.emplace_back("--gtest_list_tests");
-    What.Args.push_back("--gtest_output=json:" + SideFile.str());
+    llvm::append_range(Cmd.Args, TestArgs.Filter);
+    Cmd.Args.emplace_back("--gtest_list_tests");
+    Cmd.Args.push_back("--gtest_output=json:" + SideFile.str());
   }
 
   std::optional<std::vector<ListedCase>>
-  readList(const ProcessResult &Ran, const TestArguments &Given,
+  readList(const ProcessResult &Proc, const TestArguments &TestArgs,
            StringRef SideText) const override {
-    if (!Ran.succeeded() || StringRef(Ran.Out).contains(Summary))
+    if (!Proc.succeeded() || StringRef(Proc.Out).contains(Summary))
       return std::nullopt;
-    const bool TakeDisabled = llvm::is_contained(Given.Kept, RunDisabled);
+    const bool TakeDisabled = llvm::is_contained(TestArgs.Kept, RunDisabled);
     const llvm::StringMap<ListedCase> Places = readPlaces(SideText);
     std::vector<ListedCase> Cases;
     StringRef Group;
-    for (StringRef Line : llvm::split(Ran.Out, '\n')) {
+    for (StringRef Line : llvm::split(Proc.Out, '\n')) {
       Line = Line.split("  # ").first.rtrim();
       const bool IsCase = Line.consume_front("  ");
       if (Line.empty() || !IsCase) {
@@ -75,7 +75,7 @@ public:
   }
 
   // Matching costs patterns times cases, so a whole suite is one pattern.
-  Arguments filter(const Selection &Cases) const override {
+  Arguments filter(const CaseSelection &Cases) const override {
     llvm::StringSet<> Mixed, Taken;
     if (Cases.Others)
       for (const StringRef Id : *Cases.Others)
@@ -95,25 +95,25 @@ public:
     return {"--gtest_filter=" + llvm::join(Patterns, ":")};
   }
 
-  void askForRun(Command &What, const Arguments &Filter,
+  void askForRun(Command &Cmd, const Arguments &Filter,
                  bool FailFast) const override {
-    llvm::append_range(What.Args, Filter);
+    llvm::append_range(Cmd.Args, Filter);
     // Older versions refuse flags that they do not know, but not variables.
-    What.Env["GTEST_COLOR"] = "no";
-    What.Env["GTEST_BRIEF"] = "0";
-    What.Env["GTEST_FAIL_FAST"] = FailFast ? "1" : "0";
+    Cmd.Env["GTEST_COLOR"] = "no";
+    Cmd.Env["GTEST_BRIEF"] = "0";
+    Cmd.Env["GTEST_FAIL_FAST"] = FailFast ? "1" : "0";
   }
 
-  Transcript read(const ProcessResult &Ran) const override {
-    Transcript Said{.CleanStatus = Ran.Code == 0};
-    StringRef Rest = Ran.Out;
-    for (size_t At; (At = Rest.find(Begins)) != StringRef::npos;) {
-      Rest = Rest.drop_front(At);
-      Said.Reports.push_back(readCase(Rest));
-      Rest = Rest.drop_front(Said.Reports.back().Output.size());
+  FrameworkReport read(const ProcessResult &Proc) const override {
+    FrameworkReport Parsed{.CleanStatus = Proc.Code == 0};
+    StringRef Rest = Proc.Out;
+    for (size_t Pos; (Pos = Rest.find(Begins)) != StringRef::npos;) {
+      Rest = Rest.drop_front(Pos);
+      Parsed.Reports.push_back(readCase(Rest));
+      Rest = Rest.drop_front(Parsed.Reports.back().Output.size());
     }
-    Said.Finished = Rest.contains(Summary);
-    return Said;
+    Parsed.Finished = Rest.contains(Summary);
+    return Parsed;
   }
 
   bool keepsOutput() const override { return true; }
@@ -141,12 +141,13 @@ private:
     if (!Top)
       return Places;
     for (const llvm::json::Object *Group : members(*Top, "testsuites"))
-      for (const llvm::json::Object *One : members(*Group, "testsuite"))
+      for (const llvm::json::Object *Case : members(*Group, "testsuite"))
         Places[(Group->getString("name").value_or("") + "." +
-                One->getString("name").value_or(""))
+                Case->getString("name").value_or(""))
                    .str()] = {
-            .File = One->getString("file").value_or("").str(),
-            .Line = static_cast<unsigned>(One->getInteger("line").value_or(0))};
+            .File = Case->getString("file").value_or("").str(),
+            .Line =
+                static_cast<unsigned>(Case->getInteger("line").value_or(0))};
     return Places;
   }
 
@@ -168,16 +169,16 @@ private:
         {"[  FAILED  ] ", Outcome::Failed},
         {"[  SKIPPED ] ", Outcome::NotRun}};
     const StringRef Id = Text.drop_front(Begins.size()).split('\n').first;
-    for (size_t At = 0; (At = Text.find('[', At + 1)) != StringRef::npos;) {
+    for (size_t Pos = 0; (Pos = Text.find('[', Pos + 1)) != StringRef::npos;) {
       for (const auto &[Mark, Result] : Endings) {
-        StringRef Line = Text.drop_front(At);
+        StringRef Line = Text.drop_front(Pos);
         if (!Line.consume_front(Mark) || !Line.consume_front(Id))
           continue;
         Line = Line.split('\n').first;
         unsigned Milliseconds = 0;
         Line.rsplit('(').second.consumeInteger(10, Milliseconds);
         return {Id.str(), Result, std::chrono::milliseconds(Milliseconds),
-                Text.take_front(At + Mark.size() + Id.size() + Line.size())};
+                Text.take_front(Pos + Mark.size() + Id.size() + Line.size())};
       }
     }
     return {.Id = Id.str(), .Output = Text};
@@ -186,7 +187,7 @@ private:
 
 } // namespace
 
-const Framework &googleTest() {
+const TestFramework &googleTest() {
   static const GoogleTest Instance;
   return Instance;
 }

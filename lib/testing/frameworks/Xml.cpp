@@ -30,9 +30,9 @@ static std::string entityText(StringRef Name) {
 static std::string withoutEntities(StringRef Text) {
   constexpr size_t LongestEntity = 10;
   std::string Plain;
-  for (size_t At; (At = Text.find('&')) != StringRef::npos;) {
-    Plain += Text.take_front(At);
-    Text = Text.drop_front(At + 1);
+  for (size_t Pos; (Pos = Text.find('&')) != StringRef::npos;) {
+    Plain += Text.take_front(Pos);
+    Text = Text.drop_front(Pos + 1);
     const size_t End = Text.take_front(LongestEntity).find(';');
     const std::string Meaning =
         End == StringRef::npos ? "" : entityText(Text.take_front(End));
@@ -51,8 +51,8 @@ static bool isXmlNameChar(char C) {
 /// is sought in vain only once.
 static StringRef findElement(StringRef Text, StringRef Name,
                              llvm::SmallVectorImpl<StringRef> &Unclosed) {
-  for (size_t At; (At = Text.find('<')) != StringRef::npos;) {
-    const StringRef Tag = Text.drop_front(At);
+  for (size_t Pos; (Pos = Text.find('<')) != StringRef::npos;) {
+    const StringRef Tag = Text.drop_front(Pos);
     Text = Tag.drop_front();
     if (Text.starts_with(Name) &&
         (Text.size() == Name.size() || !isXmlNameChar(Text[Name.size()])))

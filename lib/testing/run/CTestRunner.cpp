@@ -1,5 +1,6 @@
 #include "testing/run/CTestRunner.h"
 
+#include "project/database/ProjectLayout.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -8,36 +9,29 @@
 namespace repair::suite {
 
 /// The CTest of the CMake that made the build, if it is still there.
-static std::string ctestProgram(StringRef BuildDir) {
-  const std::string Cache = llvm::expectedToStdOptional(
-                                readFile(joinPath(BuildDir, "CMakeCache.txt")))
-                                .value_or("");
-  const StringRef Path = StringRef(Cache)
-                             .split("\nCMAKE_CTEST_COMMAND:INTERNAL=")
-                             .second.split('\n')
-                             .first;
-  return !Path.empty() && llvm::sys::fs::can_execute(Path) ? Path.str()
-                                                           : "ctest";
+static std::string ctestProgram(const std::string &BuildDir) {
+  const std::string Path = cmakeVariable(BuildDir, "CMAKE_CTEST_COMMAND");
+  return llvm::sys::fs::can_execute(Path) ? Path : "ctest";
 }
 
 /// The first test preset that is for this build.
-static Expected<std::string> findPreset(const Survey &In,
+static Expected<std::string> findPreset(const DiscoveryContext &Ctx,
                                         const std::string &Program) {
   const auto Ask = [&](Arguments Args) {
-    return In.Box.run(In.query(std::move(Args), In.Proj.Root), In.Until);
+    return Ctx.Box.run(Ctx.query(std::move(Args), Ctx.Proj.Root), Ctx.Until);
   };
-  if (!llvm::sys::fs::exists(In.Proj.Root + "/CMakePresets.json") &&
-      !llvm::sys::fs::exists(In.Proj.Root + "/CMakeUserPresets.json"))
+  if (!llvm::sys::fs::exists(Ctx.Proj.Root + "/CMakePresets.json") &&
+      !llvm::sys::fs::exists(Ctx.Proj.Root + "/CMakeUserPresets.json"))
     return "";
   const std::string Listed = TRY(Ask({Program, "--list-presets"})).Out;
   for (StringRef Line : llvm::split(Listed, '\n')) {
     if (!Line.consume_front("  \""))
       continue;
     const std::string Name = Line.split('"').first.str();
-    const std::string Said = TRY(Ask({Program, "--preset", Name, "-N"})).Out;
+    const std::string Output = TRY(Ask({Program, "--preset", Name, "-N"})).Out;
     const StringRef Folder =
-        StringRef(Said).split("Test project ").second.split('\n').first;
-    if (!Folder.empty() && canonicalPath("/", Folder) == In.Proj.BuildDir)
+        StringRef(Output).split("Test project ").second.split('\n').first;
+    if (!Folder.empty() && canonicalPath("/", Folder) == Ctx.Proj.BuildDir)
       return Name;
   }
   return "";
@@ -45,34 +39,34 @@ static Expected<std::string> findPreset(const Survey &In,
 
 /// CTest prints no preset, so it is given a script that prints its
 /// environment.
-static Expected<Environment> presetEnvironment(const Survey &In,
+static Expected<Environment> presetEnvironment(const DiscoveryContext &Ctx,
                                                const std::string &Program) {
-  const std::string Preset = TRY(findPreset(In, Program));
+  const std::string Preset = TRY(findPreset(Ctx, Program));
   if (Preset.empty())
-    return In.Env;
-  In.Status.detail(
+    return Ctx.Env;
+  Ctx.Status.detail(
       format("the tests get the environment of the preset '{0}'", Preset));
-  const std::string Folder = In.Box.exchangeDir() + "/preset";
+  const std::string Folder = Ctx.Box.exchangeDir() + "/preset";
   TRY(writeFile(Folder + "/print.cmake",
                 "execute_process(COMMAND env -0 OUTPUT_FILE "
                 "${CMAKE_CURRENT_LIST_DIR}/environment)\n"));
-  TRY(In.Box.run(
-      In.query({Program, "--preset", Preset, "-S", Folder + "/print.cmake"},
-               In.Proj.Root),
-      In.Until));
-  const auto Seen =
-      llvm::expectedToStdOptional(readFile(Folder + "/environment"));
+  TRY(Ctx.Box.run(
+      Ctx.query({Program, "--preset", Preset, "-S", Folder + "/print.cmake"},
+                Ctx.Proj.Root),
+      Ctx.Until));
+  const auto Seen = llvm::expectedToOptional(readFile(Folder + "/environment"));
   if (!Seen)
-    return In.Env;
-  return TRY(InheritedEnvironment::observe(In))
+    return Ctx.Env;
+  return TRY(InheritedEnvironment::observe(Ctx))
       .asGiven(parseEnvironment(*Seen));
 }
 
-Expected<Command> ctestCommand(const Survey &In, const std::string &Folder) {
-  Command CTest = In.query({ctestProgram(In.Proj.BuildDir)}, Folder);
-  CTest.Env = TRY(presetEnvironment(In, CTest.Args[0]));
+Expected<Command> ctestCommand(const DiscoveryContext &Ctx,
+                               const std::string &Folder) {
+  Command CTest = Ctx.query({ctestProgram(Ctx.Proj.BuildDir)}, Folder);
+  CTest.Env = TRY(presetEnvironment(Ctx, CTest.Args[0]));
   if (const std::string &Config =
-          In.Proj.Config.empty() ? In.Opts.BuildConfig : In.Proj.Config;
+          Ctx.Proj.Config.empty() ? Ctx.Opts.BuildConfig : Ctx.Proj.Config;
       !Config.empty())
     llvm::append_range(CTest.Args, Arguments{"-C", Config});
   return CTest;
@@ -92,23 +86,23 @@ public:
 
   StringRef name() const override { return "ctest"; }
 
-  Command command(ArrayRef<const Entry *> Tests,
+  Command command(ArrayRef<const TestEntry *> Tests,
                   Seconds Timeout) const override {
-    Command What = CTest;
+    Command Cmd = CTest;
     for (const char *Name : {"CTEST_PROGRESS_OUTPUT", "CLICOLOR_FORCE"})
-      What.Env.erase(Name);
-    What.Args.emplace_back("--output-on-failure");
+      Cmd.Env.erase(Name);
+    Cmd.Args.emplace_back("--output-on-failure");
     if (Timeout > Seconds(0))
       llvm::append_range(
-          What.Args,
+          Cmd.Args,
           Arguments{"--timeout", format("{0:f0}", std::ceil(Timeout.count()))});
     // An empty range, and then single numbers.
     std::string Numbers = "0,0,0";
-    for (const Entry *Test : Tests)
+    for (const TestEntry *Test : Tests)
       Numbers += "," + StringRef(Test->Handle).split(':').first.str();
     if (Tests.size() < Count && Numbers.size() < LongestArgument)
-      llvm::append_range(What.Args, Arguments{"-I", Numbers});
-    return What;
+      llvm::append_range(Cmd.Args, Arguments{"-I", Numbers});
+    return Cmd;
   }
 
   llvm::StringMap<Outcome> read(StringRef Out) const override {
@@ -119,7 +113,7 @@ public:
         {"***Timeout", Outcome::TimedOut},
         {"***Exception", Outcome::Crashed},
         {"***", Outcome::Failed}};
-    llvm::StringMap<Outcome> Said;
+    llvm::StringMap<Outcome> Outcomes;
     // " 2/10 Test  #2: name .......***Failed    0.01 sec"
     for (StringRef Line : llvm::split(Out, '\n')) {
       size_t Number = 0;
@@ -129,14 +123,14 @@ public:
           Line.consumeInteger(10, Number) || !Line.consume_front(": "))
         continue;
       for (const auto &[Word, Result] : Words)
-        if (const size_t At = Line.find(Word); At != StringRef::npos) {
+        if (const size_t Pos = Line.find(Word); Pos != StringRef::npos) {
           // The name of a signal may stand between the dots and the verdict.
-          const StringRef Name = Line.take_front(At).rsplit(" ..").first;
-          Said.try_emplace(ctestHandle(Number, Name), Result);
+          const StringRef Name = Line.take_front(Pos).rsplit(" ..").first;
+          Outcomes.try_emplace(ctestHandle(Number, Name), Result);
           break;
         }
     }
-    return Said;
+    return Outcomes;
   }
 
 private:

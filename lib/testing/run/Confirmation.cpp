@@ -2,49 +2,53 @@
 
 namespace repair::suite {
 
-Expected<Confirmation::Results> runCases(const Runner &Run, Crew &Workers,
+Expected<Confirmation::Results> runCases(const BatchRunner &Runner,
+                                         SandboxPool &Sandboxes,
                                          const std::set<CasePlace> &Cases,
                                          const RunPlan &Plan) {
-  std::vector<Batch> Work;
+  std::vector<Batch> Batches;
   for (const CasePlace Place : Cases) {
-    if (Work.empty() || Work.back().Of != Place.Of)
-      Work.push_back({Place.Of, {}});
-    Work.back().Cases.push_back(Place.Index);
+    if (Batches.empty() || Batches.back().EntryIndex != Place.EntryIndex)
+      Batches.push_back({Place.EntryIndex, {}});
+    Batches.back().Cases.push_back(Place.Index);
   }
-  std::vector<BatchResult> Swept = TRY(Run.sweepAsUser(Workers, Work, Plan));
+  std::vector<BatchResult> Swept =
+      TRY(Runner.runBatchesAsUser(Sandboxes, Batches, Plan));
   Confirmation::Results Found;
-  for (const auto [Part, Result] : llvm::zip(Work, Swept))
-    for (const auto [Index, One] : llvm::zip(Part.Cases, Result.Cases))
-      Found[{Part.Of, Index}] = std::move(One);
+  for (const auto [Part, Result] : llvm::zip(Batches, Swept))
+    for (const auto [Index, CaseResult] : llvm::zip(Part.Cases, Result.Cases))
+      Found[{Part.EntryIndex, Index}] = std::move(CaseResult);
   return Found;
 }
 
 /// A slow test of which our run would see no more is not run twice.
 bool Confirmation::isLeftToRunner(CasePlace Place) const {
-  const Entry &Of = All[Place.Of];
-  return Of.Native && Of.Selected && !Of.Dialect && Of.Judged.Closing.empty() &&
-         Run.options().TestTimeout == Seconds(0) && !at(Place).hangs() &&
-         repeatsInAMoment(at(Place).Before.Wall, 1) == 0;
+  const TestEntry &Entry = Entries[Place.EntryIndex];
+  return Entry.Native && Entry.Selected && !Entry.Framework &&
+         Entry.Criteria.Closing.empty() &&
+         Runner.options().TestTimeout == Seconds(0) && !at(Place).hangs() &&
+         repeatsInAMoment(at(Place).FirstRun.Wall, 1) == 0;
 }
 
-Error Confirmation::repeatFixed(Crew &Workers, Results &Found,
+Error Confirmation::repeatFixed(SandboxPool &Sandboxes, Results &Found,
                                 const Deadline &Until) const {
   constexpr unsigned MostRuns = 20, RunsInDoubt = 8;
   std::set<CasePlace> Fixed;
   Seconds Cost{0};
-  bool InDoubt = false;
+  bool MayBeFlaky = false;
   for (const auto &[Place, Result] : Found)
     if (at(Place).fails() && Result.passed()) {
       Fixed.insert(Place);
       Cost += Result.Wall;
       const std::scoped_lock Guard(Lock);
-      InDoubt |= Doubted.contains(Place);
+      MayBeFlaky |= PossiblyFlaky.contains(Place);
     }
   const unsigned Runs =
       std::max(repeatsInAMoment(Cost, MostRuns),
-               InDoubt ? RunsInDoubt : repeatsWithin(Until, Cost));
+               MayBeFlaky ? RunsInDoubt : repeatsWithin(Until, Cost));
   for (unsigned Round = 0; Round < Runs && !Fixed.empty(); ++Round)
-    for (auto &[Place, Result] : TRY(runCases(Run, Workers, Fixed, {Until})))
+    for (auto &[Place, Result] :
+         TRY(runCases(Runner, Sandboxes, Fixed, {Until})))
       if (!Result.passed()) {
         Found[Place] = std::move(Result);
         Fixed.erase(Place);
@@ -52,14 +56,15 @@ Error Confirmation::repeatFixed(Crew &Workers, Results &Found,
   return Error::success();
 }
 
-Error Confirmation::askRunners(Crew &Workers, Results &Found,
+Error Confirmation::askRunners(SandboxPool &Sandboxes, Results &Found,
                                const Deadline &Until) const {
   // A case that was skipped may run now, and then it has to pass.
-  const Registered Asked = registeredWhere(All, [&](CasePlace Place) {
+  const RegisteredTests Tests = registeredWhere(Entries, [&](CasePlace Place) {
     const auto Ours = Found.find(Place);
-    return Ours != Found.end() ? Ours->second.passed()
-                               : at(Place).Counts && !at(Place).Flaky &&
-                                     at(Place).Before.Result == Outcome::NotRun;
+    return Ours != Found.end()
+               ? Ours->second.passed()
+               : at(Place).InSuite && !at(Place).Flaky &&
+                     at(Place).FirstRun.Result == Outcome::NotRun;
   });
   const auto FailAll = [&](const TestResult &Result) {
     for (TestResult &Ours : llvm::make_second_range(Found))
@@ -67,15 +72,16 @@ Error Confirmation::askRunners(Crew &Workers, Results &Found,
         Ours = Result;
     return Error::success();
   };
-  auto Said = runNatively(All, Run, *TRY(Workers.sandbox(0)), Asked, Until);
-  if (Said.errorIsA<RunnerFailure>())
+  auto NativeResults =
+      runNatively(Entries, Runner, *TRY(Sandboxes.sandbox(0)), Tests, Until);
+  if (NativeResults.errorIsA<RunnerFailure>())
     return FailAll({.Result = Outcome::Failed,
-                    .Output = llvm::toString(Said.takeError())});
-  for (const auto &[Origin, Result] : TRY(std::move(Said))) {
+                    .Output = llvm::toString(NativeResults.takeError())});
+  for (const auto &[Origin, Result] : TRY(std::move(NativeResults))) {
     if (Result.passed())
       continue;
     bool Blamed = false;
-    for (const CasePlace Place : Asked.at(Origin))
+    for (const CasePlace Place : Tests.at(Origin))
       if (Found.contains(Place)) {
         Found[Place] = Result;
         Blamed = true;
@@ -87,21 +93,21 @@ Error Confirmation::askRunners(Crew &Workers, Results &Found,
 }
 
 Expected<Confirmation::Results>
-Confirmation::run(Crew &Workers, const std::set<CasePlace> &Cases,
+Confirmation::run(SandboxPool &Sandboxes, const std::set<CasePlace> &Cases,
                   const Deadline &Until) const {
   std::set<CasePlace> Ours = Cases;
   std::erase_if(Ours, [&](CasePlace Place) { return isLeftToRunner(Place); });
-  Results Found = TRY(runCases(Run, Workers, Ours, {Until}));
+  Results Found = TRY(runCases(Runner, Sandboxes, Ours, {Until}));
   for (const CasePlace Place : Cases)
     Found.try_emplace(Place, TestResult{.Result = Outcome::Passed,
-                                        .Wall = at(Place).Before.Wall});
-  TRY(askRunners(Workers, Found, Until));
-  TRY(repeatFixed(Workers, Found, Until));
+                                        .Wall = at(Place).FirstRun.Wall});
+  TRY(askRunners(Sandboxes, Found, Until));
+  TRY(repeatFixed(Sandboxes, Found, Until));
 
   const std::scoped_lock Guard(Lock);
   for (const auto &[Place, Result] : Found)
     if (at(Place).fails() && !Result.passed())
-      Doubted.insert(Place);
+      PossiblyFlaky.insert(Place);
   return Found;
 }
 

@@ -14,29 +14,34 @@ class Confirmation {
 public:
   using Results = std::map<CasePlace, TestResult>;
 
-  Confirmation(const Entries &All, const Runner &Run) : All(All), Run(Run) {}
+  Confirmation(const TestEntries &Entries, const BatchRunner &Runner)
+      : Entries(Entries), Runner(Runner) {}
 
-  Expected<Results> run(Crew &Workers, const std::set<CasePlace> &Cases,
+  Expected<Results> run(SandboxPool &Sandboxes,
+                        const std::set<CasePlace> &Cases,
                         const Deadline &Until) const;
 
 private:
-  const Case &at(CasePlace Place) const {
-    return All[Place.Of].Cases[Place.Index];
+  const TestCase &at(CasePlace Place) const {
+    return Entries[Place.EntryIndex].Cases[Place.Index];
   }
   bool isLeftToRunner(CasePlace Place) const;
-  Error repeatFixed(Crew &Workers, Results &Found, const Deadline &Until) const;
-  Error askRunners(Crew &Workers, Results &Found, const Deadline &Until) const;
+  Error repeatFixed(SandboxPool &Sandboxes, Results &Found,
+                    const Deadline &Until) const;
+  Error askRunners(SandboxPool &Sandboxes, Results &Found,
+                   const Deadline &Until) const;
 
-  const Entries &All;
-  const Runner &Run;
+  const TestEntries &Entries;
+  const BatchRunner &Runner;
   mutable std::mutex Lock;
   /// The failing cases that a build has failed to fix in these runs. Builds get
   /// here by passing, so those cases may well go by chance.
-  mutable std::set<CasePlace> Doubted;
+  mutable std::set<CasePlace> PossiblyFlaky;
 };
 
-/// Runs cases as `Runner::sweepAsUser` does.
-Expected<Confirmation::Results> runCases(const Runner &Run, Crew &Workers,
+/// Runs cases as `BatchRunner::runBatchesAsUser` does.
+Expected<Confirmation::Results> runCases(const BatchRunner &Runner,
+                                         SandboxPool &Sandboxes,
                                          const std::set<CasePlace> &Cases,
                                          const RunPlan &Plan);
 

@@ -7,17 +7,17 @@ namespace {
 
 class DependencyFinder {
 public:
-  DependencyFinder(Entries &All, const Runner &Run, Crew &Workers,
-                   const Deadline &Until)
-      : All(All), Run(Run), Workers(Workers), Until(Until) {}
+  DependencyFinder(TestEntries &Entries, const BatchRunner &Runner,
+                   SandboxPool &Sandboxes, const Deadline &Until)
+      : Entries(Entries), Runner(Runner), Sandboxes(Sandboxes), Until(Until) {}
 
   Expected<std::vector<size_t>> run() && {
-    for (size_t Index = 0; Index < All.size(); ++Index) {
+    for (size_t Index = 0; Index < Entries.size(); ++Index) {
       TRY(findFileDependency(Index));
-      if (All[Index].Dialect && All[Index].Cases.size() > 1)
+      if (Entries[Index].Framework && Entries[Index].Cases.size() > 1)
         TRY(findCaseDependencies(Index));
     }
-    return std::vector<size_t>(Vague.begin(), Vague.end());
+    return std::vector<size_t>(Unsplittable.begin(), Unsplittable.end());
   }
 
 private:
@@ -26,149 +26,155 @@ private:
   /// CTest runs tests in order in one tree, so a test may read what an earlier
   /// one wrote without saying so.
   Error findFileDependency(size_t Index) {
-    Entry &Of = All[Index];
-    const Cases Failing = Of.casesWhere(
-        [](const Case &One) { return One.fails() && !One.hangs(); });
+    TestEntry &Entry = Entries[Index];
+    const Cases Failing = Entry.casesWhere(
+        [](const TestCase &Case) { return Case.fails() && !Case.hangs(); });
     std::vector<size_t> Writers;
     for (size_t Earlier = 0; Earlier < Index; ++Earlier)
-      if (All[Earlier].Writes && All[Earlier].casesWhere(&Case::hangs).empty())
+      if (Entries[Earlier].Writes &&
+          Entries[Earlier].casesWhere(&TestCase::hangs).empty())
         Writers.push_back(Earlier);
-    if (Failing.empty() || Writers.empty() || !Of.After.empty() ||
-        Of.Judged.Stdout)
+    if (Failing.empty() || Writers.empty() || !Entry.After.empty() ||
+        Entry.Criteria.Stdout)
       return Error::success();
 
-    Of.After = Writers;
-    const BatchResult Ran =
-        TRY(Run.sweep(Workers, {{Index, Failing}}, {Until})).front();
-    if (llvm::none_of(Ran.Cases, std::mem_fn(&TestResult::passed))) {
-      Of.After.clear();
+    Entry.After = Writers;
+    const BatchResult Rerun =
+        TRY(Runner.runBatches(Sandboxes, {{Index, Failing}}, {Until})).front();
+    if (llvm::none_of(Rerun.Cases, std::mem_fn(&TestResult::passed))) {
+      Entry.After.clear();
       return Error::success();
     }
-    for (const auto [Which, Result] : llvm::zip(Failing, Ran.Cases))
+    for (const auto [CaseIndex, Result] : llvm::zip(Failing, Rerun.Cases))
       if (Result.passed())
-        Of.Cases[Which].Before = Result;
+        Entry.Cases[CaseIndex].FirstRun = Result;
     for (const size_t Earlier : Writers)
-      Of.alsoRuns(All[Earlier]);
+      Entry.alsoRuns(Entries[Earlier]);
     return Error::success();
   }
 
   Error findCaseDependencies(size_t Index) {
-    const Entry &Of = All[Index];
-    const Cases Failing = cheapest(Of, Of.casesWhere([&](const Case &One) {
-      return One.fails() && !One.hangs() && !Of.Alone;
-    }));
-    const Cases Passing = cheapest(Of, Of.casesWhere([](const Case &One) {
-      return One.passes() && !One.Assumed;
-    }));
-    Cases Odd = TRY(differing(interleave({Index, Failing}, SIZE_MAX)));
+    const TestEntry &Entry = Entries[Index];
+    const Cases Failing =
+        cheapest(Entry, Entry.casesWhere([&](const TestCase &Case) {
+          return Case.fails() && !Case.hangs() && !Entry.OneProcessPerCase;
+        }));
+    const Cases Passing =
+        cheapest(Entry, Entry.casesWhere([](const TestCase &Case) {
+          return Case.passes() && !Case.Assumed;
+        }));
+    Cases Case = TRY(differing(interleave({Index, Failing}, SIZE_MAX)));
 
     // The first run had the cases apart or together; this does the other.
     const bool Many = Passing.size() > MostCasesApart;
     const Cases Changed =
-        TRY(differing(interleave({Index, Passing}, Of.Alone ? 1
-                                                   : Many   ? SharedProcesses
-                                                            : SIZE_MAX)));
-    if (Of.Alone) {
-      for (const unsigned Which : Changed)
-        All[Index].Cases[Which].Solo = true;
+        TRY(differing(interleave({Index, Passing}, Entry.OneProcessPerCase ? 1
+                                                   : Many ? SharedProcesses
+                                                          : SIZE_MAX)));
+    if (Entry.OneProcessPerCase) {
+      for (const unsigned CaseIndex : Changed)
+        Entries[Index].Cases[CaseIndex].NeedsOwnProcess = true;
       // Any of them may be what spoils the others.
       if (!Changed.empty() && !Many)
-        for (Case &One : All[Index].Cases)
-          One.Solo = true;
+        for (TestCase &Other : Entries[Index].Cases)
+          Other.NeedsOwnProcess = true;
       return Error::success();
     }
     llvm::append_range(
-        Odd, Many && !Changed.empty()
-                 ? TRY(differing(interleave({Index, Passing}, SIZE_MAX)))
-                 : Changed);
-    llvm::sort(Odd);
-    for (const auto &[Count, Which] : llvm::enumerate(Odd))
-      if (!Vague.contains(Index))
-        TRY(findContext(Index, Which, Count < MostNarrowed));
+        Case, Many && !Changed.empty()
+                  ? TRY(differing(interleave({Index, Passing}, SIZE_MAX)))
+                  : Changed);
+    llvm::sort(Case);
+    for (const auto &[Count, CaseIndex] : llvm::enumerate(Case))
+      if (!Unsplittable.contains(Index))
+        TRY(findContext(Index, CaseIndex, Count < MostNarrowed));
     return Error::success();
   }
 
   /// As many of the cases as run in a few seconds, in their order.
-  static Cases cheapest(const Entry &Of, Cases Wanted) {
+  static Cases cheapest(const TestEntry &Entry, Cases Wanted) {
     llvm::stable_sort(Wanted, [&](unsigned A, unsigned B) {
-      return Of.Cases[A].Before.Wall < Of.Cases[B].Before.Wall;
+      return Entry.Cases[A].FirstRun.Wall < Entry.Cases[B].FirstRun.Wall;
     });
     Seconds Left{5};
-    llvm::erase_if(Wanted, [&](unsigned Which) {
-      return (Left -= Of.Cases[Which].Before.Wall) < Seconds(0);
+    llvm::erase_if(Wanted, [&](unsigned CaseIndex) {
+      return (Left -= Entry.Cases[CaseIndex].FirstRun.Wall) < Seconds(0);
     });
     llvm::sort(Wanted);
     return Wanted;
   }
 
   /// The cases that pass in these batches and did not at first, or the reverse.
-  Expected<Cases> differing(ArrayRef<Batch> Work) {
+  Expected<Cases> differing(ArrayRef<Batch> Batches) {
     Cases Found;
-    const auto Results = TRY(Run.sweep(Workers, Work, {Until}));
-    for (const auto [One, Result] : llvm::zip(Work, Results)) {
-      if (Result.Vague && One.Cases.size() == 1)
-        Vague.insert(One.Of);
-      for (const auto [Which, Ran] : llvm::zip(One.Cases, Result.Cases))
-        if (Ran.Result != Outcome::Cancelled &&
-            Ran.passed() != All[One.Of].Cases[Which].Before.passed())
-          Found.push_back(Which);
+    const auto Results = TRY(Runner.runBatches(Sandboxes, Batches, {Until}));
+    for (const auto [Batch, Result] : llvm::zip(Batches, Results)) {
+      if (Result.Unsplittable && Batch.Cases.size() == 1)
+        Unsplittable.insert(Batch.EntryIndex);
+      for (const auto [CaseIndex, CaseResult] :
+           llvm::zip(Batch.Cases, Result.Cases))
+        if (CaseResult.Result != Outcome::Cancelled &&
+            CaseResult.passed() !=
+                Entries[Batch.EntryIndex].Cases[CaseIndex].FirstRun.passed())
+          Found.push_back(CaseIndex);
     }
     return Found;
   }
 
   /// Whether the case does as it did at first, with these ahead of it.
-  Expected<bool> reproduces(size_t Index, unsigned Which, Cases Context) {
-    All[Index].Cases[Which].Context = std::move(Context);
-    return TRY(differing({{Index, {Which}}})).empty() && !Until.expired();
+  Expected<bool> reproduces(size_t Index, unsigned CaseIndex, Cases Context) {
+    Entries[Index].Cases[CaseIndex].Context = std::move(Context);
+    return TRY(differing({{Index, {CaseIndex}}})).empty() && !Until.expired();
   }
 
-  Error findContext(size_t Index, unsigned Which, bool Narrow) {
-    Entry &Of = All[Index];
+  Error findContext(size_t Index, unsigned CaseIndex, bool Narrow) {
+    TestEntry &Entry = Entries[Index];
     // Its process began after the last case that ended one.
     Cases Ahead;
-    for (unsigned Earlier = 0; Earlier < Which; ++Earlier) {
-      const Case &One = Of.Cases[Earlier];
-      if (One.fails() && One.Before.Result != Outcome::Failed)
+    for (unsigned Earlier = 0; Earlier < CaseIndex; ++Earlier) {
+      const TestCase &Case = Entry.Cases[Earlier];
+      if (Case.fails() && Case.FirstRun.Result != Outcome::Failed)
         Ahead.clear();
-      else if (One.Counts && !One.Assumed)
+      else if (Case.InSuite && !Case.Assumed)
         Ahead.push_back(Earlier);
     }
-    Case &Odd = Of.Cases[Which];
+    TestCase &Case = Entry.Cases[CaseIndex];
     // A case that gives the first result alone after all, or not even in the
     // first company, goes by chance.
-    if (TRY(reproduces(Index, Which, {})) ||
-        (!TRY(reproduces(Index, Which, Ahead)) && !Until.expired())) {
-      Odd.Flaky = true;
+    if (TRY(reproduces(Index, CaseIndex, {})) ||
+        (!TRY(reproduces(Index, CaseIndex, Ahead)) && !Until.expired())) {
+      Case.Flaky = true;
       Ahead.clear();
     }
     while (Narrow && Ahead.size() > 1) {
       const auto Middle = Ahead.begin() + Ahead.size() / 2;
-      if (TRY(reproduces(Index, Which, {Middle, Ahead.end()})) ||
-          TRY(reproduces(Index, Which, {Ahead.begin(), Middle})))
-        Ahead = Odd.Context;
+      if (TRY(reproduces(Index, CaseIndex, {Middle, Ahead.end()})) ||
+          TRY(reproduces(Index, CaseIndex, {Ahead.begin(), Middle})))
+        Ahead = Case.Context;
       else
         break;
     }
-    Odd.Context = std::move(Ahead);
+    Case.Context = std::move(Ahead);
     return Error::success();
   }
 
   /// For how many cases of a program it pays to narrow the context down.
   static constexpr size_t MostNarrowed = 8;
 
-  Entries &All;
-  const Runner &Run;
-  Crew &Workers;
+  TestEntries &Entries;
+  const BatchRunner &Runner;
+  SandboxPool &Sandboxes;
   const Deadline &Until;
-  std::set<size_t> Vague;
+  std::set<size_t> Unsplittable;
 };
 
 } // namespace
 
-Expected<std::vector<size_t>> findDependencies(Entries &All, const Runner &Run,
-                                               Crew &Workers,
+Expected<std::vector<size_t>> findDependencies(TestEntries &Entries,
+                                               const BatchRunner &Runner,
+                                               SandboxPool &Sandboxes,
                                                const Deadline &Until) {
-  return DependencyFinder(All, Run, Workers, Until).run();
+  return DependencyFinder(Entries, Runner, Sandboxes, Until).run();
 }
 
 } // namespace repair::suite

@@ -8,25 +8,27 @@ namespace {
 
 class Measurement {
 public:
-  Measurement(Entries &All, const Runner &Run, Crew &Workers,
-              const Options &Opts, const Deadline &Until, Progress &Status)
-      : All(All), Run(Run), Workers(Workers), Opts(Opts), Until(Until),
-        Status(Status) {}
+  Measurement(TestEntries &Entries, const BatchRunner &Runner,
+              SandboxPool &Sandboxes, const Options &Opts,
+              const Deadline &Until, Progress &Status)
+      : Entries(Entries), Runner(Runner), Sandboxes(Sandboxes), Opts(Opts),
+        Until(Until), Status(Status) {}
 
   Error run() {
     if (!Opts.FailedFrom.empty())
-      TRY(assumeFromReport(Opts.FailedFrom, All));
-    TRY(runFirst(batchesWhere(
-        All, [](const Case &One) { return One.Counts && !One.Assumed; })));
+      TRY(assumeFromReport(Opts.FailedFrom, Entries));
+    TRY(runFirst(batchesWhere(Entries, [](const TestCase &Case) {
+      return Case.InSuite && !Case.Assumed;
+    })));
     TRY(refine());
     // That the tests pass is never taken on trust.
-    if (batchesWhere(All, &Case::fails).empty() &&
-        !batchesWhere(All, [](const Case &One) {
-           return One.Counts && One.Assumed;
+    if (batchesWhere(Entries, &TestCase::fails).empty() &&
+        !batchesWhere(Entries, [](const TestCase &Case) {
+           return Case.InSuite && Case.Assumed;
          }).empty()) {
       Status.note("the tests that failed in the report do not fail here, so "
                   "all are run");
-      TRY(runFirst(batchesWhere(All, &Case::Counts)));
+      TRY(runFirst(batchesWhere(Entries, &TestCase::InSuite)));
       TRY(refine());
     }
     return Error::success();
@@ -35,17 +37,17 @@ public:
 private:
   Error refine() {
     TRY(tryOtherDirectories());
-    TRY(runWhole(TRY(findDependencies(All, Run, Workers, soon()))));
-    const auto Settle = [&](ArrayRef<Batch> Work) -> Error {
-      TRY(repeat(Work));
-      return blameRefusals(Work);
+    TRY(runWhole(TRY(findDependencies(Entries, Runner, Sandboxes, soon()))));
+    const auto Settle = [&](ArrayRef<Batch> Batches) -> Error {
+      TRY(repeat(Batches));
+      return attributeRefusals(Batches);
     };
-    TRY(Settle(batchesWhere(All, &Case::Counts)));
+    TRY(Settle(batchesWhere(Entries, &TestCase::InSuite)));
     TRY(reconcile(
-        All, Run, Workers,
-        [&](const Batch &Work) -> Error {
-          TRY(runFirst(Work));
-          return Settle(Work);
+        Entries, Runner, Sandboxes,
+        [&](const Batch &Batch) -> Error {
+          TRY(runFirst(Batch));
+          return Settle(Batch);
         },
         Until, Status));
     deriveSlack();
@@ -55,216 +57,230 @@ private:
   /// For what only refines the results.
   Deadline soon() const { return Until.within(Until.remaining() / 8); }
 
-  Error runFirst(ArrayRef<Batch> Work) {
+  Error runFirst(ArrayRef<Batch> Batches) {
     size_t Count = 0;
     Seconds Recorded{0}, Longest{0};
-    for (const Batch &One : Work) {
-      const Entry &Of = All[One.Of];
-      Count += One.Cases.size();
-      const Seconds Share = Of.Recorded * One.Cases.size() / Of.Cases.size();
-      Recorded += Of.Alone ? Seconds(0) : Share;
-      Longest = std::max(Longest, Of.Alone ? Seconds(0) : Share);
+    for (const Batch &Batch : Batches) {
+      const TestEntry &Entry = Entries[Batch.EntryIndex];
+      Count += Batch.Cases.size();
+      const Seconds Share =
+          Entry.Recorded * Batch.Cases.size() / Entry.Cases.size();
+      Recorded += Entry.OneProcessPerCase ? Seconds(0) : Share;
+      Longest = std::max(Longest, Entry.OneProcessPerCase ? Seconds(0) : Share);
     }
-    if (const Seconds Needed = std::max(Longest, Recorded / Workers.size());
+    if (const Seconds Needed = std::max(Longest, Recorded / Sandboxes.size());
         Needed > Until.remaining() && !Until.expired())
       return suiteTooLong(Needed, Opts);
 
     Status.phase("running the tests", Count);
-    Patience First(Opts, Count, Until);
-    std::vector<BatchResult> Results =
-        TRY(Run.sweepAsUser(Workers, Work, {Until, &First, &Status}));
-    std::vector<size_t> Vague;
-    for (const auto [One, Result] : llvm::zip(Work, Results)) {
-      TRY(record(One, Result));
-      if (Result.Vague)
-        Vague.push_back(One.Of);
+    HangDetector Hangs(Opts, Count, Until);
+    std::vector<BatchResult> Results = TRY(
+        Runner.runBatchesAsUser(Sandboxes, Batches, {Until, &Hangs, &Status}));
+    std::vector<size_t> Unsplittable;
+    for (const auto [Batch, Result] : llvm::zip(Batches, Results)) {
+      TRY(record(Batch, Result));
+      if (Result.Unsplittable)
+        Unsplittable.push_back(Batch.EntryIndex);
     }
     deriveSlack();
-    return runWhole(Vague);
+    return runWhole(Unsplittable);
   }
 
-  Error record(const Batch &Work, BatchResult &Result) {
-    Entry &Of = All[Work.Of];
-    for (const auto [Index, Ran] : llvm::zip(Work.Cases, Result.Cases)) {
-      if (Ran.Result == Outcome::Cancelled)
+  Error record(const Batch &Batch, BatchResult &Result) {
+    TestEntry &Entry = Entries[Batch.EntryIndex];
+    for (const auto [Index, CaseResult] :
+         llvm::zip(Batch.Cases, Result.Cases)) {
+      if (CaseResult.Result == Outcome::Cancelled)
         return outOfTime(
             "the time limit of {0:f0} s ran out in the first run of "
             "the tests, at '{1}'; raise --time-limit or run fewer with "
             "--tests, or if that test hangs, give --test-timeout",
-            Opts.TimeLimit.count(), Of.nameOf(Of.Cases[Index]));
-      Of.Cases[Index].Stalled = isOnlyPresumedToHang(Of, Ran);
-      Of.Cases[Index].Before = std::move(Ran);
-      Of.Cases[Index].Assumed = false;
+            Opts.TimeLimit.count(), Entry.nameOf(Entry.Cases[Index]));
+      Entry.Cases[Index].Stalled = isOnlyPresumedToHang(Entry, CaseResult);
+      Entry.Cases[Index].FirstRun = std::move(CaseResult);
+      Entry.Cases[Index].Assumed = false;
     }
-    Of.Startup = std::max(Of.Startup, Result.Startup);
-    Of.MemoryBytes = std::max(Of.MemoryBytes, Result.MemoryBytes);
-    Of.Writes |= Result.Wrote;
-    Refusals[Work.Of] = std::move(Result.Refusals);
-    Of.OutputBytes = std::max<uint64_t>(
-        Of.OutputBytes, 1 + Result.OutputBytes +
-                            (Of.Judged.Stdout ? Of.Judged.Stdout->size() : 0));
-    Rules &Judged = Of.Judged;
-    const bool GoesByStatus = Judged.PassIf.empty() && !Judged.WillFail &&
-                              !Judged.Stdout && !Judged.Tap && !Judged.Verdict;
-    if (GoesByStatus && !Of.Dialect)
-      Judged.Closing =
-          Of.UsesUnity && Of.Cases[0].fails() ? " Failures " : Result.Closing;
+    Entry.Startup = std::max(Entry.Startup, Result.Startup);
+    Entry.MemoryBytes = std::max(Entry.MemoryBytes, Result.MemoryBytes);
+    Entry.Writes |= Result.Wrote;
+    Refusals[Batch.EntryIndex] = std::move(Result.Refusals);
+    Entry.OutputBytes = std::max<uint64_t>(
+        Entry.OutputBytes,
+        1 + Result.OutputBytes +
+            (Entry.Criteria.Stdout ? Entry.Criteria.Stdout->size() : 0));
+    PassCriteria &Criteria = Entry.Criteria;
+    const bool GoesByStatus = Criteria.PassIf.empty() && !Criteria.WillFail &&
+                              !Criteria.Stdout && !Criteria.Tap &&
+                              !Criteria.Verdict;
+    if (GoesByStatus && !Entry.Framework)
+      Criteria.Closing = Entry.UsesUnity && Entry.Cases[0].fails()
+                             ? " Failures "
+                             : Result.Closing;
     return Error::success();
   }
 
-  /// Whether only our own patience makes this run a failure. An input that
+  /// Whether only our hang detector makes this run a failure. An input that
   /// takes too long is a failed case by the rules of any judge.
-  bool isOnlyPresumedToHang(const Entry &Of, const TestResult &Ran) const {
-    const Seconds Due = Of.Timeout > Seconds(0) ? Of.Timeout : LongestSlowTest;
-    return Ran.Result == Outcome::TimedOut && Opts.TestTimeout == Seconds(0) &&
-           !Of.Judged.Stdout && std::max(Ran.Wall, Of.FailedAfter) < 0.9 * Due;
+  bool isOnlyPresumedToHang(const TestEntry &Entry,
+                            const TestResult &CaseResult) const {
+    const Seconds Due =
+        Entry.Timeout > Seconds(0) ? Entry.Timeout : LongestSlowTest;
+    return CaseResult.Result == Outcome::TimedOut &&
+           Opts.TestTimeout == Seconds(0) && !Entry.Criteria.Stdout &&
+           std::max(CaseResult.Wall, Entry.FailedAfter) < 0.9 * Due;
   }
 
   /// Gives up running these entries case by case.
-  Error runWhole(ArrayRef<size_t> Vague) {
-    std::vector<Batch> Work;
-    for (const size_t Index : Vague) {
+  Error runWhole(ArrayRef<size_t> Unsplittable) {
+    std::vector<Batch> Batches;
+    for (const size_t Index : Unsplittable) {
       Status.note(format("'{0}' does not report its cases one by one, so it "
                          "counts as one test",
-                         All[Index].Name));
+                         Entries[Index].Name));
       std::set<size_t> Origins;
-      for (const Case &One : std::exchange(All[Index].Cases, {}))
-        if (One.Counts)
-          Origins.insert(*One.Origin);
+      for (const TestCase &Case : std::exchange(Entries[Index].Cases, {}))
+        if (Case.InSuite)
+          Origins.insert(*Case.Origin);
       for (const size_t Origin : Origins) {
-        All[Origin].makeWhole(Origin, true);
-        Work.push_back({Origin, {0}});
+        Entries[Origin].makeWhole(Origin, true);
+        Batches.push_back({Origin, {0}});
       }
     }
-    return Work.empty() ? Error::success() : runFirst(Work);
+    return Batches.empty() ? Error::success() : runFirst(Batches);
   }
 
   /// A program that nothing registers runs where the fewest of its cases fail.
   Error tryOtherDirectories() {
-    const auto Failures = [](const Entry &Of) {
-      return Of.casesWhere(&Case::fails).size();
+    const auto Failures = [](const TestEntry &Entry) {
+      return Entry.casesWhere(&TestCase::fails).size();
     };
-    for (size_t Index = 0; Index < All.size(); ++Index)
+    for (size_t Index = 0; Index < Entries.size(); ++Index)
       for (const std::string &Folder :
-           std::exchange(All[Index].OtherDirectories, {})) {
-        Entry &Of = All[Index];
-        if (Failures(Of) == 0 || !Of.casesWhere(&Case::hangs).empty())
+           std::exchange(Entries[Index].OtherDirectories, {})) {
+        TestEntry &Entry = Entries[Index];
+        if (Failures(Entry) == 0 || !Entry.casesWhere(&TestCase::hangs).empty())
           break;
-        Entry Best = Of;
-        Of.Cmd.Directory = Folder;
-        Of.Judged.Closing.clear();
-        TRY(runFirst({{Index, Of.casesWhere(&Case::Counts)}}));
-        if (Of.Dialect != Best.Dialect || Failures(Of) > Failures(Best) ||
-            (Failures(Of) == Failures(Best) && !getsFurther(Of, Best)))
-          Of = std::move(Best);
+        TestEntry Best = Entry;
+        Entry.Cmd.Directory = Folder;
+        Entry.Criteria.Closing.clear();
+        TRY(runFirst({{Index, Entry.casesWhere(&TestCase::InSuite)}}));
+        if (Entry.Framework != Best.Framework ||
+            Failures(Entry) > Failures(Best) ||
+            (Failures(Entry) == Failures(Best) && !getsFurther(Entry, Best)))
+          Entry = std::move(Best);
       }
     return Error::success();
   }
 
   /// A program that cannot find its data says little before it gives up.
-  static bool getsFurther(const Entry &Now, const Entry &Before) {
-    return !Now.Dialect && Now.OutputBytes > 2 * Before.OutputBytes + 200;
+  static bool getsFurther(const TestEntry &Now, const TestEntry &Before) {
+    return !Now.Framework && Now.OutputBytes > 2 * Before.OutputBytes + 200;
   }
 
-  /// A test that fails may stop early, so what it needs once mended is guessed
+  /// A test that fails may stop early, so what it needs once fixed is guessed
   /// from the others.
   void deriveSlack() {
     Seconds Slowest{0};
-    for (const Entry &Of : All)
-      for (const Case &One : Of.Cases)
-        if (One.passes())
-          Slowest = std::max(Slowest, One.Before.Wall);
-    for (Entry &Of : All)
-      for (Case &One : Of.Cases) {
-        const bool IsSmall = Of.Dialect || Of.Judged.Stdout;
-        if (One.Assumed)
-          One.Slack = Seconds(60);
-        else if (One.fails())
-          One.Slack =
-              Seconds(IsSmall ? 10 : 30) / (One.hangs() ? 2 : 1) +
-              stretched(std::max(Slowest, IsSmall ? Seconds(0) : Of.Recorded));
+    for (const TestEntry &Entry : Entries)
+      for (const TestCase &Case : Entry.Cases)
+        if (Case.passes())
+          Slowest = std::max(Slowest, Case.FirstRun.Wall);
+    for (TestEntry &Entry : Entries)
+      for (TestCase &Case : Entry.Cases) {
+        const bool IsSmall = Entry.Framework || Entry.Criteria.Stdout;
+        if (Case.Assumed)
+          Case.Slack = Seconds(60);
+        else if (Case.fails())
+          Case.Slack = Seconds(IsSmall ? 10 : 30) / (Case.hangs() ? 2 : 1) +
+                       stretched(std::max(Slowest, IsSmall ? Seconds(0)
+                                                           : Entry.Recorded));
       }
   }
 
   template <class Fn>
-  std::vector<Batch> narrowed(ArrayRef<Batch> Work, Fn Wanted) const {
-    std::vector<Batch> Kept = Work;
-    for (Batch &One : Kept)
-      llvm::erase_if(One.Cases, [&](unsigned Index) {
-        return !Wanted(All[One.Of].Cases[Index]);
+  std::vector<Batch> narrowed(ArrayRef<Batch> Batches, Fn Wanted) const {
+    std::vector<Batch> Kept = Batches;
+    for (Batch &Batch : Kept)
+      llvm::erase_if(Batch.Cases, [&](unsigned Index) {
+        return !Wanted(Entries[Batch.EntryIndex].Cases[Index]);
       });
-    llvm::erase_if(Kept, [](const Batch &One) { return One.Cases.empty(); });
+    llvm::erase_if(Kept,
+                   [](const Batch &Batch) { return Batch.Cases.empty(); });
     return Kept;
   }
 
-  Seconds costOf(ArrayRef<Batch> Work) const {
+  Seconds costOf(ArrayRef<Batch> Batches) const {
     Seconds Cost{0};
-    for (const Batch &One : Work)
-      for (const unsigned Index : One.Cases)
-        Cost += All[One.Of].Cases[Index].Before.Wall;
+    for (const Batch &Batch : Batches)
+      for (const unsigned Index : Batch.Cases)
+        Cost += Entries[Batch.EntryIndex].Cases[Index].FirstRun.Wall;
     return Cost;
   }
 
   /// A test is flaky if any run differs from the first. One that passes once in
   /// ten is likely to show that in forty runs.
-  Error repeat(ArrayRef<Batch> Work) {
+  Error repeat(ArrayRef<Batch> Batches) {
     constexpr unsigned MostOfFailing = 40, MostOfPassing = 6;
-    const auto Failing = [](const Case &One) {
-      return One.fails() && !One.hangs();
+    const auto Failing = [](const TestCase &Case) {
+      return Case.fails() && !Case.hangs();
     };
-    const auto Passing = [](const Case &One) {
-      return One.passes() && !One.Assumed;
+    const auto Passing = [](const TestCase &Case) {
+      return Case.passes() && !Case.Assumed;
     };
     const Deadline Soon = soon();
-    const Seconds FailingCost = costOf(narrowed(Work, Failing));
+    const Seconds FailingCost = costOf(narrowed(Batches, Failing));
     const unsigned OfFailing =
         std::max(repeatsInAMoment(FailingCost, MostOfFailing),
                  repeatsWithin(Until, FailingCost));
     const unsigned OfPassing =
-        repeatsInAMoment(costOf(narrowed(Work, Passing)), MostOfPassing);
+        repeatsInAMoment(costOf(narrowed(Batches, Passing)), MostOfPassing);
     for (unsigned Round = 0; Round < std::max(OfFailing, OfPassing); ++Round) {
       if (Round < OfFailing)
-        TRY(runAgain(narrowed(Work, Failing), Soon));
+        TRY(runAgain(narrowed(Batches, Failing), Soon));
       if (Round < OfPassing)
-        TRY(runAgain(narrowed(Work, Passing), Soon));
+        TRY(runAgain(narrowed(Batches, Passing), Soon));
     }
     return Error::success();
   }
 
-  Error runAgain(ArrayRef<Batch> Work, const Deadline &Soon) {
-    const auto Results = TRY(Run.sweepAsUser(Workers, Work, {Soon}));
-    for (const auto [One, Result] : llvm::zip(Work, Results))
-      for (const auto [Index, Ran] : llvm::zip(One.Cases, Result.Cases)) {
-        Case &Tried = All[One.Of].Cases[Index];
-        Tried.Flaky |= Ran.Result != Outcome::Cancelled &&
-                       Ran.passed() != Tried.Before.passed();
+  Error runAgain(ArrayRef<Batch> Batches, const Deadline &Soon) {
+    const auto Results =
+        TRY(Runner.runBatchesAsUser(Sandboxes, Batches, {Soon}));
+    for (const auto [Batch, Result] : llvm::zip(Batches, Results))
+      for (const auto [Index, CaseResult] :
+           llvm::zip(Batch.Cases, Result.Cases)) {
+        TestCase &Tried = Entries[Batch.EntryIndex].Cases[Index];
+        Tried.Flaky |= CaseResult.Result != Outcome::Cancelled &&
+                       CaseResult.passed() != Tried.FirstRun.passed();
       }
     return Error::success();
   }
 
   /// Sets aside the failing tests that were denied something. A program's cases
   /// are run apart, to see which of them it was.
-  Error blameRefusals(ArrayRef<Batch> Work) {
+  Error attributeRefusals(ArrayRef<Batch> Batches) {
     std::vector<Batch> Apart;
-    for (const Batch &Failing : narrowed(Work, std::mem_fn(&Case::fails))) {
-      const std::vector<Refusal> &Seen = Refusals[Failing.Of];
-      if (!Seen.empty() && All[Failing.Of].Dialect)
+    for (const Batch &Failing :
+         narrowed(Batches, std::mem_fn(&TestCase::fails))) {
+      const std::vector<Refusal> &Seen = Refusals[Failing.EntryIndex];
+      if (!Seen.empty() && Entries[Failing.EntryIndex].Framework)
         llvm::append_range(Apart, interleave(Failing, MostCasesApart));
       else if (!Seen.empty())
-        All[Failing.Of].Cases[0].Refused = Seen.front();
+        Entries[Failing.EntryIndex].Cases[0].Refused = Seen.front();
     }
-    const auto Results =
-        TRY(Run.sweep(Workers, Apart, {.Until = Until, .NoteRefusals = true}));
-    for (const auto [One, Result] : llvm::zip(Apart, Results))
-      for (const unsigned Index : One.Cases)
+    const auto Results = TRY(Runner.runBatches(
+        Sandboxes, Apart, {.Until = Until, .NoteRefusals = true}));
+    for (const auto [Batch, Result] : llvm::zip(Apart, Results))
+      for (const unsigned Index : Batch.Cases)
         if (!Result.Refusals.empty())
-          All[One.Of].Cases[Index].Refused = Result.Refusals.front();
+          Entries[Batch.EntryIndex].Cases[Index].Refused =
+              Result.Refusals.front();
     return Error::success();
   }
 
-  Entries &All;
-  const Runner &Run;
-  Crew &Workers;
+  TestEntries &Entries;
+  const BatchRunner &Runner;
+  SandboxPool &Sandboxes;
   const Options &Opts;
   const Deadline &Until;
   Progress &Status;
@@ -274,10 +290,10 @@ private:
 
 } // namespace
 
-Error measureEntries(Entries &All, const Runner &Run, Crew &Workers,
-                     const Options &Opts, const Deadline &Until,
-                     Progress &Status) {
-  return Measurement(All, Run, Workers, Opts, Until, Status).run();
+Error measureEntries(TestEntries &Entries, const BatchRunner &Runner,
+                     SandboxPool &Sandboxes, const Options &Opts,
+                     const Deadline &Until, Progress &Status) {
+  return Measurement(Entries, Runner, Sandboxes, Opts, Until, Status).run();
 }
 
 } // namespace repair::suite

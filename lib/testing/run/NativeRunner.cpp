@@ -2,17 +2,17 @@
 
 namespace repair::suite {
 
-void delegate(Entry &Test, ArrayRef<const Entry *> Ahead) {
-  std::vector<const Entry *> Tests = Ahead;
+void delegate(TestEntry &Test, ArrayRef<const TestEntry *> Ahead) {
+  std::vector<const TestEntry *> Tests = Ahead;
   Tests.push_back(&Test);
   Command Through = Test.Native->command(Tests, Seconds(0));
   Test.SubjectWhenDirect = Test.subject();
   Test.Cmd = std::move(Through);
-  Test.Judged = {
+  Test.Criteria = {
       .Verdict = [Runner = Test.Native, Handle = Test.Handle](StringRef Out) {
-        const llvm::StringMap<Outcome> Said = Runner->read(Out);
-        const auto Found = Said.find(Handle);
-        return Found == Said.end() ? Outcome::Failed : Found->second;
+        const llvm::StringMap<Outcome> Outcomes = Runner->read(Out);
+        const auto Found = Outcomes.find(Handle);
+        return Found == Outcomes.end() ? Outcome::Failed : Found->second;
       }};
   Test.Spawns = true;
   Test.After.clear();

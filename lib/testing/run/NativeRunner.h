@@ -1,7 +1,7 @@
 // The project's own test runner, which has the last word on what passes.
 #pragma once
 
-#include "testing/Entry.h"
+#include "testing/TestEntry.h"
 
 namespace repair::suite {
 
@@ -14,14 +14,15 @@ public:
   virtual StringRef name() const = 0;
   /// Runs these tests of its own, and what it must run with them. A test for
   /// which the project sets no timeout gets `Timeout`, unless that is zero.
-  virtual Command command(ArrayRef<const Entry *> Tests,
+  virtual Command command(ArrayRef<const TestEntry *> Tests,
                           Seconds Timeout) const = 0;
-  /// What such a command says of each test that it came to, by `Entry::Handle`.
+  /// What such a command says of each test that it came to, by
+  /// `TestEntry::Handle`.
   virtual llvm::StringMap<Outcome> read(StringRef Out) const = 0;
 };
 
 /// Makes the entry run through its runner, which then judges it. `Ahead` run
 /// first.
-void delegate(Entry &Test, ArrayRef<const Entry *> Ahead);
+void delegate(TestEntry &Test, ArrayRef<const TestEntry *> Ahead);
 
 } // namespace repair::suite

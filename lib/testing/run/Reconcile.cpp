@@ -6,74 +6,80 @@
 #include "testing/run/Measure.h"
 
 #include "testing/run/Crosscheck.h"
-#include "testing/run/Judge.h"
 #include "testing/run/NativeRunner.h"
+#include "testing/run/Outcomes.h"
 
 namespace repair::suite {
 namespace {
 
 /// A runner would keep all that such a test prints, for as long as it runs.
-bool runsAway(const Case &One) {
-  return One.Before.Result == Outcome::OutOfMemory ||
-         One.Before.Result == Outcome::TooMuchOutput;
+bool exceedsLimits(const TestCase &Case) {
+  return Case.FirstRun.Result == Outcome::OutOfMemory ||
+         Case.FirstRun.Result == Outcome::TooMuchOutput;
 }
 
 class Reconciler {
 public:
-  Reconciler(Entries &All, const Runner &Run, Crew &Workers, Remeasure Again,
-             const Deadline &Until, Progress &Status)
-      : All(All), Run(Run), Workers(Workers), Again(Again), Until(Until),
-        Status(Status) {}
+  Reconciler(TestEntries &Entries, const BatchRunner &Runner,
+             SandboxPool &Sandboxes, Remeasure Again, const Deadline &Until,
+             Progress &Status)
+      : Entries(Entries), Runner(Runner), Sandboxes(Sandboxes), Again(Again),
+        Until(Until), Status(Status) {}
 
   Error run() {
     const auto IsSettled = [&](CasePlace Place) {
-      const Case &One = at(Place);
-      return !One.Flaky && !One.Refused && !One.Assumed;
+      const TestCase &Case = at(Place);
+      return !Case.Flaky && !Case.Refused && !Case.Assumed;
     };
-    Registered Tests = registeredWhere(All, IsSettled), Stalling;
+    RegisteredTests Tests = registeredWhere(Entries, IsSettled), Stalling;
     for (const auto &[Index, Places] : Tests)
-      if (any(Places, &Case::Stalled) || any(Places, runsAway))
+      if (any(Places, &TestCase::Stalled) || any(Places, exceedsLimits))
         Stalling[Index] = Places;
     for (const size_t Index : llvm::make_first_range(Stalling))
       Tests.erase(Index);
 
-    Sandbox &Box = *TRY(Workers.sandbox(0));
-    std::map<size_t, TestResult> Said =
-        TRY(runNatively(All, Run, Box, Tests, Until));
+    Sandbox &Box = *TRY(Sandboxes.sandbox(0));
+    std::map<size_t, TestResult> NativeResults =
+        TRY(runNatively(Entries, Runner, Box, Tests, Until));
     if (Until.expired())
       return outOfTime(
           "the time limit of {0:f0} s ran out in the first run of "
           "the tests; raise --time-limit or run fewer with --tests",
-          Run.options().TimeLimit.count());
+          Runner.options().TimeLimit.count());
     // A test that stalls for want of something that its runner gives it ends
     // at once there.
     constexpr Seconds Moment{2};
     for (const auto &[Index, Result] :
-         TRY(runNatively(All, Run, Box, Stalling, Until.within(Moment))))
+         TRY(runNatively(Entries, Runner, Box, Stalling, Until.within(Moment))))
       if (Result.passed())
-        Said[Index] = Result;
+        NativeResults[Index] = Result;
     Tests.merge(Stalling);
 
-    for (const auto &[Index, Result] : Said)
+    for (const auto &[Index, Result] : NativeResults)
       if (const bool Fails = isFailure(Result.Result);
-          Fails != any(Tests[Index], &Case::fails))
-        TRY(comeRound(Index, Tests[Index], Fails));
+          Fails != any(Tests[Index], &TestCase::fails))
+        TRY(adoptNativeResult(Index, Tests[Index], Fails));
     return Error::success();
   }
 
 private:
-  Case &at(CasePlace Place) const { return All[Place.Of].Cases[Place.Index]; }
-
-  template <class Fn> bool any(ArrayRef<CasePlace> Places, Fn Is) const {
-    return llvm::any_of(
-        Places, [&](CasePlace Place) { return std::invoke(Is, at(Place)); });
+  TestCase &at(CasePlace Place) const {
+    return Entries[Place.EntryIndex].Cases[Place.Index];
   }
 
-  Error comeRound(size_t Origin, ArrayRef<CasePlace> Places, bool Fails) {
-    const bool IsOneCase = Places.size() == 1 && All[Places[0].Of].Alone;
+  template <class Fn> bool any(ArrayRef<CasePlace> Places, Fn Predicate) const {
+    return llvm::any_of(Places, [&](CasePlace Place) {
+      return std::invoke(Predicate, at(Place));
+    });
+  }
+
+  Error adoptNativeResult(size_t Origin, ArrayRef<CasePlace> Places,
+                          bool Fails) {
+    const bool IsOneCase =
+        Places.size() == 1 && Entries[Places[0].EntryIndex].OneProcessPerCase;
     if (Fails && IsOneCase) {
-      at(Places[0]).Solo = true;
-      TRY(Again({Places[0].Of, {Places[0].Index}}));
+      at(Places[0]).NeedsOwnProcess = true;
+      TRY(Again({Places[0].EntryIndex, {Places[0].Index}}));
       if (!at(Places[0]).passes())
         return Error::success();
     }
@@ -82,15 +88,15 @@ private:
 
     Status.detail(format("'{0}' {1} only as the project runs it, so it is run "
                          "that way",
-                         All[Origin].Name, Fails ? "fails" : "passes"));
+                         Entries[Origin].Name, Fails ? "fails" : "passes"));
     const size_t Index = replace(Origin, Places);
     TRY(Again({Index, {0}}));
-    if (All[Index].Cases[0].fails() != Fails && All[Index].Native) {
-      delegate(All[Index], runAhead(Origin));
-      All[Index].Programs.clear();
+    if (Entries[Index].Cases[0].fails() != Fails && Entries[Index].Native) {
+      delegate(Entries[Index], runAhead(Origin));
+      Entries[Index].Programs.clear();
       TRY(Again({Index, {0}}));
     }
-    Case &Whole = All[Index].Cases[0];
+    TestCase &Whole = Entries[Index].Cases[0];
     Whole.Flaky |= Whole.fails() != Fails;
     return Error::success();
   }
@@ -98,47 +104,49 @@ private:
   /// Whether a case is seen to fail in a program that succeeds all the same.
   /// The runner then does not contradict us: it only looks less closely.
   Expected<bool> statusHidesFailure(ArrayRef<CasePlace> Places) const {
-    if (!All[Places[0].Of].Dialect || any(Places, &Case::hangs))
+    if (!Entries[Places[0].EntryIndex].Framework ||
+        any(Places, &TestCase::hangs))
       return false;
-    Batch Work{Places[0].Of, {}};
+    Batch Batch{Places[0].EntryIndex, {}};
     for (const CasePlace Place : Places)
-      Work.Cases.push_back(Place.Index);
-    Sandbox &Box = *TRY(Workers.sandbox(0));
+      Batch.Cases.push_back(Place.Index);
+    Sandbox &Box = *TRY(Sandboxes.sandbox(0));
     TRY(Box.reset());
-    const ProcessResult Ran = TRY(Box.run(Run.command(Work, false), Until));
-    return Ran.succeeded() && isFailure(Run.judge(Work, Ran).Result);
+    const ProcessResult Proc =
+        TRY(Box.run(Runner.command(Batch, false), Until));
+    return Proc.succeeded() && isFailure(Runner.judge(Batch, Proc).Result);
   }
 
   /// Adds an entry that runs the test whole, in place of its cases. The old one
   /// stays, as it may hold the cases of other tests.
   size_t replace(size_t Origin, ArrayRef<CasePlace> Places) {
     for (const CasePlace Place : Places)
-      at(Place).Counts = false;
-    Entry Whole = All[Origin];
-    All[Origin].Selected = false;
-    Whole.makeWhole(All.size(), true);
+      at(Place).InSuite = false;
+    TestEntry Whole = Entries[Origin];
+    Entries[Origin].Selected = false;
+    Whole.makeWhole(Entries.size(), true);
     if (Whole.Native) {
-      std::vector<const Entry *> Ahead;
+      std::vector<const TestEntry *> Ahead;
       for (const size_t Earlier : Whole.After)
-        if (All[Earlier].Native == Whole.Native)
-          Ahead.push_back(&All[Earlier]);
+        if (Entries[Earlier].Native == Whole.Native)
+          Ahead.push_back(&Entries[Earlier]);
       delegate(Whole, Ahead);
     }
-    All.push_back(std::move(Whole));
-    return All.size() - 1;
+    Entries.push_back(std::move(Whole));
+    return Entries.size() - 1;
   }
 
-  std::vector<const Entry *> runAhead(size_t Origin) const {
-    std::vector<const Entry *> Ahead;
-    for (const Entry &Earlier : ArrayRef(All).take_front(Origin))
-      if (Earlier.Selected && Earlier.Native == All[Origin].Native)
+  std::vector<const TestEntry *> runAhead(size_t Origin) const {
+    std::vector<const TestEntry *> Ahead;
+    for (const TestEntry &Earlier : ArrayRef(Entries).take_front(Origin))
+      if (Earlier.Selected && Earlier.Native == Entries[Origin].Native)
         Ahead.push_back(&Earlier);
     return Ahead;
   }
 
-  Entries &All;
-  const Runner &Run;
-  Crew &Workers;
+  TestEntries &Entries;
+  const BatchRunner &Runner;
+  SandboxPool &Sandboxes;
   const Remeasure Again;
   const Deadline &Until;
   Progress &Status;
@@ -146,9 +154,10 @@ private:
 
 } // namespace
 
-Error reconcile(Entries &All, const Runner &Run, Crew &Workers, Remeasure Again,
-                const Deadline &Until, Progress &Status) {
-  return Reconciler(All, Run, Workers, Again, Until, Status).run();
+Error reconcile(TestEntries &Entries, const BatchRunner &Runner,
+                SandboxPool &Sandboxes, Remeasure Again, const Deadline &Until,
+                Progress &Status) {
+  return Reconciler(Entries, Runner, Sandboxes, Again, Until, Status).run();
 }
 
 } // namespace repair::suite

@@ -30,11 +30,11 @@ std::string steadyOutput(StringRef Output) {
       Output = Output.drop_front(varyingPrefix(Output));
     if (Output.empty())
       break;
-    const char Next = Output.front();
+    const char C = Output.front();
     Output = Output.drop_front();
-    Steady += Next;
-    Quoted = Next != '\n' && Quoted != (Next == '"');
-    InWord = llvm::isAlnum(Next) || Next == '_';
+    Steady += C;
+    Quoted = C != '\n' && Quoted != (C == '"');
+    InWord = llvm::isAlnum(C) || C == '_';
   }
   return Steady;
 }

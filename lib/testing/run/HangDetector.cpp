@@ -1,0 +1,131 @@
+#include "testing/run/HangDetector.h"
+
+#include <cmath>
+
+namespace repair::suite {
+
+/// CPU time without progress. An only test has nothing to be compared with, and
+/// a run on one input is expected to be short.
+static constexpr Seconds SpinAllowed{15}, OnlyTestSpinAllowed{30},
+    InputSpinAllowed{5}, LeastSpinAllowed{0.3};
+/// Time without progress or CPU: a deadlock looks like a sleep.
+static constexpr Seconds IdleAllowed{60};
+static constexpr double TimesSlowest = 10;
+
+struct HangDetector::Watch {
+  const TestEntry &Entry;
+  size_t Count;
+  /// As they were at the last sign of progress.
+  size_t Progress = 0;
+  Seconds Cpu{0};
+  Stopwatch Since;
+  size_t BytesRead = 0;
+};
+
+Error suiteTooLong(Seconds Needed, const Options &Opts) {
+  return outOfTime(
+      "one run of the tests needs about {0:f0} s, more than is left of "
+      "the time limit of {1:f0} s; raise --time-limit, or run fewer "
+      "with --tests or --failed-from",
+      std::ceil(Needed.count()), Opts.TimeLimit.count());
+}
+
+void HangDetector::watch(const TestEntry &Entry, size_t Count, Command &Cmd) {
+  Cmd.Stalled = [this, State = std::make_shared<Watch>(Watch{Entry, Count})](
+                    Seconds Cpu, StringRef Out) {
+    return stalled(*State, Cpu, Out);
+  };
+}
+
+void HangDetector::finished(Seconds Wall) {
+  const std::scoped_lock Guard(Lock);
+  Finished.push_back(Wall);
+  Slowest = std::max(Slowest, Wall);
+  // Often enough to tell early, and seldom enough to cost nothing.
+  if (llvm::has_single_bit(Finished.size()) && Finished.size() < Total)
+    extrapolate(Finished, Total - Finished.size(), Opts.Jobs);
+}
+
+Error HangDetector::check() const {
+  const std::scoped_lock Guard(Lock);
+  return Needed > Seconds(0) ? suiteTooLong(Needed, Opts) : Error::success();
+}
+
+/// Goes by a quick test rather than the mean, so that a few slow ones at the
+/// start do not condemn the suite.
+void HangDetector::extrapolate(std::vector<Seconds> Times, size_t Left,
+                               unsigned Jobs) {
+  constexpr size_t Sample = 4;
+  if (Times.size() < Sample)
+    return;
+  llvm::sort(Times);
+  const Seconds Rest = Times[Times.size() / 4] * Left / Jobs;
+  if (Rest > Until.remaining())
+    Needed = Rest + Times[Times.size() / 4] * Times.size() / Jobs;
+}
+
+Seconds HangDetector::cpuAllowed(const TestEntry &Entry) const {
+  const Seconds Usual = Total == 1              ? OnlyTestSpinAllowed
+                        : Entry.Criteria.Stdout ? InputSpinAllowed
+                                                : SpinAllowed;
+  // It follows the time limit, but not below what a loaded test may take.
+  const double Scale = Opts.TimeLimit / Options().TimeLimit;
+  const Seconds Full =
+      Usual * std::clamp(4 * Scale, 1.0 / 3, std::max(1.0, Scale));
+  // Once a program has hung, it is likelier to hang again than to be slow.
+  const auto Hung = Hangs.find(Entry.Cmd.Args.front());
+  const double Doubt = std::pow(3.0, Hung == Hangs.end() ? 0 : Hung->second);
+  return std::max({Full / Doubt, LeastSpinAllowed, TimesSlowest * Slowest,
+                   Entry.OneProcessPerCase ? Seconds(0) : 3 * Entry.Recorded});
+}
+
+/// A program with cases makes progress by reaching the next; another, by
+/// printing.
+void HangDetector::noteProgress(Watch &State, StringRef Out) {
+  State.BytesRead = Out.size();
+  if (!State.Entry.Framework) {
+    State.Progress = Out.size();
+    return;
+  }
+  const ProcessResult SoFar{.End = Ending::TimedOut, .Out = Out.str()};
+  std::vector<Seconds> Times;
+  for (const CaseReport &Report : State.Entry.Framework->read(SoFar).Reports)
+    if (Report.Result)
+      Times.push_back(Report.Wall);
+  State.Progress = Times.size();
+  const std::scoped_lock Guard(Lock);
+  for (const Seconds Time : Times)
+    Slowest = std::max(Slowest, Time);
+  if (Times.size() < State.Count)
+    extrapolate(Times, State.Count - Times.size(), 1);
+}
+
+bool HangDetector::stalled(Watch &State, Seconds Cpu, StringRef Out) {
+  const size_t Before = State.Progress;
+  if (Out.size() != State.BytesRead)
+    noteProgress(State, Out);
+  if (State.Progress != Before) {
+    State.Cpu = Cpu;
+    State.Since = {};
+  }
+  const Seconds Spent = Cpu - State.Cpu, Waited = State.Since.elapsed();
+
+  const std::scoped_lock Guard(Lock);
+  if (Needed > Seconds(0))
+    return true;
+  if (Opts.TestTimeout > Seconds(0))
+    return Waited > Opts.TestTimeout;
+  if (State.Entry.OneProcessPerCase && State.Entry.Timeout > Seconds(0) &&
+      Waited > State.Entry.Timeout)
+    return true;
+  const Seconds Allowed = cpuAllowed(State.Entry);
+  const bool IsIdle = Spent < Waited / 50;
+  if (IsIdle ? Waited <= Allowed * (IdleAllowed / SpinAllowed) ||
+                   (Hangs.empty() && Waited <= IdleAllowed)
+             : Spent <= Allowed)
+    return false;
+  ++Hangs[State.Entry.Cmd.Args.front()];
+  return true;
+}
+
+} // namespace repair::suite
