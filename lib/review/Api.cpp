@@ -45,11 +45,12 @@ StringRef variable(const Environment &Env, const std::string &Name) {
 const llvm::json::Value &valueAt(const llvm::json::Value &Json,
                                  StringRef Path) {
   static const llvm::json::Value Nothing = nullptr;
-  const llvm::json::Value *At = &Json;
+  const llvm::json::Value *Node = &Json;
   for (StringRef Key : llvm::split(Path, '.'))
-    if (At = At->getAsObject() ? At->getAsObject()->get(Key) : nullptr; !At)
+    if (Node = Node->getAsObject() ? Node->getAsObject()->get(Key) : nullptr;
+        !Node)
       return Nothing;
-  return *At;
+  return *Node;
 }
 
 std::string textAt(const llvm::json::Value &Json, StringRef Path) {
@@ -59,18 +60,18 @@ std::string textAt(const llvm::json::Value &Json, StringRef Path) {
   return Found.getAsString().value_or("").str();
 }
 
-Expected<Api> Api::open(Settings Using, const Environment &Env,
+Expected<Api> Api::open(ApiConfig Config, const Environment &Env,
                         const Deadline &Until, Progress &Status) {
-  const StringRef Url = variable(Env, Using.UrlVariable).rtrim('/');
+  const StringRef Url = variable(Env, Config.UrlVariable).rtrim('/');
   if (!Url.starts_with("https://") && !Url.starts_with("http://"))
     return fail("set {0} to the URL of {1}'s API; its CI does so itself",
-                Using.UrlVariable, Using.Host);
-  const StringRef Token = variable(Env, Using.TokenVariable).trim();
+                Config.UrlVariable, Config.Host);
+  const StringRef Token = variable(Env, Config.TokenVariable).trim();
   if (Token.empty() || !llvm::all_of(Token, llvm::isPrint))
-    return fail("set {0} to a token with {1}", Using.TokenVariable,
-                Using.Needs);
-  Using.Headers.push_back(Using.TokenHeader + Token.str());
-  Api Opened(std::move(Using), Until, Status);
+    return fail("set {0} to a token with {1}", Config.TokenVariable,
+                Config.Needs);
+  Config.Headers.push_back(Config.TokenHeader + Token.str());
+  Api Opened(std::move(Config), Until, Status);
   Opened.BaseUrl = Url;
   Opened.CaFile = variable(Env, "SSL_CERT_FILE");
   return Opened;
@@ -78,7 +79,7 @@ Expected<Api> Api::open(Settings Using, const Environment &Env,
 
 HttpRequest Api::request(StringRef Method, StringRef Path,
                          StringRef Accept) const {
-  HttpRequest Request{Method.str(), BaseUrl + Path.str(), Using.Headers};
+  HttpRequest Request{Method.str(), BaseUrl + Path.str(), Config.Headers};
   Request.Headers.push_back("Accept: " + Accept.str());
   return Request;
 }
@@ -93,16 +94,16 @@ Expected<HttpResponse> Api::persist(const HttpRequest &Request,
     const Seconds Wait = Limited.value_or(Seconds(1 << Attempt));
     const bool Last = Attempt + 1 == MostAttempts || Wait > LongestWait;
     if (!Last) {
-      Status.note(format("{0}: {1}; waiting {2:F0} s", Using.Host,
-                         complaintIn(Answer), Wait.count()));
+      Status.note(format("{0}: {1}; waiting {2:F0} s", Config.Host,
+                         errorMessageIn(Answer), Wait.count()));
       TRY(sleepFor(Wait, Until));
     }
     if (!Limited && Done && TRY(Done()))
       return HttpResponse{.Status = 200};
     if (Last)
-      return fail("{0} {1} {2} {3}: {4}; try again later", Using.Host,
+      return fail("{0} {1} {2} {3}: {4}; try again later", Config.Host,
                   Limited ? "limits the rate of" : "keeps failing on",
-                  Request.Method, Request.Url, complaintIn(Answer));
+                  Request.Method, Request.Url, errorMessageIn(Answer));
   }
 }
 
@@ -120,19 +121,19 @@ Expected<HttpResponse> Api::send(StringRef Method, StringRef Path,
 Error Api::check(const HttpResponse &Answer, StringRef Doing) const {
   if (Answer.succeeded())
     return Error::success();
-  const std::string What =
-      format("{0} refused to {1}: {2}", Using.Host, Doing, complaintIn(Answer));
+  const std::string Message = format("{0} refused to {1}: {2}", Config.Host,
+                                     Doing, errorMessageIn(Answer));
   if (Answer.Status == 403 || Answer.Status == 404)
-    return llvm::make_error<AccessDenied>(
-        format("{0}; {1} needs {2}", What, Using.TokenVariable, Using.Needs));
+    return llvm::make_error<AccessDenied>(format(
+        "{0}; {1} needs {2}", Message, Config.TokenVariable, Config.Needs));
   if (Answer.Status == 401)
-    return fail("{0}; {1} is wrong or has expired, and needs {2}", What,
-                Using.TokenVariable, Using.Needs);
+    return fail("{0}; {1} is wrong or has expired, and needs {2}", Message,
+                Config.TokenVariable, Config.Needs);
   if (Answer.Status / 100 == 3)
     return fail("{0}; no redirect is followed, so check {1} and the "
                 "repository's name",
-                What, Using.UrlVariable);
-  return fail("{0}", What);
+                Message, Config.UrlVariable);
+  return fail("{0}", Message);
 }
 
 Expected<llvm::json::Value> Api::jsonOf(const HttpResponse &Answer,
@@ -141,7 +142,7 @@ Expected<llvm::json::Value> Api::jsonOf(const HttpResponse &Answer,
   if (auto Json = llvm::expectedToOptional(parseJsonText(Answer.Body)))
     return std::move(*Json);
   return fail("the answer from {0}{1} is not JSON; check {2}", BaseUrl, Path,
-              Using.UrlVariable);
+              Config.UrlVariable);
 }
 
 Expected<llvm::json::Value> Api::get(StringRef Path) const {
@@ -175,22 +176,22 @@ Expected<std::optional<std::string>> Api::download(StringRef Path,
   if (Answer.Status == 403)
     return fail("{0} refused to read {1}; {2} also needs to read the "
                 "repository's contents",
-                Using.Host, Path, Using.TokenVariable);
+                Config.Host, Path, Config.TokenVariable);
   TRY(check(Answer, "read " + Path.str()));
   return std::move(Answer.Body);
 }
 
-std::string Api::complaintIn(const HttpResponse &Answer) {
+std::string Api::errorMessageIn(const HttpResponse &Answer) {
   constexpr size_t Longest = 300;
   if (Answer.Status == 0)
     return Answer.Body;
   std::string Words;
   if (const auto Json = llvm::expectedToOptional(parseJsonText(Answer.Body)))
     for (StringRef Key : {"message", "error", "errors"})
-      if (const llvm::json::Value &Said = valueAt(*Json, Key);
-          !Said.getAsNull())
-        Words += " " + (Said.getAsString() ? Said.getAsString()->str()
-                                           : format("{0}", Said));
+      if (const llvm::json::Value &Field = valueAt(*Json, Key);
+          !Field.getAsNull())
+        Words += " " + (Field.getAsString() ? Field.getAsString()->str()
+                                            : format("{0}", Field));
   return format("{0}{1}", Answer.Status, Words.substr(0, Longest));
 }
 

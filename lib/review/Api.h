@@ -24,7 +24,7 @@ std::string textAt(const llvm::json::Value &Json, StringRef Path);
 
 class Api {
 public:
-  struct Settings {
+  struct ApiConfig {
     /// For messages: "GitHub", and what its token needs.
     StringRef Host, Needs;
     /// The variables that hold the base URL and the token.
@@ -35,7 +35,7 @@ public:
   };
 
   /// There is no default URL: a token goes only where the environment says.
-  static Expected<Api> open(Settings Using, const Environment &Env,
+  static Expected<Api> open(ApiConfig Config, const Environment &Env,
                             const Deadline &Until, Progress &Status);
 
   /// Asked before a request is sent again, where the host may have acted on it.
@@ -57,12 +57,12 @@ public:
                                                 StringRef Accept) const;
 
   /// The host's own words for a failure.
-  static std::string complaintIn(const HttpResponse &Answer);
+  static std::string errorMessageIn(const HttpResponse &Answer);
   Progress &status() const { return Status; }
 
 private:
-  Api(Settings Using, const Deadline &Until, Progress &Status)
-      : Using(std::move(Using)), Until(Until), Status(Status) {}
+  Api(ApiConfig Config, const Deadline &Until, Progress &Status)
+      : Config(std::move(Config)), Until(Until), Status(Status) {}
 
   HttpRequest request(StringRef Method, StringRef Path, StringRef Accept) const;
   Expected<HttpResponse> persist(const HttpRequest &Request,
@@ -70,7 +70,7 @@ private:
   Expected<llvm::json::Value> jsonOf(const HttpResponse &Answer,
                                      StringRef Path) const;
 
-  Settings Using;
+  ApiConfig Config;
   const Deadline &Until;
   Progress &Status;
   std::string BaseUrl, CaFile;

@@ -14,37 +14,37 @@ public:
   GitHubHost(Api Rest, const Options &Opts, llvm::json::Value Event,
              StringRef Repository)
       : Rest(std::move(Rest)), Opts(Opts), Event(std::move(Event)),
-        Repo("/repos/" + percentEncoded(Repository)) {}
+        RepoPath("/repos/" + percentEncoded(Repository)) {}
 
   Expected<std::optional<PullRequest>> find() override {
     const std::string Built = builtCommit();
     const std::string Number = TRY(numberFor(Built));
     if (Number.empty())
       return skip("no open pull request has this run's commit as its head");
-    Pull = format("{0}/pulls/{1}", Repo, percentEncoded(Number, ""));
-    const llvm::json::Value Found = TRY(Rest.get(Pull));
-    PullRequest Request{textAt(Found, "base.sha"), textAt(Found, "head.sha")};
-    if (Request.Head.empty())
-      return fail("GitHub names no head commit for {0}", Pull);
+    PullPath = format("{0}/pulls/{1}", RepoPath, percentEncoded(Number, ""));
+    const llvm::json::Value Found = TRY(Rest.get(PullPath));
+    PullRequest Pull{textAt(Found, "base.sha"), textAt(Found, "head.sha")};
+    if (Pull.Head.empty())
+      return fail("GitHub names no head commit for {0}", PullPath);
     if (textAt(Found, "state") == "closed")
       return skip("the pull request is closed");
-    if (!Built.empty() && Built != Request.Head)
+    if (!Built.empty() && Built != Pull.Head)
       return skip("the pull request has a newer commit than this run's");
-    Request.Changed = TRY(changedFiles());
-    Request.Fetch = [this, Head = Request.Head](StringRef File) {
-      return Rest.download(format("{0}/contents/{1}?ref={2}", Repo,
+    Pull.Changed = TRY(changedFiles());
+    Pull.Fetch = [this, Head = Pull.Head](StringRef File) {
+      return Rest.download(format("{0}/contents/{1}?ref={2}", RepoPath,
                                   percentEncoded(File),
                                   percentEncoded(Head, "")),
                            "application/vnd.github.raw+json");
     };
-    return Request;
+    return Pull;
   }
 
   Expected<std::vector<PostedComment>> posted() override {
     std::vector<PostedComment> Ours;
     for (const bool Inline : {true, false})
       for (const llvm::json::Value &Item :
-           TRY(Rest.list(Pull + (Inline ? "/comments" : "/reviews")))) {
+           TRY(Rest.list(PullPath + (Inline ? "/comments" : "/reviews")))) {
         std::vector<std::string> Marker = markerOf(textAt(Item, "body"));
         if (Marker.empty() || !TRY(isOurs(Item)))
           continue;
@@ -55,21 +55,22 @@ public:
     return Ours;
   }
 
-  Error publish(Review &Whole) override {
+  Error publish(Review &Draft) override {
     auto Post = [&] {
-      return Rest.send("POST", Pull + "/reviews", createReviewRequest(Whole),
-                       [&] { return hasPosted(Whole.Batch); });
+      return Rest.send("POST", PullPath + "/reviews",
+                       createReviewRequest(Draft),
+                       [&] { return hasPosted(Draft.Batch); });
     };
     HttpResponse Answer = TRY(Post());
     // One bad comment sinks the review, and GitHub does not say which.
     if (Answer.Status == 422 &&
-        llvm::any_of(Whole.Remarks, std::mem_fn(&Remark::isInline))) {
+        llvm::any_of(Draft.Groups, std::mem_fn(&FixGroup::isInline))) {
       Rest.status().note(format("GitHub refused the inline comments ({0}), so "
                                 "the fixes go in the review's body",
-                                Api::complaintIn(Answer)));
-      for (Remark &Said : Whole.Remarks)
-        if (Said.isInline())
-          Said.setAside("GitHub refused the review's inline comments");
+                                Api::errorMessageIn(Answer)));
+      for (FixGroup &Group : Draft.Groups)
+        if (Group.isInline())
+          Group.setAside("GitHub refused the review's inline comments");
       Answer = TRY(Post());
     }
     return Rest.check(Answer, "post the review");
@@ -78,7 +79,7 @@ public:
   Error retire(const PostedComment &Stale, StringRef Head) override {
     return Rest.check(
         TRY(Rest.send("PATCH",
-                      format("{0}/pulls/comments/{1}", Repo,
+                      format("{0}/pulls/comments/{1}", RepoPath,
                              percentEncoded(Stale.Id, "")),
                       llvm::json::Object{{"body", retiredComment(Head)}})),
         "retire a stale suggestion");
@@ -122,7 +123,7 @@ private:
             return textAt(Item, "number");
     const std::string Fork = textAt(Event, "workflow_run.head_repository.id");
     for (const llvm::json::Value &Item :
-         TRY(Rest.list(Repo + "/pulls?state=open")))
+         TRY(Rest.list(RepoPath + "/pulls?state=open")))
       if (textAt(Item, "head.sha") == Commit &&
           (Fork.empty() || Fork == textAt(Item, "head.repo.id")))
         return textAt(Item, "number");
@@ -131,7 +132,7 @@ private:
 
   Expected<ChangedFiles> changedFiles() const {
     ChangedFiles Changed;
-    for (const llvm::json::Value &Item : TRY(Rest.list(Pull + "/files"))) {
+    for (const llvm::json::Value &Item : TRY(Rest.list(PullPath + "/files"))) {
       const std::string File = textAt(Item, "filename");
       Changed[File] =
           llvm::expectedToOptional(parseHunks(textAt(Item, "patch")))
@@ -156,7 +157,7 @@ private:
   const Options &Opts;
   llvm::json::Value Event;
   /// Paths in the API.
-  std::string Repo, Pull;
+  std::string RepoPath, PullPath;
   std::optional<std::string> Login;
 };
 

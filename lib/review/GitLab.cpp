@@ -23,26 +23,26 @@ public:
     if (!Versions.getAsArray() || Versions.getAsArray()->empty())
       return fail("GitLab lists no version of {0}", Merge);
     const llvm::json::Value &Newest = Versions.getAsArray()->front();
-    PullRequest Request{textAt(Newest, "base_commit_sha"),
-                        textAt(Newest, "head_commit_sha")};
-    if (Request.Head.empty())
+    PullRequest Pull{textAt(Newest, "base_commit_sha"),
+                     textAt(Newest, "head_commit_sha")};
+    if (Pull.Head.empty())
       return fail("GitLab names no head commit for {0}", Merge);
     if (const StringRef Built = builtCommit();
-        !Built.empty() && Built != Request.Head)
+        !Built.empty() && Built != Pull.Head)
       return skip("the merge request has a newer commit than this pipeline's");
     Commits =
         llvm::json::Object{{"position_type", "text"},
-                           {"base_sha", Request.Base},
+                           {"base_sha", Pull.Base},
                            {"start_sha", textAt(Newest, "start_commit_sha")},
-                           {"head_sha", Request.Head}};
-    Request.Changed = TRY(changedFiles());
-    Request.Fetch = [this, Head = Request.Head](StringRef File) {
+                           {"head_sha", Pull.Head}};
+    Pull.Changed = TRY(changedFiles());
+    Pull.Fetch = [this, Head = Pull.Head](StringRef File) {
       return Rest.download(format("{0}/repository/files/{1}/raw?ref={2}",
                                   Project, percentEncoded(File, ""),
                                   percentEncoded(Head, "")),
                            "*/*");
     };
-    return Request;
+    return Pull;
   }
 
   Expected<std::vector<PostedComment>> posted() override {
@@ -66,15 +66,15 @@ public:
     return Ours;
   }
 
-  Error publish(Review &Whole) override {
-    for (Remark &Said : Whole.Remarks)
-      TRY(publishRemark(Whole, Said));
-    if (llvm::all_of(Whole.Remarks, std::mem_fn(&Remark::isInline)))
+  Error publish(Review &Draft) override {
+    for (FixGroup &Group : Draft.Groups)
+      TRY(publishGroup(Draft, Group));
+    if (llvm::all_of(Draft.Groups, std::mem_fn(&FixGroup::isInline)))
       return Error::success();
     return Rest.check(
         TRY(Rest.send("POST", Merge + "/notes",
-                      llvm::json::Object{{"body", reviewBody(Whole)}},
-                      [&] { return hasPosted(Whole.Batch); })),
+                      llvm::json::Object{{"body", reviewBody(Draft)}},
+                      [&] { return hasPosted(Draft.Batch); })),
         "post the summary");
   }
 
@@ -130,10 +130,10 @@ private:
     return Position;
   }
 
-  Error publishRemark(const Review &Whole, Remark &Said) {
-    for (const auto &[Index, Part] : llvm::enumerate(Said.Parts)) {
+  Error publishGroup(const Review &Draft, FixGroup &Group) {
+    for (const auto &[Index, Part] : llvm::enumerate(Group.Parts)) {
       const std::string Body = suggestionComment(
-          Whole, Said, Index,
+          Draft, Group, Index,
           format("suggestion:-{0}+{1}", Part.Anchor - Part.First,
                  Part.Last - Part.Anchor));
       const HttpResponse Answer = TRY(Rest.send(
@@ -147,18 +147,19 @@ private:
       Rest.status().note(
           format("GitLab refused a suggestion for {0}:{1} ({2}), "
                  "so its fix goes in the summary",
-                 Part.File, Part.First, Api::complaintIn(Answer)));
+                 Part.File, Part.First, Api::errorMessageIn(Answer)));
       const bool PartlyPosted = Index > 0;
-      Said.setAside("GitLab refused a comment on its lines");
-      return PartlyPosted ? withdraw(Said) : Error::success();
+      Group.setAside("GitLab refused a comment on its lines");
+      return PartlyPosted ? withdraw(Group) : Error::success();
     }
     return Error::success();
   }
 
   /// Part of a fix must not stand alone.
-  Error withdraw(const Remark &Said) {
+  Error withdraw(const FixGroup &Group) {
     for (const PostedComment &Comment : TRY(posted()))
-      if (Comment.Inline && llvm::is_contained(Comment.Marker, Said.first().Id))
+      if (Comment.Inline &&
+          llvm::is_contained(Comment.Marker, Group.first().Id))
         TRY(Rest.check(TRY(Rest.send("DELETE", notePath(Comment))),
                        "withdraw part of a fix"));
     return Error::success();

@@ -27,8 +27,8 @@ public:
   virtual Expected<std::optional<PullRequest>> find() = 0;
   /// Ours only: anyone can copy a marker into a comment.
   virtual Expected<std::vector<PostedComment>> posted() = 0;
-  /// A remark that the host will not take inline moves to the body.
-  virtual Error publish(Review &Whole) = 0;
+  /// A group that the host will not take inline moves to the body.
+  virtual Error publish(Review &Draft) = 0;
   /// Takes the suggestion out of a comment, and leaves the replies to it.
   virtual Error retire(const PostedComment &Stale, StringRef Head) = 0;
 

@@ -29,41 +29,41 @@ std::string workflowEscaped(StringRef Bytes, StringRef Special) {
   return Text;
 }
 
-std::string annotationOf(const Remark &Said) {
+std::string annotationOf(const FixGroup &Group) {
   auto Property = [](StringRef Bytes) {
     return workflowEscaped(inertLogText(Bytes), "%:,");
   };
   constexpr StringRef Commands[] = {"notice", "warning", "error"};
-  const Location Where = placeOf(Said);
+  const Location Where = placeOf(Group);
   std::string Place;
   if (!Where.File.empty())
     Place =
         format("file={0},line={1},endLine={2},", Property(Where.File),
-               Where.Line, Said.isInline() ? Said.Parts[0].Last : Where.Line);
+               Where.Line, Group.isInline() ? Group.Parts[0].Last : Where.Line);
   std::vector<std::string> Shown;
   const std::string Message =
-      plainSummary(Said) + "\n" +
-      (Said.Diff.size() <= LargestListedDiff ? Said.Diff : "");
+      plainSummary(Group) + "\n" +
+      (Group.Diff.size() <= LargestListedDiff ? Group.Diff : "");
   for (StringRef Line : llvm::split(StringRef(Message).rtrim("\n"), '\n'))
     Shown.push_back(workflowEscaped(inertLogText(Line.rtrim('\r')), "%"));
   return format("::{0} {1}title={2}::{3}\n",
-                Commands[static_cast<int>(Said.first().Found.Level)], Place,
-                Property(Said.first().Tool), llvm::join(Shown, "%0A"));
+                Commands[static_cast<int>(Group.first().Found.Level)], Place,
+                Property(Group.first().Tool), llvm::join(Shown, "%0A"));
 }
 
-json::Object rdjsonDiagnostic(const Remark &Said, const std::string &Message,
+json::Object rdjsonDiagnostic(const FixGroup &Group, const std::string &Message,
                               StringRef File, const json::Object &Range) {
   constexpr StringRef Severities[] = {"INFO", "WARNING", "ERROR"};
-  const Proposal &Made = Said.first();
-  json::Object Code{{"value", asUtf8(ruleOf(Made.Found))}};
-  if (!Made.Documentation.empty())
-    Code["url"] = Made.Documentation;
+  const ProposedFix &Proposal = Group.first();
+  json::Object Code{{"value", asUtf8(ruleOf(Proposal.Found))}};
+  if (!Proposal.Documentation.empty())
+    Code["url"] = Proposal.Documentation;
   return json::Object{
       {"message", StringRef(Message).rtrim().str()},
       {"location",
        json::Object{{"path", asUtf8(File)}, {"range", json::Object(Range)}}},
-      {"severity", Severities[static_cast<int>(Made.Found.Level)]},
-      {"source", json::Object{{"name", asUtf8(Made.Tool)}}},
+      {"severity", Severities[static_cast<int>(Proposal.Found.Level)]},
+      {"source", json::Object{{"name", asUtf8(Proposal.Tool)}}},
       {"code", std::move(Code)}};
 }
 
@@ -75,87 +75,88 @@ json::Object rdjsonLines(unsigned First, unsigned Last) {
 
 } // namespace
 
-json::Value createReviewRequest(const Review &Whole) {
+json::Value createReviewRequest(const Review &Draft) {
   json::Array Comments;
-  for (const Remark &Said : Whole.Remarks)
-    for (const auto &[Index, Part] : llvm::enumerate(Said.Parts)) {
+  for (const FixGroup &Group : Draft.Groups)
+    for (const auto &[Index, Part] : llvm::enumerate(Group.Parts)) {
       json::Object Comment{
           {"path", asUtf8(Part.File)},
           {"line", Part.Last},
           {"side", "RIGHT"},
-          {"body", suggestionComment(Whole, Said, Index, "suggestion")}};
+          {"body", suggestionComment(Draft, Group, Index, "suggestion")}};
       if (Part.First < Part.Last) {
         Comment["start_line"] = Part.First;
         Comment["start_side"] = "RIGHT";
       }
       Comments.push_back(std::move(Comment));
     }
-  return json::Object{{"commit_id", Whole.Head},
+  return json::Object{{"commit_id", Draft.Head},
                       {"event", "COMMENT"},
-                      {"body", reviewBody(Whole)},
+                      {"body", reviewBody(Draft)},
                       {"comments", std::move(Comments)}};
 }
 
-std::string workflowAnnotations(const Review &Whole, size_t Limit) {
+std::string workflowAnnotations(const Review &Draft, size_t Limit) {
   std::string Text;
-  for (const auto &[Index, Said] : llvm::enumerate(Whole.Remarks)) {
-    const Location Where = placeOf(Said);
+  for (const auto &[Index, Group] : llvm::enumerate(Draft.Groups)) {
+    const Location Where = placeOf(Group);
     Text += Index < Limit
-                ? annotationOf(Said)
+                ? annotationOf(Group)
                 : format("also at {0}:{1}: {2}\n", inertLogText(Where.File),
-                         Where.Line, inertLogText(Said.first().Found.Message));
+                         Where.Line, inertLogText(Group.first().Found.Message));
   }
   return Text;
 }
 
-std::string jobSummary(Review Whole) {
+std::string jobSummary(Review Draft) {
   // A step's summary is lost whole at 1 MiB, and others may add to it.
   constexpr size_t Limit = 900U << 10;
-  for (Remark &Said : Whole.Remarks)
-    if (Said.isInline())
-      Said.setAside("this page cannot hold suggestions");
-  return "\n" + reviewBody(Whole, Limit) + "\n";
+  for (FixGroup &Group : Draft.Groups)
+    if (Group.isInline())
+      Group.setAside("this page cannot hold suggestions");
+  return "\n" + reviewBody(Draft, Limit) + "\n";
 }
 
-json::Value rdjsonResult(const Review &Whole) {
+json::Value rdjsonResult(const Review &Draft) {
   json::Array Diagnostics;
-  for (const Remark &Said : Whole.Remarks) {
-    const std::string Summary = markdownSummary(Said);
-    for (const auto &[Index, Part] : llvm::enumerate(Said.Parts)) {
+  for (const FixGroup &Group : Draft.Groups) {
+    const std::string Summary = markdownSummary(Group);
+    for (const auto &[Index, Part] : llvm::enumerate(Group.Parts)) {
       const json::Object Range = rdjsonLines(Part.First, Part.Last);
-      json::Object Made = rdjsonDiagnostic(
-          Said, Summary + "\n" + otherParts(Said, Index), Part.File, Range);
+      json::Object Diagnostic = rdjsonDiagnostic(
+          Group, Summary + "\n" + otherParts(Group, Index), Part.File, Range);
       // reviewdog ends the last line itself.
       StringRef Text = Part.Text;
       Text.consume_back("\n");
-      Made["suggestions"] = json::Array{
+      Diagnostic["suggestions"] = json::Array{
           json::Object{{"range", json::Object(Range)}, {"text", Text.str()}}};
-      Diagnostics.push_back(std::move(Made));
+      Diagnostics.push_back(std::move(Diagnostic));
     }
-    if (const Location Where = placeOf(Said); !Said.isInline())
+    if (const Location Where = placeOf(Group); !Group.isInline())
       Diagnostics.push_back(rdjsonDiagnostic(
-          Said,
+          Group,
           format("{0}\nNo suggestion, because {1}.\n\n{2}", Summary,
-                 Said.Obstacle,
-                 Said.Diff.empty() ? ""
-                                   : diffBlock(Said.Diff, LargestComment / 2)),
+                 Group.Obstacle,
+                 Group.Diff.empty()
+                     ? ""
+                     : diffBlock(Group.Diff, LargestComment / 2)),
           Where.File, rdjsonLines(Where.Line, Where.Line)));
   }
   return json::Object{{"source", json::Object{{"name", "clang-repair"}}},
                       {"diagnostics", std::move(Diagnostics)}};
 }
 
-json::Value codeQualityReport(const Review &Whole) {
+json::Value codeQualityReport(const Review &Draft) {
   constexpr StringRef Severities[] = {"info", "minor", "major"};
   json::Array Items;
-  for (const Remark &Said : Whole.Remarks)
-    for (const Proposal *Made : Said.Members) {
-      const Fix &Found = Made->Found;
+  for (const FixGroup &Group : Draft.Groups)
+    for (const ProposedFix *Proposal : Group.Members) {
+      const Fix &Found = Proposal->Found;
       const std::string Rule = ruleOf(Found);
       Items.push_back(json::Object{
-          {"description", plainSummary({{Made}})},
-          {"check_name", asUtf8(Rule.empty() ? Made->Tool : Rule)},
-          {"fingerprint", hashOf(Made->Id)},
+          {"description", plainSummary({{Proposal}})},
+          {"check_name", asUtf8(Rule.empty() ? Proposal->Tool : Rule)},
+          {"fingerprint", hashOf(Proposal->Id)},
           {"severity", Found.Mends.empty()
                            ? Severities[static_cast<int>(Found.Level)]
                            : "major"},

@@ -7,20 +7,20 @@
 namespace repair::review {
 
 /// The body of GitHub's request to create a review.
-llvm::json::Value createReviewRequest(const Review &Whole);
+llvm::json::Value createReviewRequest(const Review &Draft);
 
 /// Workflow commands for GitHub Actions, one for each of the first `Limit`
-/// remarks. The others are plain lines of the log.
-std::string workflowAnnotations(const Review &Whole, size_t Limit);
+/// groups. The others are plain lines of the log.
+std::string workflowAnnotations(const Review &Draft, size_t Limit);
 
-/// Markdown for the job's summary page: every remark as a diff.
-std::string jobSummary(Review Whole);
+/// Markdown for the job's summary page: every group as a diff.
+std::string jobSummary(Review Draft);
 
-/// For reviewdog: one diagnostic for each suggestion and each other remark.
-llvm::json::Value rdjsonResult(const Review &Whole);
+/// For reviewdog: one diagnostic for each suggestion and each other group.
+llvm::json::Value rdjsonResult(const Review &Draft);
 
 /// GitLab's Code Quality report.
-llvm::json::Value codeQualityReport(const Review &Whole);
+llvm::json::Value codeQualityReport(const Review &Draft);
 
 /// Text that a runner cannot take for a command, provided that it does not
 /// begin a line of the log.

@@ -8,13 +8,13 @@ namespace {
 
 constexpr StringRef MarkerOpen = "<!-- clang-repair ", MarkerClose = " -->";
 constexpr StringRef ZeroWidthSpace = "\xE2\x80\x8B";
-constexpr size_t LongestRemarkLine = 300, MostEvidenceLines = 6;
+constexpr size_t LongestProseLine = 300, MostEvidenceLines = 6;
 constexpr size_t MostIdsInMarker = 600, MostPartsListed = 5;
 
 /// One printable line of bounded length.
 std::string shortLine(StringRef Bytes) {
-  std::string Text = asPrintable(Bytes.take_front(2 * LongestRemarkLine));
-  size_t Cut = LongestRemarkLine;
+  std::string Text = asPrintable(Bytes.take_front(2 * LongestProseLine));
+  size_t Cut = LongestProseLine;
   if (Text.size() <= Cut)
     return Text;
   while ((Text[Cut] & 0xC0) == 0x80)
@@ -27,8 +27,8 @@ std::string shortLine(StringRef Bytes) {
 std::string markdownText(StringRef Bytes) {
   const std::string Line = shortLine(Bytes);
   std::string Text;
-  for (const auto &[At, Byte] : llvm::enumerate(Line)) {
-    const char Before = At ? Line[At - 1] : ' ', After = Line[At + 1];
+  for (const auto &[Index, Byte] : llvm::enumerate(Line)) {
+    const char Before = Index ? Line[Index - 1] : ' ', After = Line[Index + 1];
     const bool InWord = llvm::isAlnum(Before) && llvm::isAlnum(After);
     const bool Paired =
         StringRef("*~$_").contains(Byte) && StringRef(Line).count(Byte) > 1;
@@ -78,43 +78,43 @@ std::string markerLine(ArrayRef<std::string> Words) {
 }
 
 /// Formatting fixes all read the same, so one speaks for them.
-std::vector<const Proposal *> speakersOf(const Remark &Said) {
-  std::vector<const Proposal *> Speakers;
-  for (const Proposal *Member : Said.Members)
+std::vector<const ProposedFix *> speakersOf(const FixGroup &Group) {
+  std::vector<const ProposedFix *> Speakers;
+  for (const ProposedFix *Member : Group.Members)
     if (Speakers.empty() || !Member->Formatting || !Speakers.back()->Formatting)
       Speakers.push_back(Member);
   return Speakers;
 }
 
-std::string headline(const Proposal &Made) {
-  const std::string Rule = ruleOf(Made.Found);
-  std::string Text = format("**{0}**: {1}", markdownText(Made.Tool),
-                            markdownText(Made.Found.Message));
+std::string headline(const ProposedFix &Proposal) {
+  const std::string Rule = ruleOf(Proposal.Found);
+  std::string Text = format("**{0}**: {1}", markdownText(Proposal.Tool),
+                            markdownText(Proposal.Found.Message));
   if (!Rule.empty())
     Text += format(" ({0})",
-                   Made.Documentation.empty()
+                   Proposal.Documentation.empty()
                        ? codeSpan(Rule)
-                       : markdownLink(codeSpan(Rule), Made.Documentation));
+                       : markdownLink(codeSpan(Rule), Proposal.Documentation));
   Text += "\n\n";
   for (const std::string &Line :
-       ArrayRef(Made.Evidence).take_front(MostEvidenceLines))
+       ArrayRef(Proposal.Evidence).take_front(MostEvidenceLines))
     Text += format("- {0}{1}\n",
                    // Anything but a letter could open a block inside the item.
                    llvm::isAlpha(Line[0]) ? "" : ZeroWidthSpace,
                    markdownText(Line));
-  return Made.Evidence.empty() ? Text : Text + "\n";
+  return Proposal.Evidence.empty() ? Text : Text + "\n";
 }
 
-std::string headlines(const Remark &Said) {
+std::string headlines(const FixGroup &Group) {
   std::string Text;
-  for (const Proposal *Speaker : speakersOf(Said))
+  for (const ProposedFix *Speaker : speakersOf(Group))
     Text += headline(*Speaker);
   return Text;
 }
 
-std::string footer(const Remark &Said, StringRef Link) {
+std::string footer(const FixGroup &Group, StringRef Link) {
   std::vector<std::string> Items;
-  for (const Proposal *Speaker : speakersOf(Said))
+  for (const ProposedFix *Speaker : speakersOf(Group))
     if (const std::string Item =
             "To reproduce: " + codeSpan(Speaker->Reproduce);
         !Speaker->Reproduce.empty() && !llvm::is_contained(Items, Item))
@@ -124,79 +124,79 @@ std::string footer(const Remark &Said, StringRef Link) {
   return Items.empty() ? "" : "\n" + llvm::join(Items, " &middot; ") + "\n";
 }
 
-std::string asideSection(const Remark &Said, size_t DiffLimit) {
-  const Location Where = placeOf(Said);
-  std::string Text = "\n---\n\n" + headlines(Said);
+std::string asideSection(const FixGroup &Group, size_t DiffLimit) {
+  const Location Where = placeOf(Group);
+  std::string Text = "\n---\n\n" + headlines(Group);
   if (!Where.File.empty())
     Text +=
         format("At {0}. ", codeSpan(format("{0}:{1}", Where.File, Where.Line)));
-  Text += format("Not inline, because {0}.\n", Said.Obstacle);
-  if (!Said.Diff.empty())
-    Text += "\n" + diffBlock(Said.Diff, DiffLimit);
-  return Text + footer(Said, "");
+  Text += format("Not inline, because {0}.\n", Group.Obstacle);
+  if (!Group.Diff.empty())
+    Text += "\n" + diffBlock(Group.Diff, DiffLimit);
+  return Text + footer(Group, "");
 }
 
-std::string opening(const Review &Whole) {
+std::string opening(const Review &Draft) {
   size_t Inline = 0, Aside = 0;
-  for (const Remark &Said : Whole.Remarks)
-    (Said.isInline() ? Inline : Aside) += Said.Members.size();
+  for (const FixGroup &Group : Draft.Groups)
+    (Group.isInline() ? Inline : Aside) += Group.Members.size();
   std::vector<std::string> Counts;
   if (Inline)
     Counts.push_back(counted(Inline, "fix", "fixes") + " suggested inline");
   if (Aside)
     Counts.push_back(counted(Aside, "finding") + " below");
-  if (Whole.Filtered)
-    Counts.push_back(format("{0} left out by the filters", Whole.Filtered));
-  if (Whole.Refused)
+  if (Draft.Filtered)
+    Counts.push_back(format("{0} left out by the filters", Draft.Filtered));
+  if (Draft.Refused)
     Counts.push_back(
-        format("{0} that could not be used (the log says why)", Whole.Refused));
+        format("{0} that could not be used (the log says why)", Draft.Refused));
   std::string Text =
       format("**clang-repair**: {0}.",
              Counts.empty() ? "nothing to suggest" : listed(Counts));
-  if (!Whole.Link.empty())
-    Text += " " + markdownLink("Details", Whole.Link);
+  if (!Draft.Link.empty())
+    Text += " " + markdownLink("Details", Draft.Link);
   return Text + "\n";
 }
 
 } // namespace
 
-std::string otherParts(const Remark &Said, size_t Part) {
-  if (Said.Parts.size() == 1)
+std::string otherParts(const FixGroup &Group, size_t Part) {
+  if (Group.Parts.size() == 1)
     return "";
   std::vector<std::string> Places;
-  for (const auto &[Index, Other] : llvm::enumerate(Said.Parts))
+  for (const auto &[Index, Other] : llvm::enumerate(Group.Parts))
     if (Index != Part)
       Places.push_back(codeSpan(format("{0}:{1}", Other.File, Other.First)));
   return format("**Part {0} of {1}.** Apply it together with {2}.\n\n",
-                Part + 1, Said.Parts.size(), listed(Places, MostPartsListed));
+                Part + 1, Group.Parts.size(), listed(Places, MostPartsListed));
 }
 
-std::string suggestionComment(const Review &Whole, const Remark &Said,
+std::string suggestionComment(const Review &Draft, const FixGroup &Group,
                               size_t Part, StringRef Tag) {
   std::vector<std::string> Words{
-      format("part:{0}/{1}", Part + 1, Said.Parts.size())};
-  for (const Proposal *Member : Said.Members)
+      format("part:{0}/{1}", Part + 1, Group.Parts.size())};
+  for (const ProposedFix *Member : Group.Members)
     Words.push_back(Member->Id);
-  return headlines(Said) + otherParts(Said, Part) +
-         codeBlock(Tag, Said.Parts[Part].Text) + footer(Said, Whole.Link) +
+  return headlines(Group) + otherParts(Group, Part) +
+         codeBlock(Tag, Group.Parts[Part].Text) + footer(Group, Draft.Link) +
          markerLine(Words);
 }
 
-std::string reviewBody(const Review &Whole, size_t Limit) {
-  std::vector<const Remark *> Aside;
-  std::vector<std::string> Words{Whole.Batch};
-  for (const Remark &Said : Whole.Remarks) {
-    if (Said.isInline())
+std::string reviewBody(const Review &Draft, size_t Limit) {
+  std::vector<const FixGroup *> Aside;
+  std::vector<std::string> Words{Draft.Batch};
+  for (const FixGroup &Group : Draft.Groups) {
+    if (Group.isInline())
       continue;
-    Aside.push_back(&Said);
-    for (const Proposal *Member : Said.Members)
+    Aside.push_back(&Group);
+    for (const ProposedFix *Member : Group.Members)
       if (Words.size() < MostIdsInMarker)
         Words.push_back(Member->Id);
   }
   constexpr size_t RoomForCount = 200;
   const std::string Marker = markerLine(Words);
   const size_t Room = Limit - Marker.size() - RoomForCount;
-  std::string Text = opening(Whole);
+  std::string Text = opening(Draft);
   size_t Shown = 0;
   for (; Shown < Aside.size(); ++Shown) {
     // One long diff may not crowd out all that follow.
@@ -247,19 +247,19 @@ std::vector<std::string> markerOf(StringRef Body) {
   return Words;
 }
 
-Location placeOf(const Remark &Said) {
-  if (Said.isInline())
-    return {Said.Parts.front().File, Said.Parts.front().First};
-  return Said.first().Found.Where;
+Location placeOf(const FixGroup &Group) {
+  if (Group.isInline())
+    return {Group.Parts.front().File, Group.Parts.front().First};
+  return Group.first().Found.Where;
 }
 
-std::string markdownSummary(const Remark &Said) {
-  return headlines(Said) + footer(Said, "");
+std::string markdownSummary(const FixGroup &Group) {
+  return headlines(Group) + footer(Group, "");
 }
 
-std::string plainSummary(const Remark &Said) {
+std::string plainSummary(const FixGroup &Group) {
   std::vector<std::string> Sentences;
-  for (const Proposal *Speaker : speakersOf(Said)) {
+  for (const ProposedFix *Speaker : speakersOf(Group)) {
     const std::string Rule = ruleOf(Speaker->Found);
     Sentences.push_back(shortLine(Speaker->Found.Message) +
                         (Rule.empty() ? "" : " [" + shortLine(Rule) + "]"));

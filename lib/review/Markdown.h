@@ -9,17 +9,17 @@ namespace repair::review {
 /// The hosts refuse more than 65,536 characters.
 inline constexpr size_t LargestComment = 65000;
 
-/// The comment for one part of an inline remark. `Tag` opens its block:
+/// The comment for one part of an inline group. `Tag` opens its block:
 /// "suggestion", or GitLab's form with a range.
-std::string suggestionComment(const Review &Whole, const Remark &Said,
+std::string suggestionComment(const Review &Draft, const FixGroup &Group,
                               size_t Part, StringRef Tag);
 
 /// Says which parts belong with this one; "" if it is the only part.
-std::string otherParts(const Remark &Said, size_t Part);
+std::string otherParts(const FixGroup &Group, size_t Part);
 
-/// The review's own text, with each remark that is not inline as a diff. What
+/// The review's own text, with each group that is not inline as a diff. What
 /// does not fit in `Limit` bytes is counted.
-std::string reviewBody(const Review &Whole, size_t Limit = LargestComment);
+std::string reviewBody(const Review &Draft, size_t Limit = LargestComment);
 
 /// A diff as a block of about `Limit` bytes at most, cut at a line's end.
 std::string diffBlock(StringRef Diff, size_t Limit);
@@ -31,10 +31,10 @@ std::string retiredComment(StringRef Head);
 /// batch or "part:K/N", then the ids of its fixes. None if we did not write it.
 std::vector<std::string> markerOf(StringRef Body);
 
-/// Where a remark is, for a format that has one place for it.
-Location placeOf(const Remark &Said);
-/// The remark without its edits, as Markdown and as plain text.
-std::string markdownSummary(const Remark &Said);
-std::string plainSummary(const Remark &Said);
+/// Where a group is, for a format that has one place for it.
+Location placeOf(const FixGroup &Group);
+/// The group without its edits, as Markdown and as plain text.
+std::string markdownSummary(const FixGroup &Group);
+std::string plainSummary(const FixGroup &Group);
 
 } // namespace repair::review

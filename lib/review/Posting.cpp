@@ -1,6 +1,6 @@
 #include "review/Posting.h"
 
-#include "review/Gather.h"
+#include "review/Collect.h"
 
 namespace repair::review {
 
@@ -8,37 +8,36 @@ static ArrayRef<std::string> idsIn(const PostedComment &Comment) {
   return ArrayRef(Comment.Marker).drop_front();
 }
 
-/// The comments of one remark stand or fall together. A run that was cut short
+/// The comments of one group stand or fall together. A run that was cut short
 /// may have left only some of them.
 static bool stillStands(ArrayRef<const PostedComment *> Parts,
                         const std::set<StringRef> &Proposed) {
   const PostedComment &First = *Parts.front();
-  size_t Whole = 0;
-  StringRef(First.Marker.front()).split('/').second.getAsInteger(10, Whole);
-  return Parts.size() >= Whole &&
+  size_t PartCount = 0;
+  StringRef(First.Marker.front()).split('/').second.getAsInteger(10, PartCount);
+  return Parts.size() >= PartCount &&
          llvm::none_of(Parts, std::mem_fn(&PostedComment::Outdated)) &&
          llvm::all_of(idsIn(First),
                       [&](StringRef Id) { return Proposed.contains(Id); });
 }
 
-PostingPlan planPosting(const Proposals &Current, StringRef Batch,
+PostingPlan planPosting(const CollectedFixes &Current, StringRef Batch,
                         ArrayRef<PostedComment> Posted) {
   std::set<StringRef> Proposed, Shown;
-  for (const Proposal &Made : Current.All)
-    Proposed.insert(Made.Id);
-  std::map<std::vector<std::string>, std::vector<const PostedComment *>>
-      Remarks;
+  for (const ProposedFix &Proposal : Current.All)
+    Proposed.insert(Proposal.Id);
+  std::map<std::vector<std::string>, std::vector<const PostedComment *>> Groups;
   bool Repeated = false;
   for (const PostedComment &Comment : Posted) {
     Repeated |= Comment.Marker.front() == Batch;
     if (Comment.Inline)
-      Remarks[idsIn(Comment)].push_back(&Comment);
+      Groups[idsIn(Comment)].push_back(&Comment);
     else
       Shown.insert(idsIn(Comment).begin(), idsIn(Comment).end());
   }
 
   PostingPlan Plan;
-  for (const auto &[Ids, Parts] : Remarks) {
+  for (const auto &[Ids, Parts] : Groups) {
     const bool Ours = llvm::all_of(Ids, [&](StringRef Id) {
       return Current.Categories.contains(categoryOf(Id).str());
     });
@@ -48,9 +47,9 @@ PostingPlan planPosting(const Proposals &Current, StringRef Batch,
       for (const PostedComment *Part : Parts)
         Plan.Stale.push_back(*Part);
   }
-  for (const Proposal &Made : Current.All)
-    if (!Repeated && !Shown.contains(Made.Id))
-      Plan.New.push_back(&Made);
+  for (const ProposedFix &Proposal : Current.All)
+    if (!Repeated && !Shown.contains(Proposal.Id))
+      Plan.New.push_back(&Proposal);
   return Plan;
 }
 

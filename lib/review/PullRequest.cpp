@@ -25,21 +25,21 @@ Expected<ChangedFiles> changesBetween(const Git &Repository, StringRef Base,
   return Changed;
 }
 
-HeadFiles::HeadFiles(const PullRequest &Request, const std::string &Root,
+HeadFiles::HeadFiles(const PullRequest &Pull, const std::string &Root,
                      const Environment &Env)
-    : Request(Request), Repository(Root, Env),
-      InClone(!Request.Head.empty() &&
-              !errorToBool(Repository.resolve(Request.Head).takeError())),
+    : Pull(Pull), Repository(Root, Env),
+      InClone(!Pull.Head.empty() &&
+              !errorToBool(Repository.resolve(Pull.Head).takeError())),
       Sources(Root) {}
 
 Expected<std::optional<std::string>> HeadFiles::read(StringRef File) {
-  if (Request.Head.empty())
+  if (Pull.Head.empty())
     return llvm::expectedToOptional(readFile(joinPath(Sources.root(), File)));
   std::optional<std::string> Text;
   if (InClone)
-    Text = llvm::expectedToOptional(Repository.fileAt(Request.Head, File));
+    Text = llvm::expectedToOptional(Repository.fileAt(Pull.Head, File));
   // A partial clone has the commit without all its files.
-  if (Text || !Request.Fetch)
+  if (Text || !Pull.Fetch)
     return Text;
   // The names come from the input, which must not use up the token's requests.
   constexpr size_t MostFetches = 500;
@@ -47,7 +47,7 @@ Expected<std::optional<std::string>> HeadFiles::read(StringRef File) {
     return fail("the fixes name more than {0} files that are not in this "
                 "clone; check out the pull request's head",
                 MostFetches);
-  return Request.Fetch(File);
+  return Pull.Fetch(File);
 }
 
 bool HeadFiles::has(StringRef File) {
@@ -69,16 +69,16 @@ Error HeadFiles::check() const {
 }
 
 bool HeadFiles::isCheckedOut() const {
-  if (Request.Head.empty())
+  if (Pull.Head.empty())
     return true;
-  if (llvm::expectedToOptional(Repository.resolve("HEAD")) == Request.Head)
+  if (llvm::expectedToOptional(Repository.resolve("HEAD")) == Pull.Head)
     return true;
   // The commit names its parents even where a shallow clone lacks them.
   const std::string Commit =
       llvm::expectedToOptional(Repository.run({"cat-file", "commit", "HEAD"}))
           .value_or("");
   return StringRef(Commit).split("\n\n").first.contains("\nparent " +
-                                                        Request.Head);
+                                                        Pull.Head);
 }
 
 } // namespace repair::review

@@ -32,7 +32,7 @@ Expected<ChangedFiles> changesBetween(const Git &Repository, StringRef Base,
 /// The files at the head, each read when it is first asked for.
 class HeadFiles {
 public:
-  HeadFiles(const PullRequest &Request, const std::string &Root,
+  HeadFiles(const PullRequest &Pull, const std::string &Root,
             const Environment &Env);
 
   const SourceFiles &sources() const { return Sources; }
@@ -46,7 +46,7 @@ public:
 private:
   Expected<std::optional<std::string>> read(StringRef File);
 
-  const PullRequest &Request;
+  const PullRequest &Pull;
   Git Repository;
   bool InClone;
   SourceFiles Sources;

@@ -8,14 +8,14 @@ namespace repair::review {
 
 /// One fix from any tool. Its edits and place refer to the pull request's head.
 /// Its text may come from a stranger.
-struct Proposal {
+struct ProposedFix {
   Fix Found;
   /// "CATEGORY-FINGERPRINT": the same in every run that proposes this fix.
   std::string Id;
   std::string Tool, Reproduce;
   /// The page of its check, or "".
   std::string Documentation;
-  /// The tests mended, the confidence and other remarks, a line each.
+  /// The tests fixed, the confidence and other notes, a line each.
   std::vector<std::string> Evidence;
   std::string Diff;
   /// Why it may not be suggested inline, or "".
@@ -24,9 +24,9 @@ struct Proposal {
   bool Formatting = false;
 };
 
-struct Proposals {
+struct CollectedFixes {
   /// Best first.
-  std::vector<Proposal> All;
+  std::vector<ProposedFix> All;
   /// Earlier suggestions of these categories are stale unless they are in
   /// `All`.
   std::set<std::string> Categories;
@@ -50,8 +50,8 @@ struct Suggestion {
 
 /// Fixes that are shown together: one, or several that share a line, or all the
 /// formatting that is not inline.
-struct Remark {
-  std::vector<const Proposal *> Members;
+struct FixGroup {
+  std::vector<const ProposedFix *> Members;
   /// All of their edits.
   Patch Change;
   std::string Diff;
@@ -60,7 +60,7 @@ struct Remark {
   /// Why it has no parts.
   std::string Obstacle;
 
-  const Proposal &first() const { return *Members.front(); }
+  const ProposedFix &first() const { return *Members.front(); }
   bool isInline() const { return !Parts.empty(); }
   void setAside(std::string Why) {
     Parts.clear();
@@ -71,7 +71,7 @@ struct Remark {
 struct Review {
   std::string Head;
   /// Best first.
-  std::vector<Remark> Remarks;
+  std::vector<FixGroup> Groups;
   /// Names this head and these fixes, so that they are posted once.
   std::string Batch;
   /// Where to read more, or "".

@@ -1,9 +1,9 @@
 #include "review/Suggest.h"
 
 #include "report/Wording.h"
-#include "review/Gather.h"
+#include "review/Anchoring.h"
+#include "review/Collect.h"
 #include "review/Listings.h"
-#include "review/Placement.h"
 #include "review/Posting.h"
 #include "support/Files.h"
 #include "support/Input.h"
@@ -74,13 +74,13 @@ public:
       return post(*TRY(openGitHub(Opts, Until, Status)));
     if (Opts.Review.To == Destination::GitLab)
       return post(*TRY(openGitLab(Opts, Until, Status)));
-    return list(TRY(localRequest()), Opts.Review.To);
+    return list(TRY(localPull()), Opts.Review.To);
   }
 
 private:
   /// The pull request as far as the clone shows it.
-  Expected<PullRequest> localRequest() const {
-    PullRequest Request;
+  Expected<PullRequest> localPull() const {
+    PullRequest Pull;
     const bool Review = Opts.Review.To == Destination::Stdout;
     const std::string Base = Opts.Since.empty() && Review
                                  ? textAt(Event, "pull_request.base.sha")
@@ -90,97 +90,96 @@ private:
     // CI checks out the trial merge, but comments count the head's lines.
     const std::string Pushed = textAt(Event, "pull_request.head.sha");
     if (auto Head = llvm::expectedToOptional(Repository.resolve(Pushed)))
-      Request.Head = *Head;
+      Pull.Head = *Head;
     else if (!Base.empty())
-      Request.Head = TRY(Repository.resolve("HEAD"));
+      Pull.Head = TRY(Repository.resolve("HEAD"));
     if (!Base.empty())
-      Request.Changed = TRY(changesBetween(Repository, Base, Request.Head));
-    return Request;
+      Pull.Changed = TRY(changesBetween(Repository, Base, Pull.Head));
+    return Pull;
   }
 
-  Expected<Proposals> gather(HeadFiles &Head) {
-    Proposals Gathered = TRY(gatherProposals(Inputs, Head, Opts));
-    for (const std::string &Note : Gathered.Notes)
+  Expected<CollectedFixes> collect(HeadFiles &Head) {
+    CollectedFixes Fixes = TRY(collectFixes(Inputs, Head, Opts));
+    for (const std::string &Note : Fixes.Notes)
       Status.note(Note);
-    if (Gathered.All.empty() && !Gathered.Filtered &&
-        Gathered.Refused.size() == 1)
-      return fail("cannot use the fix: {0}", Gathered.Refused.front());
-    for (const std::string &Why : Gathered.Refused)
+    if (Fixes.All.empty() && !Fixes.Filtered && Fixes.Refused.size() == 1)
+      return fail("cannot use the fix: {0}", Fixes.Refused.front());
+    for (const std::string &Why : Fixes.Refused)
       Status.note("cannot use a fix: " + Why);
-    if (Gathered.All.empty() && !Gathered.Filtered && !Gathered.Refused.empty())
+    if (Fixes.All.empty() && !Fixes.Filtered && !Fixes.Refused.empty())
       return fail("none of the fixes can be used");
-    return Gathered;
+    return Fixes;
   }
 
-  /// With no remarks yet.
-  Review reviewOf(const Proposals &Gathered, const PullRequest &Request) const {
-    std::string Identity = Request.Head;
-    for (const Proposal &Made : Gathered.All)
-      Identity += " " + Made.Id;
+  /// With no groups yet.
+  Review reviewOf(const CollectedFixes &Fixes, const PullRequest &Pull) const {
+    std::string Identity = Pull.Head;
+    for (const ProposedFix &Proposal : Fixes.All)
+      Identity += " " + Proposal.Id;
     const std::string Link = Opts.Review.Link.empty()
                                  ? linkToRun(Opts.Env, Event)
                                  : Opts.Review.Link;
-    return {.Head = Request.Head,
+    return {.Head = Pull.Head,
             .Batch = "batch:" + hashOf(Identity).substr(0, 16),
             .Link = findSecrets(Link, TextKind::Code).empty() ? Link : "",
-            .Filtered = Gathered.Filtered,
-            .Refused = Gathered.Refused.size()};
+            .Filtered = Fixes.Filtered,
+            .Refused = Fixes.Refused.size()};
   }
 
-  Error list(const PullRequest &Request, Destination To) {
-    HeadFiles Head(Request, Root, Opts.Env);
-    const Proposals Gathered = TRY(gather(Head));
-    Review Whole = reviewOf(Gathered, Request);
-    Whole.Remarks = TRY(placeProposals(planPosting(Gathered, "", {}).New,
-                                       Request, Head.sources(), Opts.Review));
+  Error list(const PullRequest &Pull, Destination To) {
+    HeadFiles Head(Pull, Root, Opts.Env);
+    const CollectedFixes Fixes = TRY(collect(Head));
+    Review Draft = reviewOf(Fixes, Pull);
+    Draft.Groups = TRY(anchorFixes(planPosting(Fixes, "", {}).New, Pull,
+                                   Head.sources(), Opts.Review));
     if (To == Destination::Annotations)
-      return annotate(Whole);
-    Out << inertJson(To == Destination::Rdjson ? rdjsonResult(Whole)
+      return annotate(Draft);
+    Out << inertJson(To == Destination::Rdjson ? rdjsonResult(Draft)
                      : To == Destination::CodeQuality
-                         ? codeQualityReport(Whole)
-                         : createReviewRequest(Whole));
+                         ? codeQualityReport(Draft)
+                         : createReviewRequest(Draft));
     return Error::success();
   }
 
-  Error annotate(const Review &Whole) const {
-    Out << workflowAnnotations(Whole, Opts.Review.MaxSuggestions);
+  Error annotate(const Review &Draft) const {
+    Out << workflowAnnotations(Draft, Opts.Review.MaxSuggestions);
     const StringRef Summary = variable(Opts.Env, "GITHUB_STEP_SUMMARY");
-    if (Summary.empty() || Whole.Remarks.empty())
+    if (Summary.empty() || Draft.Groups.empty())
       return Error::success();
-    return appendToFile(Summary, jobSummary(Whole));
+    return appendToFile(Summary, jobSummary(Draft));
   }
 
   Error post(Host &Site) {
     Expected<std::optional<PullRequest>> Found = Site.find();
     if (!Found) {
       TRY(excuse(Found.takeError()));
-      return list(TRY(localRequest()), Destination::Annotations);
+      return list(TRY(localPull()), Destination::Annotations);
     }
     if (!*Found)
       return Error::success();
-    PullRequest &Request = **Found;
-    supplyMissingHunks(Request);
-    HeadFiles Head(Request, Root, Opts.Env);
-    const Proposals Gathered = TRY(gather(Head));
-    Review Whole = reviewOf(Gathered, Request);
+    PullRequest &Pull = **Found;
+    supplyMissingHunks(Pull);
+    HeadFiles Head(Pull, Root, Opts.Env);
+    const CollectedFixes Fixes = TRY(collect(Head));
+    Review Draft = reviewOf(Fixes, Pull);
 
     const PostingPlan Plan =
-        planPosting(Gathered, Whole.Batch, TRY(Site.posted()));
-    Whole.Remarks =
-        TRY(placeProposals(Plan.New, Request, Head.sources(), Opts.Review));
+        planPosting(Fixes, Draft.Batch, TRY(Site.posted()));
+    Draft.Groups =
+        TRY(anchorFixes(Plan.New, Pull, Head.sources(), Opts.Review));
     size_t Retired = 0;
     for (const PostedComment &Stale : Plan.Stale)
-      if (Error Why = Site.retire(Stale, Request.Head))
+      if (Error Why = Site.retire(Stale, Pull.Head))
         Status.note(toString(std::move(Why)));
       else
         ++Retired;
-    if (Error Why = Plan.New.empty() ? Error::success() : Site.publish(Whole)) {
+    if (Error Why = Plan.New.empty() ? Error::success() : Site.publish(Draft)) {
       TRY(excuse(std::move(Why)));
-      return annotate(Whole);
+      return annotate(Draft);
     }
     Out << format("posted {0}; {1} already shown; {2} retired\n",
                   counted(Plan.New.size(), "fix", "fixes"),
-                  Gathered.All.size() - Plan.New.size(), Retired);
+                  Fixes.All.size() - Plan.New.size(), Retired);
     return Error::success();
   }
 
@@ -194,14 +193,14 @@ private:
   }
 
   /// A host leaves out the diff of a large file, which the clone may know.
-  void supplyMissingHunks(PullRequest &Request) const {
+  void supplyMissingHunks(PullRequest &Pull) const {
     auto Missing = [](const auto &Entry) { return Entry.second.empty(); };
-    if (llvm::none_of(*Request.Changed, Missing))
+    if (llvm::none_of(*Pull.Changed, Missing))
       return;
     if (auto Local = llvm::expectedToOptional(
-            changesBetween(Repository, Request.Base, Request.Head)))
+            changesBetween(Repository, Pull.Base, Pull.Head)))
       for (auto &[File, Hunks] :
-           llvm::make_filter_range(*Request.Changed, Missing))
+           llvm::make_filter_range(*Pull.Changed, Missing))
         Hunks = (*Local)[File];
   }
 

@@ -12,8 +12,8 @@ struct FixInput {
 
 /// Reads, filters and orders the fixes. Only files that the head has are ever
 /// read, so that no input can bring another file's text into a review.
-Expected<Proposals> gatherProposals(ArrayRef<FixInput> Inputs, HeadFiles &Head,
-                                    const Options &Opts);
+Expected<CollectedFixes> collectFixes(ArrayRef<FixInput> Inputs,
+                                      HeadFiles &Head, const Options &Opts);
 
 /// The same edits on the head's text. Nothing if the head differs from `Tested`
 /// on or beside their lines.

@@ -1,4 +1,4 @@
-#include "review/Placement.h"
+#include "review/Anchoring.h"
 
 #include "report/Wording.h"
 #include "support/Masking.h"
@@ -21,13 +21,12 @@ unsigned endOf(const LineChange &Block) {
 /// The lines of one file at the head that a host takes comments on.
 class ShownLines {
 public:
-  ShownLines(const PullRequest &Request, const std::string &File,
+  ShownLines(const PullRequest &Pull, const std::string &File,
              const ReviewOptions &Opts)
-      : Anywhere(!Request.Changed), Opts(Opts) {
-    if (Anywhere || !Request.Changed->contains(File))
+      : Anywhere(!Pull.Changed), Opts(Opts) {
+    if (Anywhere || !Pull.Changed->contains(File))
       return;
-    for (const auto &[Index, Part] :
-         llvm::enumerate(Request.Changed->at(File))) {
+    for (const auto &[Index, Part] : llvm::enumerate(Pull.Changed->at(File))) {
       unsigned Old = Part.Range.OldStart, New = Part.Range.NewStart;
       for (const DiffLine &Line : Part.Body) {
         if (Line.Kind == '+')
@@ -73,14 +72,14 @@ public:
   }
 
 private:
-  struct Place {
+  struct ShownLine {
     size_t Hunk;
     unsigned Old;
   };
 
   bool Anywhere;
   const ReviewOptions &Opts;
-  std::map<unsigned, Place> Shown;
+  std::map<unsigned, ShownLine> Shown;
   /// First and last lines; a removal is an empty range.
   std::set<std::pair<unsigned, unsigned>> Changes;
 };
@@ -136,27 +135,28 @@ StringRef obstacleInText(StringRef Old, StringRef New) {
 std::vector<LineChange> blocksOf(const SourceFile &Old, const SourceFile &New,
                                  const ShownLines &Shown) {
   std::vector<LineChange> Blocks;
-  for (LineChange Next : diffLines(Old.Text, New.Text)) {
+  for (LineChange Block : diffLines(Old.Text, New.Text)) {
     // A block of one blank line reads as a deletion.
-    if (Next.OldCount == 0 ||
-        (Next.NewCount == 1 && New.Index.text(Next.NewStart).empty()))
-      Next = withNeighbour(Next, Old, Shown);
-    if (!Blocks.empty() && Next.OldStart <= endOf(Blocks.back()) + CloseLines) {
+    if (Block.OldCount == 0 ||
+        (Block.NewCount == 1 && New.Index.text(Block.NewStart).empty()))
+      Block = withNeighbour(Block, Old, Shown);
+    if (!Blocks.empty() &&
+        Block.OldStart <= endOf(Blocks.back()) + CloseLines) {
       const LineChange &Last = Blocks.back();
-      const LineChange Joined{Last.OldStart, endOf(Next) - Last.OldStart,
+      const LineChange Joined{Last.OldStart, endOf(Block) - Last.OldStart,
                               Last.NewStart,
-                              Next.NewStart + Next.NewCount - Last.NewStart};
-      if (Next.OldStart < endOf(Last) || Shown.allows(Joined)) {
+                              Block.NewStart + Block.NewCount - Last.NewStart};
+      if (Block.OldStart < endOf(Last) || Shown.allows(Joined)) {
         Blocks.back() = Joined;
         continue;
       }
     }
-    Blocks.push_back(Next);
+    Blocks.push_back(Block);
   }
   return Blocks;
 }
 
-bool shareLines(const Remark &A, const Remark &B) {
+bool shareLines(const FixGroup &A, const FixGroup &B) {
   return llvm::any_of(A.Parts, [&](const Suggestion &Ours) {
     return llvm::any_of(B.Parts, [&](const Suggestion &Theirs) {
       return Ours.File == Theirs.File && Ours.First <= Theirs.Last &&
@@ -165,47 +165,51 @@ bool shareLines(const Remark &A, const Remark &B) {
   });
 }
 
-class Placer {
+class SuggestionLayout {
 public:
-  Placer(const PullRequest &Request, const SourceFiles &Head,
-         const ReviewOptions &Opts)
-      : Request(Request), Head(Head), Opts(Opts) {}
+  SuggestionLayout(const PullRequest &Pull, const SourceFiles &Head,
+                   const ReviewOptions &Opts)
+      : Pull(Pull), Head(Head), Opts(Opts) {}
 
-  Error add(const Proposal &Next) {
-    Remark Made{{&Next}, Next.Found.Change, Next.Diff, {}, Next.Obstacle};
-    if (Made.Obstacle.empty() && Next.Formatting && Opts.BulkFormatting)
-      Made.Obstacle = "formatting is given in bulk";
-    if (Made.Obstacle.empty())
-      TRY(anchor(Made));
-    const auto Rival = llvm::find_if(Remarks, [&](const Remark &Placed) {
-      return shareLines(Placed, Made);
+  Error add(const ProposedFix &Proposal) {
+    FixGroup Group{{&Proposal},
+                   Proposal.Found.Change,
+                   Proposal.Diff,
+                   {},
+                   Proposal.Obstacle};
+    if (Group.Obstacle.empty() && Proposal.Formatting && Opts.BulkFormatting)
+      Group.Obstacle = "formatting is given in bulk";
+    if (Group.Obstacle.empty())
+      TRY(anchor(Group));
+    const auto Overlapping = llvm::find_if(Groups, [&](const FixGroup &Placed) {
+      return shareLines(Placed, Group);
     });
-    if (Rival != Remarks.end()) {
-      if (TRY(joinInline(*Rival, Made)))
+    if (Overlapping != Groups.end()) {
+      if (TRY(joinInline(*Overlapping, Group)))
         return Error::success();
-      Made.setAside("another suggestion has the same lines");
+      Group.setAside("another suggestion has the same lines");
     }
-    if (suggestionCount() + Made.Parts.size() > Opts.MaxSuggestions)
-      Made.setAside("the review is limited to " +
-                    counted(Opts.MaxSuggestions, "suggestion"));
-    if (!joinFormatting(Made))
-      Remarks.push_back(std::move(Made));
+    if (suggestionCount() + Group.Parts.size() > Opts.MaxSuggestions)
+      Group.setAside("the review is limited to " +
+                     counted(Opts.MaxSuggestions, "suggestion"));
+    if (!joinFormatting(Group))
+      Groups.push_back(std::move(Group));
     return Error::success();
   }
 
-  Expected<std::vector<Remark>> finish() {
-    for (Remark &Made : Remarks)
-      if (Made.Members.size() > 1)
-        Made.Diff = TRY(diffOf(Made.Change, Head));
-    return std::move(Remarks);
+  Expected<std::vector<FixGroup>> finish() {
+    for (FixGroup &Group : Groups)
+      if (Group.Members.size() > 1)
+        Group.Diff = TRY(diffOf(Group.Change, Head));
+    return std::move(Groups);
   }
 
 private:
-  Error anchor(Remark &Made) const {
-    for (auto &[File, Patched] : TRY(applyPatch(Made.Change, Head))) {
+  Error anchor(FixGroup &Group) const {
+    for (auto &[File, Patched] : TRY(applyPatch(Group.Change, Head))) {
       const SourceFile &Old = *TRY(Head.get(File));
       const SourceFile New(std::move(Patched));
-      const ShownLines Shown(Request, File, Opts);
+      const ShownLines Shown(Pull, File, Opts);
       for (const LineChange &Block : blocksOf(Old, New, Shown)) {
         const StringRef Text = linesOf(New, Block.NewStart, Block.NewCount);
         const StringRef Obstacle =
@@ -214,34 +218,34 @@ private:
                                  Text)
                 : "it edits lines that are not near this change";
         if (!Obstacle.empty()) {
-          Made.setAside(Obstacle.str());
+          Group.setAside(Obstacle.str());
           return Error::success();
         }
         const auto [Anchor, OldAnchor] = Shown.anchorOf(Block);
-        Made.Parts.push_back({File, Block.OldStart, endOf(Block) - 1, Anchor,
-                              OldAnchor, Text.str()});
+        Group.Parts.push_back({File, Block.OldStart, endOf(Block) - 1, Anchor,
+                               OldAnchor, Text.str()});
       }
     }
-    if (Made.Parts.empty())
-      Made.setAside("it changes nothing");
+    if (Group.Parts.empty())
+      Group.setAside("it changes nothing");
     return Error::success();
   }
 
   /// Findings on one line share its suggestion. A repair stays as it was
   /// tested.
-  Expected<bool> joinInline(Remark &Placed, const Remark &Next) const {
+  Expected<bool> joinInline(FixGroup &Placed, const FixGroup &Added) const {
     constexpr size_t MostMembers = 8;
-    const std::optional<Patch> Both = combine(Placed.Change, Next.Change);
+    const std::optional<Patch> Both = combine(Placed.Change, Added.Change);
     if (!Both || Placed.Members.size() >= MostMembers ||
-        Placed.first().Found.Complete || Next.first().Found.Complete)
+        Placed.first().Found.Complete || Added.first().Found.Complete)
       return false;
-    Remark Joined{Placed.Members, *Both};
-    Joined.Members.push_back(&Next.first());
+    FixGroup Joined{Placed.Members, *Both};
+    Joined.Members.push_back(&Added.first());
     TRY(anchor(Joined));
     if (!Joined.isInline() ||
         suggestionCount() - Placed.Parts.size() + Joined.Parts.size() >
             Opts.MaxSuggestions ||
-        llvm::any_of(Remarks, [&](const Remark &Other) {
+        llvm::any_of(Groups, [&](const FixGroup &Other) {
           return &Other != &Placed && shareLines(Other, Joined);
         }))
       return false;
@@ -249,45 +253,45 @@ private:
     return true;
   }
 
-  bool joinFormatting(const Remark &Next) {
-    auto Bulky = [](const Remark &Made) {
-      return !Made.isInline() && Made.first().Formatting &&
-             !Made.Change.empty();
+  bool joinFormatting(const FixGroup &Added) {
+    auto Bulky = [](const FixGroup &Group) {
+      return !Group.isInline() && Group.first().Formatting &&
+             !Group.Change.empty();
     };
-    const auto Bulk = llvm::find_if(Remarks, Bulky);
-    if (!Bulky(Next) || Bulk == Remarks.end())
+    const auto Bulk = llvm::find_if(Groups, Bulky);
+    if (!Bulky(Added) || Bulk == Groups.end())
       return false;
-    std::optional<Patch> Both = combine(Bulk->Change, Next.Change);
+    std::optional<Patch> Both = combine(Bulk->Change, Added.Change);
     if (!Both)
       return false;
     Bulk->Change = std::move(*Both);
-    Bulk->Members.push_back(&Next.first());
+    Bulk->Members.push_back(&Added.first());
     return true;
   }
 
   size_t suggestionCount() const {
     size_t Count = 0;
-    for (const Remark &Placed : Remarks)
+    for (const FixGroup &Placed : Groups)
       Count += Placed.Parts.size();
     return Count;
   }
 
-  const PullRequest &Request;
+  const PullRequest &Pull;
   const SourceFiles &Head;
   const ReviewOptions &Opts;
-  std::vector<Remark> Remarks;
+  std::vector<FixGroup> Groups;
 };
 
 } // namespace
 
-Expected<std::vector<Remark>> placeProposals(ArrayRef<const Proposal *> Best,
-                                             const PullRequest &Request,
-                                             const SourceFiles &Head,
-                                             const ReviewOptions &Opts) {
-  Placer Placed(Request, Head, Opts);
-  for (const Proposal *Next : Best)
-    TRY(Placed.add(*Next));
-  return Placed.finish();
+Expected<std::vector<FixGroup>> anchorFixes(ArrayRef<const ProposedFix *> Best,
+                                            const PullRequest &Pull,
+                                            const SourceFiles &Head,
+                                            const ReviewOptions &Opts) {
+  SuggestionLayout Layout(Pull, Head, Opts);
+  for (const ProposedFix *Proposal : Best)
+    TRY(Layout.add(*Proposal));
+  return Layout.finish();
 }
 
 } // namespace repair::review

@@ -1,4 +1,4 @@
-#include "review/Gather.h"
+#include "review/Collect.h"
 
 #include "report/Disclosure.h"
 #include "report/Observation.h"
@@ -20,12 +20,12 @@ namespace {
 std::optional<int64_t> shiftOfLines(ArrayRef<LineChange> Changes,
                                     unsigned First, unsigned Last) {
   int64_t Shift = 0;
-  for (const LineChange &Next : Changes) {
-    if (Next.OldStart > Last)
+  for (const LineChange &Change : Changes) {
+    if (Change.OldStart > Last)
       break;
-    if (Next.OldStart + Next.OldCount > First)
+    if (Change.OldStart + Change.OldCount > First)
       return std::nullopt;
-    Shift += int64_t{Next.NewCount} - Next.OldCount;
+    Shift += int64_t{Change.NewCount} - Change.OldCount;
   }
   return Shift;
 }
@@ -74,39 +74,42 @@ std::string clangTidyPage(StringRef Check) {
 }
 
 /// Says which tool made the fix, and how to have it made again.
-void credit(Proposal &Made, PatchFile::Format Kind, const ReviewOptions &Opts) {
-  const Fix &Found = Made.Found;
+void credit(ProposedFix &Proposal, PatchFile::Format Kind,
+            const ReviewOptions &Opts) {
+  const Fix &Found = Proposal.Found;
   const std::string File = shellWord(Found.Where.File);
   const std::string Checks = shellWord("-*," + Found.Check);
   if (Kind == PatchFile::Diff) {
-    Made.Tool = Made.Formatting ? "formatter" : "diff";
+    Proposal.Tool = Proposal.Formatting ? "formatter" : "diff";
   } else if (Kind == PatchFile::Json && Found.Check.empty()) {
-    Made.Tool = "clang-repair";
-    Made.Reproduce =
+    Proposal.Tool = "clang-repair";
+    Proposal.Reproduce =
         format("clang-repair --at={0}:{1}", File, Found.Where.Line);
   } else if (Kind == PatchFile::Json) {
-    Made.Tool = "clang-repair";
-    Made.Reproduce = format("clang-repair lint --checks={0} {1}", Checks, File);
+    Proposal.Tool = "clang-repair";
+    Proposal.Reproduce =
+        format("clang-repair lint --checks={0} {1}", Checks, File);
   } else if (StringRef(Found.Check).starts_with("repair-")) {
-    Made.Tool = "clang-repair";
+    Proposal.Tool = "clang-repair";
   } else if (Found.Check.empty()) {
-    Made.Tool = "replacements";
+    Proposal.Tool = "replacements";
   } else {
-    Made.Tool = "clang-tidy";
-    Made.Reproduce = format("clang-tidy --checks={0} --fix {1}", Checks, File);
+    Proposal.Tool = "clang-tidy";
+    Proposal.Reproduce =
+        format("clang-tidy --checks={0} --fix {1}", Checks, File);
   }
-  Made.Documentation = clangTidyPage(Found.Check);
+  Proposal.Documentation = clangTidyPage(Found.Check);
   if (!Opts.ToolName.empty())
-    Made.Tool = Opts.ToolName;
+    Proposal.Tool = Opts.ToolName;
   if (!Opts.Reproduce.empty())
-    Made.Reproduce = Opts.Reproduce;
+    Proposal.Reproduce = Opts.Reproduce;
 }
 
 /// The last glob that matches decides. A list that starts by dropping starts
 /// from everything.
-Expected<bool> toolsAdmit(StringRef Globs, const Proposal &Made) {
-  const std::string Rules = ruleOf(Made.Found);
-  std::vector<StringRef> Names{Made.Tool};
+Expected<bool> toolsAdmit(StringRef Globs, const ProposedFix &Proposal) {
+  const std::string Rules = ruleOf(Proposal.Found);
+  std::vector<StringRef> Names{Proposal.Tool};
   llvm::append_range(Names, llvm::split(Rules, ','));
   Globs = Globs.ltrim(", ");
   bool Admitted = Globs.empty() || Globs.starts_with("-");
@@ -138,30 +141,31 @@ std::string categoryOfInput(const FixInput &Input, PatchFile::Format Kind,
 
 /// Reading a fix screens each edit and its words. This screens what they add up
 /// to, and the names that only a stranger would put a secret in.
-void screenProposal(Proposal &Made) {
-  Fix &Found = Made.Found;
+void screenProposal(ProposedFix &Proposal) {
+  Fix &Found = Proposal.Found;
   Found.Check = maskSecrets(Found.Check);
   for (std::string &Pattern : Found.Patterns)
     Pattern = maskSecrets(Pattern);
-  if (findSecrets(Made.Diff, TextKind::Code).empty())
+  if (findSecrets(Proposal.Diff, TextKind::Code).empty())
     return;
   Found.Message = "a fix";
   Found.Notes = {WithheldNote.str()};
   Found.Change.clear();
-  Made.Diff.clear();
-  Made.Obstacle = "it has no automatic fix";
+  Proposal.Diff.clear();
+  Proposal.Obstacle = "it has no automatic fix";
 }
 
 /// `--export-fixes` can give the confidence only in a comment.
-bool isGuess(const Proposal &Made, const PatchFile &Read, StringRef Text) {
+bool isGuess(const ProposedFix &Proposal, const PatchFile &Read,
+             StringRef Text) {
   if (Read.Alternatives)
-    return Made.Found.Sure == Confidence::Low;
+    return Proposal.Found.Sure == Confidence::Low;
   return Read.Kind == PatchFile::Yaml && Text.contains("\n  # low confidence");
 }
 
-class Gatherer {
+class FixCollector {
 public:
-  Gatherer(HeadFiles &Head, const Options &Opts)
+  FixCollector(HeadFiles &Head, const Options &Opts)
       : Head(Head), Opts(Opts), WorkTree(Head.sources().root()),
         CheckedOut(Head.isCheckedOut()) {}
 
@@ -178,50 +182,52 @@ public:
     Result.Categories.insert(Category);
     llvm::append_range(Result.Refused, Read.Refused);
 
-    std::vector<Proposal> Made;
+    std::vector<ProposedFix> Proposals;
     for (const Fix &Found : Read.Fixes)
-      Made.push_back(TRY(propose(Found, *Tested, Read)));
+      Proposals.push_back(TRY(propose(Found, *Tested, Read)));
     for (const StaleFix &Stale : llvm::reverse(Read.Stale))
-      Made.insert(Made.begin() + Stale.Position, proposeStale(Stale));
+      Proposals.insert(Proposals.begin() + Stale.Position, proposeStale(Stale));
     if (Read.Alternatives && Opts.Rank > 1)
-      TRY(prefer(Made, Input.Path));
+      TRY(prefer(Proposals, Input.Path));
 
-    bool Rival = false;
-    for (Proposal &Next : Made) {
-      Next.Id = Category + "-" + Next.Id;
-      screenProposal(Next);
-      credit(Next, Read.Kind, Opts.Review);
+    bool BestSeen = false;
+    for (ProposedFix &Proposal : Proposals) {
+      Proposal.Id = Category + "-" + Proposal.Id;
+      screenProposal(Proposal);
+      credit(Proposal, Read.Kind, Opts.Review);
       if (Read.Kind == PatchFile::Json)
-        Next.Evidence = evidenceFor(Next.Found, Read.PassingTests);
+        Proposal.Evidence = evidenceFor(Proposal.Found, Read.PassingTests);
       else
-        Next.Evidence = Next.Found.Notes;
+        Proposal.Evidence = Proposal.Found.Notes;
       if (Read.Kind == PatchFile::Json)
-        Reported.merge(TRY(changesOf(Next)));
-      if (!TRY(admits(Next, Read.Alternatives))) {
+        Reported.merge(TRY(changesOf(Proposal)));
+      if (!TRY(admits(Proposal, Read.Alternatives))) {
         ++Result.Filtered;
         continue;
       }
-      if (Read.Alternatives && std::exchange(Rival, true))
-        Next.Obstacle = "it is an alternative to another fix; take only one";
-      else if (Read.Alternatives && !Next.Found.Complete)
-        Next.Obstacle = "it does not mend every failing test";
-      else if (Next.Obstacle.empty() && isGuess(Next, Read, Input.Text) &&
+      if (Read.Alternatives && std::exchange(BestSeen, true))
+        Proposal.Obstacle =
+            "it is an alternative to another fix; take only one";
+      else if (Read.Alternatives && !Proposal.Found.Complete)
+        Proposal.Obstacle = "it does not fix every failing test";
+      else if (Proposal.Obstacle.empty() &&
+               isGuess(Proposal, Read, Input.Text) &&
                Opts.FlagMinConfidence != Confidence::Low)
-        Next.Obstacle = "its confidence is low";
+        Proposal.Obstacle = "its confidence is low";
       (Read.Kind == PatchFile::Json ? FromReports : FromOthers)
-          .push_back(std::move(Next));
+          .push_back(std::move(Proposal));
     }
     return Error::success();
   }
 
   /// A run's diff and YAML repeat its report, which alone knows the evidence.
-  Expected<Proposals> finish() {
-    for (Proposal &Next : FromReports)
-      keepOnce(std::move(Next));
-    for (Proposal &Next : FromOthers)
-      if (const std::set<std::string> Changes = TRY(changesOf(Next));
+  Expected<CollectedFixes> finish() {
+    for (ProposedFix &Proposal : FromReports)
+      keepOnce(std::move(Proposal));
+    for (ProposedFix &Proposal : FromOthers)
+      if (const std::set<std::string> Changes = TRY(changesOf(Proposal));
           Changes.empty() || !std::ranges::includes(Reported, Changes))
-        keepOnce(std::move(Next));
+        keepOnce(std::move(Proposal));
     return std::move(Result);
   }
 
@@ -241,8 +247,8 @@ private:
     TRY(Head.check());
     // Diffs and reports show whether they fit. YAML has bare offsets, into what
     // its tool saw.
-    const bool Blind = AtHead.Kind == PatchFile::Yaml;
-    if (!CheckedOut || (!Blind && AtHead.Stale.empty()))
+    const bool BareOffsets = AtHead.Kind == PatchFile::Yaml;
+    if (!CheckedOut || (!BareOffsets && AtHead.Stale.empty()))
       return std::pair(std::move(AtHead), &Head.sources());
     How.Supply = [&](StringRef File) {
       return Head.has(File) &&
@@ -250,69 +256,70 @@ private:
     };
     PatchFile AtWork =
         TRY(parsePatchFile(Input.Text, Input.Path, WorkTree, How));
-    if (Blind || AtWork.Fixes.size() > AtHead.Fixes.size())
+    if (BareOffsets || AtWork.Fixes.size() > AtHead.Fixes.size())
       return std::pair(std::move(AtWork), &std::as_const(WorkTree));
     return std::pair(std::move(AtHead), &Head.sources());
   }
 
-  Expected<Proposal> propose(const Fix &Found, const SourceFiles &Tested,
-                             const PatchFile &Read) {
-    Proposal Made{Found};
+  Expected<ProposedFix> propose(const Fix &Found, const SourceFiles &Tested,
+                                const PatchFile &Read) {
+    ProposedFix Proposal{Found};
     if (Read.Alternatives)
-      wordAsObserved(Made.Found, Tested);
-    Made.Formatting =
+      wordAsObserved(Proposal.Found, Tested);
+    Proposal.Formatting =
         changesOnlyWhiteSpace(TRY(applyPatch(Found.Change, Tested)), Tested) &&
         Found.Patterns.empty();
-    if (Read.Kind == PatchFile::Diff && Made.Formatting)
-      Made.Found.Message = "this is not formatted as the project asks";
-    Made.Id = TRY(fingerprintOf(Found, Tested, Seen));
+    if (Read.Kind == PatchFile::Diff && Proposal.Formatting)
+      Proposal.Found.Message = "this is not formatted as the project asks";
+    Proposal.Id = TRY(fingerprintOf(Found, Tested, Seen));
     const std::optional<Patch> Moved =
         TRY(movePatch(Found.Change, Tested, Head.sources()));
-    Made.Found.Change = Moved.value_or(Patch());
-    Made.Diff = Moved ? TRY(diffOf(*Moved, Head.sources()))
-                      : TRY(diffOf(Found.Change, Tested));
+    Proposal.Found.Change = Moved.value_or(Patch());
+    Proposal.Diff = Moved ? TRY(diffOf(*Moved, Head.sources()))
+                          : TRY(diffOf(Found.Change, Tested));
     if (!Moved)
-      Made.Obstacle = "it was made for other text than the branch has there";
+      Proposal.Obstacle =
+          "it was made for other text than the branch has there";
     else if (Moved->empty())
-      Made.Obstacle = "it has no automatic fix";
-    if (Location &Where = Made.Found.Where; !Where.File.empty())
+      Proposal.Obstacle = "it has no automatic fix";
+    if (Location &Where = Proposal.Found.Where; !Where.File.empty())
       Where.Line +=
           shiftOfLines(diffLines(TRY(Tested.get(Where.File))->Text,
                                  TRY(Head.sources().get(Where.File))->Text),
                        Where.Line, Where.Line)
               .value_or(0);
-    return Made;
+    return Proposal;
   }
 
-  static Proposal proposeStale(const StaleFix &Stale) {
-    Proposal Made{Stale.Found};
-    Made.Diff = hunksOnly(Stale.Diff);
-    Made.Id = hashOf(Stale.Found.Message + Made.Diff).substr(0, 16);
-    Made.Obstacle = "it was made for other text than the branch has there";
-    return Made;
+  static ProposedFix proposeStale(const StaleFix &Stale) {
+    ProposedFix Proposal{Stale.Found};
+    Proposal.Diff = hunksOnly(Stale.Diff);
+    Proposal.Id = hashOf(Stale.Found.Message + Proposal.Diff).substr(0, 16);
+    Proposal.Obstacle = "it was made for other text than the branch has there";
+    return Proposal;
   }
 
-  Error prefer(std::vector<Proposal> &Rivals, StringRef Path) const {
-    if (Opts.Rank > Rivals.size())
+  Error prefer(std::vector<ProposedFix> &Alternatives, StringRef Path) const {
+    if (Opts.Rank > Alternatives.size())
       return fail("'{0}' holds {1}, so there is no --rank={2}", Path,
-                  counted(Rivals.size(), "fix", "fixes"), Opts.Rank);
-    std::rotate(Rivals.begin(), Rivals.begin() + Opts.Rank - 1,
-                Rivals.begin() + Opts.Rank);
+                  counted(Alternatives.size(), "fix", "fixes"), Opts.Rank);
+    std::rotate(Alternatives.begin(), Alternatives.begin() + Opts.Rank - 1,
+                Alternatives.begin() + Opts.Rank);
     return Error::success();
   }
 
   /// Only repairs have a confidence.
-  Expected<bool> admits(const Proposal &Made, bool Repair) const {
-    return TRY(toolsAdmit(Opts.Review.Tools, Made)) &&
-           Made.Found.Level >= Opts.Review.MinSeverity &&
-           (!Repair || Made.Found.Sure >= Opts.MinConfidence);
+  Expected<bool> admits(const ProposedFix &Proposal, bool Repair) const {
+    return TRY(toolsAdmit(Opts.Review.Tools, Proposal)) &&
+           Proposal.Found.Level >= Opts.Review.MinSeverity &&
+           (!Repair || Proposal.Found.Sure >= Opts.MinConfidence);
   }
 
   /// Names each run of lines that the fix changes, however its edits are cut.
-  Expected<std::set<std::string>> changesOf(const Proposal &Made) const {
+  Expected<std::set<std::string>> changesOf(const ProposedFix &Proposal) const {
     std::set<std::string> Changes;
     for (const auto &[File, Patched] :
-         TRY(applyPatch(Made.Found.Change, Head.sources())))
+         TRY(applyPatch(Proposal.Found.Change, Head.sources())))
       for (Hunk &Part :
            diffHunks(TRY(Head.sources().get(File))->Text, Patched, 0)) {
         Part.Range.NewStart = Part.Range.OldStart;
@@ -322,14 +329,15 @@ private:
   }
 
   /// The same fix comes from each unit that includes a header.
-  void keepOnce(Proposal Made) {
-    const Fix &Found = Made.Found;
+  void keepOnce(ProposedFix Proposal) {
+    const Fix &Found = Proposal.Found;
     if (Taken
-            .insert(Made.Diff.empty() ? format("{0}:{1} {2}", Found.Where.File,
-                                               Found.Where.Line, Found.Message)
-                                      : Made.Diff)
+            .insert(Proposal.Diff.empty()
+                        ? format("{0}:{1} {2}", Found.Where.File,
+                                 Found.Where.Line, Found.Message)
+                        : Proposal.Diff)
             .second)
-      Result.All.push_back(std::move(Made));
+      Result.All.push_back(std::move(Proposal));
   }
 
   HeadFiles &Head;
@@ -337,8 +345,8 @@ private:
   SourceFiles WorkTree;
   bool CheckedOut;
   std::map<std::string, unsigned> Seen;
-  Proposals Result;
-  std::vector<Proposal> FromReports, FromOthers;
+  CollectedFixes Result;
+  std::vector<ProposedFix> FromReports, FromOthers;
   std::set<std::string> Reported, Taken;
 };
 
@@ -352,33 +360,35 @@ Expected<std::optional<Patch>> movePatch(const Patch &Change,
     const SourceFile *From = TRY(Tested.get(Edits.front().File));
     const SourceFile *To = TRY(Head.get(Edits.front().File));
     const std::vector<LineChange> Changes = diffLines(From->Text, To->Text);
-    for (Edit Next : Edits) {
-      const unsigned First = From->Index.lineOf(Next.Offset);
+    for (Edit Part : Edits) {
+      const unsigned First = From->Index.lineOf(Part.Offset);
       const std::optional<int64_t> Shift =
-          shiftOfLines(Changes, First - 1, From->Index.lineOf(Next.end()) + 1);
+          shiftOfLines(Changes, First - 1, From->Index.lineOf(Part.end()) + 1);
       if (!Shift)
         return std::nullopt;
-      Next.Offset +=
+      Part.Offset +=
           To->Index.startOf(First + *Shift) - From->Index.startOf(First);
-      Moved.push_back(std::move(Next));
+      Moved.push_back(std::move(Part));
     }
   }
   return Moved;
 }
 
-Expected<Proposals> gatherProposals(ArrayRef<FixInput> Inputs, HeadFiles &Head,
-                                    const Options &Opts) {
-  Gatherer Gathered(Head, Opts);
+Expected<CollectedFixes> collectFixes(ArrayRef<FixInput> Inputs,
+                                      HeadFiles &Head, const Options &Opts) {
+  FixCollector Collector(Head, Opts);
   for (const FixInput &Input : Inputs)
-    TRY(Gathered.add(Input));
-  auto Merit = [](const Proposal &Made) {
-    return std::tuple(!Made.Found.Mends.empty(), !Made.Diff.empty(),
-                      !Made.Formatting, Made.Found.Level, Made.Found.Validated);
+    TRY(Collector.add(Input));
+  auto Merit = [](const ProposedFix &Proposal) {
+    return std::tuple(!Proposal.Found.Mends.empty(), !Proposal.Diff.empty(),
+                      !Proposal.Formatting, Proposal.Found.Level,
+                      Proposal.Found.Validated);
   };
-  Proposals Result = TRY(Gathered.finish());
-  llvm::stable_sort(Result.All, [&](const Proposal &A, const Proposal &B) {
-    return Merit(A) > Merit(B);
-  });
+  CollectedFixes Result = TRY(Collector.finish());
+  llvm::stable_sort(Result.All,
+                    [&](const ProposedFix &A, const ProposedFix &B) {
+                      return Merit(A) > Merit(B);
+                    });
   return Result;
 }
 
