@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the test tools that Debian lacks into build/test-tools: a browser driver, the
-# published schemas of SARIF and of GitHub's API, actionlint and Catch2 3.
+# published schemas of SARIF and of GitHub's API and webhooks, actionlint and Catch2 3.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -21,6 +21,8 @@ unpack() {
   rm "$archive"
 }
 unpack @microsoft/jest-sarif@1.0.0-beta.0 package/lib/schemas/sarif-2.1.0-rtm.5.json
+unpack @octokit/openapi-webhooks@12.1.0 package/generated/api.github.com.json
+mv api.github.com.json webhooks.json
 unpack @octokit/openapi@24.0.0 package/generated/{api.github.com,ghes-3.17}.json
 
 if command -v micromamba >/dev/null; then

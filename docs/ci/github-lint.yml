@@ -14,12 +14,15 @@ jobs:
         with:
           fetch-depth: 2
           persist-credentials: false
-      - run: |
+      - env:
+          # The runner has git-clang-format only with a version.
+          LLVM: 18
+        run: |
           cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
           touch tidy.yaml
           git diff -z --name-only --diff-filter=d HEAD^ -- '*.c' '*.cpp' |
-            xargs -0r clang-tidy -p build --export-fixes=tidy.yaml
-          git clang-format --diff HEAD^ >format.diff || [ $? -eq 1 ]
+            xargs -0r "clang-tidy-$LLVM" -p build --export-fixes=tidy.yaml
+          "git-clang-format-$LLVM" --binary="clang-format-$LLVM" --diff HEAD^ >format.diff || [ $? -eq 1 ]
       - uses: OWNER/clang-repair@main
         with:
           fixes: tidy.yaml format.diff

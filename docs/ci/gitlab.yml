@@ -35,3 +35,15 @@
     paths: [clang-repair.json, clang-repair.html]
     reports:
       codequality: clang-repair-quality.json
+
+# A merge request shows a Code Quality report only if its target branch has one to compare with.
+.clang-repair-baseline:
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  variables: {GIT_STRATEGY: none}
+  script:
+    - echo '[]' >clang-repair-quality.json
+  artifacts:
+    expire_in: never
+    reports:
+      codequality: clang-repair-quality.json

@@ -7,7 +7,7 @@
 namespace repair::review {
 namespace {
 
-constexpr unsigned MostAttempts = 4, MostPages = 200;
+constexpr unsigned MostAttempts = 4;
 constexpr Seconds LongestWait{300};
 
 /// How long the host asks us to wait; nothing if this is no rate limit.
@@ -27,12 +27,6 @@ std::optional<Seconds> rateLimitWait(const HttpResponse &Answer,
       StringRef(Answer.Body).contains_insensitive("rate limit"))
     return Seconds(60 << Attempt);
   return std::nullopt;
-}
-
-Error sleepFor(Seconds Span, const Deadline &Until) {
-  for (const Deadline End = Until.within(Span); !End.expired();)
-    std::this_thread::sleep_for(std::min(End.remaining(), Seconds(0.1)));
-  return Until.expired() ? fail("stopped") : Error::success();
 }
 
 } // namespace
@@ -66,7 +60,9 @@ Expected<Api> Api::open(ApiConfig Config, const Environment &Env,
   if (!Url.starts_with("https://") && !Url.starts_with("http://"))
     return fail("set {0} to the URL of {1}'s API; its CI does so itself",
                 Config.UrlVariable, Config.Host);
-  const StringRef Token = variable(Env, Config.TokenVariable).trim();
+  const StringRef Token = Config.Token.empty()
+                              ? variable(Env, Config.TokenVariable).trim()
+                              : Config.Token;
   if (Token.empty() || !llvm::all_of(Token, llvm::isPrint))
     return fail("set {0} to a token with {1}", Config.TokenVariable,
                 Config.Needs);
@@ -84,26 +80,35 @@ HttpRequest Api::request(StringRef Method, StringRef Path,
   return Request;
 }
 
+Error Api::sleepFor(Seconds Span) const {
+  for (const Deadline End = Until.within(Span); !End.expired();)
+    std::this_thread::sleep_for(std::min(End.remaining(), Seconds(0.1)));
+  return Until.expired() ? fail("stopped") : Error::success();
+}
+
 Expected<HttpResponse> Api::persist(const HttpRequest &Request,
                                     AlreadyDone Done) const {
   for (unsigned Attempt = 0;; ++Attempt) {
     HttpResponse Answer = sendHttp(Request, CaFile, Until);
     const std::optional<Seconds> Limited = rateLimitWait(Answer, Attempt);
-    if (!Limited && Answer.Status != 0 && Answer.Status < 500)
+    if (Answer.TooLarge ||
+        (!Limited && Answer.Status != 0 && Answer.Status < 500))
       return Answer;
     const Seconds Wait = Limited.value_or(Seconds(1 << Attempt));
     const bool Last = Attempt + 1 == MostAttempts || Wait > LongestWait;
     if (!Last) {
       Status.note(format("{0}: {1}; waiting {2:F0} s", Config.Host,
                          errorMessageIn(Answer), Wait.count()));
-      TRY(sleepFor(Wait, Until));
+      TRY(sleepFor(Wait));
     }
     if (!Limited && Done && TRY(Done()))
       return HttpResponse{.Status = 200};
+    // The query of a redirect's URL is a credential.
     if (Last)
       return fail("{0} {1} {2} {3}: {4}; try again later", Config.Host,
                   Limited ? "limits the rate of" : "keeps failing on",
-                  Request.Method, Request.Url, errorMessageIn(Answer));
+                  Request.Method, StringRef(Request.Url).split('?').first,
+                  errorMessageIn(Answer));
   }
 }
 
@@ -149,28 +154,47 @@ Expected<llvm::json::Value> Api::get(StringRef Path) const {
   return jsonOf(TRY(send("GET", Path)), Path);
 }
 
-Expected<llvm::json::Array> Api::list(StringRef Path) const {
-  llvm::json::Array All;
-  for (unsigned Page = 1; Page <= MostPages; ++Page) {
+Error Api::forEach(StringRef Path,
+                   llvm::function_ref<Error(llvm::json::Value &)> Visit,
+                   const Paging &Pages) const {
+  for (unsigned Number = 1; Number <= Pages.MostPages; ++Number) {
     // The link only tells that there is more: its URL could lead anywhere.
-    const HttpResponse Answer =
-        TRY(send("GET", format("{0}{1}per_page=100&page={2}", Path,
-                               Path.contains('?') ? '&' : '?', Page)));
-    llvm::json::Value Items = TRY(jsonOf(Answer, Path));
-    if (!Items.getAsArray())
+    const HttpResponse Answer = TRY(send(
+        "GET", format("{0}{1}per_page={2}&page={3}", Path,
+                      Path.contains('?') ? '&' : '?', Pages.PerPage, Number)));
+    llvm::json::Value Page = TRY(jsonOf(Answer, Path));
+    llvm::json::Object *Wrapper = Page.getAsObject();
+    llvm::json::Array *Items =
+        Wrapper ? Wrapper->getArray(Pages.Field) : Page.getAsArray();
+    if (!Items)
       return fail("the answer from {0}{1} is not a list", BaseUrl, Path);
-    for (llvm::json::Value &Item : *Items.getAsArray())
-      All.push_back(std::move(Item));
+    for (llvm::json::Value &Item : *Items)
+      TRY(Visit(Item));
     if (!Answer.header("link").contains("rel=\"next\"") &&
         Answer.header("x-next-page").empty())
-      return All;
+      return Error::success();
   }
-  return fail("{0}{1} has more than {2} pages", BaseUrl, Path, MostPages);
+  return fail("{0}{1} has more than {2} pages", BaseUrl, Path, Pages.MostPages);
 }
 
-Expected<std::optional<std::string>> Api::download(StringRef Path,
-                                                   StringRef Accept) const {
-  HttpResponse Answer = TRY(persist(request("GET", Path, Accept), nullptr));
+Expected<llvm::json::Array> Api::list(StringRef Path,
+                                      const Paging &Pages) const {
+  llvm::json::Array All;
+  auto Keep = [&](llvm::json::Value &Item) {
+    All.push_back(std::move(Item));
+    return Error::success();
+  };
+  TRY(forEach(Path, Keep, Pages));
+  return All;
+}
+
+Expected<std::optional<std::string>>
+Api::download(StringRef Path, StringRef Accept, size_t Largest) const {
+  HttpRequest Request = request("GET", Path, Accept);
+  Request.LargestAnswer = Largest;
+  HttpResponse Answer = TRY(persist(Request, nullptr));
+  if (Answer.TooLarge)
+    return fail("cannot read {0}: {1}", Path, Answer.Body);
   if (Answer.Status == 404)
     return std::nullopt;
   if (Answer.Status == 403)
@@ -179,6 +203,21 @@ Expected<std::optional<std::string>> Api::download(StringRef Path,
                 Config.Host, Path, Config.TokenVariable);
   TRY(check(Answer, "read " + Path.str()));
   return std::move(Answer.Body);
+}
+
+Expected<HttpResponse> Api::followRedirect(StringRef Path,
+                                           size_t Largest) const {
+  HttpResponse Answer = TRY(send("GET", Path));
+  if (Answer.Status != 302)
+    return Answer;
+  const StringRef Target = Answer.header("location");
+  if (!Target.starts_with("https://") &&
+      !(Target.starts_with("http://") && BaseUrl.starts_with("http://")))
+    return fail("{0} redirects {1} to an address that is not HTTPS",
+                Config.Host, Path);
+  return persist(
+      {.Method = "GET", .Url = Target.str(), .LargestAnswer = Largest},
+      nullptr);
 }
 
 std::string Api::errorMessageIn(const HttpResponse &Answer) {

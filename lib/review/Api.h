@@ -22,18 +22,26 @@ const llvm::json::Value &valueAt(const llvm::json::Value &Json, StringRef Path);
 /// A string or a whole number there, as text; else "".
 std::string textAt(const llvm::json::Value &Json, StringRef Path);
 
+struct ApiConfig {
+  /// For messages: "GitHub", and what its token needs.
+  StringRef Host, Needs;
+  /// The variables that hold the base URL and the token.
+  std::string UrlVariable, TokenVariable;
+  /// What goes before the token in its header.
+  std::string TokenHeader;
+  std::vector<std::string> Headers;
+  /// If given, `TokenVariable` only names it in messages.
+  std::string Token;
+};
+
+struct Paging {
+  /// The field of each page that has the items; "" where the page is the list.
+  StringRef Field;
+  unsigned PerPage = 100, MostPages = 200;
+};
+
 class Api {
 public:
-  struct ApiConfig {
-    /// For messages: "GitHub", and what its token needs.
-    StringRef Host, Needs;
-    /// The variables that hold the base URL and the token.
-    std::string UrlVariable, TokenVariable;
-    /// What goes before the token in its header.
-    std::string TokenHeader;
-    std::vector<std::string> Headers;
-  };
-
   /// There is no default URL: a token goes only where the environment says.
   static Expected<Api> open(ApiConfig Config, const Environment &Env,
                             const Deadline &Until, Progress &Status);
@@ -50,11 +58,22 @@ public:
   Error check(const HttpResponse &Answer, StringRef Doing) const;
 
   Expected<llvm::json::Value> get(StringRef Path) const;
-  /// The items of every page.
-  Expected<llvm::json::Array> list(StringRef Path) const;
+  /// Visits the items of every page, and holds one page at a time.
+  Error forEach(StringRef Path,
+                llvm::function_ref<Error(llvm::json::Value &)> Visit,
+                const Paging &Pages = {}) const;
+  Expected<llvm::json::Array> list(StringRef Path,
+                                   const Paging &Pages = {}) const;
   /// A file's bytes, or nothing for a 404. `Accept` is its media type.
-  Expected<std::optional<std::string>> download(StringRef Path,
-                                                StringRef Accept) const;
+  Expected<std::optional<std::string>>
+  download(StringRef Path, StringRef Accept,
+           size_t Largest = LargestHttpAnswer) const;
+  /// The answer from where `Path` redirects to, which is not sent the token.
+  /// An answer that is no redirect comes back as it is.
+  Expected<HttpResponse> followRedirect(StringRef Path, size_t Largest) const;
+
+  /// Fails if the deadline comes first.
+  Error sleepFor(Seconds Span) const;
 
   /// The host's own words for a failure.
   static std::string errorMessageIn(const HttpResponse &Answer);

@@ -1,2 +1,3 @@
 find_package(CURL REQUIRED GLOBAL)
-repair_library(review USES repair-report CURL::libcurl)
+find_library(ZIP_LIBRARY zip REQUIRED)
+repair_library(review USES repair-report CURL::libcurl ${ZIP_LIBRARY})

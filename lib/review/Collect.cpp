@@ -105,26 +105,11 @@ void credit(ProposedFix &Proposal, PatchFile::Format Kind,
     Proposal.Reproduce = Opts.Reproduce;
 }
 
-/// The last glob that matches decides. A list that starts by dropping starts
-/// from everything.
 Expected<bool> toolsAdmit(StringRef Globs, const ProposedFix &Proposal) {
   const std::string Rules = ruleOf(Proposal.Found);
   std::vector<StringRef> Names{Proposal.Tool};
   llvm::append_range(Names, llvm::split(Rules, ','));
-  Globs = Globs.ltrim(", ");
-  bool Admitted = Globs.empty() || Globs.starts_with("-");
-  for (StringRef Glob : llvm::split(Globs, ',')) {
-    Glob = Glob.trim();
-    const bool Drops = Glob.consume_front("-");
-    Expected<llvm::GlobPattern> Pattern = llvm::GlobPattern::create(Glob);
-    if (!Pattern)
-      return fail("--tools: '{0}': {1}", Glob, toString(Pattern.takeError()));
-    if (!Glob.empty() && llvm::any_of(Names, [&](StringRef Name) {
-          return Pattern->match(Name);
-        }))
-      Admitted = !Drops;
-  }
-  return Admitted;
+  return globsAdmit("tools", Globs, Names);
 }
 
 /// An empty file does not show its format, but must retire what it used to say.
@@ -135,7 +120,8 @@ std::string categoryOfInput(const FixInput &Input, PatchFile::Format Kind,
       (Extension == ".yaml" || Extension == ".yml"))
     Kind = PatchFile::Yaml;
   constexpr StringRef Names[] = {"diff", "yaml", "report"};
-  return hashOf(Opts.Category.empty() ? Names[Kind] : Opts.Category)
+  return hashOf(Input.Artifact +
+                (Opts.Category.empty() ? Names[Kind].str() : Opts.Category))
       .substr(0, 6);
 }
 
@@ -170,7 +156,16 @@ public:
         CheckedOut(Head.isCheckedOut()) {}
 
   Error add(const FixInput &Input) {
-    const auto [Read, Tested] = TRY(read(Input));
+    auto Parsed = read(Input);
+    if (!Parsed && !Input.Artifact.empty()) {
+      Result.Notes.push_back(toString(Parsed.takeError()));
+      return Head.check();
+    }
+    auto [Read, Tested] = TRY(std::move(Parsed));
+    if (Read.Kind == PatchFile::Yaml && !CheckedOut)
+      TRY(refuseAmbiguousOffsets(Read));
+    if (Read.Kind == PatchFile::Diff && !Input.Artifact.empty())
+      dropForeignHunks(Read, Input.Path);
     // Such a run says nothing of the fixes that earlier ones suggested.
     if (Read.Ended == Status::Error) {
       Result.Notes.push_back(
@@ -259,6 +254,39 @@ private:
     if (BareOffsets || AtWork.Fixes.size() > AtHead.Fixes.size())
       return std::pair(std::move(AtWork), &std::as_const(WorkTree));
     return std::pair(std::move(AtHead), &Head.sources());
+  }
+
+  /// Offsets into the trial merge would garble the head's text, and nothing
+  /// tells which of the two the tool saw.
+  Error refuseAmbiguousOffsets(PatchFile &Read) {
+    for (Fix &Found : std::exchange(Read.Fixes, {})) {
+      std::string Ambiguous =
+          TRY(Head.differsInMerge(Found.Where.File)) ? Found.Where.File : "";
+      for (const Edit &Part : Found.Change)
+        if (TRY(Head.differsInMerge(Part.File)))
+          Ambiguous = Part.File;
+      if (Ambiguous.empty())
+        Read.Fixes.push_back(std::move(Found));
+      else
+        Read.Refused.push_back(format("the base branch has changed '{0}' too, "
+                                      "so offsets into it are ambiguous; "
+                                      "upload a diff in place of the YAML",
+                                      Ambiguous));
+    }
+    for (StaleFix &Stale : Read.Stale)
+      Stale.Position = std::min(Stale.Position, Read.Fixes.size());
+    return Error::success();
+  }
+
+  /// A build's artifact may hold patches for anything, such as a dependency.
+  void dropForeignHunks(PatchFile &Read, StringRef Path) {
+    if (Read.Stale.empty() && Read.Refused.empty())
+      return;
+    Result.Notes.push_back(format("'{0}' does not apply: {1}", Path,
+                                  Read.Stale.empty() ? Read.Refused.front()
+                                                     : Read.Stale.front().Why));
+    Read.Stale.clear();
+    Read.Refused.clear();
   }
 
   Expected<ProposedFix> propose(const Fix &Found, const SourceFiles &Tested,
@@ -351,6 +379,25 @@ private:
 };
 
 } // namespace
+
+Expected<bool> globsAdmit(StringRef Flag, StringRef Globs,
+                          ArrayRef<StringRef> Names) {
+  Globs = Globs.ltrim(", ");
+  bool Admitted = Globs.empty() || Globs.starts_with("-");
+  for (StringRef Glob : llvm::split(Globs, ',')) {
+    Glob = Glob.trim();
+    const bool Drops = Glob.consume_front("-");
+    Expected<llvm::GlobPattern> Pattern = llvm::GlobPattern::create(Glob);
+    if (!Pattern)
+      return fail("--{0}: '{1}': {2}", Flag, Glob,
+                  toString(Pattern.takeError()));
+    if (!Glob.empty() && llvm::any_of(Names, [&](StringRef Name) {
+          return Pattern->match(Name);
+        }))
+      Admitted = !Drops;
+  }
+  return Admitted;
+}
 
 Expected<std::optional<Patch>> movePatch(const Patch &Change,
                                          const SourceFiles &Tested,

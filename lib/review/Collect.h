@@ -8,6 +8,9 @@ namespace repair::review {
 
 struct FixInput {
   std::string Path, Text;
+  /// For a file that was found in an artifact, what names that artifact from
+  /// run to run. Such a file may turn out to hold no fixes.
+  std::string Artifact;
 };
 
 /// Reads, filters and orders the fixes. Only files that the head has are ever
@@ -21,7 +24,10 @@ Expected<std::optional<Patch>> movePatch(const Patch &Change,
                                          const SourceFiles &Tested,
                                          const SourceFiles &Head);
 
-/// The category in a proposal's id.
-inline StringRef categoryOf(StringRef Id) { return Id.split('-').first; }
+/// Whether clang-tidy's kind of glob list admits any of the names. The last
+/// glob that matches decides, and a list that starts by dropping starts from
+/// everything. An error names the option `Flag`.
+Expected<bool> globsAdmit(StringRef Flag, StringRef Globs,
+                          ArrayRef<StringRef> Names);
 
 } // namespace repair::review

@@ -9,12 +9,44 @@
 namespace repair::review {
 namespace {
 
+bool refusedFor(const HttpResponse &Answer, StringRef Reason) {
+  return Answer.Status == 422 &&
+         StringRef(Answer.Body).contains_insensitive(Reason);
+}
+
+bool isPendingReview(const llvm::json::Value &Item) {
+  return textAt(Item, "state") == "PENDING";
+}
+
+/// Whether any group was inline and is not now.
+bool moveToBody(Review &Draft, StringRef Why,
+                llvm::function_ref<bool(const Suggestion &)> Refused) {
+  bool Moved = false;
+  for (FixGroup &Group : Draft.Groups)
+    if (llvm::any_of(Group.Parts, Refused)) {
+      Group.setAside(Why.str());
+      Moved = true;
+    }
+  return Moved;
+}
+
+/// Several processes may hear of one workflow run at once, and GitHub has no
+/// conditional write. But it lets an account have one pending review on a pull
+/// request, which only that account sees. So `--from-run` uses one as a lock:
+///
+///   1. Create the review as pending. While it is, no other can be created.
+///   2. List the reviews again. If one has come since the plan, delete ours.
+///   3. Submit it.
+///
+/// A pending review that stays is deleted, in case its process has died. If
+/// that process lives, its step 3 fails and it plans again.
 class GitHubHost : public Host {
 public:
-  GitHubHost(Api Rest, const Options &Opts, llvm::json::Value Event,
-             StringRef Repository)
-      : Rest(std::move(Rest)), Opts(Opts), Event(std::move(Event)),
-        RepoPath("/repos/" + percentEncoded(Repository)) {}
+  GitHubHost(GitHubRepository &Repository, const Options &Opts,
+             llvm::json::Value Event)
+      : Repository(Repository), Rest(Repository.api()), Opts(Opts),
+        Event(std::move(Event)), RepoPath(Repository.path()),
+        Locks(Opts.Review.FromRun != 0) {}
 
   Expected<std::optional<PullRequest>> find() override {
     const std::string Built = builtCommit();
@@ -31,57 +63,63 @@ public:
     if (!Built.empty() && Built != Pull.Head)
       return skip("the pull request has a newer commit than this run's");
     Pull.Changed = TRY(changedFiles());
-    Pull.Fetch = [this, Head = Pull.Head](StringRef File) {
-      return Rest.download(format("{0}/contents/{1}?ref={2}", RepoPath,
-                                  percentEncoded(File),
-                                  percentEncoded(Head, "")),
-                           "application/vnd.github.raw+json");
-    };
+    Pull.Fetch = fetcherAt(Pull.Head);
+    if (const std::string Merge = textAt(Found, "merge_commit_sha");
+        !Merge.empty() && textAt(Event, "workflow_run.event") == "pull_request")
+      Pull.FetchFromMerge = fetcherAt(Merge);
     return Pull;
   }
 
   Expected<std::vector<PostedComment>> posted() override {
     std::vector<PostedComment> Ours;
-    for (const bool Inline : {true, false})
+    std::set<std::string> Pending;
+    for (const bool Inline : {false, true})
       for (const llvm::json::Value &Item :
            TRY(Rest.list(PullPath + (Inline ? "/comments" : "/reviews")))) {
-        std::vector<std::string> Marker = markerOf(textAt(Item, "body"));
-        if (Marker.empty() || !TRY(isOurs(Item)))
+        const std::string Id = textAt(Item, "id"), Body = textAt(Item, "body");
+        if (isPendingReview(Item)) {
+          Pending.insert(Id);
+          continue;
+        }
+        std::vector<std::string> Marker = markerOf(Body);
+        if (Marker.empty() ||
+            Pending.contains(textAt(Item, "pull_request_review_id")) ||
+            !TRY(Repository.isOurs(Item)))
           continue;
         const llvm::json::Value *Line = Item.getAsObject()->get("line");
-        Ours.push_back({std::move(Marker), textAt(Item, "id"), "", Inline,
+        Ours.push_back({std::move(Marker), Id, "", Body, Inline,
                         Line && Line->getAsNull()});
       }
     return Ours;
   }
 
-  Error publish(Review &Draft) override {
-    auto Post = [&] {
-      return Rest.send("POST", PullPath + "/reviews",
-                       createReviewRequest(Draft),
-                       [&] { return hasPosted(Draft.Batch); });
-    };
-    HttpResponse Answer = TRY(Post());
-    // One bad comment sinks the review, and GitHub does not say which.
-    if (Answer.Status == 422 &&
-        llvm::any_of(Draft.Groups, std::mem_fn(&FixGroup::isInline))) {
-      Rest.status().note(format("GitHub refused the inline comments ({0}), so "
-                                "the fixes go in the review's body",
+  Error publish(Review &Draft, ArrayRef<PostedComment> Known) override {
+    HttpResponse Answer = TRY(createReview(Draft));
+    for (; Answer.Status == 422; Answer = TRY(createReview(Draft))) {
+      if (refusedFor(Answer, "one pending review")) {
+        TRY(awaitPendingReview());
+        return llvm::make_error<PlanOutdated>("another review is pending");
+      }
+      if (!dropRefusedComments(Draft, Answer))
+        break;
+      Rest.status().note(format("GitHub refused inline comments ({0}), so "
+                                "their fixes go in the review's body",
                                 Api::errorMessageIn(Answer)));
-      for (FixGroup &Group : Draft.Groups)
-        if (Group.isInline())
-          Group.setAside("GitHub refused the review's inline comments");
-      Answer = TRY(Post());
     }
-    return Rest.check(Answer, "post the review");
+    TRY(Rest.check(Answer, "post the review"));
+    if (!Locks)
+      return Error::success();
+    return submitReview(reviewPath(TRY(parseJsonText(Answer.Body))), Draft,
+                        Known);
   }
 
   Error retire(const PostedComment &Stale, StringRef Head) override {
     return Rest.check(
-        TRY(Rest.send("PATCH",
-                      format("{0}/pulls/comments/{1}", RepoPath,
-                             percentEncoded(Stale.Id, "")),
-                      llvm::json::Object{{"body", retiredComment(Head)}})),
+        TRY(Rest.send(
+            "PATCH",
+            format("{0}/pulls/comments/{1}", RepoPath,
+                   percentEncoded(Stale.Id, "")),
+            llvm::json::Object{{"body", retiredComment(Stale.Body, Head)}})),
         "retire a stale suggestion");
   }
 
@@ -89,6 +127,85 @@ private:
   std::nullopt_t skip(StringRef Why) const {
     Rest.status().note(Why.str() + "; nothing was posted");
     return std::nullopt;
+  }
+
+  FileFetcher fetcherAt(const std::string &Commit) const {
+    return [this, Commit](StringRef File) {
+      return Repository.fileAt(Commit, File);
+    };
+  }
+
+  std::string reviewPath(const llvm::json::Value &Item) const {
+    return PullPath + "/reviews/" + percentEncoded(textAt(Item, "id"), "");
+  }
+
+  Expected<HttpResponse> createReview(const Review &Draft) {
+    llvm::json::Value Body = createReviewRequest(Draft);
+    if (!Locks)
+      return Rest.send("POST", PullPath + "/reviews", Body,
+                       [&] { return hasPosted(Draft.Batch); });
+    Body.getAsObject()->erase("event");
+    return Rest.send("POST", PullPath + "/reviews", Body);
+  }
+
+  /// One bad comment sinks the review, and GitHub does not say which. False if
+  /// no comment is left to drop.
+  bool dropRefusedComments(Review &Draft, const HttpResponse &Answer) const {
+    return (refusedFor(Answer, "diff too large") &&
+            moveToBody(
+                Draft,
+                "GitHub takes no comment on a diff as large as its file's",
+                [&](const Suggestion &Part) {
+                  return WithoutDiff.contains(Part.File);
+                })) ||
+           moveToBody(Draft, "GitHub refused the review's inline comments",
+                      [](const Suggestion &) { return true; });
+  }
+
+  Error submitReview(const std::string &Path, const Review &Draft,
+                     ArrayRef<PostedComment> Known) {
+    for (const PostedComment &Now : TRY(posted()))
+      if (!Now.Inline && llvm::none_of(Known, [&](const PostedComment &Then) {
+            return !Then.Inline && Then.Id == Now.Id;
+          })) {
+        TRY(deletePendingReview(Path));
+        return llvm::make_error<PlanOutdated>("another review came first");
+      }
+    const HttpResponse Answer = TRY(Rest.send(
+        "POST", Path + "/events",
+        llvm::json::Object{{"event", "COMMENT"}, {"body", reviewBody(Draft)}},
+        [&] { return hasPosted(Draft.Batch); }));
+    if (Answer.Status == 404 || Answer.Status == 422)
+      return llvm::make_error<PlanOutdated>(
+          "GitHub refused to submit the review: " +
+          Api::errorMessageIn(Answer));
+    return Rest.check(Answer, "submit the review");
+  }
+
+  /// It may have been submitted or deleted in the meantime.
+  Error deletePendingReview(const std::string &Path) const {
+    const HttpResponse Answer = TRY(Rest.send("DELETE", Path));
+    if (Answer.Status == 404 || Answer.Status == 422)
+      return Error::success();
+    return Rest.check(Answer, "delete a pending review");
+  }
+
+  /// Returns once the review that is pending now no longer is.
+  Error awaitPendingReview() const {
+    std::string Path;
+    for (const double Wait : {0.5, 1.5, 3.0, 5.0}) {
+      TRY(Rest.sleepFor(Seconds(Wait)));
+      const llvm::json::Array Reviews = TRY(Rest.list(PullPath + "/reviews"));
+      const auto Pending = llvm::find_if(Reviews, isPendingReview);
+      if (Pending == Reviews.end() ||
+          (!Path.empty() && Path != reviewPath(*Pending)))
+        return Error::success();
+      if (markerOf(textAt(*Pending, "body")).empty())
+        return fail("the token's user has a pending review on the pull "
+                    "request; submit or discard it");
+      Path = reviewPath(*Pending);
+    }
+    return deletePendingReview(Path);
   }
 
   /// The head that CI worked on, even where it built a merge; "" if not known.
@@ -122,78 +239,48 @@ private:
               Target.empty() || Target == textAt(Event, "repository.id"))
             return textAt(Item, "number");
     const std::string Fork = textAt(Event, "workflow_run.head_repository.id");
-    for (const llvm::json::Value &Item :
-         TRY(Rest.list(RepoPath + "/pulls?state=open")))
+    const std::string Owner =
+        textAt(Event, "workflow_run.head_repository.owner.login");
+    const std::string Branch = textAt(Event, "workflow_run.head_branch");
+    std::string Query = "/pulls?state=open";
+    if (!Owner.empty() && !Branch.empty())
+      Query += "&head=" + percentEncoded(Owner + ":" + Branch, "");
+    for (const llvm::json::Value &Item : TRY(Rest.list(RepoPath + Query)))
       if (textAt(Item, "head.sha") == Commit &&
           (Fork.empty() || Fork == textAt(Item, "head.repo.id")))
         return textAt(Item, "number");
     return "";
   }
 
-  Expected<ChangedFiles> changedFiles() const {
+  Expected<ChangedFiles> changedFiles() {
     ChangedFiles Changed;
     for (const llvm::json::Value &Item : TRY(Rest.list(PullPath + "/files"))) {
       const std::string File = textAt(Item, "filename");
       Changed[File] =
           llvm::expectedToOptional(parseHunks(textAt(Item, "patch")))
               .value_or(std::vector<Hunk>());
+      if (Changed[File].empty())
+        WithoutDiff.insert(File);
     }
     return Changed;
   }
 
-  /// A workflow or an app posts as a bot, and may not ask who it is.
-  Expected<bool> isOurs(const llvm::json::Value &Comment) {
-    if (textAt(Comment, "user.type") == "Bot")
-      return true;
-    if (!Login) {
-      const HttpResponse Answer = TRY(Rest.send("GET", "/user"));
-      const auto User = llvm::expectedToOptional(parseJsonText(Answer.Body));
-      Login = Answer.succeeded() && User ? textAt(*User, "login") : "";
-    }
-    return textAt(Comment, "user.login") == *Login;
-  }
-
-  Api Rest;
+  GitHubRepository &Repository;
+  const Api &Rest;
   const Options &Opts;
   llvm::json::Value Event;
   /// Paths in the API.
   std::string RepoPath, PullPath;
-  std::optional<std::string> Login;
+  bool Locks;
+  /// The changed files whose diff GitHub left out.
+  std::set<std::string> WithoutDiff;
 };
 
 } // namespace
 
-Expected<llvm::json::Value> gitHubEvent(const Environment &Env) {
-  const StringRef Path = variable(Env, "GITHUB_EVENT_PATH");
-  if (Path.empty())
-    return nullptr;
-  Expected<llvm::json::Value> Event = parseJsonText(TRY(readInput(Path)));
-  if (!Event)
-    return fail("GITHUB_EVENT_PATH: '{0}' is not JSON: {1}", Path,
-                toString(Event.takeError()));
-  return Event;
-}
-
-Expected<std::unique_ptr<Host>>
-openGitHub(const Options &Opts, const Deadline &Until, Progress &Status) {
-  const bool CliToken = variable(Opts.Env, "GITHUB_TOKEN").empty() &&
-                        !variable(Opts.Env, "GH_TOKEN").empty();
-  Api Rest =
-      TRY(Api::open({.Host = "GitHub",
-                     .Needs = "the permission 'pull-requests: write'",
-                     .UrlVariable = "GITHUB_API_URL",
-                     .TokenVariable = CliToken ? "GH_TOKEN" : "GITHUB_TOKEN",
-                     .TokenHeader = "Authorization: Bearer ",
-                     .Headers = {"X-GitHub-Api-Version: 2022-11-28"}},
-                    Opts.Env, Until, Status));
-  llvm::json::Value Event = TRY(gitHubEvent(Opts.Env));
-  std::string Repository = variable(Opts.Env, "GITHUB_REPOSITORY").str();
-  if (Repository.empty())
-    Repository = textAt(Event, "repository.full_name");
-  if (StringRef(Repository).count('/') != 1)
-    return fail("set GITHUB_REPOSITORY to OWNER/NAME");
-  return std::make_unique<GitHubHost>(std::move(Rest), Opts, std::move(Event),
-                                      Repository);
+std::unique_ptr<Host> openGitHub(GitHubRepository &Repository,
+                                 const Options &Opts, llvm::json::Value Event) {
+  return std::make_unique<GitHubHost>(Repository, Opts, std::move(Event));
 }
 
 } // namespace repair::review

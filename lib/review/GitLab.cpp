@@ -60,13 +60,13 @@ public:
         User = textAt(TRY(Rest.get("/user")), "id");
       if (textAt(Note, "author.id") == User)
         Ours.push_back({std::move(Marker), textAt(Note, "id"),
-                        textAt(Thread, "id"),
+                        textAt(Thread, "id"), textAt(Note, "body"),
                         valueAt(Note, "position").getAsObject() != nullptr});
     }
     return Ours;
   }
 
-  Error publish(Review &Draft) override {
+  Error publish(Review &Draft, ArrayRef<PostedComment>) override {
     for (FixGroup &Group : Draft.Groups)
       TRY(publishGroup(Draft, Group));
     if (llvm::all_of(Draft.Groups, std::mem_fn(&FixGroup::isInline)))
@@ -83,8 +83,9 @@ public:
     TRY(Rest.check(TRY(Rest.send("PUT", threadPath(Stale) + "?resolved=true")),
                    "resolve a stale suggestion"));
     return Rest.check(
-        TRY(Rest.send("PUT", notePath(Stale),
-                      llvm::json::Object{{"body", retiredComment(Head)}})),
+        TRY(Rest.send(
+            "PUT", notePath(Stale),
+            llvm::json::Object{{"body", retiredComment(Stale.Body, Head)}})),
         "retire a stale suggestion");
   }
 
@@ -111,7 +112,9 @@ private:
 
   Expected<ChangedFiles> changedFiles() {
     ChangedFiles Changed;
-    for (const llvm::json::Value &Item : TRY(Rest.list(Merge + "/diffs"))) {
+    // Older versions answer 500 to a larger page of diffs.
+    for (const llvm::json::Value &Item :
+         TRY(Rest.list(Merge + "/diffs", {.PerPage = 30}))) {
       const std::string File = textAt(Item, "new_path");
       OldPaths[File] = textAt(Item, "old_path");
       Changed[File] = llvm::expectedToOptional(parseHunks(textAt(Item, "diff")))

@@ -1,7 +1,7 @@
 // What `suggest` needs of GitHub and of GitLab.
 #pragma once
 
-#include "review/Api.h"
+#include "review/GitHubRepository.h"
 #include "review/PullRequest.h"
 #include "review/Review.h"
 
@@ -13,9 +13,15 @@ struct PostedComment {
   std::vector<std::string> Marker;
   /// The host's names for the comment and for its thread.
   std::string Id, Thread;
+  std::string Body;
   bool Inline = false;
   /// Its lines have changed, so that it can no longer be accepted.
   bool Outdated = false;
+};
+
+/// Another run has posted, or is posting, since the review was planned.
+struct PlanOutdated : ErrorKind<PlanOutdated> {
+  using ErrorKind::ErrorKind;
 };
 
 class Host {
@@ -27,8 +33,9 @@ public:
   virtual Expected<std::optional<PullRequest>> find() = 0;
   /// Ours only: anyone can copy a marker into a comment.
   virtual Expected<std::vector<PostedComment>> posted() = 0;
-  /// A group that the host will not take inline moves to the body.
-  virtual Error publish(Review &Draft) = 0;
+  /// A group that the host will not take inline moves to the body. `Known`
+  /// is what the review was planned by; the error may be `PlanOutdated`.
+  virtual Error publish(Review &Draft, ArrayRef<PostedComment> Known) = 0;
   /// Takes the suggestion out of a comment, and leaves the replies to it.
   virtual Error retire(const PostedComment &Stale, StringRef Head) = 0;
 
@@ -41,11 +48,9 @@ protected:
   }
 };
 
-/// The event that started a GitHub Actions workflow; null outside one.
-Expected<llvm::json::Value> gitHubEvent(const Environment &Env);
-
-Expected<std::unique_ptr<Host>>
-openGitHub(const Options &Opts, const Deadline &Until, Progress &Status);
+/// `Event` is a webhook's payload, which tells the pull request.
+std::unique_ptr<Host> openGitHub(GitHubRepository &Repository,
+                                 const Options &Opts, llvm::json::Value Event);
 Expected<std::unique_ptr<Host>>
 openGitLab(const Options &Opts, const Deadline &Until, Progress &Status);
 

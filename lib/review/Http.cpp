@@ -5,11 +5,20 @@
 
 namespace repair::review {
 
-static size_t takeHttpBody(char *Bytes, size_t, size_t Count, void *Response) {
-  constexpr size_t Largest = 128U << 20;
-  std::string &Body = static_cast<HttpResponse *>(Response)->Body;
-  Body.append(Bytes, Count);
-  return Body.size() > Largest ? 0 : Count;
+namespace {
+struct BodySink {
+  HttpResponse &Response;
+  size_t Largest;
+};
+} // namespace
+
+static size_t takeHttpBody(char *Bytes, size_t, size_t Count, void *Sink) {
+  const auto &[Response, Largest] = *static_cast<BodySink *>(Sink);
+  Response.TooLarge = Response.Body.size() + Count > Largest;
+  if (Response.TooLarge)
+    return 0;
+  Response.Body.append(Bytes, Count);
+  return Count;
 }
 
 static size_t takeHttpHeader(char *Bytes, size_t, size_t Count,
@@ -39,6 +48,7 @@ HttpResponse sendHttp(const HttpRequest &Request, const std::string &CaFile,
     Headers = curl_slist_append(Headers, Header.c_str());
 
   HttpResponse Response;
+  BodySink Sink{Response, Request.LargestAnswer};
   curl_easy_setopt(Curl, CURLOPT_URL, Request.Url.c_str());
   curl_easy_setopt(Curl, CURLOPT_CUSTOMREQUEST, Request.Method.c_str());
   curl_easy_setopt(Curl, CURLOPT_HTTPHEADER, Headers);
@@ -48,7 +58,7 @@ HttpResponse sendHttp(const HttpRequest &Request, const std::string &CaFile,
   curl_easy_setopt(Curl, CURLOPT_TIMEOUT, SecondsInAll);
   curl_easy_setopt(Curl, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(Curl, CURLOPT_WRITEFUNCTION, takeHttpBody);
-  curl_easy_setopt(Curl, CURLOPT_WRITEDATA, &Response);
+  curl_easy_setopt(Curl, CURLOPT_WRITEDATA, &Sink);
   curl_easy_setopt(Curl, CURLOPT_HEADERFUNCTION, takeHttpHeader);
   curl_easy_setopt(Curl, CURLOPT_HEADERDATA, &Response);
   curl_easy_setopt(Curl, CURLOPT_NOPROGRESS, 0L);
@@ -59,7 +69,12 @@ HttpResponse sendHttp(const HttpRequest &Request, const std::string &CaFile,
   if (!CaFile.empty())
     curl_easy_setopt(Curl, CURLOPT_CAINFO, CaFile.c_str());
 
-  if (const CURLcode Code = curl_easy_perform(Curl); Code != CURLE_OK)
+  const CURLcode Code = curl_easy_perform(Curl);
+  if (Response.TooLarge)
+    return {.Body = format("the answer is larger than {0} MiB",
+                           Request.LargestAnswer >> 20),
+            .TooLarge = true};
+  if (Code != CURLE_OK)
     return {.Body = curl_easy_strerror(Code)};
   curl_easy_getinfo(Curl, CURLINFO_RESPONSE_CODE, &Response.Status);
   return Response;

@@ -7,11 +7,15 @@
 
 namespace repair::review {
 
+inline constexpr size_t LargestHttpAnswer = 128U << 20;
+
 struct HttpRequest {
   std::string Method, Url;
   /// Each "Name: value".
   std::vector<std::string> Headers;
   std::string Body;
+  /// A longer answer is dropped.
+  size_t LargestAnswer = LargestHttpAnswer;
 };
 
 struct HttpResponse {
@@ -20,6 +24,8 @@ struct HttpResponse {
   /// By lower-case name.
   std::map<std::string, std::string> Headers;
   std::string Body;
+  /// It was dropped for its size, so asking again is of no use.
+  bool TooLarge = false;
 
   bool succeeded() const { return Status / 100 == 2; }
   StringRef header(const std::string &Name) const {

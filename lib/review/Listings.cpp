@@ -10,7 +10,9 @@ namespace {
 
 namespace json = llvm::json;
 
-constexpr size_t LargestListedDiff = 4000;
+/// What the runner keeps of a step's annotations: so many of each level, and so
+/// many characters of each.
+constexpr size_t MostAnnotationsOfALevel = 10, LongestAnnotation = 4096;
 
 /// The runner's older commands are found anywhere in a line.
 constexpr StringRef OldCommandMark = "##[";
@@ -29,6 +31,26 @@ std::string workflowEscaped(StringRef Bytes, StringRef Special) {
   return Text;
 }
 
+std::string inertLines(StringRef Text) {
+  std::vector<std::string> Lines;
+  for (StringRef Line : llvm::split(Text.rtrim("\n"), '\n'))
+    Lines.push_back(inertLogText(Line.rtrim('\r')));
+  return llvm::join(Lines, "\n");
+}
+
+/// The runner would cut a diff short without saying so.
+std::string annotationMessage(const FixGroup &Group) {
+  constexpr StringRef Notice = "\nThe rest is in the job's summary.";
+  const std::string Summary = plainSummary(Group);
+  if (std::string Full = inertLines(Summary + "\n" + Group.Diff);
+      Full.size() <= LongestAnnotation)
+    return Full;
+  std::string Kept = inertLines(Summary);
+  if (const size_t Room = LongestAnnotation - Notice.size(); Kept.size() > Room)
+    Kept.resize(std::min(Kept.rfind('\n', Room), Room));
+  return Kept + Notice.str();
+}
+
 std::string annotationOf(const FixGroup &Group) {
   auto Property = [](StringRef Bytes) {
     return workflowEscaped(inertLogText(Bytes), "%:,");
@@ -40,15 +62,10 @@ std::string annotationOf(const FixGroup &Group) {
     Place =
         format("file={0},line={1},endLine={2},", Property(Where.File),
                Where.Line, Group.isInline() ? Group.Parts[0].Last : Where.Line);
-  std::vector<std::string> Shown;
-  const std::string Message =
-      plainSummary(Group) + "\n" +
-      (Group.Diff.size() <= LargestListedDiff ? Group.Diff : "");
-  for (StringRef Line : llvm::split(StringRef(Message).rtrim("\n"), '\n'))
-    Shown.push_back(workflowEscaped(inertLogText(Line.rtrim('\r')), "%"));
   return format("::{0} {1}title={2}::{3}\n",
                 Commands[static_cast<int>(Group.first().Found.Level)], Place,
-                Property(Group.first().Tool), llvm::join(Shown, "%0A"));
+                Property(Group.first().Tool),
+                workflowEscaped(annotationMessage(Group), "%\n"));
 }
 
 json::Object rdjsonDiagnostic(const FixGroup &Group, const std::string &Message,
@@ -98,9 +115,11 @@ json::Value createReviewRequest(const Review &Draft) {
 
 std::string workflowAnnotations(const Review &Draft, size_t Limit) {
   std::string Text;
+  std::map<Severity, size_t> OfLevel;
   for (const auto &[Index, Group] : llvm::enumerate(Draft.Groups)) {
     const Location Where = placeOf(Group);
-    Text += Index < Limit
+    Text += Index < Limit && ++OfLevel[Group.first().Found.Level] <=
+                                 MostAnnotationsOfALevel
                 ? annotationOf(Group)
                 : format("also at {0}:{1}: {2}\n", inertLogText(Where.File),
                          Where.Line, inertLogText(Group.first().Found.Message));

@@ -10,7 +10,8 @@ namespace repair::review {
 llvm::json::Value createReviewRequest(const Review &Draft);
 
 /// Workflow commands for GitHub Actions, one for each of the first `Limit`
-/// groups. The others are plain lines of the log.
+/// groups, as far as the runner keeps them. The others are plain lines of the
+/// log.
 std::string workflowAnnotations(const Review &Draft, size_t Limit);
 
 /// Markdown for the job's summary page: every group as a diff.

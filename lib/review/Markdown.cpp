@@ -1,12 +1,17 @@
 #include "review/Markdown.h"
 
 #include "report/Wording.h"
+#include "support/Text.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace repair::review {
 namespace {
 
 constexpr StringRef MarkerOpen = "<!-- clang-repair ", MarkerClose = " -->";
+constexpr StringRef RetiredMarkerOpen = "<!-- clang-repair-retired ";
+constexpr StringRef RetiredNote =
+    "**clang-repair**: this suggestion no longer applies as of ";
 constexpr StringRef ZeroWidthSpace = "\xE2\x80\x8B";
 constexpr size_t LongestProseLine = 300, MostEvidenceLines = 6;
 constexpr size_t MostIdsInMarker = 600, MostPartsListed = 5;
@@ -73,8 +78,9 @@ std::string markdownLink(StringRef Text, StringRef Url) {
   return format("[{0}]({1})", Text, percentEncoded(Url, "/:?&=#%+,"));
 }
 
-std::string markerLine(ArrayRef<std::string> Words) {
-  return format("\n{0}{1}{2}", MarkerOpen, llvm::join(Words, " "), MarkerClose);
+std::string markerLine(ArrayRef<std::string> Words,
+                       StringRef Opening = MarkerOpen) {
+  return format("\n{0}{1}{2}", Opening, llvm::join(Words, " "), MarkerClose);
 }
 
 /// Formatting fixes all read the same, so one speaks for them.
@@ -158,6 +164,64 @@ std::string opening(const Review &Draft) {
   return Text + "\n";
 }
 
+std::vector<std::string> markerWords(StringRef Body, StringRef Opening) {
+  // A suggestion's own lines may imitate a marker, but they never come last.
+  StringRef Line = Body.rtrim().rsplit('\n').second;
+  if (!Line.consume_front(Opening) || !Line.consume_back(MarkerClose))
+    return {};
+  std::vector<std::string> Words;
+  for (StringRef Word : llvm::split(Line, ' '))
+    Words.push_back(Word.str());
+  return Words;
+}
+
+/// A comment around the line that opens its first block.
+struct SplitComment {
+  StringRef Prose, Fence;
+  /// From that line's end on.
+  StringRef Rest;
+};
+
+SplitComment splitAtFence(StringRef Body) {
+  const StringRef Prose = Body.take_front(Body.find("\n```") + 1);
+  const StringRef Block = Body.drop_front(Prose.size());
+  return {Prose, Block.take_while([](char Byte) { return Byte == '`'; }),
+          Block.substr(Block.find('\n'))};
+}
+
+/// Undoes `markdownText`, up to the first code span. `Text` keeps the rest.
+std::string consumeMarkdownText(StringRef &Text) {
+  std::string Plain;
+  while (!Text.empty() && !Text.starts_with("`")) {
+    if (Text.consume_front("&lt;")) {
+      Plain += '<';
+    } else if (Text.consume_front("&amp;")) {
+      Plain += '&';
+    } else if (!Text.consume_front(ZeroWidthSpace)) {
+      Text.consume_front("\\");
+      Plain += Text.take_front(1);
+      Text = Text.substr(1);
+    }
+  }
+  return Plain;
+}
+
+/// The tool and the rule in the first line of a `headline`.
+std::optional<std::pair<std::string, std::string>>
+parseHeadline(StringRef Line) {
+  static const llvm::Regex OtherParts("^\\*\\*Part [0-9]+ of [0-9]+\\.\\*\\* ");
+  if (Line.starts_with(RetiredNote) || OtherParts.match(Line) ||
+      !Line.consume_front("**") || !Line.contains("**: "))
+    return std::nullopt;
+  auto [Tool, Rest] = Line.split("**: ");
+  consumeMarkdownText(Rest);
+  const StringRef Fence =
+      Rest.take_while([](char Byte) { return Byte == '`'; });
+  return std::pair(
+      consumeMarkdownText(Tool),
+      Rest.drop_front(Fence.size()).split(Fence).first.trim().str());
+}
+
 } // namespace
 
 std::string otherParts(const FixGroup &Group, size_t Part) {
@@ -230,21 +294,45 @@ std::string diffBlock(StringRef Bytes, size_t Limit) {
       counted(StringRef(Diff).count('\n') - Kept.count('\n'), "line"));
 }
 
-std::string retiredComment(StringRef Head) {
-  return format("**clang-repair**: this suggestion no longer applies as of "
-                "{0}.\n",
-                Head);
+std::string retiredComment(StringRef Body, StringRef Head) {
+  const auto [Prose, Fence, Rest] =
+      splitAtFence(Body.rtrim().rsplit('\n').first);
+  return format("{0}{1}.\n\n<details><summary>What it "
+                "was</summary>\n\n{2}{3}{4}\n</details>\n{5}",
+                RetiredNote, Head, Prose, Fence, Rest,
+                markerLine(markerOf(Body), RetiredMarkerOpen));
+}
+
+std::optional<SuggestionRecord> parseSuggestionComment(StringRef Body) {
+  SuggestionRecord Record;
+  Record.Ids = markerOf(Body);
+  if (Record.Ids.empty()) {
+    if (!Body.starts_with(RetiredNote))
+      return std::nullopt;
+    Record = {.Ids = markerWords(Body, RetiredMarkerOpen), .Retired = true};
+    if (Record.Ids.empty())
+      return Record;
+  }
+  if (StringRef Word = Record.Ids.front();
+      !Word.consume_front("part:") || Word.consumeInteger(10, Record.Part) ||
+      !Word.consume_front("/") || Word.getAsInteger(10, Record.PartCount))
+    return std::nullopt;
+  Record.Ids.erase(Record.Ids.begin());
+
+  const std::string Text = withLineFeeds(Body);
+  const auto [Prose, Fence, Rest] = splitAtFence(Text);
+  const size_t End = Rest.find("\n" + Fence.str());
+  if (Fence.empty() || End == StringRef::npos)
+    return std::nullopt;
+  Record.Text = Rest.substr(1, End);
+  for (StringRef Line : llvm::split(Prose, '\n'))
+    if (auto Credit = parseHeadline(Line))
+      Record.Credits.push_back(std::move(*Credit));
+  return Record;
 }
 
 std::vector<std::string> markerOf(StringRef Body) {
-  // A suggestion's own lines may imitate a marker, but they never come last.
-  StringRef Line = Body.rtrim().rsplit('\n').second;
-  if (!Line.consume_front(MarkerOpen) || !Line.consume_back(MarkerClose))
-    return {};
-  std::vector<std::string> Words;
-  for (StringRef Word : llvm::split(Line, ' '))
-    Words.push_back(Word.str());
-  return Words;
+  return markerWords(Body, MarkerOpen);
 }
 
 Location placeOf(const FixGroup &Group) {

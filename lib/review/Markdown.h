@@ -24,8 +24,24 @@ std::string reviewBody(const Review &Draft, size_t Limit = LargestComment);
 /// A diff as a block of about `Limit` bytes at most, cut at a line's end.
 std::string diffBlock(StringRef Diff, size_t Limit);
 
-/// What a stale suggestion is replaced with.
-std::string retiredComment(StringRef Head);
+/// What a stale suggestion is replaced with. It keeps the old text, folded away
+/// and no longer to be accepted, for `parseSuggestionComment`.
+std::string retiredComment(StringRef Body, StringRef Head);
+
+/// What a comment says of the suggestion that it holds, or held.
+struct SuggestionRecord {
+  /// The tool and the rule of each fix. A rule may be "".
+  std::vector<std::pair<std::string, std::string>> Credits;
+  std::vector<std::string> Ids;
+  /// `PartCount` is 0 if the comment was retired and kept no record.
+  unsigned Part = 0, PartCount = 0;
+  /// The suggested lines, with LF.
+  std::string Text;
+  bool Retired = false;
+};
+
+/// Reads what `suggestionComment` or `retiredComment` wrote; else nothing.
+std::optional<SuggestionRecord> parseSuggestionComment(StringRef Body);
 
 /// The words hidden in a comment's last line, by which later runs know it: its
 /// batch or "part:K/N", then the ids of its fixes. None if we did not write it.

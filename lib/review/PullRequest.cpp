@@ -68,6 +68,15 @@ Error HeadFiles::check() const {
   return Failure.empty() ? Error::success() : fail("{0}", Failure);
 }
 
+Expected<bool> HeadFiles::differsInMerge(const std::string &File) {
+  if (!Pull.FetchFromMerge || File.empty())
+    return false;
+  if (!Differs.contains(File))
+    Differs[File] =
+        TRY(Pull.FetchFromMerge(File)) != TRY(Sources.get(File))->Text;
+  return Differs[File];
+}
+
 bool HeadFiles::isCheckedOut() const {
   if (Pull.Head.empty())
     return true;

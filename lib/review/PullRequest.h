@@ -23,6 +23,8 @@ struct PullRequest {
   std::optional<ChangedFiles> Changed;
   /// Reads from the head, where the local clone does not have it.
   FileFetcher Fetch;
+  /// Reads from the trial merge. Set where another job may have built that.
+  FileFetcher FetchFromMerge;
 };
 
 /// How `Head` differs from the commit at which it left `Base`.
@@ -42,6 +44,8 @@ public:
   Error check() const;
   /// Whether the work tree is of the head, or of its trial merge.
   bool isCheckedOut() const;
+  /// Whether the tools may have seen other text in a file that the head has.
+  Expected<bool> differsInMerge(const std::string &File);
 
 private:
   Expected<std::optional<std::string>> read(StringRef File);
@@ -50,7 +54,7 @@ private:
   Git Repository;
   bool InClone;
   SourceFiles Sources;
-  std::map<std::string, bool, std::less<>> Known;
+  std::map<std::string, bool, std::less<>> Known, Differs;
   size_t Fetches = 0;
   std::string Failure;
 };

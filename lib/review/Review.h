@@ -24,6 +24,9 @@ struct ProposedFix {
   bool Formatting = false;
 };
 
+inline StringRef categoryIn(StringRef Id) { return Id.split('-').first; }
+inline StringRef fingerprintIn(StringRef Id) { return Id.split('-').second; }
+
 struct CollectedFixes {
   /// Best first.
   std::vector<ProposedFix> All;

@@ -2,6 +2,7 @@
 
 #include "report/Wording.h"
 #include "review/Anchoring.h"
+#include "review/Artifacts.h"
 #include "review/Collect.h"
 #include "review/Listings.h"
 #include "review/Posting.h"
@@ -71,13 +72,41 @@ public:
       Inputs.push_back({Path, TRY(readInput(Path))});
     Event = TRY(gitHubEvent(Opts.Env));
     if (Opts.Review.To == Destination::GitHub)
-      return post(*TRY(openGitHub(Opts, Until, Status)));
+      return postToGitHub();
     if (Opts.Review.To == Destination::GitLab)
       return post(*TRY(openGitLab(Opts, Until, Status)));
     return list(TRY(localPull()), Opts.Review.To);
   }
 
 private:
+  Error postToGitHub() {
+    const uint64_t RunId = Opts.Review.FromRun;
+    GitHubRepository Remote = TRY(GitHubRepository::open(
+        Opts, Event,
+        RunId ? "the permissions 'actions: read' and 'pull-requests: write'"
+              : "the permission 'pull-requests: write'",
+        Until, Status));
+    if (!RunId)
+      return post(*openGitHub(Remote, Opts, Event));
+
+    const std::vector<RunArtifact> Artifacts =
+        TRY(listArtifacts(Remote, RunId, Opts.Review.Artifacts));
+    if (Artifacts.empty()) {
+      Status.note("the run has no artifact to read; nothing was posted");
+      return Error::success();
+    }
+    const llvm::json::Value Run = TRY(
+        Remote.api().get(format("{0}/actions/runs/{1}", Remote.path(), RunId)));
+    Event = llvm::json::Object{{"workflow_run", Run},
+                               {"repository", valueAt(Run, "repository")}};
+    const std::unique_ptr<Host> Site = openGitHub(Remote, Opts, Event);
+    std::optional<PullRequest> Pull = TRY(Site->find());
+    if (!Pull)
+      return Error::success();
+    Inputs = TRY(readArtifacts(Remote, Artifacts, textAt(Run, "workflow_id")));
+    return post(*Site, *Pull);
+  }
+
   /// The pull request as far as the clone shows it.
   Expected<PullRequest> localPull() const {
     PullRequest Pull;
@@ -155,25 +184,35 @@ private:
       TRY(excuse(Found.takeError()));
       return list(TRY(localPull()), Destination::Annotations);
     }
-    if (!*Found)
-      return Error::success();
-    PullRequest &Pull = **Found;
+    return *Found ? post(Site, **Found) : Error::success();
+  }
+
+  Error post(Host &Site, PullRequest &Pull) {
+    constexpr unsigned MostPlans = 8;
     supplyMissingHunks(Pull);
     HeadFiles Head(Pull, Root, Opts.Env);
     const CollectedFixes Fixes = TRY(collect(Head));
-    Review Draft = reviewOf(Fixes, Pull);
+    for (unsigned Plans = 1;; ++Plans) {
+      Error Why = planAndPublish(Site, Pull, Head.sources(), Fixes);
+      if (!Why.isA<PlanOutdated>() || Plans == MostPlans)
+        return Why;
+      consumeError(std::move(Why));
+    }
+  }
 
-    const PostingPlan Plan =
-        planPosting(Fixes, Draft.Batch, TRY(Site.posted()));
-    Draft.Groups =
-        TRY(anchorFixes(Plan.New, Pull, Head.sources(), Opts.Review));
-    size_t Retired = 0;
+  Error planAndPublish(Host &Site, const PullRequest &Pull,
+                       const SourceFiles &Head, const CollectedFixes &Fixes) {
+    Review Draft = reviewOf(Fixes, Pull);
+    const std::vector<PostedComment> Posted = TRY(Site.posted());
+    const PostingPlan Plan = planPosting(Fixes, Draft.Batch, Posted);
+    Draft.Groups = TRY(anchorFixes(Plan.New, Pull, Head, Opts.Review));
     for (const PostedComment &Stale : Plan.Stale)
       if (Error Why = Site.retire(Stale, Pull.Head))
         Status.note(toString(std::move(Why)));
       else
         ++Retired;
-    if (Error Why = Plan.New.empty() ? Error::success() : Site.publish(Draft)) {
+    if (Error Why =
+            Plan.New.empty() ? Error::success() : Site.publish(Draft, Posted)) {
       TRY(excuse(std::move(Why)));
       return annotate(Draft);
     }
@@ -185,7 +224,8 @@ private:
 
   /// A fork's workflow has a read-only token, and can still annotate.
   Error excuse(Error Why) const {
-    if (Opts.Review.To != Destination::GitHub || !Why.isA<AccessDenied>())
+    if (Opts.Review.To != Destination::GitHub || Opts.Review.FromRun ||
+        !Why.isA<AccessDenied>())
       return Why;
     Status.note(toString(std::move(Why)) +
                 ". The fixes go to annotations and the job summary instead");
@@ -212,6 +252,7 @@ private:
   Git Repository;
   std::vector<FixInput> Inputs;
   llvm::json::Value Event = nullptr;
+  size_t Retired = 0;
 };
 
 } // namespace

@@ -8,7 +8,7 @@ import {token} from './support/server.mjs';
 
 const files = ['a.c', 'b.c', 'c.c', 'dir/d é.c'];
 const each = (text) => Object.fromEntries(files.map((file) => [file, text]));
-const finding = (file) => ({changes: [[file, 'bug', 'fixed']], message: `mend ${file}`});
+const finding = (file) => ({changes: [[file, 'bug', 'fixed']], message: `fix ${file}`});
 const far = {changes: [['a.c', 'line 1\n', 'first\n']], message: 'far away'};
 const posts = /^POST/;
 
@@ -110,6 +110,31 @@ test('takes the diff of a large file from the clone', async (t) => {
   host.withoutPatch = ['b.c'];
   await host.suggest([fixes]);
   assert.deepEqual(live(host), allInline);
+});
+
+test('a file whose diff is too large costs only its own suggestions', async (t) => {
+  const {host, fixes} = await project(t);
+  host.withoutPatch = host.tooLarge = ['b.c'];
+  await host.suggest([fixes]);
+  assert.deepEqual(live(host), allInline.filter((place) => place !== 'b.c:10'));
+  assert.match(host.reviews[0].body, /^\+\+\+ b\/b\.c$/m);
+});
+
+test("leaves a user's own pending review alone", async (t) => {
+  const {host, fixes} = await project(t);
+  host.user = {login: 'us', type: 'User'};
+  const draft = {id: 1, state: 'PENDING', body: 'a draft', user: host.user,
+                 pull_request_url: `${host.origin}/repos/owner/name/pulls/7`};
+  host.reviews.push(draft);
+  assert.match((await host.suggest([fixes], {status: 2})).err, /has a pending review/);
+  assert.deepEqual(host.reviews, [draft]);
+});
+
+test('a fix that two categories make is shown once', async (t) => {
+  const {host, fixes} = await project(t);
+  await host.suggest([fixes, '--category=gcc']);
+  await host.suggest([fixes, '--category=clang']);
+  assert.equal(host.count(/^(POST|PATCH)/), 1);
 });
 
 test('waits out rate limits, within bounds', async (t) => {

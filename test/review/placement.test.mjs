@@ -271,6 +271,18 @@ test('Code Quality and annotations name each fix', async (t) => {
                /^::error file=a%2Cb.c,line=2,endLine=2,title=clang-tidy::100%25 .*%0A\+x.*\nalso at a,b.c:8: second\n$/);
 });
 
+test('annotations stay within what the runner keeps', async (t) => {
+  const repository = new Repository(t, {'README': ''}, {'a.c': numbered(99)});
+  const fixes = repository.yaml(Array.from({length: 14}, (_, at) => ({
+    changes: [['a.c', `line ${10 + 5 * at}`, 'x'.repeat(3800 + 20 * at)]], level: at < 12 ? 'Warning' : 'Error',
+  })));
+  const {out} = await repository.suggest([fixes, '--to=annotations', '--max-suggestions=50']);
+  assert.deepEqual([/^::warning/gm, /^::error/gm, /^also at/gm].map((start) => out.match(start).length), [10, 2, 2]);
+  const messages = [...out.matchAll(/^::.*?::(.*)/gm)].map(([, text]) => decodeURIComponent(text));
+  assert.ok(messages.every((text) => text.length <= 4096));
+  assert.deepEqual(new Set(messages.map((text) => text.includes('+xxx'))), new Set([true, false]));
+});
+
 test('a missing base is explained', async (t) => {
   const repository = project(t);
   const fixes = repository.yaml([{changes: [['a.c', 'ten', 'x']]}]);

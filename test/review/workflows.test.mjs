@@ -16,7 +16,7 @@ test('actionlint passes the samples, with the action and its steps', {skip: !act
   const files = {'action.yml': source('action.yml')};
   for (const name of fs.readdirSync(path.join(sourceDir, 'docs/ci')).filter((one) => one.startsWith('github-')))
     files[`.github/workflows/${name}`] = source(`docs/ci/${name}`).replace('OWNER/clang-repair@main', './');
-  assert.equal(Object.keys(files).length, 4);
+  assert.equal(Object.keys(files).length, 5);
   // actionlint reads a composite action's steps only when they stand in a workflow.
   const inputs = Object.fromEntries(Object.keys(action.inputs).map((name) => [name, {type: 'string'}]));
   files['.github/workflows/steps.yml'] = JSON.stringify(
@@ -81,4 +81,22 @@ test("the GitLab template's script suggests the fix, and fails the job", async (
   assert.equal(status, 1, log);
   assert.match(host.inline[0].body, suggested);
   assert.equal(JSON.parse(repository.read(job.artifacts.reports.codequality))[0].location.path, 'main.c');
+});
+
+test('the GitLab template gives the default branch a report to compare with', async (t) => {
+  const repository = project(t);
+  const job = load('yaml').parse(source('docs/ci/gitlab.yml'))['.clang-repair-baseline'];
+  assert.equal((await shell(repository, job.script.join('\n'))).status, 0);
+  assert.deepEqual(JSON.parse(repository.read(job.artifacts.reports.codequality)), []);
+});
+
+test('the lint sample writes fixes, and fails without its formatter', {skip: !findProgram('git-clang-format-19')}, async (t) => {
+  const repository = project(t);
+  repository.push({'main.c': 'int  main(void) { return 0; }\n', '.clang-tidy': 'Checks: -*,bugprone-branch-clone\n'});
+  const {run} = load('yaml').parse(source('docs/ci/github-lint.yml')).jobs.lint.steps.find((step) => step.run);
+  const ran = await shell(repository, run, {LLVM: '19'});
+  assert.equal(ran.status, 0, ran.log);
+  assert.match(repository.read('format.diff'), /^\+int main/m);
+  fs.symlinkSync(findProgram('true'), path.join(repository.top, 'clang-tidy-0'));
+  assert.equal((await shell(repository, run, {LLVM: '0', PATH: `${repository.top}:${process.env.PATH}`})).status, 1);
 });

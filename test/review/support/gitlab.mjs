@@ -39,8 +39,11 @@ export class GitLab extends Server {
         {base_commit_sha: base, start_commit_sha: base, head_commit_sha: head},
         {head_commit_sha: 'older'},
       ]}),
-      [`GET ${merge}/diffs`]: () => this.page(url, this.#files().map(
-          (file) => ({old_path: file.oldPath, new_path: file.newPath, diff: file.patch}))),
+      [`GET ${merge}/diffs`]: () => {
+        assert.ok(url.searchParams.get('per_page') <= 30, 'older versions answer 500 to a larger page');
+        return this.page(url, this.#files().map(
+            (file) => ({old_path: file.oldPath, new_path: file.newPath, diff: file.patch})));
+      },
       [`GET ${merge}/discussions`]: () => this.page(url, this.discussions),
       [`POST ${merge}/discussions`]: () => this.#add(this.#checkPosition(body)),
       [`POST ${merge}/notes`]: () => this.#add(body),

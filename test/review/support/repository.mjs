@@ -61,8 +61,8 @@ export class Repository {
   }
 
   /** The pull request's files, each with its hunks' text and the lines that they show. */
-  changes() {
-    const parts = this.git('diff', `${this.base}...${this.head}`).split(/^diff --git /m).slice(1);
+  changes(head = this.head) {
+    const parts = this.git('diff', `${this.base}...${head}`).split(/^diff --git /m).slice(1);
     return parts.map((part) => {
       const [, oldPath, newPath] = part.match(/^a\/(.*) b\/(.*)/);
       const patch = part.match(/^@@.*/ms)?.[0] ?? '';

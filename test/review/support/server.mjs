@@ -12,6 +12,7 @@ export class Server {
   /** Small, so that every list has several pages. */
   pageSize = 2;
   #cues = [];
+  #gates = [];
 
   constructor(repository) { this.repository = repository; }
 
@@ -20,6 +21,9 @@ export class Server {
       const chunks = [];
       for await (const chunk of request)
         chunks.push(chunk);
+      const gate = this.#gates.findIndex(({pattern}) => pattern.test(`${request.method} ${request.url}`));
+      if (gate >= 0)
+        await new Promise(this.#gates.splice(gate, 1)[0].arrive);
       const {status = 200, headers, json, raw} = this.#answer(request, Buffer.concat(chunks));
       if (status === 0)
         request.socket.destroy();
@@ -27,7 +31,7 @@ export class Server {
         response.writeHead(status, headers).end(raw ?? JSON.stringify(json ?? {}));
     });
     await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    test.after(() => server.close());
+    test.after(() => server.close().closeAllConnections());
     this.origin = `http://127.0.0.1:${server.address().port}`;
     return this;
   }
@@ -39,6 +43,9 @@ export class Server {
   cue(pattern, answer, {times = 1, skip = 0, acts = false} = {}) {
     this.#cues.push({pattern, answer, times, skip, acts});
   }
+
+  /** Holds the next matching request back. Resolves, once it has come, to a function that lets it through. */
+  hold(pattern) { return new Promise((arrive) => this.#gates.push({pattern, arrive})); }
 
   count(pattern) { return this.log.filter((line) => pattern.test(line)).length; }
 

@@ -1,0 +1,1 @@
+repair_library(acceptance USES repair-review)
