@@ -1,7 +1,7 @@
 #include "app/Delivery.h"
 
-#include "report/Input.h"
 #include "review/Api.h"
+#include "support/Input.h"
 
 namespace repair::app {
 

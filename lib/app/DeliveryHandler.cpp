@@ -1,7 +1,7 @@
 #include "app/DeliveryHandler.h"
 
-#include "report/Input.h"
 #include "support/Files.h"
+#include "support/Input.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,7 @@
 #include "review/Artifacts.h"
 
-#include "report/Input.h"
 #include "review/Zip.h"
+#include "support/Input.h"
 #include "support/Text.h"
 #include "llvm/Support/Path.h"
 

@@ -1,7 +1,7 @@
 #include "review/GitHubRepository.h"
 
-#include "report/Input.h"
 #include "report/Wording.h"
+#include "support/Input.h"
 
 namespace repair::review {
 
