@@ -2,6 +2,7 @@
 
 #include "bench/StageLimits.h"
 #include "driver/ProjectSpace.h"
+#include "generate/Generator.h"
 #include "report/Wording.h"
 #include "search/SingleEdits.h"
 #include <random>
@@ -25,7 +26,7 @@ public:
     else
       takeMostPromising();
     Result.Candidates = Candidates.size();
-    Result.Lines = Space.linesVisited();
+    Result.Lines = Space.candidateSources().linesVisited();
     TRY(runFast());
     TRY(runPlain());
     return Result;
@@ -53,8 +54,14 @@ void ValidatorBenchmark::takeMostPromising() {
   constexpr size_t Lines = 64;
   const auto Unused = Failing.plainValidator();
   CandidateStore Store(*Unused, *Unused, Goal, Ctx.Status);
-  SearchContext Search{Failing.Opts, Space, Store, Ctx.Status, Ctx.Until};
-  const CandidateRecords All = SingleEdits(Search, Goal).everyCandidate(Lines);
+  SearchContext Search{Failing.Opts,
+                       Space,
+                       Store,
+                       Ctx.Status,
+                       Ctx.Until,
+                       Ctx.Until,
+                       Space.suspects(Goal.Failing)};
+  const CandidateRecords All = SingleEdits(Search).everyCandidate(Lines);
   Result.Generated = All.size();
   for (const CandidateRecord *Attempt :
        ArrayRef(All).take_front(Ctx.Opts.Candidates))
@@ -69,7 +76,7 @@ void ValidatorBenchmark::drawEvenly() {
   llvm::sort(Lines);
   std::mt19937_64 Random(Ctx.Opts.Seed);
   for (size_t First = 0; First < Lines.size(); First += LinesAtOnce)
-    for (std::vector<Candidate> &Here : Space.candidatesAt(
+    for (std::vector<Candidate> &Here : Space.candidateSources().proposeAt(
              ArrayRef(Lines).slice(First).take_front(LinesAtOnce), Ctx.Until))
       for (Candidate &Candidate : Here) {
         const size_t Place = Random() % ++Result.Generated;
@@ -166,8 +173,9 @@ Expected<SpeedResult> compareValidators(const Options &Project,
   if (Failing->Before.Failing.empty())
     return fail("no test fails, so there is nothing to judge; 'break' makes a "
                 "case to measure on");
-  const auto Space = TRY(ProjectSpace::create(
-      *Failing, TRY(selectPatterns(Project.Patterns)), Ctx.Until));
+  const auto Space =
+      TRY(ProjectSpace::create(*Failing, TRY(selectPatterns(Project.Patterns)),
+                               TRY(registeredCandidateSources()), Ctx.Until));
   return ValidatorBenchmark(*Failing, *Space, Ctx).run();
 }
 

@@ -1,9 +1,10 @@
 #include "driver/AuditBuild.h"
 
+#include "core/Cost.h"
 #include "driver/CheckCounters.h"
+#include "localize/coverage/TracePlan.h"
 #include "support/Files.h"
 #include "validate/Testbed.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -14,18 +15,9 @@ namespace repair {
 /// The units of the tests' programs and of their libraries.
 static std::set<size_t> unitsOfTests(const RepairSession &Session,
                                      ArrayRef<TestId> Ids) {
-  const Project &Proj = Session.Space->project();
-  const std::vector<size_t> Programs = Session.testbed().programsOf(Ids);
-  llvm::SetVector<size_t> Linked(Programs.begin(), Programs.end());
-  std::set<size_t> Units;
-  for (size_t Next = 0; Next < Linked.size(); ++Next) {
-    const Program &Binary = Proj.Programs[Linked[Next]];
-    Units.insert(Binary.Units.begin(), Binary.Units.end());
-    Linked.insert(Binary.Libraries.begin(), Binary.Libraries.end());
-  }
-  for (size_t Index = 0; Programs.empty() && Index < Proj.Units.size(); ++Index)
-    Units.insert(Index);
-  return Units;
+  const std::vector<size_t> Units = unitsLinkedInto(
+      Session.testbed().programsOf(Ids), Session.Space->project());
+  return {Units.begin(), Units.end()};
 }
 
 /// How much of the project's text the units compile.
@@ -79,8 +71,7 @@ groupsToAudit(const RepairSession &Session) {
 
 AuditPlan::AuditPlan(const RepairSession &Session)
     : Groups(groupsToAudit(Session)) {
-  // In compiles of a C file.
-  constexpr unsigned CxxCost = 8, Budget = 24;
+  constexpr unsigned Budget = 3 * cost::CxxCompile;
   const Project &Proj = Session.Space->project();
   std::vector<TestId> Ids;
   std::set<std::string> FailingIn;
@@ -92,14 +83,16 @@ AuditPlan::AuditPlan(const RepairSession &Session)
   std::vector<std::string> TestFiles, OtherFiles;
   unsigned TestCost = 0, OtherCost = 0;
   for (const size_t Index : unitsOfTests(Session, Ids)) {
-    const Unit &Of = Proj.Units[Index];
-    const std::string File = relativePath(Proj.Root, Of.File).value_or(Of.File);
+    const Unit &Compiled = Proj.Units[Index];
+    const std::string File =
+        relativePath(Proj.Root, Compiled.File).value_or(Compiled.File);
     const FileRole Is = Session.Roles->roleOf(File);
     if (Is == FileRole::Foreign)
       continue;
-    IsCheap &= !Of.IsCxx;
+    IsCheap &= !Compiled.IsCxx;
     (Is == FileRole::Test ? TestFiles : OtherFiles).push_back(File);
-    (Is == FileRole::Test ? TestCost : OtherCost) += Of.IsCxx ? CxxCost : 1;
+    (Is == FileRole::Test ? TestCost : OtherCost) +=
+        cost::ofCompile(Compiled.IsCxx);
   }
   const auto TextOf = [&](StringRef File) {
     const auto Source = llvm::expectedToStdOptional(Session.Sources->get(File));

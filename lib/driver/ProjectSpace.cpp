@@ -36,8 +36,8 @@ static std::string failureTextOf(const RepairSession &Session) {
   return Text;
 }
 
-static std::string codeRound(ArrayRef<Location> Checks,
-                             const SourceFiles &Sources) {
+static std::string codeAround(ArrayRef<Location> Checks,
+                              const SourceFiles &Sources) {
   constexpr unsigned Margin = 3;
   std::string Text;
   for (const Location &Where : Checks)
@@ -47,6 +47,15 @@ static std::string codeRound(ArrayRef<Location> Checks,
                              std::max(Where.Line, Margin + 1) - Margin),
                          (*File)->Index.startOf(Where.Line + Margin));
   return Text;
+}
+
+static std::vector<std::string> editableFilesOf(const RepairSession &Session) {
+  std::set<std::string> Files;
+  for (const Unit &Compiled : Session.Space->project().Units)
+    Files.insert(Compiled.Reads.begin(), Compiled.Reads.end());
+  std::erase_if(Files,
+                [&](StringRef File) { return !Session.Roles->editable(File); });
+  return {Files.begin(), Files.end()};
 }
 
 Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
@@ -74,21 +83,28 @@ Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
 
 Expected<std::unique_ptr<ProjectSpace>>
 ProjectSpace::create(RepairSession &Session, std::vector<std::string> Patterns,
+                     const CandidateSourceFactories &Factories,
                      const Deadline &Until) {
-  auto Space = std::make_unique<ProjectSpace>(Session, Until);
+  auto Space = std::make_unique<ProjectSpace>(Session);
   Space->Earlier = memoFor(Session);
-  Space->Request = {std::move(Patterns), failureTextOf(Session),
-                    [&Session](StringRef File) {
-                      return Session.Roles->roleOf(File) <= FileRole::Excluded;
-                    }};
+  CandidateRequest &Request = Space->Request;
+  Request.EditableFiles = editableFilesOf(Session);
+  Request.Patterns = std::move(Patterns);
+  Request.FailureText = failureTextOf(Session);
+  Request.IsDonorFile = [&Session](StringRef File) {
+    return Session.Roles->roleOf(File) <= FileRole::Excluded;
+  };
+  Request.Parse = std::bind_front(&ProjectSpace::parse, Space.get());
   for (const Location &Typed : Session.Opts.At)
     Space->Named.push_back({TRY(Space->resolve(Typed)), 1, {"named by --at"}});
   if (Session.Opts.At.empty() && !Session.Before.Failing.empty())
     Space->Seen = TRY(Evidence::collect(Space->input(), Until, Session.Status));
   if (Space->Seen)
-    Space->Request.FailureText.insert(
-        0, codeRound(Space->Seen->failedChecks(), *Session.Sources));
+    Request.FailureText.insert(
+        0, codeAround(Space->Seen->failedChecks(), *Session.Sources));
   Space->runChecks(Until);
+  Space->Proposers.emplace(
+      Factories, Request, std::bind_front(&ProjectSpace::mayEdit, Space.get()));
   return Space;
 }
 
@@ -117,31 +133,15 @@ void ProjectSpace::runChecks(const Deadline &Until) {
         return Error::success();
       }));
   for (const std::vector<Fix> &InFile : Found)
-    llvm::copy_if(InFile, std::back_inserter(Flagged), [&](const Fix &Found) {
-      return Path.contains({Found.Where.File, Found.Where.Line});
-    });
-}
-
-/// None if the user names the patterns to try.
-std::vector<Candidate> ProjectSpace::fixItsAt(const Location &Line) const {
-  constexpr double FixItPrior = 0.5;
-  std::vector<Candidate> Found;
-  if (StringRef(Session.Opts.Patterns).find_first_of("*-") != 0)
-    return Found;
-  for (const Fix &Offered : Flagged)
-    if (Offered.Where.File == Line.File && Offered.Where.Line == Line.Line &&
-        !Offered.Change.empty())
-      Found.push_back({Offered.Change,
-                       Offered.Where,
-                       {StringRef(Offered.Check).split('-').second.str()},
-                       Offered.Message,
-                       FixItPrior});
-  return Found;
+    llvm::copy_if(
+        InFile, std::back_inserter(Request.Findings), [&](const Fix &Finding) {
+          return Path.contains({Finding.Where.File, Finding.Where.Line});
+        });
 }
 
 std::vector<Location> ProjectSpace::flaggedLines() const {
   std::vector<Location> Places;
-  for (const Fix &Found : Flagged)
+  for (const Fix &Found : Request.Findings)
     Places.push_back(Found.Where);
   return Places;
 }
@@ -179,60 +179,9 @@ std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File,
   return *Parsed;
 }
 
-std::vector<Candidate> ProjectSpace::candidatesOn(const ParsedFile &Parsed,
-                                                  const Location &Line,
-                                                  const Deadline &Until) {
-  constexpr size_t MostKept = 256;
-  if (std::scoped_lock Guard(Lock); Revisited.contains(Line))
-    return Revisited[Line];
-  Generated Here = generate(Parsed, Line.Line, Request, Until);
-  if (Until.expired())
-    return {};
-  for (Candidate &FixIt : fixItsAt(Line))
-    Here.Candidates.insert(Here.Candidates.begin(), std::move(FixIt));
-  llvm::erase_if(Here.Candidates,
-                 [&](const Candidate &Proposed) { return !mayEdit(Proposed); });
-  std::scoped_lock Guard(Lock);
-  if (Visited.insert(Line).second)
-    for (const auto &[Reason, Count] : Here.Skipped)
-      Uneditable[Reason] += Count;
-  else if (Revisited.size() < MostKept)
-    Revisited[Line] = Here.Candidates;
-  return std::move(Here.Candidates);
-}
-
-std::vector<std::vector<Candidate>>
-ProjectSpace::candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) {
-  std::map<StringRef, std::vector<size_t>> ByFile;
-  for (auto [Index, Where] : llvm::enumerate(Lines))
-    ByFile[Where.File].push_back(Index);
-  const auto Files = llvm::to_vector(ByFile);
-  std::vector<std::vector<Candidate>> ByLine(Lines.size());
-  cantFail(
-      parallelFor(Files.size(), Session.Opts.Jobs, [&](size_t Next, unsigned) {
-        const auto Parsed = parse(Files[Next].first, Until);
-        for (size_t Index : Files[Next].second) {
-          if (!Parsed || Until.expired())
-            break;
-          ByLine[Index] = candidatesOn(*Parsed, Lines[Index], Until);
-        }
-        return Error::success();
-      }));
-  return ByLine;
-}
-
 std::optional<std::vector<TestId>>
 ProjectSpace::testsAt(const Location &Line) const {
   return Seen ? Seen->coverage().testsAt(Line.File, Line.Line) : std::nullopt;
-}
-
-std::vector<std::string> ProjectSpace::editableFiles() const {
-  std::set<std::string> Files;
-  for (const Unit &Compiled : Session.Space->project().Units)
-    Files.insert(Compiled.Reads.begin(), Compiled.Reads.end());
-  std::erase_if(Files,
-                [&](StringRef File) { return !Session.Roles->editable(File); });
-  return {Files.begin(), Files.end()};
 }
 
 const NoLint &ProjectSpace::commentsOf(StringRef File,
@@ -273,19 +222,17 @@ bool ProjectSpace::mayEdit(const Candidate &Proposed) const {
 }
 
 unsigned ProjectSpace::rebuildCost(const Patch &Change) const {
-  constexpr unsigned CxxCost = 8;
   const Project &Proj = Session.Space->project();
   unsigned Cost = 0;
   for (ArrayRef<Edit> Edits : editsByFile(Change))
     for (size_t Index : Proj.unitsReading(Edits.front().File))
-      Cost += Proj.Units[Index].IsCxx ? CxxCost : 1;
+      Cost += cost::ofCompile(Proj.Units[Index].IsCxx);
   return std::max(Cost, 1U);
 }
 
 unsigned ProjectSpace::runCost(TestId Id) const {
-  constexpr uint64_t BlocksPerCompile = 100'000'000;
   const uint64_t Work = Seen ? Seen->workOf(Id) : UINT64_MAX;
-  return Work == UINT64_MAX ? 0 : Work / BlocksPerCompile;
+  return Work == UINT64_MAX ? 0 : Work / cost::ExecutedBlocks;
 }
 
 double ProjectSpace::schemaCost(const Location &Line) const {
@@ -304,7 +251,7 @@ double ProjectSpace::schemaCost(const Location &Line) const {
   for (size_t Index : Units ? *Units : Proj.unitsReading(Line.File))
     if (const auto Object = stampOf(
             Session.Space->baseline()->locate(Proj.Units[Index].Object)))
-      Known->second += Object->Size / 1e6;
+      Known->second += Object->Size / cost::ObjectBytes;
   return Known->second;
 }
 
@@ -323,9 +270,7 @@ std::vector<std::string> ProjectSpace::skipped() const {
   std::vector<std::string> Notes(Oversized.begin(), Oversized.end());
   for (const std::string &Why : llvm::make_second_range(Unparsed))
     Notes.push_back(Why);
-  for (const auto &[Reason, Count] : Uneditable)
-    Notes.push_back(format("{0} place{1} that cannot be edited: {2}", Count,
-                           Count == 1 ? "" : "s", Reason));
+  llvm::append_range(Notes, Proposers->skipped());
   return Notes;
 }
 

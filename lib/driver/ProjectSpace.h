@@ -3,7 +3,6 @@
 
 #include "ast/NoLint.h"
 #include "driver/Session.h"
-#include "generate/Generator.h"
 #include "localize/Localize.h"
 #include "project/cache/Memo.h"
 #include "search/SearchSpace.h"
@@ -15,22 +14,17 @@ public:
   /// Measures coverage, unless `--at` names the lines.
   static Expected<std::unique_ptr<ProjectSpace>>
   create(RepairSession &Session, std::vector<std::string> Patterns,
-         const Deadline &Until);
-  ProjectSpace(RepairSession &Session, const Deadline &Until)
-      : Session(Session), RunUntil(Until) {}
+         const CandidateSourceFactories &Factories, const Deadline &Until);
+  explicit ProjectSpace(RepairSession &Session)
+      : Session(Session), Request{Session.Opts, *Session.Sources} {}
 
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing) const override;
   std::vector<Suspect> suspectsWith(const Patch &Base, TestId Id,
                                     const Deadline &Until) const override;
-  std::vector<std::vector<Candidate>>
-  candidatesAt(ArrayRef<Location> Lines, const Deadline &Until) override;
+  CandidateSourceSet &candidateSources() override { return *Proposers; }
   std::optional<std::vector<TestId>>
   testsAt(const Location &Line) const override;
-  std::shared_ptr<const ParsedFile> parse(StringRef File) override {
-    return parse(File, RunUntil);
-  }
-  const SourceFiles &sources() const override { return *Session.Sources; }
-  std::vector<std::string> editableFiles() const override;
+  const CandidateRequest &request() const override { return Request; }
   std::string nameOf(TestId Id) const override {
     return Session.Tests->tests()[Id].Name;
   }
@@ -48,7 +42,6 @@ public:
   TestGoal goal() const;
   /// What was passed over so far and why, a line each.
   std::vector<std::string> skipped() const;
-  size_t linesVisited() const { return Visited.size(); }
 
 private:
   Expected<Location> resolve(const Location &Typed) const;
@@ -57,30 +50,20 @@ private:
   std::shared_ptr<const ParsedFile> parse(StringRef File,
                                           const Deadline &Until);
   void runChecks(const Deadline &Until);
-  std::vector<Candidate> candidatesOn(const ParsedFile &Parsed,
-                                      const Location &Line,
-                                      const Deadline &Until);
-  std::vector<Candidate> fixItsAt(const Location &Line) const;
   const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
 
   RepairSession &Session;
-  Deadline RunUntil;
   Memo Earlier;
   std::unique_ptr<Evidence> Seen;
   std::vector<Suspect> Named;
-  /// What the static checks find on the failing path.
-  std::vector<Fix> Flagged;
-  GenerateRequest Request;
+  CandidateRequest Request;
+  std::optional<CandidateSourceSet> Proposers;
 
   mutable std::mutex Lock;
   mutable std::map<std::string, NoLint, std::less<>> Comments;
   mutable std::map<Location, double> SchemaCosts;
   std::map<std::string, std::string, std::less<>> Unparsed;
   std::set<std::string> Oversized;
-  std::map<std::string, size_t> Uneditable;
-  std::set<Location> Visited;
-  /// A search for several edits comes back to the same lines again and again.
-  std::map<Location, std::vector<Candidate>> Revisited;
 };
 
 } // namespace repair

@@ -7,6 +7,7 @@
 #include "driver/Resume.h"
 #include "driver/SlowTestWatch.h"
 #include "driver/VariedCases.h"
+#include "generate/Generator.h"
 #include "search/Confirm.h"
 #include "search/SingleEdits.h"
 #include "search/SuspectFeedback.h"
@@ -63,7 +64,7 @@ static RepairResult resultWithoutTime(std::string Why, const Options &Opts) {
 static Seconds confirmationTime(const RepairSession &Session,
                                 const SearchSpace &Space,
                                 ArrayRef<Suspect> Suspects) {
-  constexpr Seconds PerCompile(0.5), Slack(2);
+  constexpr Seconds PerCompile(cost::WallSeconds), Slack(2);
   unsigned Cost = 0;
   for (const Suspect &Suspected : Suspects.take_front(30))
     Cost = std::max(Cost, Space.rebuildCost({{Suspected.Where.File}}));
@@ -97,7 +98,7 @@ static Fix fixOf(const RepairSession &Session, const EquivalenceClass &Group) {
 /// cheap.
 static size_t fixesToShow(const Options &Opts, const SearchSpace &Space,
                           CandidateStore &Store) {
-  constexpr unsigned CheapBuild = 16;
+  constexpr unsigned CheapBuild = 2 * cost::CxxCompile;
   constexpr double FarBehind = 8;
   const std::vector<EquivalenceClass> Ranked =
       rankSurvivors(Store.with(Verdict::Passes));
@@ -151,7 +152,8 @@ static Error searchForFixes(RepairSession &Session,
                             const Deadline &Until, RepairResult &Result) {
   const Options &Opts = Session.Opts;
   Report &Summary = Result.Summary;
-  const auto Space = TRY(ProjectSpace::create(Session, Patterns, Until));
+  const auto Space = TRY(ProjectSpace::create(
+      Session, Patterns, TRY(registeredCandidateSources()), Until));
   Summary.Suspects = Space->suspects(Session.Before.Failing);
 
   const auto Plain = Session.plainValidator();
@@ -165,11 +167,15 @@ static Error searchForFixes(RepairSession &Session,
   const Seconds Reserve =
       std::clamp(confirmationTime(Session, *Space, Summary.Suspects), Left / 8,
                  Left * 0.6);
-  SearchContext Context{
-      Opts, *Space, Store, Session.Status, Until.within(Left - Reserve), Until};
+  SearchContext Context{Opts,
+                        *Space,
+                        Store,
+                        Session.Status,
+                        Until.within(Left - Reserve),
+                        Until,
+                        Summary.Suspects};
   if (Opts.DryRun) {
-    for (CandidateRecord *Record :
-         SingleEdits(Context, Store.whole()).everyCandidate())
+    for (CandidateRecord *Record : SingleEdits(Context).everyCandidate())
       Result.Untried.push_back(*Record);
   } else {
     TRY(search(Context));
@@ -189,7 +195,7 @@ static Error searchForFixes(RepairSession &Session,
   llvm::append_range(Summary.Skipped, Space->skipped());
   Summary.TimedOut |= Until.expired();
   Summary.Counts = Store.stats();
-  Summary.Counts.Lines = Space->linesVisited();
+  Summary.Counts.Lines = Space->candidateSources().linesVisited();
   concludeReport(Summary, Opts);
   return Error::success();
 }
@@ -251,15 +257,19 @@ Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
   RepairResult Result = resultOfTests(*Session);
   if (Session->Before.Failing.empty())
     return Result;
-  const auto Space = TRY(ProjectSpace::create(
-      *Session, TRY(selectPatterns(ConditionPatterns)), Until));
+  std::vector<std::string> Patterns = TRY(selectPatterns(ConditionPatterns));
+  CandidateSourceFactories Factories = TRY(registeredCandidateSources());
+  std::erase_if(Factories,
+                [](const auto &Entry) { return Entry.first != "patterns"; });
+  const auto Space = TRY(
+      ProjectSpace::create(*Session, std::move(Patterns), Factories, Until));
   std::vector<Suspect> &Suspects = Result.Summary.Suspects;
   Suspects = Space->suspects(Session->Before.Failing);
   const auto Fast = withVerdictCache(Session->fastValidator(Space->coverage()),
                                      Space->earlier());
   CandidateStore Store(*Fast, *Fast, Space->goal(), Status);
-  SearchContext Context{Opts, *Space, Store, Status, Until, Until};
-  TRY(tryAngelicConditions(Context, Suspects));
+  SearchContext Context{Opts, *Space, Store, Status, Until, Until, Suspects};
+  TRY(tryAngelicConditions(Context));
   rerankByVerdicts(Suspects, Store);
   Result.Summary.TimedOut = Until.expired();
   Result.Summary.Counts.Seconds = Clock.elapsed().count();

@@ -1,5 +1,6 @@
 #include "driver/Session.h"
 
+#include "localize/coverage/TracePlan.h"
 #include "validate/FastValidator.h"
 #include "validate/PlainValidator.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,18 +12,14 @@ namespace repair {
 /// instantiate a header's templates as the tests use them.
 static std::vector<size_t> unitsFeeding(const Project &Proj, const Suite &Tests,
                                         ArrayRef<TestId> Failing) {
-  std::vector<size_t> Units, Programs;
+  std::vector<size_t> Programs;
   for (TestId Id : Failing)
     for (size_t Index : Tests.tests()[Id].Programs)
       if (!llvm::is_contained(Programs, Index))
         Programs.push_back(Index);
-  for (size_t Next = 0; Next < Programs.size(); ++Next) {
-    const Program &Linked = Proj.Programs[Programs[Next]];
-    llvm::append_range(Units, Linked.Units);
-    for (size_t Library : Linked.Libraries)
-      if (!llvm::is_contained(Programs, Library))
-        Programs.push_back(Library);
-  }
+  std::vector<size_t> Units;
+  if (!Programs.empty())
+    Units = unitsLinkedInto(Programs, Proj);
   if (!Failing.empty()) {
     const std::string &File = Tests.tests()[Failing.front()].Where.File;
     llvm::stable_sort(Units, [&](size_t A, size_t B) {
@@ -44,7 +41,7 @@ RepairSession::open(const Options &Opts, const Deadline &Until,
   Session->Tests = TRY(Suite::discover(Space, Opts, Until, Status));
   Session->Before = TRY(Session->Tests->measure(Until, Status));
   Session->Roles = std::make_unique<FileRoles>(Proj, Session->Tests.get(),
-                                           *Session->Sources, Opts);
+                                               *Session->Sources, Opts);
   Session->Syntax = Parser::create(
       Proj, *Session->Sources, [&Space] { return Space.fileSystem(); },
       unitsFeeding(Proj, *Session->Tests, Session->Before.Failing));

@@ -5,31 +5,23 @@
 namespace repair {
 namespace {
 
-Lexeme::Kind kindOf(const clang::Token &Token) {
-  if (Token.is(clang::tok::raw_identifier))
+Lexeme::Kind kindOf(clang::tok::TokenKind Kind) {
+  if (Kind == clang::tok::raw_identifier)
     return Lexeme::Name;
-  if (clang::tok::isStringLiteral(Token.getKind()))
+  if (clang::tok::isStringLiteral(Kind))
     return Lexeme::String;
-  return Token.isLiteral() ? Lexeme::Constant : Lexeme::Punctuation;
+  return clang::tok::isLiteral(Kind) ? Lexeme::Constant : Lexeme::Punctuation;
 }
 
-/// The tokens of each line, where a line that ends in a backslash goes on.
 std::vector<std::vector<Lexeme>> logicalLines(const SourceFile &File) {
-  clang::LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = true;
-  const char *Begin = File.Text.c_str();
-  clang::Lexer Lexer({}, Language, Begin, Begin, Begin + File.Text.size());
   std::vector<std::vector<Lexeme>> Result;
-  for (clang::Token Token;
-       Lexer.LexFromRawLexer(Token), Token.isNot(clang::tok::eof);) {
-    if (Token.isAtStartOfLine() || Result.empty())
+  for (auto [Kind, Text, StartsLine] : rawTokensOf(File.Text)) {
+    if (StartsLine || Result.empty())
       Result.emplace_back();
-    StringRef Text(Lexer.getBufferLocation() - Token.getLength(),
-                   Token.getLength());
     Text = Text.size() > 1 ? Text.ltrim("\\\r\n") : Text;
     Result.back().push_back(
-        {kindOf(Token), Text, File.Index.lineOf(Text.data() - Begin)});
+        {kindOf(Kind), Text,
+         File.Index.lineOf(Text.data() - File.Text.data())});
   }
   return Result;
 }
@@ -64,6 +56,27 @@ private:
 };
 
 } // namespace
+
+std::vector<RawToken> rawTokensOf(StringRef Text) {
+  static const clang::LangOptions Language = [] {
+    clang::LangOptions Cxx;
+    Cxx.CPlusPlus = Cxx.CPlusPlus11 = Cxx.CPlusPlus14 = true;
+    Cxx.LineComment = Cxx.RawStringLiterals = true;
+    return Cxx;
+  }();
+  // The lexer needs a terminating zero.
+  const std::string Copy = Text.str();
+  clang::Lexer Lexer({}, Language, Copy.data(), Copy.data(),
+                     Copy.data() + Copy.size());
+  std::vector<RawToken> Tokens;
+  for (clang::Token Token;
+       Lexer.LexFromRawLexer(Token), Token.isNot(clang::tok::eof);) {
+    const size_t End = Lexer.getBufferLocation() - Copy.data();
+    Tokens.push_back({Token.getKind(), Text.slice(End - Token.getLength(), End),
+                      Token.isAtStartOfLine()});
+  }
+  return Tokens;
+}
 
 Lexemes lexemesOf(const SourceFile &File) {
   Lexemes Result;

@@ -2,8 +2,21 @@
 #pragma once
 
 #include "core/SourceFiles.h"
+#include "clang/Basic/TokenKinds.h"
+#include <vector>
 
 namespace repair {
+
+struct RawToken {
+  clang::tok::TokenKind Kind;
+  /// It points into the text that was read.
+  StringRef Text;
+  /// A line that ends in a backslash goes on in the next.
+  bool StartsLine;
+};
+
+/// Reads any text as C++, without its comments.
+std::vector<RawToken> rawTokensOf(StringRef Text);
 
 struct Lexeme {
   enum Kind { Name, String, Constant, Punctuation };

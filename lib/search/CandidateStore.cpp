@@ -37,16 +37,9 @@ Error CandidateStore::screen(const CandidateRecords &Records,
     return Error::success();
   Status.phase("trying candidates", Records.size());
   std::vector<Verdict> Verdicts = TRY(judge(Screening, Records, Goal, Until));
-  for (auto [Record, Validation] : llvm::zip(Records, Verdicts)) {
-    if (Record->Confirmed || Validation.Result == Verdict::Untried)
-      continue;
-    if (Validation.Result == Verdict::Passes &&
-        Goal.Failing.size() < Whole.Failing.size())
-      Validation.Result = Verdict::Partial;
-    if (Validation.survives() && Goal.Passing.size() < Whole.Passing.size())
-      Validation.Result = Record->Validation.Result;
-    Record->Validation = std::move(Validation);
-  }
+  for (auto [Record, Validation] : llvm::zip(Records, Verdicts))
+    if (!Record->Confirmed && Validation.Result != Verdict::Untried)
+      Record->Validation = std::move(Validation);
   return Error::success();
 }
 

@@ -28,10 +28,8 @@ public:
   /// A patch has one record, which keeps its most promising description.
   CandidateRecord &add(Candidate Proposed, double Suspicion);
 
-  /// Judges the records against the whole goal or a part of it, and records
-  /// what that means for the whole. A record that meets a goal with fewer
-  /// failing tests is `Partial`; one that meets a goal with fewer passing tests
-  /// keeps its result, as it has yet to meet the others.
+  /// Validates the records with the screening validator, and keeps the
+  /// verdicts.
   Error screen(const CandidateRecords &Records, const TestGoal &Goal,
                const Deadline &Until);
 

@@ -2,6 +2,7 @@
 
 #include "core/Counter.h"
 #include "search/Confirm.h"
+#include "llvm/Support/MathExtras.h"
 #include "llvm/Support/xxhash.h"
 
 namespace repair {
@@ -18,7 +19,7 @@ struct RoundSize {
   size_t NewLines, Candidates, Retries;
   /// How many that failed in a test slice get the whole test.
   size_t Rechecks;
-  /// For plain builds, in the units of `SearchSpace::rebuildCost`.
+  /// For plain builds, in the unit of `Cost.h`.
   unsigned RebuildCredit;
 };
 
@@ -36,8 +37,7 @@ constexpr double CompetitorRange = 30, LateCompetitorRange = 2;
 constexpr double HighPrior = 0.1;
 /// A line where some edit fixes a test is this much likelier to hold the fault.
 constexpr double ResponseBoost = 8;
-/// In the units of `SearchSpace::rebuildCost`.
-constexpr double CheapBuild = 8;
+constexpr double CheapBuild = cost::CxxCompile;
 /// Most fixes are found in this many rounds.
 constexpr unsigned EarlyRounds = 2;
 /// What each retry multiplies the budget by, and how many there are.
@@ -51,20 +51,11 @@ size_t survivorsAmong(const CandidateRecords &Records) {
 
 } // namespace
 
-SingleEdits::SingleEdits(SearchContext &Context, TestGoal Goal,
-                         std::vector<Suspect> Lines)
-    : Context(Context), Goal(std::move(Goal)),
-      Wanted(this->Goal.Failing.size() < Context.Store.whole().Failing.size()
-                 ? Verdict::Partial
-                 : Verdict::Passes),
+SingleEdits::SingleEdits(SearchContext &Context)
+    : Context(Context), Goal(Context.Store.whole()),
       StopsEarly(!Context.Opts.Exhaustive && Context.Opts.Shards == 1),
-      Suspects(std::move(Lines)) {
-  this->Goal.MaxRebuilds = 0;
-  double Total = 0;
-  for (const Suspect &Suspected : Suspects)
-    Total += Suspected.Score;
-  for (Suspect &Suspected : Suspects)
-    Suspected.Score /= Total > 0 ? Total : 1;
+      Suspects(asProbabilities(Context.Suspects)) {
+  Goal.MaxRebuilds = 0;
 }
 
 bool SingleEdits::isInShard(const Candidate &Proposed) const {
@@ -99,7 +90,8 @@ void SingleEdits::addLines(size_t Lines) {
   std::vector<Location> Places;
   for (const Suspect &Suspected : Fresh)
     Places.push_back(Suspected.Where);
-  auto ByLine = Context.Space.candidatesAt(Places, Context.Until);
+  auto ByLine =
+      Context.Space.candidateSources().proposeAt(Places, Context.Until);
   for (auto [From, Candidates] : llvm::zip(Fresh, ByLine))
     for (Candidate &Proposed : Candidates) {
       if (!isInShard(Proposed))
@@ -157,14 +149,13 @@ SingleEdits::buildOf(const CandidateRecord &Record) const {
 /// cost.
 std::set<SingleEdits::BuildKey>
 SingleEdits::buildsWorthTheirCost(size_t Count) const {
-  // What a round costs anyway for each candidate, and how near is near enough.
-  constexpr double CostOfCandidate = 1e-3, Nearly = 2;
+  constexpr double Nearly = 2;
   std::map<BuildKey, double> PriorScore;
   for (const CandidateRecord *Record : ArrayRef(Pool).take_front(Count))
     PriorScore[buildOf(*Record)] += priorityOf(*Record);
   std::vector<std::pair<BuildKey, double>> Order(PriorScore.begin(),
                                                  PriorScore.end());
-  double Cost = CostOfCandidate * Count, Gain = 0;
+  double Cost = Count / cost::ScreenedCandidates, Gain = 0;
   std::ranges::stable_sort(Order, std::greater<>(), [&](const auto &Entry) {
     return Entry.second / (Entry.first.second + Cost);
   });
@@ -314,23 +305,18 @@ Error SingleEdits::buildSeparately(unsigned Credit) {
 }
 
 Error SingleEdits::confirmLeader() {
-  const auto Ranked =
-      TRY(confirmBest(Context.Store, Wanted, 1, Context.ConfirmUntil));
-  for (const EquivalenceClass &Group : Ranked) {
-    const CandidateRecord &Leader = Group.best();
-    if ((Leader.Confirmed || Wanted == Verdict::Partial) &&
-        llvm::is_contained(Leader.Validation.Fixed, Goal.Failing.front()))
+  for (const EquivalenceClass &Group : TRY(confirmBest(
+           Context.Store, Verdict::Passes, 1, Context.ConfirmUntil)))
+    if (Group.best().Confirmed)
       Best = std::max(
-          {Best, weightOf(Leader), std::numeric_limits<double>::min()});
-  }
+          {Best, weightOf(Group.best()), std::numeric_limits<double>::min()});
   return Error::success();
 }
 
 Error SingleEdits::screen(const CandidateRecords &Batch, bool MayReuse) {
   TestGoal Screening = Goal;
   Screening.MaySkipRuns = TrustsSlice;
-  if (Wanted == Verdict::Passes)
-    Screening.Memory = MayReuse ? TestGoal::StoreAndReuse : TestGoal::Store;
+  Screening.Memory = MayReuse ? TestGoal::StoreAndReuse : TestGoal::Store;
   if (StopsEarly)
     Screening.WantedAfter = [&](size_t Survivor) {
       return competitorsOf(*Batch[Survivor], Batch);
@@ -359,11 +345,12 @@ Error SingleEdits::screenOrReuse(const CandidateRecords &Batch) {
     return Record->Validation.Cached;
   });
   const std::vector<EquivalenceClass> Ranked =
-      rankSurvivors(Context.Store.with(Wanted));
+      rankSurvivors(Context.Store.with(Verdict::Passes));
   if (!IsNew && !Ranked.empty() && !Ranked.front().best().Confirmed)
     TRY(Context.Store.confirm({&Ranked.front().best()}, Context.ConfirmUntil));
   const bool LeaderHolds =
-      !Ranked.empty() && Ranked.front().best().Validation.Result == Wanted;
+      !Ranked.empty() &&
+      Ranked.front().best().Validation.Result == Verdict::Passes;
   if (IsNew || LeaderHolds) {
     enqueueByVerdict(Batch);
     return IsNew && !Cached.empty() ? rescreenOldest() : Error::success();

@@ -15,12 +15,7 @@ namespace repair {
 /// number of workers cannot change what it finds.
 class SingleEdits {
 public:
-  /// `Goal` may have only some of the failing tests. Survivors are then
-  /// partial, and candidates that failed another goal are tried again.
-  SingleEdits(SearchContext &Context, TestGoal Goal,
-              std::vector<Suspect> Lines);
-  SingleEdits(SearchContext &Context, const TestGoal &Goal)
-      : SingleEdits(Context, Goal, Context.Space.suspects(Goal.Failing)) {}
+  explicit SingleEdits(SearchContext &Context);
 
   /// Makes the next round try this, whatever its prior score.
   void seed(Candidate Proposed, double Suspicion);
@@ -34,7 +29,7 @@ public:
   /// A test slice of the test has ruled candidates out, and none of them
   /// wrongly.
   bool reliesOnSlice() const { return TrustsSlice && !FromSlice.empty(); }
-  ArrayRef<Suspect> suspects() const { return Suspects; }
+
   /// Every candidate for the best suspects, the most promising first.
   CandidateRecords everyCandidate(size_t Lines = SIZE_MAX);
 
@@ -65,7 +60,6 @@ private:
 
   SearchContext &Context;
   TestGoal Goal;
-  Verdict::Kind Wanted;
   bool StopsEarly;
   /// With scores that add up to 1.
   std::vector<Suspect> Suspects;
@@ -84,7 +78,7 @@ private:
   std::set<std::pair<StringRef, unsigned>> Responsive;
   unsigned RebuildCredit = 0;
   /// What is left to add to it once there is a fix.
-  unsigned CreditAfterFix = 192;
+  unsigned CreditAfterFix = 24 * cost::CxxCompile;
   /// The weight of the best confirmed survivor.
   double Best = 0;
 };

@@ -1,12 +1,10 @@
 #include "search/Strategy.h"
 
-#include "generate/Generator.h"
-#include "search/RevertSearch.h"
-#include "search/Reverts.h"
-#include "search/Siblings.h"
+#include "search/Seeds.h"
 #include "search/evolution/Evolution.h"
 #include "search/multi/MultiEditSearch.h"
-#include "search/multi/PropagateFix.h"
+#include "search/multi/RevertSearch.h"
+#include "search/multi/SiblingSearch.h"
 
 namespace repair {
 namespace {
@@ -16,8 +14,8 @@ constexpr unsigned OpeningRounds = 2;
 /// How many rounds a per-test search may have, with its handicap. A revert that
 /// works leaves time only for a quick look for something that keeps the change.
 constexpr unsigned MultiEditDepth = 4, DepthAfterRevert = 1;
-/// A round's builds take about as long as judging this many candidates.
-constexpr size_t RoundOverhead = 500;
+/// What a round's builds cost, in screened candidates.
+constexpr double RoundOverhead = 4 * cost::ScreenedCandidates;
 
 /// The search for one complete edit, and the multi-edit search through partial
 /// fixes. They take turns by how many candidates each has judged, never by the
@@ -27,8 +25,8 @@ public:
   SearchScheduler(const MultiEditContext &Shared, CombinedFixes &Found,
                   RevertSearch &Reverting)
       : Shared(Shared), Context(Shared.Context), Found(Found),
-        Reverting(Reverting), Singles(Context, Context.Store.whole()) {
-    for (const PatchPart &Part : Shared.Reverts)
+        Reverting(Reverting), Singles(Context) {
+    for (const PatchPart &Part : Shared.Seeds)
       Singles.seed(Part, Part.Suspicion);
   }
 
@@ -119,24 +117,29 @@ private:
 
 Error searchByPatterns(SearchContext &Context, CombinedFixes &Found,
                        CodeIndex &Index) {
-  const Options &Opts = Context.Opts;
-  const std::vector<std::string> Chosen = TRY(selectPatterns(Opts.Patterns));
-  const bool Combines = Opts.Strategy == Search::Auto;
-  const bool Siblings = llvm::is_contained(Chosen, SiblingsPattern);
-  RevertSearch Reverting(Context);
-  if (llvm::is_contained(Chosen, RevertPattern))
-    Reverting.read();
-  const MultiEditContext Shared{Context, Index, Reverting.smallReverts(),
-                                Combines, Combines && Siblings};
+  const PatchParts Seeds = TRY(proposeSeeds(Context));
+  RevertSearch Reverting(Context, Seeds);
+  const MultiEditContext Shared{Context, Index, Seeds,
+                                Context.Opts.Strategy == Search::Auto};
   TRY(SearchScheduler(Shared, Found, Reverting).run());
   Found.settle();
   Reverting.labelSurvivors();
-  if (Siblings && Opts.At.empty())
-    TRY(propagateBestFix(Context, Found, Index));
+  if (Context.Opts.At.empty())
+    TRY(propagateBestFix(Context, Found));
   return Error::success();
 }
 
 } // namespace
+
+std::vector<Suspect> asProbabilities(ArrayRef<Suspect> Suspects) {
+  double Total = 0;
+  for (const Suspect &Line : Suspects)
+    Total += Line.Score;
+  std::vector<Suspect> Scaled = Suspects;
+  for (Suspect &Line : Scaled)
+    Line.Score /= Total > 0 ? Total : 1;
+  return Scaled;
+}
 
 Error search(SearchContext &Context) {
   CombinedFixes Found(Context);

@@ -17,7 +17,12 @@ struct SearchContext {
   Deadline Until;
   /// When to stop confirming them, which is later.
   Deadline ConfirmUntil;
+  /// The lines that may make the store's failing tests fail, best first.
+  std::vector<Suspect> Suspects;
 };
+
+/// The same, with scores that add up to 1.
+std::vector<Suspect> asProbabilities(ArrayRef<Suspect> Suspects);
 
 /// Runs the strategy that the options choose.
 Error search(SearchContext &Context);

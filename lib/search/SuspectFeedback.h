@@ -12,7 +12,7 @@ void rerankByVerdicts(std::vector<Suspect> &Suspects,
 
 /// Forces the conditions of the best suspects, for when there is no search to
 /// do that. The space has to offer `ConditionPatterns`.
-Error tryAngelicConditions(SearchContext &Context, ArrayRef<Suspect> Suspects);
+Error tryAngelicConditions(SearchContext &Context);
 
 /// Between them they edit any condition.
 inline constexpr StringRef ConditionPatterns =

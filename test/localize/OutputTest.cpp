@@ -30,12 +30,10 @@ TEST(Words, MatchAcrossNamingStyles) {
 }
 
 TEST(Mentions, NameFilesFromAnyRoot) {
-  std::vector<LineId> Named;
-  for (const Mention &M :
-       mentionsIn("#0 in f /ci/job/src/cart.c:12:3\ncart_test.c(7): no\n"
-                  "../b/util.c:3 util.c:4 other.c:5 cart.c:x",
-                  sampleFiles()))
-    Named.push_back(M.Where);
+  const std::vector<LineId> Named =
+      mentionsIn("#0 in f /ci/job/src/cart.c:12:3\ncart_test.c(7): no\n"
+                 "../b/util.c:3 util.c:4 other.c:5 cart.c:x",
+                 sampleFiles());
   EXPECT_THAT(Named, ElementsAre(LineId{2, 12}, LineId{3, 7}, LineId{1, 3}));
 }
 

@@ -17,16 +17,6 @@ constexpr size_t MaxExtraPrograms = 24;
 /// Units that are compiled again only for the failing tests in them.
 constexpr size_t MaxTestUnits = 6;
 
-/// At most `Count` of the values, evenly spread.
-std::vector<TestId> spreadSample(ArrayRef<TestId> All, size_t Count) {
-  std::vector<TestId> Some;
-  Count = std::min(Count, All.size());
-  Some.reserve(Count);
-  for (size_t I = 0; I < Count; ++I)
-    Some.push_back(All[I * All.size() / Count]);
-  return Some;
-}
-
 class TracePlanner {
 public:
   TracePlanner(const LocalizeInput &In, const FileTable &Files)
@@ -34,10 +24,10 @@ public:
         Files(Files) {}
 
   TracePlan plan() {
-    Plan.Failing = spreadSample(In.Before.Failing, MaxFailingTraces);
+    Plan.Failing = evenSample(In.Before.Failing, MaxFailingTraces);
     // With no failure to explain, the question is what the tests run at all.
     for (TestId Id : Plan.Failing.empty()
-                         ? spreadSample(In.Before.Passing, MaxFailingTraces)
+                         ? evenSample(In.Before.Passing, MaxFailingTraces)
                          : Plan.Failing)
       addCodeOf(Id);
     Plan.Units.assign(Units.begin(), Units.end());
@@ -67,10 +57,10 @@ private:
     const StringRef Output = In.Before.Results[Id].Output;
     for (StringRef End : {Output.take_front(EndBytes),
                           Output.substr(EndBytes).take_back(EndBytes)})
-      for (const Mention &M : mentionsIn(End, Files))
-        if (!Files.Editable[M.Where.File] &&
-            !llvm::is_contained(Clues, Files.Names[M.Where.File]))
-          Clues.push_back(Files.Names[M.Where.File]);
+      for (LineId Named : mentionsIn(End, Files))
+        if (!Files.Editable[Named.File] &&
+            !llvm::is_contained(Clues, Files.Names[Named.File]))
+          Clues.push_back(Files.Names[Named.File]);
     std::vector<size_t> Best = TestUnits.vec();
     const auto Narrow = [&](auto Holds) {
       std::vector<size_t> Holders;
@@ -196,8 +186,9 @@ private:
 
 } // namespace
 
-std::vector<size_t> unitsRunBy(const Test &Case, const Project &Proj) {
-  std::vector<size_t> Units, Programs = Case.Programs;
+std::vector<size_t> unitsLinkedInto(std::vector<size_t> Programs,
+                                    const Project &Proj) {
+  std::vector<size_t> Units;
   for (size_t I = 0; I < Programs.size(); ++I) {
     const Program &Linked = Proj.Programs[Programs[I]];
     llvm::append_range(Units, Linked.Units);
@@ -209,8 +200,22 @@ std::vector<size_t> unitsRunBy(const Test &Case, const Project &Proj) {
     Units.resize(Proj.Units.size());
     std::iota(Units.begin(), Units.end(), 0);
   }
+  return Units;
+}
+
+std::vector<size_t> unitsRunBy(const Test &Case, const Project &Proj) {
+  std::vector<size_t> Units = unitsLinkedInto(Case.Programs, Proj);
   sortUnique(Units);
   return Units;
+}
+
+std::vector<TestId> evenSample(ArrayRef<TestId> All, size_t Count) {
+  std::vector<TestId> Some;
+  Count = std::min(Count, All.size());
+  Some.reserve(Count);
+  for (size_t I = 0; I < Count; ++I)
+    Some.push_back(All[I * All.size() / Count]);
+  return Some;
 }
 
 TracePlan planTraces(const LocalizeInput &In, const FileTable &Files) {

@@ -18,6 +18,13 @@ struct TracePlan {
 
 TracePlan planTraces(const LocalizeInput &In, const FileTable &Files);
 
+/// At most `Count` of the tests, evenly spread.
+std::vector<TestId> evenSample(ArrayRef<TestId> All, size_t Count);
+
+/// The units of the programs and then of their libraries; all if they have
+/// none.
+std::vector<size_t> unitsLinkedInto(std::vector<size_t> Programs,
+                                    const Project &Proj);
 /// The units that a test may run, sorted; all if that is not known.
 std::vector<size_t> unitsRunBy(const Test &Case, const Project &Proj);
 

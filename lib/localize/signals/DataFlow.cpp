@@ -197,9 +197,9 @@ std::map<ConstructId, double> sliceBack(const Failure &Failed,
   if (Inner != Failed.Stack.end())
     Slice.start(*Inner);
   // An assertion in the code under test.
-  for (const Mention &Named : mentionsIn(Failed.Message, Code.files()))
-    if (Code.files().Editable[Named.Where.File])
-      Slice.start(Named.Where);
+  for (LineId Named : mentionsIn(Failed.Message, Code.files()))
+    if (Code.files().Editable[Named.File])
+      Slice.start(Named);
   return Slice.finish();
 }
 

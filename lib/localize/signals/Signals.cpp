@@ -224,9 +224,7 @@ private:
   /// The editable frames of the crash, and the places that the message names,
   /// as an assertion or a sanitizer does.
   Weights stackLines(const Failure &Failed) const {
-    std::vector<LineId> Named;
-    for (const Mention &M : mentionsIn(Failed.Message, Code.files()))
-      Named.push_back(M.Where);
+    const std::vector<LineId> Named = mentionsIn(Failed.Message, Code.files());
     std::map<ConstructId, double> Frames, Functions;
     const std::vector<LineId> Thrown = lastThrow(Failed);
     for (ArrayRef<LineId> Stack :

@@ -36,15 +36,8 @@ WordSet wordsOf(StringRef Text) {
   return Found;
 }
 
-std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files) {
-  std::vector<Mention> Found;
-  llvm::StringMap<std::optional<unsigned>> Guesses;
-  const auto Guess = [&](StringRef Path) {
-    const auto [Known, IsNew] = Guesses.try_emplace(Path);
-    if (IsNew)
-      Known->second = Files.guess(Path);
-    return Known->second;
-  };
+std::vector<PrintedPlace> placesIn(StringRef Output) {
+  std::vector<PrintedPlace> Found;
   // The XML reports of Catch and doctest.
   constexpr StringRef Attribute = " filename=\"";
   for (size_t Start = Output.find(Attribute); Start != StringRef::npos;
@@ -52,8 +45,7 @@ std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files) {
     auto [Path, Rest] = Output.substr(Start + Attribute.size()).split('"');
     unsigned Line = 0;
     if (Rest.consume_front(" line=\"") && !Rest.consumeInteger(10, Line))
-      if (std::optional<unsigned> File = Guess(Path))
-        Found.push_back({{*File, Line}, Start});
+      Found.push_back({Path, Line});
   }
   for (size_t End = Output.find_first_of(":("); End != StringRef::npos;
        End = Output.find_first_of(":(", End + 1)) {
@@ -64,9 +56,21 @@ std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files) {
     size_t Start = End;
     while (Start && isPathCharacter(Output[Start - 1]))
       --Start;
-    StringRef Path = Output.slice(Start, End);
-    if (auto File = Path.contains('.') ? Guess(Path) : std::nullopt)
-      Found.push_back({{*File, Line}, Start});
+    if (const StringRef Path = Output.slice(Start, End); Path.contains('.'))
+      Found.push_back({Path, Line});
+  }
+  return Found;
+}
+
+std::vector<LineId> mentionsIn(StringRef Output, const FileTable &Files) {
+  std::vector<LineId> Found;
+  llvm::StringMap<std::optional<unsigned>> Guesses;
+  for (const auto &[Path, Line] : placesIn(Output)) {
+    const auto [File, IsNew] = Guesses.try_emplace(Path);
+    if (IsNew)
+      File->second = Files.guess(Path);
+    if (File->second)
+      Found.push_back({*File->second, Line});
   }
   return Found;
 }

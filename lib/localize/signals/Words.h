@@ -12,13 +12,15 @@ using WordSet = std::set<std::string>;
 /// "parseEmptyStrings" and "parsing_empty_string" give the same.
 WordSet wordsOf(StringRef Text);
 
-/// A line of a traced file that an output names.
-struct Mention {
-  LineId Where;
-  size_t Offset = 0;
+/// A place that an output names: "file:line", "file(line)" or XML's attributes.
+struct PrintedPlace {
+  StringRef Path;
+  unsigned Line = 0;
 };
 
-/// Each "file:line" and "file(line)", in order.
-std::vector<Mention> mentionsIn(StringRef Output, const FileTable &Files);
+std::vector<PrintedPlace> placesIn(StringRef Output);
+
+/// Those of the places that are in traced files.
+std::vector<LineId> mentionsIn(StringRef Output, const FileTable &Files);
 
 } // namespace repair

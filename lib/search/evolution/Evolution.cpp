@@ -1,6 +1,7 @@
 #include "search/evolution/Evolution.h"
 
 #include "core/Counter.h"
+#include "localize/coverage/TracePlan.h"
 
 namespace repair {
 
@@ -17,14 +18,7 @@ Random::Random(const Options &Opts) {
 
 std::vector<Suspect> suspectsToEvolve(const SearchContext &Context) {
   constexpr size_t MostLines = 200;
-  auto Suspects = Context.Space.suspects(Context.Store.whole().Failing);
-  Suspects.resize(std::min(Suspects.size(), MostLines));
-  double Total = 0;
-  for (const Suspect &Suspected : Suspects)
-    Total += Suspected.Score;
-  for (Suspect &Suspected : Suspects)
-    Suspected.Score /= Total;
-  return Suspects;
+  return asProbabilities(ArrayRef(Context.Suspects).take_front(MostLines));
 }
 
 std::string quotedCode(StringRef Code) {
@@ -32,15 +26,6 @@ std::string quotedCode(StringRef Code) {
   Code = Code.trim();
   const StringRef Shown = Code.split('\n').first.rtrim().take_front(Longest);
   return format("'{0}{1}'", Shown, Shown == Code ? "" : " ...");
-}
-
-static std::vector<TestId> evenSample(ArrayRef<TestId> All, size_t Most) {
-  const size_t Count = std::min(All.size(), Most);
-  std::vector<TestId> Sample;
-  Sample.reserve(Count);
-  for (size_t Index = 0; Index < Count; ++Index)
-    Sample.push_back(All[Index * All.size() / Count]);
-  return Sample;
 }
 
 FitnessEvaluator::FitnessEvaluator(SearchContext &Context, CombinedFixes &Found)

@@ -46,9 +46,10 @@ public:
       if (Files.insert(Suspected.Where.File).second)
         addStatements(*Files.find(Suspected.Where.File));
     }
-    auto Proposed = Context.Opts.GenProgPatterns
-                        ? Context.Space.candidatesAt(Places, Context.Until)
-                        : std::vector<std::vector<Candidate>>(Places.size());
+    auto Proposed =
+        Context.Opts.GenProgPatterns
+            ? Context.Space.candidateSources().proposeAt(Places, Context.Until)
+            : std::vector<std::vector<Candidate>>(Places.size());
     for (auto [Line, Patterns] : llvm::zip(Suspects, Proposed))
       addToPath(Line, std::move(Patterns));
   }
@@ -91,7 +92,7 @@ private:
   };
 
   void addStatements(const std::string &File) {
-    const auto Parsed = Context.Space.parse(File);
+    const auto Parsed = Context.Space.request().Parse(File, Context.Until);
     const auto Source =
         llvm::expectedToOptional(Context.Space.sources().get(File));
     if (!Parsed || !Source)

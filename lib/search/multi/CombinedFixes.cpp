@@ -1,7 +1,7 @@
 #include "search/multi/CombinedFixes.h"
 
-#include "search/Reverts.h"
 #include "search/multi/Minimize.h"
+#include "search/sources/Reverts.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {

@@ -9,13 +9,12 @@ namespace repair {
 static Counter NumMultiRounds("multi.rounds");
 static Counter NumPartialFixes("multi.partial-fixes");
 static Counter NumFromSingles("multi.from-single-edits");
-static Counter NumVariations("multi.variations");
 static Counter NumProgressing("multi.progressing-edits");
 
-static constexpr size_t MostTargets = 7, AlternativeBases = 2, MostSwaps = 24;
+static constexpr size_t MostTargets = 7, AlternativeBases = 2;
 /// For each partial fix.
 static constexpr unsigned MostProgressBranches = 10;
-/// How many runs of failing tests one comparison of leads may take.
+/// How many runs of failing tests one comparison of combinations may take.
 static constexpr size_t ComparisonRuns = 2'000, FewestCompared = 8;
 
 MultiEditSearch::MultiEditSearch(const MultiEditContext &Shared,
@@ -23,11 +22,9 @@ MultiEditSearch::MultiEditSearch(const MultiEditContext &Shared,
     : Shared(Shared), Found(Found) {
   const SearchSpace &Space = Shared.Context.Space;
   const std::vector<TestId> &Failing = Shared.Context.Store.whole().Failing;
-  const std::vector<Suspect> Suspects = Space.suspects(Failing);
-  Reached = linesOfSuspects(Suspects);
   for (TestId Id : Failing)
     Runs[Id];
-  for (auto [Rank, Line] : llvm::enumerate(Suspects))
+  for (auto [Rank, Line] : llvm::enumerate(Shared.Context.Suspects))
     for (TestId Id : Space.testsAt(Line.Where).value_or(Failing))
       if (const auto Test = Runs.find(Id); Test != Runs.end())
         Test->second.push_back(Rank);
@@ -122,83 +119,23 @@ Expected<Combinations> MultiEditSearch::partialSingleEdits() {
   return Promising;
 }
 
-/// The best with earlier choices made otherwise, and the best few with the
-/// siblings of their latest edit.
-Combinations MultiEditSearch::variationsOf(ArrayRef<Combination> Ranked) const {
-  constexpr size_t WithSiblings = 4;
-  Combinations All;
-  const PatchParts &Leader = Ranked.front().Edits;
-  for (const Swap &Swapped : Swaps) {
-    PatchParts Edits = Leader;
-    llvm::erase_if(Edits, [&](const PatchPart &Part) {
-      return llvm::is_contained(Swapped.Removed, Part);
-    });
-    if (Edits.size() + Swapped.Removed.size() != Leader.size())
-      continue;
-    for (const PatchPart &Part : Swapped.Added)
-      Edits = stacked(Edits, Part);
-    All.push_back({std::move(Edits)});
-  }
-  if (!Shared.TriesSiblings ||
-      Ranked.front().Validation.Result == Verdict::Passes)
-    return All;
-  for (const Combination &Combined : Ranked.take_front(WithSiblings))
-    if (const auto Family =
-            withSiblings(Shared, Combined.Edits.back(), Reached)) {
-      All.push_back({Combined.Edits});
-      for (const PatchPart &Part : ArrayRef(*Family).drop_front())
-        All.back().Edits = stacked(All.back().Edits, Part);
-    }
-  return All;
-}
-
-void MultiEditSearch::rememberSwaps(ArrayRef<Combination> Ranked) {
-  constexpr size_t PerStep = 6;
-  auto Without = [](PatchParts Edits, const PatchParts &Others) {
-    llvm::erase_if(Edits, [&](const PatchPart &Part) {
-      return llvm::is_contained(Others, Part);
-    });
-    return Edits;
-  };
-  for (const Combination &Combined : Ranked.take_front(PerStep)) {
-    Swap Swapped{Without(Best.Edits, Combined.Edits),
-                 Without(Combined.Edits, Best.Edits)};
-    if (!Swapped.Removed.empty() && !Swapped.Added.empty() &&
-        Swaps.size() < MostSwaps)
-      Swaps.push_back(std::move(Swapped));
-  }
-}
-
-/// Makes the best of the leads the partial fix, if it fixes more.
+/// Goes on from the best of these, if it fixes more tests than the best so far.
 Expected<bool> MultiEditSearch::advance(Combinations Promising) {
-  auto Assess = [&](Combinations All) -> Expected<Combinations> {
-    All.resize(std::min(
-        All.size(), std::max(FewestCompared, ComparisonRuns / Runs.size())));
-    All = TRY(assess(Shared.Context, std::move(All),
-                     Best.Validation.Fixed.size() + 1));
-    llvm::erase_if(All, [](const Combination &Combined) {
-      return !Combined.Validation.survives();
-    });
-    return All;
-  };
-  Combinations Ranked = TRY(Assess(std::move(Promising)));
+  Promising.resize(
+      std::min(Promising.size(),
+               std::max(FewestCompared, ComparisonRuns / Runs.size())));
+  Combinations Ranked = TRY(assess(Shared.Context, std::move(Promising),
+                                   Best.Validation.Fixed.size() + 1));
+  llvm::erase_if(Ranked, [](const Combination &Combined) {
+    return !Combined.Validation.survives();
+  });
   if (Ranked.empty())
     return false;
-  NumVariations += variationsOf(Ranked).size();
-  if (Shared.Combines)
-    llvm::append_range(Ranked, TRY(Assess(variationsOf(Ranked))));
-  std::ranges::stable_sort(Ranked, std::greater<>(),
-                           [](const Combination &Combined) {
-                             return std::pair(Combined.Validation.Fixed.size(),
-                                              jointWeight(Combined.Edits));
-                           });
-
   std::optional<Combination> Taken = TRY(Found.offer(Ranked));
   if (!Taken)
     return false;
   ++NumPartialFixes;
   Best = std::move(*Taken);
-  rememberSwaps(Ranked);
   plan(ArrayRef(Ranked).drop_front());
   if (!Shared.Combines)
     Branches.clear();

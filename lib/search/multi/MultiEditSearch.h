@@ -12,8 +12,8 @@
 
 namespace repair {
 
-/// Keeps the combination that fixes most, its partial fix, and looks for what
-/// fixes one more test on top of it. Several per-test searchs take turns, for
+/// Keeps the combination that fixes most, and looks for what
+/// fixes one more test on top of it. Several per-test searches take turns, for
 /// different tests and from alternative partial fixes, so that none can hold up
 /// the others.
 class MultiEditSearch {
@@ -38,28 +38,21 @@ private:
     unsigned Cost;
     std::unique_ptr<PerTestSearch> Search;
   };
-  /// Parts that fixed the same tests as those that were chosen.
-  struct Swap {
-    PatchParts Removed, Added;
-  };
 
   std::vector<TestId> targets() const;
   void plan(ArrayRef<Combination> Alternatives);
   Expected<Combinations> partialSingleEdits();
-  Combinations variationsOf(ArrayRef<Combination> Ranked) const;
-  void rememberSwaps(ArrayRef<Combination> Ranked);
   Expected<bool> advance(Combinations Promising);
   Error followProgress(Branch &From);
 
   const MultiEditContext &Shared;
   CombinedFixes &Found;
-  std::set<Location> Reached;
+
   /// For each failing test, the ranks of the suspects that it runs.
   std::map<TestId, std::vector<unsigned>> Runs;
 
   Combination Best;
   std::list<Branch> Branches;
-  std::vector<Swap> Swaps;
   unsigned ProgressBranches = 0;
   /// The rounds that each test has had in vain.
   std::map<TestId, unsigned> Spent;

@@ -1,45 +1,18 @@
 #include "search/multi/PerTestSearch.h"
 
 #include "core/Counter.h"
-#include "search/Siblings.h"
 #include "search/multi/Pairs.h"
+#include "search/multi/SiblingSearch.h"
 
 namespace repair {
 
 static Counter NumPairs("multi.pairs");
-static Counter NumWithSiblings("siblings.tried");
 
 /// Survivors that go on to meet every failing test.
 static constexpr size_t MostCombinations = 48;
-/// Edits whose siblings are looked for.
-static constexpr size_t SiblingOrigins = 1500;
 /// Pairs come after this many rounds of single edits. The last size repeats.
 static constexpr unsigned RoundsBeforePairs = 2;
 static constexpr size_t PairRoundSizes[] = {2'000, 6'000, 24'000};
-
-std::set<Location> linesOfSuspects(ArrayRef<Suspect> Suspects) {
-  std::set<Location> Found;
-  for (const Suspect &Suspected : Suspects)
-    Found.insert({Suspected.Where.File, Suspected.Where.Line});
-  return Found;
-}
-
-std::optional<PatchParts> withSiblings(const MultiEditContext &Shared,
-                                       const PatchPart &Origin,
-                                       const std::set<Location> &Reached) {
-  std::vector<std::string> Files;
-  for (auto It = Reached.begin(); It != Reached.end();
-       It = Reached.upper_bound({It->File, UINT_MAX}))
-    Files.push_back(It->File);
-  PatchParts All = {Origin};
-  for (const Sibling &Copy :
-       siblingsOf(Origin, Shared.Index, Files, [&](const Location &Where) {
-         return Reached.contains({Where.File, Where.Line});
-       }))
-    if (Shared.Context.Space.mayEdit(Copy.Same))
-      All = stacked(All, Copy.Same);
-  return All.size() > 1 ? std::optional(All) : std::nullopt;
-}
 
 /// Judges each patch together with the base, through the search's own store.
 class PerTestSearch::OnBaseValidator : public Validator {
@@ -151,11 +124,15 @@ PerTestSearch::PerTestSearch(const MultiEditContext &Shared, Combination From,
       Confirming(std::make_unique<AcceptingValidator>()),
       Store(*Screening, *Confirming,
             {{Target}, Shared.Context.Store.whole().Passing}, Quiet),
-      Inner{Unsharded, Shared.Context.Space, Store,
-            Quiet,     Shared.Context.Until, Shared.Context.ConfirmUntil},
-      Singles(Inner, Store.whole(), suspectsOn(Base, Target, Shared.Context)),
-      HasPairs(Shared.Combines) {
-  for (const PatchPart &Part : Shared.Reverts)
+      Inner{Unsharded,
+            Shared.Context.Space,
+            Store,
+            Quiet,
+            Shared.Context.Until,
+            Shared.Context.ConfirmUntil,
+            suspectsOn(Base, Target, Shared.Context)},
+      Singles(Inner), HasPairs(Shared.Combines) {
+  for (const PatchPart &Part : Shared.Seeds)
     Singles.seed(Part, Part.Suspicion);
 }
 
@@ -186,13 +163,13 @@ CandidateRecords PerTestSearch::failed() {
   return All;
 }
 
-Combinations PerTestSearch::survivors() {
-  Combinations Found;
+CandidateRecords PerTestSearch::newSurvivors() {
+  CandidateRecords Found;
   for (const EquivalenceClass &Group :
        rankSurvivors(Store.with(Verdict::Passes)))
     if (Found.size() < MostCombinations &&
         Returned.insert(&Group.best()).second)
-      Found.push_back(fixing(PatchPart(Group.best())));
+      Found.push_back(&Group.best());
   return Found;
 }
 
@@ -216,22 +193,21 @@ Expected<Combinations> PerTestSearch::tryTogether(ArrayRef<PatchParts> All) {
   return Found;
 }
 
-Expected<Combinations> PerTestSearch::trySiblings() {
-  const std::set<Location> Reached = linesOfSuspects(Singles.suspects());
-  const CandidateRecords Origins = failed();
-  std::vector<PatchParts> All;
-  for (const CandidateRecord *Record :
-       ArrayRef(Origins).take_front(SiblingOrigins)) {
-    const auto Family = withSiblings(Shared, PatchPart(*Record), Reached);
-    if (!Family || All.size() >= SiblingOrigins)
-      continue;
-    All.push_back(*Family);
-    // The same code may be right in some of the places.
-    for (const PatchPart &Other : ArrayRef(*Family).drop_front())
-      All.push_back({Family->front(), Other});
-  }
-  NumWithSiblings += All.size();
-  return tryTogether(All);
+/// An edit that fails may need its siblings to fix the target. One that passes
+/// may fix the other failing tests with them.
+Expected<Combinations>
+PerTestSearch::trySiblings(const CandidateRecords &Survivors) {
+  constexpr size_t BestSurvivors = 4;
+  CandidateRecords Origins;
+  if (Survivors.empty() && Rounds < RoundsBeforePairs)
+    Origins = failed();
+  else if (Base.Validation.Fixed.size() + 1 <
+           Shared.Context.Store.whole().Failing.size())
+    Origins = ArrayRef(Survivors).take_front(BestSurvivors);
+  Combinations Found = TRY(tryTogether(withSiblings(Inner, Origins)));
+  if (!Survivors.empty())
+    Found.resize(std::min(Found.size(), BestSurvivors));
+  return Found;
 }
 
 Expected<Combinations> PerTestSearch::tryPairs() {
@@ -253,9 +229,12 @@ Expected<Combinations> PerTestSearch::nextRound() {
   // One more round, as something untried may outrank the first survivor.
   if (HasEdits && Singles.hasFix())
     HasEdits = TRY(Singles.nextRound());
-  Combinations Found = survivors();
-  if (Found.empty() && Shared.TriesSiblings && Rounds < RoundsBeforePairs)
-    Found = TRY(trySiblings());
+  const CandidateRecords Survivors = newSurvivors();
+  Combinations Found;
+  if (Shared.Combines)
+    Found = TRY(trySiblings(Survivors));
+  for (const CandidateRecord *Survivor : Survivors)
+    Found.push_back(fixing(PatchPart(*Survivor)));
   if (Found.empty() && HasPairs && Rounds >= RoundsBeforePairs)
     Found = TRY(tryPairs());
   ++Rounds;
@@ -294,8 +273,8 @@ Expected<Combinations> PerTestSearch::progressingEdits() {
   Combinations Found;
   for (const CandidateRecord *Record :
        {Harmless.front(),
-        std::ranges::max(Harmless, {}, [](const CandidateRecord *Of) {
-          return Of->Validation.Remaining.Progress;
+        std::ranges::max(Harmless, {}, [](const CandidateRecord *Other) {
+          return Other->Validation.Remaining.Progress;
         })})
     if (Followed.insert(Record->Validation.Remaining.Digest).second)
       Found.push_back({onBase(PatchPart(*Record)), Base.Validation});

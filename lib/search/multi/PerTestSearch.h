@@ -11,18 +11,11 @@ namespace repair {
 struct MultiEditContext {
   SearchContext &Context;
   CodeIndex &Index;
-  /// Edits that no pattern proposes.
-  ArrayRef<PatchPart> Reverts;
-  /// Whether patches may have several edits, and whether siblings among them.
-  bool Combines, TriesSiblings;
+  /// See `proposeSeeds`.
+  ArrayRef<PatchPart> Seeds;
+  /// Whether a patch may have several edits.
+  bool Combines;
 };
-
-/// The part with its siblings on the `Reached` lines; nothing if it has none.
-std::optional<PatchParts> withSiblings(const MultiEditContext &Shared,
-                                       const PatchPart &Origin,
-                                       const std::set<Location> &Reached);
-/// The lines that may make these tests fail.
-std::set<Location> linesOfSuspects(ArrayRef<Suspect> Suspects);
 
 /// It runs the single-edit search in a store of its own, where each patch
 /// stands for itself and the base. It enters nothing in the search's store.
@@ -40,7 +33,6 @@ public:
   /// further than the base does.
   Expected<Combinations> progressingEdits();
 
-  TestId target() const { return Target; }
   bool isExhausted() const { return !HasEdits && !HasPairs; }
 
 private:
@@ -50,9 +42,9 @@ private:
   PatchParts onBase(ArrayRef<PatchPart> Edits) const;
   Combination fixing(ArrayRef<PatchPart> Edits) const;
   CandidateRecords failed();
-  Combinations survivors();
+  CandidateRecords newSurvivors();
   Expected<Combinations> tryTogether(ArrayRef<PatchParts> All);
-  Expected<Combinations> trySiblings();
+  Expected<Combinations> trySiblings(const CandidateRecords &Survivors);
   Expected<Combinations> tryPairs();
 
   const MultiEditContext &Shared;

@@ -97,7 +97,7 @@ void settle(const Class &Members, const VariantResult &Ran,
                      : How == Shadow::Equivalent && Seen.Abandoned)
       Queue.insert({Member});
     else if (How == Shadow::Equivalent && KeptUp)
-      Results[Member] = Observed, ++NumShared;
+      Results[Member] = Observed;
     else
       Diverged[How].push_back(Member);
   }
@@ -117,7 +117,10 @@ runByEquivalence(ArrayRef<SchemaPatch> Patches, ArrayRef<size_t> Members,
     const ClassRun Finished = TRY(runClass(Patches, Next, Budget, Run));
     if (Finished.Ran.Test.Result == Outcome::Cancelled)
       break;
+    const size_t Before = Results.size();
     settle(Next, Finished.Ran, observationOf(Finished), Queue, Results);
+    if (Results.size() > Before)
+      NumShared += Results.size() - Before - 1;
     if (StopAfter && Results.contains(Next.front()) &&
         StopAfter(Results[Next.front()]))
       break;

@@ -1,43 +1,25 @@
 #include "validate/schemata/Snippet.h"
 
-#include "clang/Lex/Lexer.h"
+#include "localize/Tokens.h"
 
 namespace repair::schemata {
 
 using namespace clang::tok;
-
-static const clang::LangOptions &snippetLanguage() {
-  static const clang::LangOptions Language = [] {
-    clang::LangOptions Options;
-    Options.CPlusPlus = Options.CPlusPlus11 = Options.CPlusPlus14 = true;
-    Options.LineComment = Options.RawStringLiterals = true;
-    return Options;
-  }();
-  return Language;
-}
 
 static bool isAnyOf(TokenKind Kind, std::initializer_list<TokenKind> Kinds) {
   return llvm::is_contained(Kinds, Kind);
 }
 
 Snippet::Snippet(StringRef Text) : Text(Text) {
-  // The lexer needs a terminating zero.
-  const std::string Copy = Text.str();
-  clang::Lexer Lex({}, snippetLanguage(), Copy.data(), Copy.data(),
-                   Copy.data() + Copy.size());
   std::vector<TokenKind> Closers;
-  clang::Token Next;
-  for (Lex.LexFromRawLexer(Next); Next.isNot(eof); Lex.LexFromRawLexer(Next)) {
-    const TokenKind Kind = Next.getKind();
+  for (const auto &[Kind, Spelling, StartsLine] : rawTokensOf(Text)) {
     if (isAnyOf(Kind, {r_paren, r_square, r_brace})) {
       Balanced &= !Closers.empty() && Closers.back() == Kind;
       if (!Closers.empty())
         Closers.pop_back();
     }
     Balanced &= Kind != unknown;
-    const size_t End = Lex.getBufferLocation() - Copy.data();
-    Tokens.push_back({Kind, Text.slice(End - Next.getLength(), End),
-                      static_cast<int>(Closers.size())});
+    Tokens.push_back({Kind, Spelling, static_cast<int>(Closers.size())});
     if (isAnyOf(Kind, {l_paren, l_square, l_brace}))
       Closers.push_back(Kind == l_paren    ? r_paren
                         : Kind == l_square ? r_square

@@ -1,104 +1,39 @@
-#include "search/RevertSearch.h"
+#include "search/multi/RevertSearch.h"
 
 #include "core/Counter.h"
-#include "search/Reverts.h"
+#include "search/Seeds.h"
 #include "search/multi/Minimize.h"
-#include "vcs/Git.h"
+#include "search/sources/Reverts.h"
 #include "llvm/Support/xxhash.h"
 
 namespace repair {
 
 static Counter NumWideReverts("reverts.wide");
 
-/// A change can break a test from a line that no coverage shows.
-static constexpr double UnseenSuspicion = 1e-4;
-static constexpr size_t MostSmallReverts = 500;
-/// Hunks this many lines apart may be one move or one pair of braces.
-static constexpr unsigned NeighbourLines = 40;
-
-void RevertSearch::read() {
-  const Options &Opts = Context.Opts;
-  const Git Repository(Context.Space.sources().root(), Opts.Env);
-  const std::string Revision = Opts.Since.empty() ? "HEAD" : Opts.Since;
-  const auto Changes =
-      llvm::expectedToOptional(Repository.changesSince(Revision));
-  if (!Changes || Changes->empty())
-    return;
-
-  const auto Suspects = Context.Space.suspects(Context.Store.whole().Failing);
-  double Total = 0;
-  for (const Suspect &Suspected : Suspects)
-    Total += Suspected.Score;
-  for (const Suspect &Suspected : Suspects)
-    Suspicion[{Suspected.Where.File, Suspected.Where.Line}] =
-        Suspected.Score / Total;
-  for (const std::string &File : Context.Space.editableFiles()) {
-    if (!Changes->contains(File) || Context.Until.expired())
-      continue;
-    // A new file has nothing to go back to.
-    if (auto Old = llvm::expectedToOptional(Repository.fileAt(Revision, File)))
-      addFile(File, *Old);
-    else
-      HasOtherChanges = true;
-  }
-  std::ranges::stable_sort(Small, std::greater<>(), &PatchPart::Weight);
-  Small.erase(Small.begin() + std::min(Small.size(), MostSmallReverts),
-              Small.end());
+static bool isRevert(const Candidate &Proposed) {
+  return Proposed.Patterns == std::vector{RevertPattern.str()};
 }
 
-std::optional<PatchPart>
-RevertSearch::partFor(const Candidate &Proposed) const {
-  // What is put back stands between lines, and next to braces.
-  const unsigned Margin = Proposed.Change.front().Length ? 0 : 2;
-  const std::string &File = Proposed.Where.File;
-  const Lines &Index = cantFail(Context.Space.sources().get(File))->Index;
-  const unsigned First = Index.lineOf(Proposed.Change.front().Offset);
-  const unsigned Last = std::max(
-      First, Index.lineOf(std::max(Proposed.Change.back().end(), 1U) - 1));
-  double Most = Context.Opts.At.empty() ? UnseenSuspicion : 0;
-  for (auto It = Suspicion.lower_bound({File, First - std::min(First, Margin)});
-       It != Suspicion.end() && It->first <= Location{File, Last + Margin};
-       ++It)
-    Most = std::max(Most, It->second);
-  if (Most == 0 || !Context.Space.mayEdit(Proposed))
-    return std::nullopt;
-  return PatchPart(Proposed, Most);
-}
-
-void RevertSearch::addFile(const std::string &File, StringRef Old) {
-  const auto Now = llvm::expectedToOptional(Context.Space.sources().get(File));
-  if (!Now)
+RevertSearch::RevertSearch(SearchContext &Context, ArrayRef<PatchPart> Seeds)
+    : Context(Context) {
+  llvm::copy_if(Seeds, std::back_inserter(Small), isRevert);
+  if (Small.empty())
     return;
-  auto Add = [&](const Candidate &Proposed, PatchParts &Into) {
-    if (std::optional<PatchPart> Part = partFor(Proposed))
-      Into.push_back(std::move(*Part));
+  const SuspicionByLine Suspicion(Context);
+  const auto PartFor = [&](const Candidate &Revert) {
+    return Context.Space.mayEdit(Revert) ? Suspicion.partFor(Revert)
+                                         : std::nullopt;
   };
-  const std::vector<HunkReverts> All = revertsOf(File, **Now, Old);
-  for (auto [Index, Hunk] : llvm::enumerate(All)) {
-    PatchParts ByLine;
-    for (const Candidate &Proposed : Hunk.ByLine)
-      Add(Proposed, ByLine);
-    for (const Candidate &Proposed : Hunk.Others)
-      Add(Proposed, Small);
-    // Where one word is all that changed, that says it best.
-    if (Hunk.ByLine.size() > 1 || Hunk.Others.size() != 1) {
-      llvm::append_range(Small, ByLine);
-      Add(Hunk.Whole, Small);
+  const RecentChange Change =
+      readRecentChange(Context.Space.request(), Context.Until);
+  for (const HunkReverts &Hunk : Change.Hunks)
+    if (std::optional<PatchPart> Whole = PartFor(Hunk.Whole)) {
+      Hunks.push_back({std::move(*Whole)});
+      for (const Candidate &Line : Hunk.ByLine)
+        if (std::optional<PatchPart> Part = PartFor(Line))
+          Hunks.back().ByLine.push_back(std::move(*Part));
     }
-    if (std::optional<PatchPart> Whole = partFor(Hunk.Whole))
-      Hunks.push_back({std::move(*Whole), std::move(ByLine)});
-    else
-      HasOtherChanges = true;
-    if (Index == 0 || Hunk.Whole.Where.Line >
-                          All[Index - 1].Whole.Where.Line + NeighbourLines)
-      continue;
-    Candidate Both = All[Index - 1].Whole;
-    Both.Change.push_back(Hunk.Whole.Change.front());
-    Both.Message = format("revert the changes here and at line {0}",
-                          Hunk.Whole.Where.Line);
-    Both.Prior = std::min(Both.Prior, Hunk.Whole.Prior) / 4;
-    Add(Both, Small);
-  }
+  HasOtherChanges = Change.HasNewFiles || Hunks.size() < Change.Hunks.size();
 }
 
 /// New tests may need some of the change to build, so less is tried too: the
@@ -162,16 +97,13 @@ void RevertSearch::labelSurvivors() {
   };
   CandidateRecords Survivors = Context.Store.with(Verdict::Passes);
   llvm::append_range(Survivors, Context.Store.with(Verdict::Partial));
-  auto IsRevert = [](const CandidateRecord *Record) {
-    return Record->Patterns == std::vector{RevertPattern.str()};
-  };
   std::map<FileTexts, CandidateRecords> Alike;
   for (const PatchPart &Part : Small)
     if (const CandidateRecord *Record = Context.Store.find(Part.Change);
         Record && Record->Validation.survives())
       Alike.try_emplace(TextsOf(Part.Change));
   for (CandidateRecord *Record : Survivors)
-    if (IsRevert(Record))
+    if (isRevert(*Record))
       Alike.try_emplace(TextsOf(Record->Change));
   if (Alike.empty())
     return;

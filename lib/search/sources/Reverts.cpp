@@ -1,6 +1,8 @@
-#include "search/Reverts.h"
+#include "search/sources/Reverts.h"
 
+#include "config/Options.h"
 #include "support/Diff.h"
+#include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/edit_distance.h"
 #include <cmath>
@@ -208,8 +210,6 @@ private:
   HunkReverts Result;
 };
 
-} // namespace
-
 std::vector<HunkReverts> revertsOf(const std::string &File,
                                    const SourceFile &Now, StringRef Old) {
   // Git may keep other line ends than the work tree has.
@@ -228,6 +228,59 @@ std::vector<HunkReverts> revertsOf(const std::string &File,
         ArrayRef(OldLines).slice(Hunk.OldStart - 1, Hunk.OldCount),
         ArrayRef(NewLines).slice(Hunk.NewStart - 1, Hunk.NewCount),
         Now.Index.startOf(Hunk.NewStart)));
+  return All;
+}
+
+} // namespace
+
+RecentChange readRecentChange(const CandidateRequest &Request,
+                              const Deadline &Until) {
+  const Git Repository(Request.Sources.root(), Request.Opts.Env);
+  const std::string Revision =
+      Request.Opts.Since.empty() ? "HEAD" : Request.Opts.Since;
+  const auto Changes =
+      llvm::expectedToOptional(Repository.changesSince(Revision));
+  RecentChange Change;
+  for (const std::string &File : Request.EditableFiles) {
+    if (!Changes || !Changes->contains(File) || Until.expired())
+      continue;
+    const auto Old =
+        llvm::expectedToOptional(Repository.fileAt(Revision, File));
+    const auto Now = llvm::expectedToOptional(Request.Sources.get(File));
+    if (Old && Now)
+      llvm::append_range(Change.Hunks, revertsOf(File, **Now, *Old));
+    else
+      Change.HasNewFiles = true;
+  }
+  return Change;
+}
+
+Expected<std::vector<Candidate>> RevertSource::propose(ArrayRef<Suspect>,
+                                                       const Deadline &Until) {
+  // Hunks this many lines apart may be one move or one pair of braces.
+  constexpr unsigned NeighbourLines = 40;
+  std::vector<Candidate> All;
+  if (!llvm::is_contained(Request.Patterns, RevertPattern))
+    return All;
+  const RecentChange Change = readRecentChange(Request, Until);
+  const Candidate *Previous = nullptr;
+  for (const auto &[Whole, ByLine, Others] : Change.Hunks) {
+    llvm::append_range(All, Others);
+    // Where one word is all that changed, that says it best.
+    if (ByLine.size() > 1 || Others.size() != 1) {
+      llvm::append_range(All, ByLine);
+      All.push_back(Whole);
+    }
+    if (Previous && Previous->Where.File == Whole.Where.File &&
+        Whole.Where.Line <= Previous->Where.Line + NeighbourLines) {
+      Candidate &Both = All.emplace_back(*Previous);
+      Both.Change.push_back(Whole.Change.front());
+      Both.Message =
+          format("revert the changes here and at line {0}", Whole.Where.Line);
+      Both.Prior = std::min(Both.Prior, Whole.Prior) / 4;
+    }
+    Previous = &Whole;
+  }
   return All;
 }
 

@@ -1,4 +1,4 @@
-#include "search/Siblings.h"
+#include "search/sources/Siblings.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -10,6 +10,10 @@ namespace {
 constexpr size_t MostSiblings = 8;
 /// How many tokens on each side count as the code around a place.
 constexpr size_t ContextTokens = 20;
+/// Shorter code is the same by chance.
+constexpr size_t DistinctTokens = 6;
+/// How alike the code around two places has to be for them to be clones.
+constexpr double RenamedClone = 0.7, VerbatimClone = 0.5;
 
 using Renaming = llvm::StringMap<StringRef>;
 
@@ -39,7 +43,7 @@ std::string withoutSpace(StringRef Text) {
 
 /// An edit with the whole statements that it touches.
 struct EditedCode {
-  const PatchPart &Origin;
+  const Candidate &Origin;
   const CodeText &Code;
   /// Without the `#include`s, which stay where they are.
   ArrayRef<Edit> Edits;
@@ -111,7 +115,7 @@ public:
             Code.Source.Index.columnOf(Code.beginOf(Token))};
   }
 
-  std::optional<Sibling> carryOver(const std::string &File) const {
+  std::optional<SiblingEdit> carryOver(const std::string &File) const {
     std::vector<Edit> Edits;
     for (const Edit &Replacement : From.Origin.Change) {
       if (&Replacement < From.Edits.begin()) {
@@ -129,19 +133,28 @@ public:
     const std::optional<Patch> Change = makePatch(Edits);
     if (!Change || alreadyHas(Edits.back()))
       return std::nullopt;
-    PatchPart Same = From.Origin;
+    SiblingEdit Same{From.Origin, resemblance()};
     Same.Change = *Change;
     Same.Where = where(File);
     Same.Message = renamed(Same.Message, Names);
     if (!llvm::is_contained(Same.Patterns, SiblingsPattern))
       Same.Patterns.push_back(SiblingsPattern.str());
-    const bool Verbatim = llvm::all_of(
-        Names, [](const auto &Name) { return Name.first() == Name.second; });
-    return Sibling{std::move(Same), Verbatim, Window.size(),
-                   Verbatim || !isNeighbour() ? likeness() : 0};
+    return Same;
   }
 
 private:
+  SiblingEdit::Resemblance resemblance() const {
+    if (Window.size() < DistinctTokens)
+      return SiblingEdit::Slight;
+    if (llvm::all_of(Names, [](const auto &Name) {
+          return Name.first() == Name.second;
+        }))
+      return likeness() >= VerbatimClone ? SiblingEdit::Clone
+                                         : SiblingEdit::SameStatement;
+    return !isNeighbour() && likeness() >= RenamedClone ? SiblingEdit::Clone
+                                                        : SiblingEdit::Slight;
+  }
+
   size_t across(size_t Token) const {
     return Token - From.Window.First + Window.First;
   }
@@ -261,10 +274,11 @@ private:
 
 } // namespace
 
-std::vector<Sibling>
-siblingsOf(const PatchPart &Origin, CodeIndex &Index,
-           ArrayRef<std::string> Files,
-           llvm::function_ref<bool(const Location &)> Wanted) {
+std::vector<SiblingEdit> SiblingSource::proposeSiblings(
+    const Candidate &Origin, ArrayRef<std::string> Files,
+    llvm::function_ref<bool(const Location &)> Wanted) {
+  if (!llvm::is_contained(Request.Patterns, SiblingsPattern))
+    return {};
   const ArrayRef<Edit> Edits =
       ArrayRef(Origin.Change).drop_while([](const Edit &Replacement) {
         return StringRef(Replacement.Text).ltrim().starts_with("#include");
@@ -278,7 +292,7 @@ siblingsOf(const PatchPart &Origin, CodeIndex &Index,
   if (!From.findWindow())
     return {};
 
-  std::vector<Sibling> Found;
+  std::vector<SiblingEdit> Found;
   size_t Matches = 0;
   for (const std::string &File : Files) {
     const CodeText *Code = Index.of(File);
@@ -289,9 +303,9 @@ siblingsOf(const PatchPart &Origin, CodeIndex &Index,
         continue;
       if (++Matches > MostSiblings)
         return {};
-      std::optional<Sibling> Copy = Other.carryOver(File);
-      if (Copy && combine(Copy->Same.Change, Origin.Change) &&
-          Copy->Same != Origin)
+      std::optional<SiblingEdit> Copy = Other.carryOver(File);
+      if (Copy && combine(Copy->Change, Origin.Change) &&
+          Copy->Change != Origin.Change)
         Found.push_back(std::move(*Copy));
     }
   }

@@ -1,5 +1,5 @@
-// Fixes that take back part of the change since `--since`, or of what is not
-// yet committed.
+// Reverting the whole of a recent change and cutting that down, and telling
+// which fixes are reverts.
 #pragma once
 
 #include "search/multi/CombinedFixes.h"
@@ -8,15 +8,9 @@ namespace repair {
 
 class RevertSearch {
 public:
-  /// Knows of no change.
-  explicit RevertSearch(SearchContext &Context) : Context(Context) {}
+  /// Does nothing unless there are reverts among the seeds.
+  RevertSearch(SearchContext &Context, ArrayRef<PatchPart> Seeds);
 
-  /// Asks git. Where it cannot say, as in a shallow clone or without git, there
-  /// is no change; localization has told the user.
-  void read();
-
-  /// Reverts of words, lines, hunks and neighbouring hunks, best first.
-  const PatchParts &smallReverts() const { return Small; }
   /// If the tests pass without the whole change, offers the least of it that
   /// has to go.
   Error shrinkWholeRevert(CombinedFixes &Found);
@@ -30,16 +24,13 @@ private:
     PatchParts ByLine;
   };
 
-  void addFile(const std::string &File, StringRef Old);
-  std::optional<PatchPart> partFor(const Candidate &Proposed) const;
   std::vector<PatchParts> wideReverts() const;
 
   SearchContext &Context;
-  /// By line, adding up to 1.
-  std::map<Location, double> Suspicion;
   std::vector<ChangedHunk> Hunks;
   /// Some of the change to editable files is not among the hunks.
   bool HasOtherChanges = false;
+  /// The seeds that are reverts.
   PatchParts Small;
 };
 

@@ -1,26 +1,25 @@
-#include "search/multi/PropagateFix.h"
+#include "search/multi/SiblingSearch.h"
 
 #include "core/Counter.h"
 #include "search/Confirm.h"
-#include "search/Reverts.h"
-#include "search/Siblings.h"
+#include "search/sources/Reverts.h"
+#include "search/sources/Siblings.h"
 #include "llvm/Support/Path.h"
 
 namespace repair {
 namespace {
 
+Counter NumWithSiblings("siblings.tried");
 Counter NumPropagated("siblings.propagated");
 
-/// Shorter code is the same by chance.
-constexpr size_t DistinctTokens = 6;
-/// The likeness from which a place counts as a copy.
-constexpr double RenamedCopy = 0.7, VerbatimCopy = 0.5;
 /// How much likelier the fix is with its siblings than without.
 constexpr double PropagationGain = 3;
 constexpr size_t FilesToRead = 400, SiblingRebuilds = 4;
 
-bool isCopy(const Sibling &Other) {
-  return Other.Likeness >= (Other.Verbatim ? VerbatimCopy : RenamedCopy);
+/// It shares the origin's weight, and fixes the same mistake.
+PatchPart partLike(PatchPart Origin, const SiblingEdit &Sibling) {
+  static_cast<Candidate &>(Origin) = Sibling;
+  return Origin;
 }
 
 /// Such an edit tells of one place, not of a habit.
@@ -32,7 +31,7 @@ bool isLocalEdit(const Candidate &Proposed) {
 }
 
 std::vector<std::string> filesNear(const SearchSpace &Space, StringRef File) {
-  std::vector<std::string> Files = Space.editableFiles();
+  std::vector<std::string> Files = Space.request().EditableFiles;
   std::ranges::stable_sort(Files, {}, [&](StringRef Other) {
     return std::pair(Other != File, llvm::sys::path::parent_path(Other) !=
                                         llvm::sys::path::parent_path(File));
@@ -43,32 +42,31 @@ std::vector<std::string> filesNear(const SearchSpace &Space, StringRef File) {
 
 /// The siblings of one part that build and break no test. None if one does
 /// break a test, as that shows the code itself to be no mistake.
-Expected<std::vector<Sibling>> harmlessSiblings(SearchContext &Context,
-                                                CodeIndex &Index,
-                                                const PatchParts &Fix,
-                                                const PatchPart &Origin) {
-  std::vector<Sibling> All =
-      siblingsOf(Origin, Index, filesNear(Context.Space, Origin.Where.File),
-                 [](const Location &) { return true; });
-  llvm::erase_if(All, [&](const Sibling &Copy) {
-    return Copy.Tokens < DistinctTokens || !(Copy.Verbatim || isCopy(Copy)) ||
-           !Context.Space.mayEdit(Copy.Same) ||
-           stacked(Fix, Copy.Same).size() <= Fix.size();
+Expected<std::vector<SiblingEdit>> harmlessSiblings(SearchContext &Context,
+                                                    const PatchParts &Fix,
+                                                    const PatchPart &Origin) {
+  std::vector<SiblingEdit> All =
+      Context.Space.candidateSources().proposeSiblings(
+          Origin, filesNear(Context.Space, Origin.Where.File),
+          [](const Location &) { return true; });
+  llvm::erase_if(All, [&](const SiblingEdit &Copy) {
+    return Copy.Kind == SiblingEdit::Slight ||
+           stacked(Fix, partLike(Origin, Copy)).size() <= Fix.size();
   });
   std::vector<PatchParts> Trials;
   Trials.reserve(All.size());
-  for (const Sibling &Copy : All)
-    Trials.push_back(stacked(Fix, Copy.Same));
+  for (const SiblingEdit &Copy : All)
+    Trials.push_back(stacked(Fix, partLike(Origin, Copy)));
   TestGoal Goal = Context.Store.whole();
   Goal.Budget = AmpleBudget;
   Goal.MaxRebuilds = SiblingRebuilds;
   const auto Verdicts = TRY(probeAll(Context, Trials, Goal));
-  std::vector<Sibling> Harmless;
+  std::vector<SiblingEdit> Harmless;
   for (auto [Copy, Validation] : llvm::zip(All, Verdicts)) {
     if (Validation.Result == Verdict::Passes)
       Harmless.push_back(Copy);
     else if (Validation.Result != Verdict::DoesNotBuild)
-      return std::vector<Sibling>();
+      return std::vector<SiblingEdit>();
   }
   return Harmless;
 }
@@ -83,8 +81,39 @@ std::string noteOnCopy(const SearchSpace &Space, const Location &Where) {
 
 } // namespace
 
-Error propagateBestFix(SearchContext &Context, const CombinedFixes &Found,
-                       CodeIndex &Index) {
+std::vector<PatchParts> withSiblings(const SearchContext &Context,
+                                     const CandidateRecords &Origins) {
+  constexpr size_t Most = 1500;
+  std::set<Location> Reached;
+  std::set<std::string> Names;
+  for (const Suspect &Line : Context.Suspects) {
+    Reached.insert({Line.Where.File, Line.Where.Line});
+    Names.insert(Line.Where.File);
+  }
+  const std::vector<std::string> Files(Names.begin(), Names.end());
+  const auto IsReached = [&](const Location &Where) {
+    return Reached.contains({Where.File, Where.Line});
+  };
+  std::vector<PatchParts> All;
+  for (const CandidateRecord *Record : ArrayRef(Origins).take_front(Most)) {
+    const PatchPart Origin(*Record);
+    PatchParts Family = {Origin};
+    for (const SiblingEdit &Sibling :
+         Context.Space.candidateSources().proposeSiblings(Origin, Files,
+                                                          IsReached))
+      Family = stacked(Family, partLike(Origin, Sibling));
+    if (Family.size() > 1)
+      All.push_back(Family);
+    for (const PatchPart &Other : ArrayRef(Family).drop_front())
+      All.push_back({Family.front(), Other});
+    if (All.size() >= Most)
+      break;
+  }
+  NumWithSiblings += All.size();
+  return All;
+}
+
+Error propagateBestFix(SearchContext &Context, const CombinedFixes &Found) {
   const auto Ranked =
       TRY(confirmBest(Context.Store, Verdict::Passes, 1, Context.ConfirmUntil));
   if (Ranked.empty() || Context.Until.expired())
@@ -97,17 +126,19 @@ Error propagateBestFix(SearchContext &Context, const CombinedFixes &Found,
   for (const PatchPart &Origin : Fix) {
     if (isLocalEdit(Origin))
       continue;
-    for (const Sibling &Copy :
-         TRY(harmlessSiblings(Context, Index, Fix, Origin))) {
-      const Location &Where = Copy.Same.Where;
+    for (const SiblingEdit &Copy :
+         TRY(harmlessSiblings(Context, Fix, Origin))) {
+      const Location &Where = Copy.Where;
       const std::string Remark =
-          format("the same code stands at {0}:{1}, and is left as it is",
+          format("{0}:{1} has the same code, which this fix does not change",
                  Where.File, Where.Line);
-      if (!isCopy(Copy) && !llvm::is_contained(Best.Notes, Remark))
+      if (Copy.Kind != SiblingEdit::Clone &&
+          !llvm::is_contained(Best.Notes, Remark))
         Best.Notes.push_back(Remark);
-      if (isCopy(Copy) && stacked(Wider, Copy.Same).size() > Wider.size()) {
+      if (Copy.Kind == SiblingEdit::Clone &&
+          stacked(Wider, partLike(Origin, Copy)).size() > Wider.size()) {
         ++NumPropagated;
-        Wider.push_back(Copy.Same);
+        Wider.push_back(partLike(Origin, Copy));
         Notes.push_back(noteOnCopy(Context.Space, Where));
       }
     }

@@ -1,0 +1,17 @@
+// The fix-its of the static checks, as candidates.
+#pragma once
+
+#include "search/CandidateSource.h"
+
+namespace repair {
+
+/// Proposes nothing if the user names the patterns to try.
+class FixItSource : public CandidateSource {
+public:
+  using CandidateSource::CandidateSource;
+
+  std::vector<Candidate> proposeAt(const Location &Line,
+                                   const Deadline &Until) override;
+};
+
+} // namespace repair
