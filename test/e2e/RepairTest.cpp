@@ -81,7 +81,7 @@ TEST(Repair, AHang) {
                        "find((int[]){1, 3, 5, 7}, 4, 2) == -1 &&"
                        "find((int[]){1, 3, 5, 7}, 3, 7) == -1"},
                       "-G Ninja -DCMAKE_C_COMPILER=clang-19");
-  EXPECT_EQ(Project.firstFix("-p build --test-timeout=2"),
+  EXPECT_EQ(Project.firstFix("-p build --test-timeout=0.5 --max-fixes=1"),
             "- while (low <= high) {\n+ while (low < high) {\n");
 }
 

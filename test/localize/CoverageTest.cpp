@@ -60,7 +60,7 @@ TEST_P(CoverageOf, SurvivesCrashesHangsAndScripts) {
       }
     }
   )");
-  Project.Opts.TestTimeout = Seconds(3);
+  Project.Opts.TestTimeout = Seconds(1);
   Project.traceCMake(GetParam().Arguments);
 
   auto TestsAt = [&](StringRef Text) {

@@ -69,11 +69,11 @@ TEST(Ranking, CutsAtOutputLateInARunThatFillsTheLog) {
   constexpr int Parts = 1800;
   std::string Test = "static volatile int sum;\nstatic void part0(void) {}\n",
               Calls;
-  for (int Slice = 1; Slice <= Parts; ++Slice) {
+  for (int Part = 1; Part <= Parts; ++Part) {
     Test += format(
         "static void part{0}(void) {{ if (sum) ++sum; part{1}(); sum = 0; }\n",
-        Slice, Slice - 1);
-    Calls += format("part{0}();\n", Slice);
+        Part, Part - 1);
+    Calls += format("part{0}();\n", Part);
   }
   TracedProject Project;
   writeShop(Project.Files, Test + "int main(void) {\n" + Calls + R"(

@@ -1,6 +1,7 @@
 #include "search/SingleEdits.h"
 #include "driver/Conclude.h"
 #include "harness/Results.h"
+#include "search/FakeProject.h"
 #include <gmock/gmock.h>
 
 namespace repair::test {
@@ -8,46 +9,24 @@ namespace {
 
 /// Lines of falling suspicion, each with candidates of falling prior. A
 /// candidate's text is "LINE.INDEX".
-class GradedSpace : public SearchSpace {
+class GradedSpace : public FakeSpace {
 public:
   static constexpr unsigned LineCount = 200, PerLine = 100, CostlyLine = 5;
 
-  GradedSpace() { Files.add("a.c", std::string(LineCount, '\n')); }
-
-  std::vector<Suspect> suspects(ArrayRef<TestId>) const override {
-    std::vector<Suspect> All;
-    for (unsigned Line = 1; Line <= LineCount; ++Line)
-      All.push_back({{"a.c", Line}, 1.0 / Line});
-    return All;
-  }
-  std::vector<std::vector<Candidate>> candidatesAt(ArrayRef<Location> Lines,
-                                                   const Deadline &) override {
-    std::vector<std::vector<Candidate>> All(Lines.size());
-    for (auto [Where, Here] : llvm::zip(Lines, All))
+  GradedSpace() : FakeSpace(std::string(LineCount, '\n')) {
+    proposeWith([](const Location &Where) {
+      std::vector<Candidate> All;
       for (unsigned Index = 1; Index <= PerLine; ++Index)
-        Here.push_back(
-            {{{"a.c", Where.Line - 1, 0, format("{0}.{1}", Where.Line, Index)}},
-             Where,
-             {"any"},
-             "",
-             0.1 / Index});
-    return All;
-  }
-  std::optional<std::vector<TestId>> testsAt(const Location &) const override {
-    return std::nullopt;
-  }
-  std::shared_ptr<const ParsedFile> parse(StringRef) override { return {}; }
-  const SourceFiles &sources() const override { return Files; }
-  std::vector<std::string> editableFiles() const override { return {"a.c"}; }
-  std::string nameOf(TestId Id) const override { return std::to_string(Id); }
-  bool mayEdit(const Candidate &) const override { return true; }
-  unsigned rebuildCost(const Patch &) const override { return 1; }
-  double schemaCost(const Location &Line) const override {
-    return Line.Line == CostlyLine ? 1000 : 0.1;
+        All.push_back({.Change = {{"a.c", Where.Line - 1, 0,
+                                   format("{0}.{1}", Where.Line, Index)}},
+                       .Prior = 0.1 / Index});
+      return All;
+    });
   }
 
-private:
-  SourceFiles Files{"/nowhere"};
+  double schemaCost(const Location &Line) const override {
+    return Line.Line == CostlyLine ? 8000 : 0.8;
+  }
 };
 
 class RuledValidator : public Validator {
@@ -90,8 +69,8 @@ Searched searchWith(RuledValidator::Rule Screening, RuledValidator::Rule Plain,
   RuledValidator Fast(std::move(Screening)), Slow(std::move(Plain));
   Progress Quiet;
   CandidateStore Store(Fast, Slow, {{0}, {1}}, Quiet);
-  SearchContext Context{Opts, Space, Store, Quiet};
-  SingleEdits Singles(Context, Store.whole());
+  SearchContext Context{Opts, Space, Store, Quiet, {}, {}, Space.suspects({})};
+  SingleEdits Singles(Context);
   while (must(Singles.nextRound())) {
   }
   Searched Result{{}, Store.stats()};
@@ -252,8 +231,9 @@ TEST(SingleEdits, LetsNoStoredVerdictHideAFix) {
     Progress Quiet;
     const Options Opts;
     CandidateStore Store(Judge, Judge, {{0}, {1}}, Quiet);
-    SearchContext Context{Opts, Space, Store, Quiet};
-    SingleEdits Singles(Context, Store.whole());
+    SearchContext Context{
+        Opts, Space, Store, Quiet, {}, {}, Space.suspects({})};
+    SingleEdits Singles(Context);
     while (must(Singles.nextRound())) {
     }
     EXPECT_TRUE(Singles.hasFix()) << Fix.str();
@@ -272,8 +252,9 @@ TEST(SingleEdits, GivesFewerCandidatesTheWholeTestTheLongerItIs) {
     Progress Quiet;
     const Options Opts;
     CandidateStore Store(Judge, Judge, {{0}, {1}}, Quiet);
-    SearchContext Context{Opts, Space, Store, Quiet};
-    SingleEdits Singles(Context, Store.whole());
+    SearchContext Context{
+        Opts, Space, Store, Quiet, {}, {}, Space.suspects({})};
+    SingleEdits Singles(Context);
     for (int Round = 0; Round < 3; ++Round)
       must(Singles.nextRound());
     // Its retry is in the slice too.

@@ -1,0 +1,39 @@
+#include "rank/Rank.h"
+#include <gmock/gmock.h>
+
+namespace repair::test {
+namespace {
+
+CandidateRecord survivorAt(unsigned Offset, double Prior,
+                           uint64_t Behaviour = 0) {
+  return {{.Change = {{"a.c", Offset}}, .Prior = Prior},
+          0.5,
+          {.Result = Verdict::Passes, .Behaviour = Behaviour}};
+}
+
+TEST(Rank, GroupsSurvivorsThatAreKnownToBehaveAlike) {
+  CandidateRecord Low = survivorAt(0, 0.01, 7), High = survivorAt(1, 0.1, 7),
+                  Second = survivorAt(3, 0.05), First = survivorAt(2, 0.05);
+  const auto Ranked = rankSurvivors({&Low, &Second, &High, &First});
+  ASSERT_EQ(Ranked.size(), 3U);
+  EXPECT_THAT(Ranked[0].Members, testing::ElementsAre(&High, &Low));
+  EXPECT_EQ(&Ranked[1].best(), &First);
+  EXPECT_EQ(&Ranked[2].best(), &Second);
+}
+
+TEST(Rank, EachSignOfOverfittingLowersAScore) {
+  const CandidateRecord Clean = survivorAt(0, 0.1);
+  // The search stops early on the strength of this.
+  EXPECT_LE(weightOf(Clean), Clean.priorScore());
+  for (const OverfittingSignals &Signals :
+       {OverfittingSignals{.Inputs = 10, .Changed = 3},
+        OverfittingSignals{.Warns = true},
+        OverfittingSignals{.Overturned = 1}}) {
+    CandidateRecord Doubtful = Clean;
+    Doubtful.Overfitting = Signals;
+    EXPECT_LT(weightOf(Doubtful), weightOf(Clean));
+  }
+}
+
+} // namespace
+} // namespace repair::test
