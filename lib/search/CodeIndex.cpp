@@ -20,23 +20,23 @@ CodeText::CodeText(const SourceFile &Source)
     // A macro's definition is not among the tokens.
     if (Written.Tokens.empty() || !IndexOf(Written.Tokens.front()))
       continue;
-    TokenRange Own{*IndexOf(Written.Tokens.front()),
-                   *IndexOf(Written.Tokens.back()) + 1};
-    Own.End += Written.Is == Construct::Statement && Own.End < Tokens.size() &&
-               Tokens[Own.End].Text == ";";
-    Statements.push_back({Written.Is, Own, Own});
+    TokenRange Range{*IndexOf(Written.Tokens.front()),
+                     *IndexOf(Written.Tokens.back()) + 1};
+    Range.End += Written.Is == Construct::Statement &&
+                 Range.End < Tokens.size() && Tokens[Range.End].Text == ";";
+    Statements.push_back({Written.Is, Range, Range});
     Owners.push_back(Written.Within);
     if (Written.Within) {
       TokenRange &Whole =
-          Functions.try_emplace(*Written.Within, Own).first->second;
-      Whole.End = std::max(Whole.End, Own.End);
+          Functions.try_emplace(*Written.Within, Range).first->second;
+      Whole.End = std::max(Whole.End, Range.End);
     }
   }
   for (auto [Stmt, Owner] : llvm::zip(Statements, Owners))
     if (Owner)
       Stmt.Within = Functions[*Owner];
   std::ranges::stable_sort(
-      Statements, {}, [](const Statement &Stmt) { return Stmt.Own.First; });
+      Statements, {}, [](const Statement &Stmt) { return Stmt.Range.First; });
 }
 
 size_t CodeText::tokenAfter(unsigned Offset) const {

@@ -19,7 +19,7 @@ public:
   /// declaration.
   struct Statement {
     Construct::Kind Is;
-    TokenRange Own;
+    TokenRange Range;
     /// The function that it is in, if any, else itself.
     TokenRange Within;
   };

@@ -160,11 +160,11 @@ SingleEdits::buildsWorthTheirCost(size_t Count) const {
     return Entry.second / (Entry.first.second + Cost);
   });
   std::set<BuildKey> Chosen;
-  for (const auto &[Key, Own] : Order)
-    if (Nearly * Own * Cost >= Gain * Key.second) {
+  for (const auto &[Key, Share] : Order)
+    if (Nearly * Share * Cost >= Gain * Key.second) {
       Chosen.insert(Key);
       Cost += Key.second;
-      Gain += Own;
+      Gain += Share;
     }
   NumDeferred += Order.size() - Chosen.size();
   return Chosen;

@@ -49,8 +49,8 @@ public:
     NumBuiltForPassing += Elsewhere.size();
     const auto Builds = TRY(build(Elsewhere, Goal.Passing, 1, Until));
     TRY(runTasks(splitIntoTasks(Builds), "screened", Env, Until,
-                 [&](const ScreenTask &Task, WorkerState &Own) {
-                   return screenOf(Task, *Own.Sandboxed, Goal, Until)
+                 [&](const ScreenTask &Task, WorkerState &State) {
+                   return screenOf(Task, *State.Sandboxed, Goal, Until)
                        .runPassingTests(coveringTests(Task, Goal), Kills);
                  }));
     TRY(rebuild(All, Goal, Until));
@@ -153,11 +153,11 @@ private:
 
     std::mutex Lock;
     PendingPatches Elsewhere;
-    const auto Step = [&](const ScreenTask &Task, WorkerState &Own) -> Error {
+    const auto Step = [&](const ScreenTask &Task, WorkerState &State) -> Error {
       const ScreenTask Survivors =
-          TRY(runFailingTests(Task, *Own.Sandboxed, Goal, Until));
+          TRY(runFailingTests(Task, *State.Sandboxed, Goal, Until));
       if (const auto Served = servedTests(Survivors, Goal))
-        return screenOf(Survivors, *Own.Sandboxed, Goal, Until)
+        return screenOf(Survivors, *State.Sandboxed, Goal, Until)
             .runPassingTests(*Served, Kills);
       std::scoped_lock Guard(Lock);
       for (size_t Member : Survivors.Members)

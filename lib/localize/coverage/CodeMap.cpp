@@ -32,8 +32,8 @@ public:
         Assembly(Machine.createMCAsmInfo(*Registers, Triple.str(), {})),
         Subtarget(Machine.createMCSubtargetInfo(Triple.str(), "", "")),
         Instructions(Machine.createMCInstrInfo()),
-        Enclosing(Triple, Assembly.get(), Registers.get(), Subtarget.get()),
-        Decoder(Machine.createMCDisassembler(*Subtarget, Enclosing)),
+        Context(Triple, Assembly.get(), Registers.get(), Subtarget.get()),
+        Decoder(Machine.createMCDisassembler(*Subtarget, Context)),
         Analysis(Machine.createMCInstrAnalysis(Instructions.get())) {}
 
   bool works() const { return Decoder && Analysis; }
@@ -62,7 +62,7 @@ private:
   std::unique_ptr<llvm::MCAsmInfo> Assembly;
   std::unique_ptr<llvm::MCSubtargetInfo> Subtarget;
   std::unique_ptr<llvm::MCInstrInfo> Instructions;
-  llvm::MCContext Enclosing;
+  llvm::MCContext Context;
   std::unique_ptr<llvm::MCDisassembler> Decoder;
   std::unique_ptr<llvm::MCInstrAnalysis> Analysis;
 };

@@ -135,15 +135,15 @@ private:
           return Error::success();
         }));
     for (const Trace &Ran : Traces)
-      for (const BlockStep &S : Ran.Steps)
-        noteEmitters(S);
+      for (const BlockStep &Step : Ran.Steps)
+        noteEmitters(Step);
     return Traces;
   }
 
-  void noteEmitters(const BlockStep &S) {
-    for (const CoverageFact &Fact : S.Covers) {
+  void noteEmitters(const BlockStep &Step) {
+    for (const CoverageFact &Fact : Step.Covers) {
       std::vector<size_t> &Known = Seen.Emitters[Fact.Where];
-      for (size_t Index : S.Units)
+      for (size_t Index : Step.Units)
         if (!llvm::is_contained(Known, Index))
           Known.push_back(Index);
     }
@@ -169,10 +169,10 @@ Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
   Footprint Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
   bool Shared = Result.Tests.size() > 1;
   std::map<CoverageFact, uint64_t> Times;
-  for (const BlockStep &S : Ran.Steps) {
-    llvm::append_range(Result.Units, S.Units);
-    for (const CoverageFact &Fact : S.Covers)
-      Times[Fact] = std::max(Times[Fact], Shared ? S.Count : S.Processes);
+  for (const BlockStep &Step : Ran.Steps) {
+    llvm::append_range(Result.Units, Step.Units);
+    for (const CoverageFact &Fact : Step.Covers)
+      Times[Fact] = std::max(Times[Fact], Shared ? Step.Count : Step.Processes);
   }
   sortUnique(Result.Units);
   uint64_t Most = std::max<uint64_t>(Result.Tests.size(), Ran.Processes);

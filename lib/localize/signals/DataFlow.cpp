@@ -71,9 +71,9 @@ public:
   BackwardSlicer(const Failure &Failed, const SourceOutlines &Code)
       : Code(Code) {
     for (auto [Fact, Weight] : Failed.Involved)
-      for (ConstructId Here : Code.at(Fact.Where))
+      for (ConstructId Id : Code.at(Fact.Where))
         if (Weight > SmallestFlow)
-          Ran[Here] = std::max(Ran[Here], Weight);
+          Ran[Id] = std::max(Ran[Id], Weight);
     for (const auto &Entry : Ran)
       noteLocals(Entry.first);
     for (const auto &Entry : Ran)
@@ -81,31 +81,31 @@ public:
   }
 
   void start(LineId Line) {
-    for (ConstructId Here : Code.at(Line))
-      reach(Here, 1);
+    for (ConstructId Id : Code.at(Line))
+      reach(Id, 1);
   }
 
   std::map<ConstructId, double> finish() {
     while (!Pending.empty()) {
-      auto [Weight, Here] = Pending.top();
+      auto [Weight, Id] = Pending.top();
       Pending.pop();
-      if (Weight >= Reached[Here])
-        spread(Here, Weight);
+      if (Weight >= Reached[Id])
+        spread(Id, Weight);
     }
     return std::move(Reached);
   }
 
 private:
-  std::optional<ConstructId> functionOf(ConstructId Here) const {
-    std::optional<unsigned> Index = Code[Here].Within;
-    return Index ? std::optional(ConstructId{Here.File, *Index}) : std::nullopt;
+  std::optional<ConstructId> functionOf(ConstructId Id) const {
+    std::optional<unsigned> Index = Code[Id].Within;
+    return Index ? std::optional(ConstructId{Id.File, *Index}) : std::nullopt;
   }
 
-  void noteLocals(ConstructId Here) {
-    std::optional<ConstructId> Function = functionOf(Here);
+  void noteLocals(ConstructId Id) {
+    std::optional<ConstructId> Function = functionOf(Id);
     if (!Function || !Scanned.insert(*Function).second)
       return;
-    ArrayRef<Construct> All = Code.of(Here.File).constructs();
+    ArrayRef<Construct> All = Code.of(Id.File).constructs();
     for (const Construct &Written : All.drop_front(Function->Index)) {
       if (Written.Within != Function->Index)
         break;
@@ -116,28 +116,28 @@ private:
     }
   }
 
-  Symbol symbolAt(ConstructId Here, size_t I) const {
-    ArrayRef<Lexeme> Tokens = Code[Here].Tokens;
-    Symbol Local{Tokens[I].Text, functionOf(Here)};
+  Symbol symbolAt(ConstructId Id, size_t I) const {
+    ArrayRef<Lexeme> Tokens = Code[Id].Tokens;
+    Symbol Local{Tokens[I].Text, functionOf(Id)};
     if (!isMemberAccess(textAt(Tokens, I - 1)) && Locals.contains(Local) &&
         Tokens[I].Text != Code[*Local.Owner].Declares.front())
       return Local;
     return {Tokens[I].Text};
   }
 
-  void noteSources(ConstructId Here) {
-    const Construct &Written = Code[Here];
+  void noteSources(ConstructId Id) {
+    const Construct &Written = Code[Id];
     for (size_t I = 0; I < Written.Tokens.size(); ++I)
       if (Written.Tokens[I].Is == Lexeme::Name && isWritten(Written, I))
-        Writers[symbolAt(Here, I)].insert(Here);
-    if (std::optional<ConstructId> Function = functionOf(Here))
-      Bodies[Code[*Function].Declares.front()][*Function].push_back(Here);
+        Writers[symbolAt(Id, I)].insert(Id);
+    if (std::optional<ConstructId> Function = functionOf(Id))
+      Bodies[Code[*Function].Declares.front()][*Function].push_back(Id);
   }
 
-  void reach(ConstructId Here, double Weight) {
-    if (Weight > SmallestFlow && Weight > Reached[Here]) {
-      Reached[Here] = Weight;
-      Pending.emplace(Weight, Here);
+  void reach(ConstructId Id, double Weight) {
+    if (Weight > SmallestFlow && Weight > Reached[Id]) {
+      Reached[Id] = Weight;
+      Pending.emplace(Weight, Id);
     }
   }
 
@@ -154,15 +154,15 @@ private:
                                                           : BySideEffect));
   }
 
-  void spread(ConstructId Here, double Weight) {
-    const Construct &Written = Code[Here];
+  void spread(ConstructId Id, double Weight) {
+    const Construct &Written = Code[Id];
     if (Written.Parent && Written.Parent != Written.Within)
-      reach({Here.File, *Written.Parent}, Weight * ByControl);
+      reach({Id.File, *Written.Parent}, Weight * ByControl);
     for (size_t I = 0; I < Written.Tokens.size(); ++I) {
       if (Written.Tokens[I].Is != Lexeme::Name)
         continue;
       // The heaviest comes first, so a later use of a name would add nothing.
-      const Symbol Used = symbolAt(Here, I);
+      const Symbol Used = symbolAt(Id, I);
       if (!Followed.insert(Used).second)
         continue;
       spreadToCallee(Used.Name, Weight);

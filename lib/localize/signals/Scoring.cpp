@@ -84,17 +84,17 @@ using Ranking = std::map<LineId, Suspect>;
 std::map<StringRef, const Suspect *> readersOf(const Ranking &Lines,
                                                const SourceOutlines &Code) {
   std::map<StringRef, const Suspect *> Readers;
-  for (const auto &[Line, Own] : Lines)
-    for (ConstructId Here : Code.at(Line))
+  for (const auto &[Line, OfLine] : Lines)
+    for (ConstructId Id : Code.at(Line))
       for (const Lexeme &Token : std::ranges::equal_range(
-               Code[Here].Tokens, Line.Line, {}, &Lexeme::Line)) {
+               Code[Id].Tokens, Line.Line, {}, &Lexeme::Line)) {
         if (Token.Is != Lexeme::Name ||
             Token.Text.contains_insensitive("assert") ||
-            llvm::binary_search(Code[Here].Declares, Token.Text))
+            llvm::binary_search(Code[Id].Declares, Token.Text))
           continue;
         const Suspect *&Best = Readers[Token.Text];
-        if (!Best || Own.Score > Best->Score)
-          Best = &Own;
+        if (!Best || OfLine.Score > Best->Score)
+          Best = &OfLine;
       }
   return Readers;
 }
@@ -162,8 +162,9 @@ Suspect suspectAt(Location Where, const Signals &Line) {
 std::vector<Suspect> rankSuspects(const std::map<LineId, Signals> &Lines,
                                   const SignalInput &In) {
   Ranking All;
-  for (const auto &[Line, Own] : Lines)
-    All[Line] = suspectAt({In.Code.files().Names[Line.File], Line.Line}, Own);
+  for (const auto &[Line, OfLine] : Lines)
+    All[Line] =
+        suspectAt({In.Code.files().Names[Line.File], Line.Line}, OfLine);
   // Twice, for a table that a macro reads.
   All = withDeclarations(withDeclarations(All, In), In);
 

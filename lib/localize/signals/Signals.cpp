@@ -53,11 +53,11 @@ public:
       else
         add(&Signals::Stack, stackLines(Failed));
     }
-    for (auto &[Line, Own] : Result) {
+    for (auto &[Line, OfLine] : Result) {
       auto Change = In.Changed.find(Line);
-      Own.Changed = Change == In.Changed.end() ? 0 : Change->second;
-      Own.Flagged = llvm::is_contained(In.Flagged, Line);
-      Own.Assumed = In.Failing.front()->Assumed;
+      OfLine.Changed = Change == In.Changed.end() ? 0 : Change->second;
+      OfLine.Flagged = llvm::is_contained(In.Flagged, Line);
+      OfLine.Assumed = In.Failing.front()->Assumed;
     }
     return std::move(Result);
   }
@@ -74,22 +74,22 @@ private:
 
   Weights byLine(const std::map<ConstructId, double> &Values) const {
     Weights Spread;
-    for (auto [Here, Value] : Values) {
-      for (unsigned Line : Code[Here].lines())
-        raiseTo(Spread[{Here.File, Line}], Value);
-      if (auto Jump = Jumps.find(Here); Jump != Jumps.end())
-        raiseTo(Spread[{Here.File, Code[Jump->second].Tokens.front().Line}],
+    for (auto [Id, Value] : Values) {
+      for (unsigned Line : Code[Id].lines())
+        raiseTo(Spread[{Id.File, Line}], Value);
+      if (auto Jump = Jumps.find(Id); Jump != Jumps.end())
+        raiseTo(Spread[{Id.File, Code[Jump->second].Tokens.front().Line}],
                 Value / 2);
     }
     return Spread;
   }
 
   /// Gives a construct's lines at least this spectrum.
-  void suspect(ConstructId Here, double Spectrum) {
-    const Construct &Written = Code[Here];
+  void suspect(ConstructId Id, double Spectrum) {
+    const Construct &Written = Code[Id];
     std::vector<unsigned> Lines = Written.lines();
     for (unsigned Line : Lines) {
-      auto [It, New] = Result.try_emplace({Here.File, Line});
+      auto [It, New] = Result.try_emplace({Id.File, Line});
       raiseTo(It->second.Spectrum, Spectrum);
       if (New || Written.Is < It->second.Is) {
         It->second.Is = Written.Is;
@@ -97,7 +97,7 @@ private:
         It->second.Asserts = isAssertion(Written);
       }
     }
-    raiseTo(Best[Here], Spectrum);
+    raiseTo(Best[Id], Spectrum);
   }
 
   double ochiai(const CoverageFact &Fact, double Failed) {
@@ -118,14 +118,14 @@ private:
     // A construct of many lines would be visited for each of them.
     std::map<ConstructId, double> Least;
     for (auto [Fact, Count] : Failed)
-      for (ConstructId Here : Code.at(Fact.Where))
-        raiseTo(Least[Here], Fact.Way ? 0 : ochiai(Fact, Count) / 2);
-    for (auto [Here, Spectrum] : Least)
-      suspect(Here, Spectrum);
+      for (ConstructId Id : Code.at(Fact.Where))
+        raiseTo(Least[Id], Fact.Way ? 0 : ochiai(Fact, Count) / 2);
+    for (auto [Id, Spectrum] : Least)
+      suspect(Id, Spectrum);
     for (auto [Fact, Count] : Failed) {
       const double Ochiai = ochiai(Fact, Count);
-      for (ConstructId Here : Code.at(Fact.Where))
-        raiseTo(Best[Here], Ochiai);
+      for (ConstructId Id : Code.at(Fact.Where))
+        raiseTo(Best[Id], Ochiai);
       if (auto It = Result.find(Fact.Where); It != Result.end())
         raiseTo(Fact.Way ? It->second.Branch : It->second.Spectrum, Ochiai);
     }
@@ -135,9 +135,9 @@ private:
   /// way to what follows, and reaches a `break` from what comes before.
   void addLinesWithoutCode() {
     std::map<ConstructId, double> Ran = Best;
-    for (auto [Here, Spectrum] : Ran) {
-      const Construct &Written = Code[Here];
-      ConstructId Earlier = Here;
+    for (auto [Id, Spectrum] : Ran) {
+      const Construct &Written = Code[Id];
+      ConstructId Earlier = Id;
       while (Code[Earlier].Before) {
         bool AtLabel = Code[Earlier].Is == Construct::Label;
         Earlier.Index = *Code[Earlier].Before;
@@ -146,24 +146,24 @@ private:
           break;
         suspect(Earlier, Spectrum / 2);
       }
-      if (Written.Within && !Ran.contains({Here.File, *Written.Within}))
-        suspect({Here.File, *Written.Within}, Spectrum / 2);
-      if (auto Later = jumpAfter(Here); Later && !Ran.contains(*Later)) {
+      if (Written.Within && !Ran.contains({Id.File, *Written.Within}))
+        suspect({Id.File, *Written.Within}, Spectrum / 2);
+      if (auto Later = jumpAfter(Id); Later && !Ran.contains(*Later)) {
         suspect(*Later, Spectrum / 2);
-        Jumps[Here] = *Later;
+        Jumps[Id] = *Later;
       }
     }
   }
 
   /// The `break` or `continue` that follows a statement and all within it.
-  std::optional<ConstructId> jumpAfter(ConstructId Here) const {
-    const size_t Count = Code.of(Here.File).constructs().size();
-    for (ConstructId Later{Here.File, Here.Index + 1}; Later.Index < Count;
+  std::optional<ConstructId> jumpAfter(ConstructId Id) const {
+    const size_t Count = Code.of(Id.File).constructs().size();
+    for (ConstructId Later{Id.File, Id.Index + 1}; Later.Index < Count;
          ++Later.Index) {
-      if (Code[Later].Before == Here.Index)
+      if (Code[Later].Before == Id.Index)
         return Code[Later].Tokens.size() == 1 ? std::optional(Later)
                                               : std::nullopt;
-      if (Code[Later].Parent < Here.Index)
+      if (Code[Later].Parent < Id.Index)
         break;
     }
     return std::nullopt;
@@ -171,32 +171,32 @@ private:
 
   void addNeighbours() {
     std::map<ConstructId, double> Near, Functions;
-    for (auto [Here, Value] : Best) {
-      const Construct &Written = Code[Here];
+    for (auto [Id, Value] : Best) {
+      const Construct &Written = Code[Id];
       if (Written.Within)
-        raiseTo(Functions[{Here.File, *Written.Within}], Value);
+        raiseTo(Functions[{Id.File, *Written.Within}], Value);
       if (Written.Parent)
-        raiseTo(Near[{Here.File, *Written.Parent}], Value);
-      ConstructId Earlier{Here.File, Written.Before.value_or(
-                                         Written.Parent.value_or(Here.Index))};
-      if (auto It = Best.find(Earlier); It != Best.end() && Earlier != Here) {
+        raiseTo(Near[{Id.File, *Written.Parent}], Value);
+      ConstructId Earlier{
+          Id.File, Written.Before.value_or(Written.Parent.value_or(Id.Index))};
+      if (auto It = Best.find(Earlier); It != Best.end() && Earlier != Id) {
         raiseTo(Near[Earlier], Value);
-        raiseTo(Near[Here], It->second);
+        raiseTo(Near[Id], It->second);
       }
     }
     Weights NearLines = byLine(Near);
-    for (auto &[Line, Own] : Result) {
-      Own.Neighbour = NearLines[Line];
+    for (auto &[Line, OfLine] : Result) {
+      OfLine.Neighbour = NearLines[Line];
       std::optional<ConstructId> Function = Code.functionAt(Line);
-      Own.Function = Function ? Functions[*Function] : Own.Spectrum;
+      OfLine.Function = Function ? Functions[*Function] : OfLine.Spectrum;
     }
   }
 
   Weights recency(const Failure &Failed) const {
     std::map<ConstructId, double> Values;
     for (auto [Line, Age] : Failed.Age)
-      for (ConstructId Here : Code.at(Line))
-        raiseTo(Values[Here], RecentLines / (RecentLines + Age));
+      for (ConstructId Id : Code.at(Line))
+        raiseTo(Values[Id], RecentLines / (RecentLines + Age));
     return byLine(Values);
   }
 
@@ -206,11 +206,11 @@ private:
     std::optional<std::pair<unsigned, ConstructId>> Last;
     if (StringRef(Failed.Message).contains_insensitive("exception"))
       for (auto [Line, Age] : Failed.Age)
-        for (ConstructId Here : Code.at(Line))
-          if (Code[Here].Is == Construct::Statement &&
-              Code[Here].Tokens.front().Text.starts_with("throw") &&
+        for (ConstructId Id : Code.at(Line))
+          if (Code[Id].Is == Construct::Statement &&
+              Code[Id].Tokens.front().Text.starts_with("throw") &&
               (!Last || Age < Last->first))
-            Last = {Age, Here};
+            Last = {Age, Id};
     if (!Last)
       return {};
     const auto [File, Index] = Last->second;
@@ -234,9 +234,9 @@ private:
         if (!Code.files().Editable[Frame.File])
           continue;
         bool Asserts = false;
-        for (ConstructId Here : Code.at(Frame)) {
-          raiseTo(Frames[Here], Weight);
-          Asserts |= isAssertion(Code[Here]);
+        for (ConstructId Id : Code.at(Frame)) {
+          raiseTo(Frames[Id], Weight);
+          Asserts |= isAssertion(Code[Id]);
         }
         if (std::optional<ConstructId> Function = Code.functionAt(Frame))
           raiseTo(Functions[*Function], Weight * BesideFrame);
@@ -254,13 +254,13 @@ private:
   Weights hotLoop(const Trace &Ran) const {
     std::map<ConstructId, double> Hot;
     std::set<std::optional<ConstructId>> Called;
-    for (const BlockStep &S : Ran.Steps) {
-      if (S.Count < HotCount || S.Last < Ran.Clock - Ran.Clock / 16)
+    for (const BlockStep &Step : Ran.Steps) {
+      if (Step.Count < HotCount || Step.Last < Ran.Clock - Ran.Clock / 16)
         continue;
-      for (const CoverageFact &Fact : S.Covers) {
-        for (ConstructId Here : Code.at(Fact.Where))
-          Hot[Here] = 1;
-        if (S.Enters)
+      for (const CoverageFact &Fact : Step.Covers) {
+        for (ConstructId Id : Code.at(Fact.Where))
+          Hot[Id] = 1;
+        if (Step.Enters)
           Called.insert(Code.functionAt(Fact.Where));
       }
     }
@@ -273,8 +273,8 @@ private:
 
   WordSet wordsOfFailure(const FailingRun &Run, const Failure &Failed) const {
     std::string Text = Run.Name + " " + Failed.Message;
-    for (ConstructId Here : Code.at(Failed.Check))
-      Text += " " + textOf(Code[Here]);
+    for (ConstructId Id : Code.at(Failed.Check))
+      Text += " " + textOf(Code[Id]);
     if (std::optional<ConstructId> Case = Code.functionAt(Failed.Check))
       Text += " " + textOf(Code[*Case]);
     return wordsOf(Text);
@@ -286,25 +286,25 @@ private:
     std::map<ConstructId, WordSet> Shared;
     std::map<std::string, std::set<std::optional<ConstructId>>> Users;
     for (const auto &Entry : Best) {
-      ConstructId Here = Entry.first;
-      std::string Text = textOf(Code[Here]);
+      ConstructId Id = Entry.first;
+      std::string Text = textOf(Code[Id]);
       std::optional<ConstructId> Function;
-      if (Code[Here].Within) {
-        Function = ConstructId{Here.File, *Code[Here].Within};
+      if (Code[Id].Within) {
+        Function = ConstructId{Id.File, *Code[Id].Within};
         Text += Code[*Function].Declares.front();
       }
       for (const std::string &Word : wordsOf(Text))
         if (Messages.contains(Word)) {
-          Shared[Here].insert(Word);
+          Shared[Id].insert(Word);
           Users[Word].insert(Function);
         }
     }
     std::map<ConstructId, double> Values;
-    for (const auto &[Here, Common] : Shared) {
+    for (const auto &[Id, Common] : Shared) {
       double Sum = 0;
       for (const std::string &Word : Common)
         Sum += 1 / std::sqrt(Users[Word].size());
-      Values[Here] = Sum / (Sum + 1);
+      Values[Id] = Sum / (Sum + 1);
     }
     return byLine(Values);
   }

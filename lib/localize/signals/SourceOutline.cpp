@@ -321,8 +321,8 @@ llvm::SmallVector<ConstructId, 2> SourceOutlines::at(LineId Line) const {
 }
 
 std::optional<ConstructId> SourceOutlines::functionAt(LineId Line) const {
-  for (ConstructId Here : at(Line))
-    if (std::optional<unsigned> Function = (*this)[Here].Within)
+  for (ConstructId Id : at(Line))
+    if (std::optional<unsigned> Function = (*this)[Id].Within)
       return ConstructId{Line.File, *Function};
   return std::nullopt;
 }

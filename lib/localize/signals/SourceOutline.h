@@ -66,8 +66,8 @@ public:
 
   const FileTable &files() const { return Files; }
   const SourceOutline &of(unsigned File) const { return ByFile[File]; }
-  const Construct &operator[](ConstructId S) const {
-    return ByFile[S.File].constructs()[S.Index];
+  const Construct &operator[](ConstructId Id) const {
+    return ByFile[Id.File].constructs()[Id.Index];
   }
   llvm::SmallVector<ConstructId, 2> at(LineId Line) const;
   /// The function that a line is in.

@@ -31,9 +31,9 @@ public:
       : Run(Run), Ran(Run.Ran), Code(Code) {
     if (!Run.PrintsAnswer)
       Messages = failureMessagesIn(Ran, Code.files());
-    for (const BlockStep &S : Ran.Steps)
-      if (S.Enters && !isEditable(S))
-        Calls[S.Covers.front().Where] += S.Count;
+    for (const BlockStep &Step : Ran.Steps)
+      if (Step.Enters && !isEditable(Step))
+        Calls[Step.Covers.front().Where] += Step.Count;
     cut();
   }
 
@@ -54,15 +54,15 @@ private:
   const BlockStep &stepAt(size_t Position) const {
     return Ran.Steps[Ran.Log[Position]];
   }
-  bool isEditable(const BlockStep &S) const {
-    return Code.files().Editable[S.Covers.back().Where.File];
+  bool isEditable(const BlockStep &Step) const {
+    return Code.files().Editable[Step.Covers.back().Where.File];
   }
 
   /// A function of the test code that is called only once is a case, unless a
   /// framework has already picked one.
-  bool startsCase(const BlockStep &S) const {
-    return S.Enters && !isEditable(S) && !Run.IsCase &&
-           Calls.at(S.Covers.front().Where) == 1;
+  bool startsCase(const BlockStep &Step) const {
+    return Step.Enters && !isEditable(Step) && !Run.IsCase &&
+           Calls.at(Step.Covers.front().Where) == 1;
   }
 
   void cut() {
@@ -205,8 +205,8 @@ private:
     Found.Begin = startOfLeadUp(Index);
     Found.End = When.Position;
     size_t Begin = std::min(Segments[Index].Begin, When.Position);
-    for (const BlockStep &S : Ran.Steps)
-      for (const CoverageFact &Fact : S.Covers)
+    for (const BlockStep &Step : Ran.Steps)
+      for (const CoverageFact &Fact : Step.Covers)
         Found.Involved[Fact] = RanLater;
     involve(Found, 0, Begin, RanEarlier);
     involve(Found, Begin, When.Position, 1);

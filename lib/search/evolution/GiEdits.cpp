@@ -48,25 +48,25 @@ std::vector<std::string> alternativesTo(const CodeText &Code, size_t Token) {
 /// Lines of one kind can stand in for each other: they begin with the same
 /// keyword or with none, open as many brackets, and end alike.
 std::string kindOfLine(const CodeText &Code, unsigned Line) {
-  const TokenRange Own = Code.onLine(Line);
-  if (Own.size() == 0)
+  const TokenRange Range = Code.onLine(Line);
+  if (Range.size() == 0)
     return "";
   int Depth = 0;
   bool Assigns = false;
   for (const Lexeme &Token :
-       ArrayRef(Code.Tokens).slice(Own.First, Own.size())) {
+       ArrayRef(Code.Tokens).slice(Range.First, Range.size())) {
     Depth += llvm::is_contained({"(", "{"}, Token.Text) -
              llvm::is_contained({")", "}"}, Token.Text);
     Assigns |= Depth == 0 && Token.Text.ends_with("=");
   }
-  const StringRef First = Code.Tokens[Own.First].Text;
+  const StringRef First = Code.Tokens[Range.First].Text;
   const bool IsKeyword = llvm::is_contained(
       {"if", "else", "for", "while", "switch", "case", "return", "}"}, First);
   return format("{0} {1} {2}",
                 IsKeyword ? First
                 : Assigns ? "="
                           : "",
-                Depth, Code.Tokens[Own.End - 1].Text == ";");
+                Depth, Code.Tokens[Range.End - 1].Text == ";");
 }
 
 } // namespace
@@ -84,17 +84,17 @@ GiEdits::GiEdits(SearchContext &Context, CodeIndex &Index, Random &Rng)
       continue;
     for (const CodeText::Statement &Stmt : Code->Statements)
       if (Stmt.Is != Construct::Function && Stmt.Is != Construct::Declaration) {
-        const unsigned Line = Code->Tokens[Stmt.Own.First].Line;
+        const unsigned Line = Code->Tokens[Stmt.Range.First].Line;
         Donors[{Code, ByKind ? kindOfLine(*Code, Line) : ""}].push_back(Line);
       }
   }
 }
 
 void GiEdits::addTargets(const Suspect &Line, const CodeText &Code) {
-  const TokenRange Own = Code.onLine(Line.Where.Line);
+  const TokenRange Range = Code.onLine(Line.Where.Line);
   const bool ByToken = Context.Opts.Grain == Granularity::Operator;
-  for (size_t Token = Own.First; Token < Own.End; ++Token)
-    if (ByToken ? !alternativesTo(Code, Token).empty() : Token == Own.First)
+  for (size_t Token = Range.First; Token < Range.End; ++Token)
+    if (ByToken ? !alternativesTo(Code, Token).empty() : Token == Range.First)
       Targets.push_back({{Line.Where.File, Line.Where.Line,
                           Code.Source.Index.columnOf(Code.beginOf(Token))},
                          &Code,

@@ -140,11 +140,11 @@ Expected<std::optional<Combination>> CombinedFixes::offer(Combinations Ranked) {
       Ranked, std::greater<>(),
       [](const Combination &Combined) { return jointWeight(Combined.Edits); });
   TRY(judgeAlone(Ranked));
-  CandidateRecords Record;
+  CandidateRecords Records;
   for (const Combination &Combined : Ranked)
-    Record.push_back(&add(Combined, Minimal));
+    Records.push_back(&add(Combined, Minimal));
 
-  for (auto [Added, Combined] : llvm::zip(Record, Ranked)) {
+  for (auto [Added, Combined] : llvm::zip(Records, Ranked)) {
     if (IsComplete && !Added->Confirmed)
       TRY(Context.Store.confirm({Added}, Context.ConfirmUntil));
     Complete |= Added->Confirmed && Added->Validation.Result == Verdict::Passes;

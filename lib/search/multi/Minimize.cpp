@@ -33,8 +33,8 @@ struct Shrinking {
   }
 
   void takeSmallest(ArrayRef<PatchParts> Trials, ArrayRef<Verdict> Verdicts) {
-    auto Order = [](const PatchParts &Of) {
-      return std::pair(Of.size(), -jointWeight(Of));
+    auto Order = [](const PatchParts &Subset) {
+      return std::pair(Subset.size(), -jointWeight(Subset));
     };
     const PatchParts *Smallest = nullptr;
     for (size_t Index = First; Index < End; ++Index)

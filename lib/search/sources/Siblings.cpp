@@ -55,18 +55,19 @@ struct EditedCode {
     Window = {Code.tokenAfter(Begin), Code.tokenAfter(End)};
     auto Include = [&](auto Holds) {
       for (const CodeText::Statement &Stmt : Code.Statements)
-        if (Holds(Stmt.Own)) {
+        if (Holds(Stmt.Range)) {
           Lead = Lead ? Lead : &Stmt;
-          Window = {std::min(Window.First, Stmt.Own.First),
-                    std::max(Window.End, Stmt.Own.End)};
+          Window = {std::min(Window.First, Stmt.Range.First),
+                    std::max(Window.End, Stmt.Range.End)};
         }
     };
-    Include([&](TokenRange Own) {
-      return Code.beginOf(Own.First) < End && Begin < Code.endOf(Own.End - 1);
+    Include([&](TokenRange Range) {
+      return Code.beginOf(Range.First) < End &&
+             Begin < Code.endOf(Range.End - 1);
     });
     if (!Lead)
-      Include([&](TokenRange Own) {
-        return Code.Tokens[Own.First].Line == Origin.Where.Line;
+      Include([&](TokenRange Range) {
+        return Code.Tokens[Range.First].Line == Origin.Where.Line;
       });
     return Lead && Lead->Is != Construct::Function;
   }
@@ -85,12 +86,13 @@ public:
       : From(From), Code(Code), Lead(Lead) {}
 
   bool matches() {
-    const size_t Ahead = From.Lead->Own.First - From.Window.First;
-    if (Lead.Is != From.Lead->Is || Lead.Own.size() != From.Lead->Own.size() ||
-        Lead.Own.First < Ahead)
+    const size_t Ahead = From.Lead->Range.First - From.Window.First;
+    if (Lead.Is != From.Lead->Is ||
+        Lead.Range.size() != From.Lead->Range.size() ||
+        Lead.Range.First < Ahead)
       return false;
-    Window = {Lead.Own.First - Ahead,
-              Lead.Own.First - Ahead + From.Window.size()};
+    Window = {Lead.Range.First - Ahead,
+              Lead.Range.First - Ahead + From.Window.size()};
     if (Window.End > Code.Tokens.size())
       return false;
     Renaming Back;
@@ -194,8 +196,8 @@ private:
 
   std::string textFor(const Edit &Original) const {
     const CodeText &Old = From.Code;
-    const StringRef Was = Old.indentOf(Old.Tokens[From.Lead->Own.First].Line);
-    const StringRef Is = Code.indentOf(Code.Tokens[Lead.Own.First].Line);
+    const StringRef Was = Old.indentOf(Old.Tokens[From.Lead->Range.First].Line);
+    const StringRef Is = Code.indentOf(Code.Tokens[Lead.Range.First].Line);
     const std::string Text = renamed(Original.Text, Names);
     const unsigned Column = Old.Source.Index.columnOf(Original.end());
     std::string Result;

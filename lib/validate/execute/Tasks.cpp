@@ -51,10 +51,10 @@ Error runTasks(ArrayRef<ScreenTask> Tasks, StringRef Work, const Testbed &Env,
         if (Until.expired())
           return Error::success();
         const SchemaBuild *From = Tasks[Index].From;
-        WorkerState &Own = Workers[Worker][From];
-        if (!Own.Sandboxed)
-          Own.Sandboxed = TRY(SchemaSandbox::open(Env.Space, From->Built));
-        return Step(Tasks[Index], Own);
+        WorkerState &State = Workers[Worker][From];
+        if (!State.Sandboxed)
+          State.Sandboxed = TRY(SchemaSandbox::open(Env.Space, From->Built));
+        return Step(Tasks[Index], State);
       }));
   if (!Tasks.empty())
     Env.Status.timed(format("{0} {1} groups of candidates", Work, Tasks.size()),

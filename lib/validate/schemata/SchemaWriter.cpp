@@ -92,12 +92,12 @@ private:
   }
 
   void mark(unsigned FirstVariant, unsigned LastVariant,
-            const SiteVariants &Of) {
+            const SiteVariants &Owner) {
     Out += "\n#line " +
            std::to_string(FirstMarkedLine +
                           (FirstMark + Marks.size()) * MarkerLines) +
            "\n";
-    Marks.push_back({Of.Number, FirstVariant, LastVariant});
+    Marks.push_back({Owner.Number, FirstVariant, LastVariant});
   }
 
   /// The original text, with the switches of the sites inside it.
@@ -289,18 +289,18 @@ void addFile(const std::string &Name, const SourceFile &File,
              const std::set<Edit> &Includes, MutantSchema &To) {
   std::vector<Marker> &Markers = To.Numbers.Markers;
   const size_t End = Markers.size();
-  SchemaNumbering::MarkerRange &Own =
+  SchemaNumbering::MarkerRange &Range =
       To.Numbers.MarkerRanges.try_emplace(Name, End, 0).first->second;
   const unsigned FirstSite = To.FirstSites[Name] = Sites.front().second->Number;
   auto Written =
-      SchemaWriter(File, Sites, Own.First).write(FirstSite, Includes);
-  if (Written.Marks.size() > Own.Count) {
-    if (Own.First != End)
+      SchemaWriter(File, Sites, Range.First).write(FirstSite, Includes);
+  if (Written.Marks.size() > Range.Count) {
+    if (Range.First != End)
       Written = SchemaWriter(File, Sites, End).write(FirstSite, Includes);
-    Own = {End, Written.Marks.size()};
-    Markers.resize(End + Own.Count);
+    Range = {End, Written.Marks.size()};
+    Markers.resize(End + Range.Count);
   }
-  llvm::copy(Written.Marks, Markers.begin() + Own.First);
+  llvm::copy(Written.Marks, Markers.begin() + Range.First);
   To.Files[Name] = std::move(Written.Text);
 }
 

@@ -28,16 +28,17 @@ CaseSliceFilter::findStart(const MutantSchema &Schema,
   return Starts[&Schema] = Start;
 }
 
-Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &Own) {
+Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
   const MutantSchema &Schema = Task.From->Schema;
-  if (!Own.Kept) {
-    const std::optional<RunPart> Start = TRY(findStart(Schema, *Own.Sandboxed));
+  if (!State.Kept) {
+    const std::optional<RunPart> Start =
+        TRY(findStart(Schema, *State.Sandboxed));
     if (!Start)
       return Error::success();
-    Own.Kept = std::make_unique<VariantRunner>(
-        *Own.Sandboxed, Env.Tests, std::vector{Test}, std::nullopt, *Start);
+    State.Kept = std::make_unique<VariantRunner>(
+        *State.Sandboxed, Env.Tests, std::vector{Test}, std::nullopt, *Start);
   }
-  VariantRunner &Cases = *Own.Kept;
+  VariantRunner &Cases = *State.Kept;
   const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
   Cases.watch(Sites);
   RunBudget Budget = budgetForTheRest(Schema, Sites);
@@ -67,8 +68,8 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &Own) {
 
 Error CaseSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
   return forEach(Tasks, "ran the slice for",
-                 [&](const ScreenTask &Task, WorkerState &Own) {
-                   return runCases(Task, Own);
+                 [&](const ScreenTask &Task, WorkerState &State) {
+                   return runCases(Task, State);
                  });
 }
 

@@ -14,7 +14,7 @@ public:
 private:
   Expected<std::optional<RunPart>> findStart(const MutantSchema &Schema,
                                              SchemaSandbox &Sandboxed);
-  Error runCases(const ScreenTask &Task, WorkerState &Own);
+  Error runCases(const ScreenTask &Task, WorkerState &State);
 
   std::mutex Lock;
   std::map<const MutantSchema *, std::optional<RunPart>> Starts;

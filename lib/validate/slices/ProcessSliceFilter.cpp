@@ -123,8 +123,8 @@ Error ProcessSliceFilter::judgeOutputs(ArrayRef<ScreenTask> Tasks) {
         ArrayRef(Models).take_front(Known.Wanted ? SIZE_MAX : Size);
     std::vector<std::string> Reports(Wave.size());
     TRY(forEach(Wave, "judged the outputs of",
-                [&](const ScreenTask &Model, WorkerState &Own) {
-                  return runScript(Model, *Own.Sandboxed,
+                [&](const ScreenTask &Model, WorkerState &State) {
+                  return runScript(Model, *State.Sandboxed,
                                    Reports[&Model - Wave.data()]);
                 }));
     for (auto [Model, FailureText] : llvm::zip(Wave, Reports))
@@ -231,8 +231,8 @@ Error ProcessSliceFilter::runPassingProcesses(const ScreenTask &Task,
 
 Error ProcessSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
   TRY(forEach(Tasks, "ran the slice for",
-              [&](const ScreenTask &Task, WorkerState &Own) {
-                return runProcess(Task, *Own.Sandboxed);
+              [&](const ScreenTask &Task, WorkerState &State) {
+                return runProcess(Task, *State.Sandboxed);
               }));
   TRY(judgeOutputs(Tasks));
   std::vector<ScreenTask> Left;
@@ -250,8 +250,8 @@ Error ProcessSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
   if (Slice.PassingProcesses.empty())
     return Error::success();
   return forEach(Left, "ran the passing processes for",
-                 [&](const ScreenTask &Task, WorkerState &Own) {
-                   return runPassingProcesses(Task, *Own.Sandboxed);
+                 [&](const ScreenTask &Task, WorkerState &State) {
+                   return runPassingProcesses(Task, *State.Sandboxed);
                  });
 }
 

@@ -9,11 +9,11 @@ static Counter NumSliceRejected("slice.rejected");
 Error SliceFilter::forEach(ArrayRef<ScreenTask> Tasks, StringRef Work,
                            TaskStep Step) const {
   return runTasks(Tasks, Work, Env, Until,
-                  [&](const ScreenTask &Task, WorkerState &Own) -> Error {
+                  [&](const ScreenTask &Task, WorkerState &State) -> Error {
                     // The compiler may have run it, where no switch is on.
                     if (Task[Task.Members.front()].site().InConstexpr)
                       return Error::success();
-                    return Step(Task, Own);
+                    return Step(Task, State);
                   });
 }
 
