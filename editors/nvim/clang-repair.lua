@@ -6,10 +6,11 @@ local client_id
 local function attach(event)
   if not (client_id and vim.lsp.get_client_by_id(client_id)) then
     -- One server does for all projects: it finds the build from each file.
-    client_id = vim.lsp.start_client({
+    -- Neovim 0.7 has only start_client, which later versions drop.
+    client_id = (vim.lsp.start or vim.lsp.start_client)({
       name = "clang-repair",
       cmd = vim.g.clang_repair_command or { "clang-repair", "lsp" },
-    })
+    }, { bufnr = event.buf })
   end
   if client_id then
     vim.lsp.buf_attach_client(event.buf, client_id)
@@ -23,11 +24,16 @@ local function execute(command)
     return vim.notify("clang-repair: open a C or C++ file first", vim.log.levels.WARN)
   end
   local params = { command = command, arguments = { vim.uri_from_bufnr(0) } }
-  client.request("workspace/executeCommand", params, function(failure)
+  local function report(failure)
     if failure then
       vim.notify("clang-repair: " .. failure.message, vim.log.levels.WARN)
     end
-  end, 0)
+  end
+  if vim.fn.has("nvim-0.11") == 1 then
+    client:request("workspace/executeCommand", params, report, 0)
+  else
+    client.request("workspace/executeCommand", params, report, 0)
+  end
 end
 
 vim.api.nvim_create_autocmd("FileType", { pattern = { "c", "cpp" }, callback = attach })

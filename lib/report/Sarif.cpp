@@ -12,11 +12,16 @@ namespace {
 
 namespace json = llvm::json;
 
-/// Braces mark placeholders in SARIF, so literal ones are doubled.
+/// Braces mark placeholders in SARIF, so literal ones are doubled. `a[i](0)`
+/// would be a link, so in a text with such a part brackets are escaped.
 json::Object sarifMessage(StringRef Bytes) {
   std::string Text;
-  for (const char Byte : asUtf8(Bytes))
+  const bool LooksLikeLink = Bytes.contains("](");
+  for (const char Byte : asUtf8(Bytes)) {
+    if (LooksLikeLink && (Byte == '[' || Byte == ']' || Byte == '\\'))
+      Text += '\\';
     Text.append(Byte == '{' || Byte == '}' ? 2 : 1, Byte);
+  }
   return json::Object{{"text", std::move(Text)}};
 }
 
@@ -162,7 +167,7 @@ private:
         {"message", sarifMessage(StringRef(llvm::join(Notes, "\n")).rtrim())},
         {"locations", json::Array{location(Found)}},
         {"partialFingerprints",
-         json::Object{{"primaryLocationLineHash", Fingerprint}}},
+         json::Object{{"clangRepairFix/v1", Fingerprint}}},
         {"properties", json::Object{{"rank", Rank},
                                     {"complete", Found.Complete},
                                     {"validated", Found.Validated},

@@ -15,7 +15,7 @@ static void quickFixInNeovim(const Folder &Project, StringRef File,
   Project.write("drive.lua", R"(
 local function await(condition) assert(vim.wait(300000, condition, 50), "timed out") end
 local ok, why = pcall(function()
-  await(function() return next(vim.lsp.buf_get_clients(0)) end)
+  await(function() return next((vim.lsp.get_clients or vim.lsp.get_active_clients)()) end)
   vim.cmd(vim.env.COMMAND or "")
   await(function() return #vim.diagnostic.get(0) > 0 end)
   vim.api.nvim_win_set_cursor(0, { vim.diagnostic.get(0)[1].lnum + 1, 0 })

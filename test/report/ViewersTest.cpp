@@ -40,13 +40,22 @@ TEST(Sarif, IsValidAndItsFixGivesTheTestedText) {
               AllOf(HasSubstr("src/a%20b.c"), HasSubstr("a {{macro}}")));
 }
 
+TEST(Sarif, ACallOfAnElementIsNoLink) {
+  Sample Run;
+  Run.Result.Skipped = {"handlers[i](0)", "values[i]"};
+  Run.Opts.Sarif = Run.Project.path("out.sarif");
+  Run.show();
+  EXPECT_THAT(Run.Project.read("out.sarif"),
+              AllOf(HasSubstr(R"x("handlers\\[i\\](0)")x"),
+                    HasSubstr("\"values[i]\"")));
+}
+
 TEST(Sarif, FingerprintsOutlastLinesAddedAbove) {
   Sample Run;
   Run.Opts.Sarif = Run.Project.path("out.sarif");
   auto Fingerprints = [&] {
     Run.show();
-    return Run.Project.check(
-        "grep primaryLocationLineHash out.sarif | sort -u");
+    return Run.Project.check("grep clangRepairFix/v1 out.sarif | sort -u");
   };
   const std::string Before = Fingerprints();
   EXPECT_EQ(StringRef(Before).count('\n'), 2U);
