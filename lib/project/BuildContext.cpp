@@ -1,3 +1,9 @@
+// Compilation with a cache in the manner of ccache's direct mode.
+//
+// The key is a digest of the command, the compiler and the files that the unit
+// is known to read. An entry lists every file that the compiler did read, with
+// its digest, and is used only if all still match. So an edit to a header
+// misses the cache even where the key knew nothing of that header.
 #include "project/BuildContext.h"
 
 #include "project/backends/Rule.h"
@@ -168,7 +174,8 @@ Expected<ToolResult> BuildContext::runCompiler(const Compilation &Job,
 
 Expected<ToolResult> BuildContext::compile(const Compilation &Job) const {
   // A precompiled header holds the times of its files, so it cannot be reused.
-  const bool Cacheable = !StringRef(Job.Object).ends_with("ch");
+  const bool Cacheable =
+      !StringRef(Job.Object).ends_with("ch") && !Job.WritesModule;
   const std::string Key = keyOf(Job);
   if (Cacheable)
     if (std::optional<ToolResult> Reused = TRY(reuse(Job, Key)))

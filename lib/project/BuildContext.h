@@ -46,6 +46,8 @@ struct Compilation {
   std::string Object;
   /// What it is known to read, and what it reads without saying so.
   std::vector<std::string> Known, Hidden;
+  /// It also writes a BMI, which the cache does not hold.
+  bool WritesModule = false;
 };
 
 /// One build under way. Safe on any thread. A tool that fails is a result; an

@@ -1,1 +1,1 @@
-repair_library(project USES repair-config)
+repair_library(project USES repair-config repair-vcs)

@@ -70,13 +70,9 @@ Expected<Unit> makeUnit(const DatabaseEntry &Entry, const Layers &Files,
 }
 
 void addClangArgs(Project &Proj, const Options &Opts) {
-  std::map<std::string, std::string> Compilers;
+  Toolchain Compilers(Proj, Opts);
   for (Unit &Unit : Proj.Units) {
-    auto [Compiler, IsNew] = Compilers.try_emplace(Unit.Args[0]);
-    if (IsNew)
-      Compiler->second = findCompiler(Unit.Args[0], Unit.Directory, Opts.Env);
-    Unit.ClangArgs =
-        clangArguments(Unit, Compiler->second, Proj.Precompiled, Opts);
+    Unit.ClangArgs = clangArguments(Unit, Compilers, Proj.Precompiled, Opts);
     if (Opts.CompilerFlags)
       Unit.ClangArgs.insert(Unit.ClangArgs.end() - 2,
                             Opts.CompilerFlags->begin(),

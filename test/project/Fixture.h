@@ -5,7 +5,6 @@
 #include "project/Workspace.h"
 #include "support/Files.h"
 #include "gmock/gmock.h"
-#include <mutex>
 
 namespace repair::test {
 
@@ -13,19 +12,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
-
-struct Heard : Progress {
-  void note(StringRef Text) override { add(Notes, Text); }
-  void detail(StringRef Text) override { add(Details, Text); }
-  std::string Notes, Details;
-
-private:
-  void add(std::string &To, StringRef Text) {
-    const std::lock_guard Guard(Lock);
-    To += Text.str() + "\n";
-  }
-  std::mutex Lock;
-};
 
 class Projects : public testing::Test {
 protected:
@@ -53,7 +39,7 @@ protected:
 
   Folder Here;
   Options Opts;
-  Heard Status;
+  Progress Status;
   std::unique_ptr<Workspace> Space;
 };
 

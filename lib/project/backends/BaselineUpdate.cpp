@@ -56,11 +56,11 @@ public:
   BaselineUpdate(const BuilderSetup &Setup, const BuildContext &Ctx,
                  std::string Manifest, std::vector<Step> &Steps)
       : Setup(Setup), Ctx(Ctx), Manifest(std::move(Manifest)), Steps(Steps),
-        Succeeded(Steps.size()) {}
+        Rebuilt(Steps.size()) {}
 
   Error run() {
     if (!Manifest.empty()) {
-      Logged = readNinjaDeps(Setup.Baseline, Setup.Proj.BuildDir);
+      TRY(readDepsLog());
       TRY(askNinja());
     }
     StepGraph Graph;
@@ -74,6 +74,29 @@ public:
   }
 
 private:
+  /// Takes from Ninja's log what each compiler read. It prints
+  ///   a.o: #deps 2, deps mtime 1700000000 (VALID)
+  /// and then the files, indented. A record is STALE once its output is newer.
+  Error readDepsLog() {
+    Command Ask =
+        Ctx.command(Setup.Proj.BuildDir, {buildToolOf(Setup.Proj), "-n", "-f",
+                                          Manifest, "-t", "deps"});
+    Ask.Limit.OutputBytes = 0;
+    const ToolResult Answer = TRY(Ctx.run(Ask));
+    if (!Answer.Succeeded)
+      return Error::success();
+    std::vector<std::string> *Reads = nullptr;
+    for (StringRef Line : llvm::split(Answer.Output, '\n'))
+      if (!Line.consume_front("    "))
+        Reads = Line.ends_with("(VALID)")
+                    ? &Logged[joinPath(Setup.Proj.BuildDir,
+                                       Line.rsplit(": #deps").first)]
+                    : nullptr;
+      else if (Reads)
+        Reads->push_back(Line.str());
+    return Error::success();
+  }
+
   /// Only Ninja knows whether a command has changed since it last ran.
   Error askNinja() {
     // Under another name, the manifest is not checked again.
@@ -121,7 +144,7 @@ private:
 
   bool inputChanged(const Step &Step) const {
     if (llvm::any_of(Step.Needs,
-                     [&](size_t Earlier) { return Succeeded[Earlier].load(); }))
+                     [&](size_t Earlier) { return Rebuilt[Earlier].load(); }))
       return true;
     // A generator may write more than it declares, or the same bytes again.
     return Generated &&
@@ -167,7 +190,8 @@ private:
                     .Args = withoutOutputs(MainCmd.Args),
                     .Object = OnlyScan ? "" : Step.Outputs[0],
                     .Known = Step.Inputs,
-                    .Hidden = hiddenReads(Steps, Step)};
+                    .Hidden = hiddenReads(Steps, Step),
+                    .WritesModule = Step.writesModule()};
     std::erase_if(Job.Known,
                   [](StringRef Path) { return Path.ends_with("ch"); });
     ToolResult Result = TRY(Ctx.compile(Job));
@@ -200,7 +224,7 @@ private:
       return true;
     const bool Generates = Step.Kind == Step::Custom && !Step.Actions.empty() &&
                            Step.Actions[0].Role != StepCommand::Once;
-    Succeeded[Index] = !Generates;
+    Rebuilt[Index] = !Generates;
     if (Step.Actions.empty())
       return true;
     if (!Generates)
@@ -248,21 +272,47 @@ private:
   llvm::StringSet<> Pending;
   int64_t ManifestTime = 0;
 
-  std::vector<std::atomic<bool>> Succeeded;
+  std::vector<std::atomic<bool>> Rebuilt;
   std::atomic<bool> Generated = false;
   std::once_flag Announced;
   std::mutex Lock;
   std::map<size_t, std::string> Failures;
 };
 
+/// Which unit imports which C++ module is known only after a scan of the
+/// sources. Ninja runs that, and writes the answer into dyndep files.
+Error scanModules(const BuilderSetup &Setup, const std::string &Manifest,
+                  RuleSet &Rules) {
+  std::set<std::string> Files;
+  for (const Rule &Edge : Rules.Rules)
+    if (!Edge.Dyndep.empty())
+      Files.insert(Edge.Dyndep);
+  if (Files.empty())
+    return Error::success();
+  // A source that cannot be scanned fails again when its step runs.
+  TRY(Setup.updateBaseline([&](const BuildContext &Ctx) {
+    Command Scan = Ctx.command(Setup.Proj.BuildDir,
+                               {buildToolOf(Setup.Proj), "-f", Manifest, "-k0",
+                                format("-j{0}", Setup.Tools.Jobs)});
+    llvm::append_range(Scan.Args, Files);
+    Scan.Env = Ctx.Tools.Env;
+    return Ctx.run(Scan).takeError();
+  }));
+  TRY(readDyndepFiles(Setup.Baseline, Rules));
+  return reloadUnits(Setup.Proj, Setup.Baseline, Setup.Opts);
+}
+
 Expected<RuleSet> readRules(const BuilderSetup &Setup,
                             const std::string &Manifest) {
   if (Setup.Proj.System == BuildSystem::LoneFiles)
     return loneFileRules(Setup.Proj, Setup.Opts);
   TRY(regenerate(Setup, Manifest));
-  return Manifest.empty()
-             ? readCMakeMakefiles(Setup.Baseline, Setup.Proj.BuildDir)
-             : readNinjaFile(Setup.Baseline, Setup.Proj.BuildDir, Manifest);
+  if (Manifest.empty())
+    return readCMakeMakefiles(Setup.Baseline, Setup.Proj.BuildDir);
+  RuleSet Rules =
+      TRY(readNinjaFile(Setup.Baseline, Setup.Proj.BuildDir, Manifest));
+  TRY(scanModules(Setup, Manifest, Rules));
+  return Rules;
 }
 
 Expected<Arguments> expandInShell(const BuildContext &Ctx,

@@ -57,6 +57,15 @@ struct Step {
     return Kind == Link && llvm::is_contained(main().Args, "-shared");
   }
   bool isExecutable() const { return Kind == Link && !isLibrary(); }
+  /// A C++ module's interface, which is compiled to an object and a BMI.
+  bool writesModule() const {
+    return Kind == Compile && Outputs.size() > 1 &&
+           isModuleFile(Outputs.back());
+  }
+  bool importsModule() const {
+    return Kind == Compile && llvm::any_of(Inputs, isModuleFile);
+  }
+
   bool isPrecompiledHeader() const {
     return Kind == Compile && (StringRef(Outputs[0]).ends_with(".gch") ||
                                StringRef(Outputs[0]).ends_with(".pch"));

@@ -24,7 +24,8 @@ Error BuilderSetup::updateBaseline(
 void BuilderSetup::setReads(size_t Unit, ArrayRef<std::string> Reads) const {
   std::set<std::string> Sorted;
   for (const std::string &Path : Reads)
-    if (std::optional<std::string> Name = relativePath(Proj.Root, Path))
+    if (std::optional<std::string> Name = relativePath(Proj.Root, Path);
+        Name && !isModuleFile(Path))
       Sorted.insert(std::move(*Name));
   Proj.Units[Unit].Reads.assign(Sorted.begin(), Sorted.end());
 }

@@ -53,9 +53,13 @@ std::string shellMatcher(StringRef Name, const std::set<std::string> &Words) {
 }
 
 /// Bear lists a command that compiles and links with the program as its output.
+/// Only the build knows in what order to compile modules.
 bool hasOwnObject(const Unit &Unit) {
   const StringRef Object = Unit.Object;
   return llvm::is_contained(Unit.Args, "-c") &&
+         llvm::none_of(
+             Unit.Args,
+             [](StringRef Arg) { return Arg.starts_with("-fmodule"); }) &&
          (Object.ends_with(".o") || Object.ends_with(".obj"));
 }
 

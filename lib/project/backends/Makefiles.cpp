@@ -1,5 +1,7 @@
-// CMake's Makefiles use only plain variables and explicit rules, so this reads
-// no more of make's language than that.
+// Reads the Makefiles that CMake writes. They use only plain variables and
+// explicit rules, so this knows no more of make's language than that. CMake's
+// file API cannot stand in: it has no custom or POST_BUILD commands, gives a
+// link only in fragments, and answers only by configuring the project again.
 #include "project/backends/Rule.h"
 
 #include "support/Files.h"

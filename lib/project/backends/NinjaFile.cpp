@@ -1,9 +1,11 @@
+// Reads a Ninja manifest. `ninja -t compdb` and `-t query` cannot stand in:
+// they leave out the command of an edge without inputs, do not say which
+// outputs share an edge, and give a link joined to its POST_BUILD commands.
 #include "project/backends/Rule.h"
 
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/Endian.h"
 
 namespace repair {
 namespace {
@@ -143,6 +145,7 @@ private:
       Edge.OrderOnly = takePaths(Line);
     for (const auto &[Name, Value] : Block)
       EdgeVariables[Name] = evaluate(Value);
+    Edge.Dyndep = valueIn("dyndep", EdgeVariables, Template);
     if (Template.contains("command"))
       addScripts(Edge, EdgeVariables, Template);
     if (!Edge.Outputs.empty())
@@ -193,46 +196,25 @@ Expected<RuleSet> readNinjaFile(const Layers &Files,
   return Read;
 }
 
-std::map<std::string, std::vector<std::string>>
-readNinjaDeps(const Layers &Files, const std::string &Directory) {
-  using llvm::support::endian::read32;
-  using llvm::support::endian::read64;
-  constexpr auto Native = llvm::endianness::native;
-  const std::string Log =
-      expectedToOptional(Files.read(Directory + "/.ninja_deps")).value_or("");
-  StringRef Rest = Log;
-  if (!Rest.consume_front("# ninjadeps\n") || Rest.size() < 4 ||
-      read32(Rest.data(), Native) != 4)
-    return {};
-  // Each record is a path, or an output's id, its time and its inputs' ids.
-  std::vector<StringRef> Paths;
-  std::map<uint32_t, StringRef> Records;
-  for (Rest = Rest.substr(4); Rest.size() >= 4;) {
-    const uint32_t Head = read32(Rest.data(), Native);
-    const uint32_t Size = Head & 0x7FFFFFFF;
-    const StringRef Record = Rest.substr(4, Size);
-    if (Record.size() != Size || Size < 8 || Size % 4 != 0)
-      break;
-    if (Head == Size)
-      Paths.push_back(Record.drop_back(4).rtrim('\0'));
-    else if (Size >= 12)
-      Records[read32(Record.data(), Native)] = Record.substr(4);
-    Rest = Rest.substr(4 + Size);
-  }
-  std::map<std::string, std::vector<std::string>> Deps;
-  for (const auto &[Output, Record] : Records) {
-    if (Output >= Paths.size())
-      continue;
-    const std::string Path = joinPath(Directory, Paths[Output]);
-    if (stampOf(Path).value_or(Stamp{}).Modified >
-        int64_t(read64(Record.data(), Native)))
-      continue;
-    for (size_t Pos = 8; Pos < Record.size(); Pos += 4)
-      if (const uint32_t Id = read32(Record.data() + Pos, Native);
-          Id < Paths.size())
-        Deps[Path].push_back(Paths[Id].str());
-  }
-  return Deps;
+Error readDyndepFiles(const Layers &Files, RuleSet &Rules) {
+  std::set<std::string> Names;
+  llvm::StringMap<Rule *> ByOutput;
+  for (Rule &Edge : Rules.Rules)
+    if (!Edge.Dyndep.empty()) {
+      Names.insert(Edge.Dyndep);
+      ByOutput[Edge.Outputs[0]] = &Edge;
+    }
+  // Each has lines such as `build a.o | a.pcm: dyndep | b.pcm`.
+  RuleSet Additions{.Directory = Rules.Directory};
+  for (const std::string &Name : Names)
+    if (Files.stamp(joinPath(Rules.Directory, Name)))
+      TRY(NinjaReader(Files, Additions).read(Name));
+  for (const Rule &Addition : Additions.Rules)
+    if (Rule *Edge = ByOutput.lookup(Addition.Outputs[0])) {
+      llvm::append_range(Edge->Outputs, llvm::drop_begin(Addition.Outputs));
+      llvm::append_range(Edge->Inputs, Addition.Inputs);
+    }
+  return Error::success();
 }
 
 } // namespace repair

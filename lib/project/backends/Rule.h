@@ -13,6 +13,8 @@ struct Rule {
   std::vector<std::string> Scripts;
   /// What Ninja prints when it runs the rule.
   std::string Shown;
+  /// A file that the build writes, which names further inputs and outputs.
+  std::string Dyndep;
 };
 
 struct RuleSet {
@@ -28,10 +30,8 @@ Expected<RuleSet> readNinjaFile(const Layers &Files,
 Expected<RuleSet> readCMakeMakefiles(const Layers &Files,
                                      const std::string &Directory);
 
-/// The files that each output's compiler read, from .ninja_deps. It leaves out
-/// those that were written again since.
-std::map<std::string, std::vector<std::string>>
-readNinjaDeps(const Layers &Files, const std::string &Directory);
+/// Adds to the rules what their dyndep files state, as far as those exist.
+Error readDyndepFiles(const Layers &Files, RuleSet &Rules);
 
 /// The prerequisites in a compiler's dependency file.
 std::vector<std::string> readDepFile(StringRef Text);

@@ -29,6 +29,17 @@ bool isObjectName(StringRef Path) {
   return Path.ends_with(".o") || Path.ends_with(".obj");
 }
 
+/// `CTEST_USE_LAUNCHERS` and CMake's instrumentation run every command as
+/// `ctest --launch ... -- COMMAND`.
+ShellCommand withoutCTestLauncher(ShellCommand Cmd) {
+  if (Cmd.Words.size() < 2 || filename(Cmd.Words[0]) != "ctest" ||
+      !llvm::is_contained({"--launch", "--instrument"}, Cmd.Words[1]))
+    return Cmd;
+  std::vector<ShellCommand> Inner =
+      splitShell(StringRef(Cmd.Text).split(" -- ").second);
+  return Inner.size() == 1 ? withoutCTestLauncher(std::move(Inner[0])) : Cmd;
+}
+
 class StepMaker {
 public:
   StepMaker(const Rule &Source, const PlanInput &Input,
@@ -65,7 +76,8 @@ private:
         if (Cmd.Words[0] == "cd" && Cmd.Words.size() == 2 && !Cmd.NeedsShell)
           Directory = Input.Paths.real(Input.Files, Directory, Cmd.Words[1]);
         else if (Cmd.Words != Arguments{":"})
-          Chain.push_back({std::move(Cmd), Directory, Script});
+          Chain.push_back(
+              {withoutCTestLauncher(std::move(Cmd)), Directory, Script});
     }
   }
 
@@ -106,7 +118,10 @@ private:
 
   /// A command that comes with a link, but is not the link.
   static StepCommand sideCommand(const PlacedCommand &Cmd) {
-    const bool ListsTests = StringRef(Cmd.Text).contains("TEST_EXECUTABLE=");
+    // `gtest_discover_tests` before and since CMake 4.4.
+    const bool ListsTests =
+        StringRef(Cmd.Text).contains("TEST_EXECUTABLE=") ||
+        valueOfFlag(Cmd.Words, "-P").ends_with("_discovery.cmake");
     const bool MakesLinks = Cmd.isCMakeTool("cmake_symlink_library") ||
                             Cmd.isCMakeTool("cmake_symlink_executable");
     return Cmd.as(ListsTests || MakesLinks ? StepCommand::Once

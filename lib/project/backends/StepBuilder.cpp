@@ -1,3 +1,11 @@
+// An incremental build by propagating changes along the dependency graph.
+//
+// A patch to fee.h makes the steps that read it due; each step that runs makes
+// the users of its outputs due: fee.o, libfee.a, the test program. A generator
+// that writes the same bytes again stops there (early cutoff, Ninja's
+// `restat`). Steps are in topological order and the baseline is up to date, so
+// a step that is not reached would make what it made before. No time stamp is
+// consulted.
 #include "project/backends/StepBuilder.h"
 
 #include "project/backends/StepGraph.h"
@@ -143,7 +151,8 @@ private:
         Wanted[Index] = true;
       else if (Step.isPrecompiledHeader() && Request.UseClang)
         Wanted[Index] = false;
-      else if (Step.Unit && Request.Units)
+      // An importer must match the BMIs that it loads, chosen or not.
+      else if (Step.Unit && Request.Units && !Step.importsModule())
         Wanted[Index] =
             Wanted[Index] && llvm::is_contained(*Request.Units, *Step.Unit);
     }
@@ -177,7 +186,8 @@ private:
     Compilation Job{.Directory = MainCmd.Directory,
                     .Object = Step.Outputs[0],
                     .Known = Step.Reads,
-                    .Hidden = hiddenReads(Steps, Step)};
+                    .Hidden = hiddenReads(Steps, Step),
+                    .WritesModule = Step.writesModule()};
     if (Step.Unit) {
       const Unit &Unit = Graph.Proj.Units[*Step.Unit];
       Job.Args = argumentsFor(Request, Graph.Proj, Unit, MainCmd.Args);
@@ -188,6 +198,9 @@ private:
       if (Step.isPrecompiledHeader())
         llvm::append_range(Job.Args, Request.CompileFlags);
     }
+    // GCC uses no precompiled header while modules are on.
+    if (Request.Recurring && !Step.writesModule() && !Step.importsModule())
+      Job.Args = withoutModuleScanning(std::move(Job.Args));
     return Ctx.compile(Job);
   }
 
@@ -331,11 +344,19 @@ Expected<ToolResult> runAction(const Step &Step, const StepCommand &Cmd,
 }
 
 std::vector<std::string> hiddenReads(ArrayRef<Step> Steps, const Step &Step) {
+  std::set<std::string> Reads;
   for (const size_t Earlier :
        llvm::concat<const size_t>(Step.Needs, Step.After))
-    if (Steps[Earlier].isPrecompiledHeader())
-      return Steps[Earlier].Reads;
-  return {};
+    if (Steps[Earlier].isPrecompiledHeader() && Reads.empty())
+      Reads.insert(Steps[Earlier].Reads.begin(), Steps[Earlier].Reads.end());
+  for (const size_t Earlier : Step.Needs)
+    if (Steps[Earlier].writesModule()) {
+      Reads.insert(Steps[Earlier].Outputs.back());
+      for (const std::string &Path : Steps[Earlier].Reads)
+        if (isModuleFile(Path))
+          Reads.insert(Path);
+    }
+  return {Reads.begin(), Reads.end()};
 }
 
 bool differs(const std::string &Path, const Layers &Before,

@@ -14,7 +14,7 @@ std::unique_ptr<Builder> makeStepBuilder(std::vector<Step> Steps,
 Expected<ToolResult> runAction(const Step &Step, const StepCommand &Cmd,
                                const BuildContext &Ctx);
 
-/// What a compile step reads through its precompiled header.
+/// What a compile step reads through its precompiled header and its imports.
 std::vector<std::string> hiddenReads(ArrayRef<Step> Steps, const Step &Step);
 
 /// Whether the file has other bytes in this build than in `Before`.

@@ -1,3 +1,6 @@
+// Kahn's topological sort, run in parallel: each step counts the steps that it
+// waits for, and is ready at zero. With a -> c and b -> c, a and b run side by
+// side. If b fails, c's count stays at one, so c is among the steps left over.
 #include "project/backends/StepGraph.h"
 
 #include "support/Parallel.h"

@@ -1,3 +1,12 @@
+// Precompiled preambles, as clangd has them, for the project's own compiler.
+//
+//   #include <map>     // These two are precompiled once,
+//   #include "util.h"
+//   #include "fee.h"   // and this one, which is edited, is not.
+//
+// The preamble is forced in ahead of the unit, whose own includes then meet
+// their guards. It is used only if the preprocessor gives the same code with it
+// as without it, and if none of its files is edited.
 #include "project/cache/Preambles.h"
 
 #include "project/backends/StepBuilder.h"
@@ -49,7 +58,10 @@ std::set<std::string> Preambles::edited(ArrayRef<std::string> Paths,
 std::shared_ptr<const Preamble> Preambles::find(const Compilation &Job,
                                                 const BuildContext &Ctx) {
   const std::optional<size_t> Source = indexOfSource(Job.Args);
-  if (!Source)
+  // Nothing may be included ahead of a module declaration.
+  if (!Source || llvm::any_of(Job.Args, [](StringRef Arg) {
+        return Arg.starts_with("-fmodule-");
+      }))
     return nullptr;
   std::set<std::string> Edited = edited(Job.Known, Ctx);
   Edited.erase(

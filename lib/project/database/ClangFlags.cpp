@@ -14,15 +14,15 @@ namespace driver = clang::driver::options;
 /// Flags that Clang knows, but that write other files, load GCC's own, or mean
 /// something else to it.
 constexpr std::array NotForClang = {
-    "-flto",         "-fno-fat-lto",   "-ffat-lto",
-    "-fprofile-",    "-fauto-profile", "-ftest-coverage",
-    "--coverage",    "-coverage",      "-fplugin",
-    "-save-temps",   "-gsplit-dwarf",  "-pedantic",
-    "--pedantic",    "-fmodules-ts",   "-specs",
-    "--specs",       "-fpch-",         "-Wa,",
-    "-mtune=",       "-fstack-usage",  "-ftime-",
-    "-fmax-errors",  "--param",        "-fsanitize=bounds-strict",
-    "-fdiagnostics-"};
+    "-flto",          "-fno-fat-lto",   "-ffat-lto",
+    "-fprofile-",     "-fauto-profile", "-ftest-coverage",
+    "--coverage",     "-coverage",      "-fplugin",
+    "-save-temps",    "-gsplit-dwarf",  "-pedantic",
+    "--pedantic",     "-fmodules-ts",   "-specs",
+    "--specs",        "-fpch-",         "-Wa,",
+    "-mtune=",        "-fstack-usage",  "-ftime-",
+    "-fmax-errors",   "--param",        "-fsanitize=bounds-strict",
+    "-fdiagnostics-", "-fmodule-output"};
 
 /// Calls `Visit` with each option after the compiler, and the words it takes.
 void forEachOption(
@@ -64,20 +64,6 @@ bool isRemoved(StringRef Flag, const Options &Opts) {
     const auto Glob = expectedToOptional(llvm::GlobPattern::create(Pattern));
     return Flag == Pattern || (Glob && Glob->match(Flag));
   });
-}
-
-/// Makes Clang accept what GCC does, and agree with it on names and libraries.
-void imitateGcc(Arguments &Out, StringRef Compiler, bool Cxx) {
-  Out.push_back("-Wno-everything");
-  if (Cxx)
-    Out.push_back("-fclang-abi-compat=17");
-  // Such as PREFIX/bin/x86_64-linux-gnu-g++-12.
-  const auto [Head, Version] = llvm::sys::path::filename(Compiler).rsplit('-');
-  const std::string Install =
-      joinPath(Compiler, format("../../lib/gcc/{0}/{1}", Head.rsplit('-').first,
-                                Version));
-  if (!Version.empty() && stampOf(Install + "/crtbegin.o"))
-    Out.push_back("--gcc-install-dir=" + Install);
 }
 
 /// The header behind `-include NAME`, if that is found precompiled.
@@ -131,12 +117,18 @@ std::string clangDriver(bool Cxx) {
              : REPAIR_LLVM_BINARY_DIR "/clang";
 }
 
-Arguments clangArguments(const Unit &Unit, StringRef Compiler,
+Arguments clangArguments(const Unit &Unit, Toolchain &Compilers,
                          const PrecompiledHeaders &Headers,
                          const Options &Opts) {
   Arguments Out = {clangDriver(Unit.IsCxx)};
-  if (!llvm::sys::path::filename(Compiler).contains("clang"))
-    imitateGcc(Out, Compiler, Unit.IsCxx);
+  const CompilerDefaults &Defaults = Compilers.defaultsFor(Unit);
+  // Accept what GCC does, and mangle names as it does.
+  if (!Defaults.IsClang)
+    Out.push_back("-Wno-everything");
+  if (!Defaults.IsClang && Unit.IsCxx)
+    Out.push_back("-fclang-abi-compat=17");
+  const auto IsKept = [&](StringRef Flag) { return !isRemoved(Flag, Opts); };
+  llvm::copy_if(Defaults.Leading, std::back_inserter(Out), IsKept);
   // As the build spells it, for the same `__FILE__`.
   std::string Source = Unit.File;
   const Arguments Args =
@@ -148,6 +140,9 @@ Arguments clangArguments(const Unit &Unit, StringRef Compiler,
           Source = Words[0];
         if (isUnwanted(Option, Words[0]) || isRemoved(Words[0], Opts))
           return;
+        // To GCC it means the standard's modules, and to Clang its own.
+        if (Words[0] == "-fmodules" && !Defaults.IsClang)
+          return;
         // The driver would load a precompiled header that lies beside this one.
         if (Words[0] == "-include")
           Out.insert(Out.end(), {"-Xclang", "-include", "-Xclang", Words[1]});
@@ -155,6 +150,7 @@ Arguments clangArguments(const Unit &Unit, StringRef Compiler,
           llvm::append_range(Out, Words);
       });
   llvm::append_range(Out, Opts.ExtraArgs);
+  llvm::copy_if(Defaults.Trailing, std::back_inserter(Out), IsKept);
   Out.insert(Out.end(), {"-c", Source});
   return Out;
 }

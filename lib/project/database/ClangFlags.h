@@ -3,6 +3,7 @@
 
 #include "project/Project.h"
 #include "project/database/Flags.h"
+#include "project/database/Toolchain.h"
 
 namespace repair {
 
@@ -13,8 +14,8 @@ using PrecompiledHeaders = std::map<std::string, std::string>;
 Arguments withoutPrecompiled(ArrayRef<std::string> Args, StringRef Directory,
                              const PrecompiledHeaders &Headers);
 
-/// `Unit::ClangArgs`. `Compiler` is the canonical path of the unit's own.
-Arguments clangArguments(const Unit &Unit, StringRef Compiler,
+/// `Unit::ClangArgs`.
+Arguments clangArguments(const Unit &Unit, Toolchain &Compilers,
                          const PrecompiledHeaders &Headers,
                          const Options &Opts);
 

@@ -60,8 +60,7 @@ Arguments withoutLaunchers(ArrayRef<std::string> Args) {
 
 static Error expandInto(Arguments &Out, StringRef Arg, StringRef Directory,
                         const Layers &Files, unsigned &Budget) {
-  // The build writes CMake's module maps as it goes.
-  if (!Arg.starts_with("@") || Arg.ends_with(".modmap")) {
+  if (!Arg.starts_with("@")) {
     Out.push_back(Arg.str());
     return Error::success();
   }
@@ -69,6 +68,12 @@ static Error expandInto(Arguments &Out, StringRef Arg, StringRef Directory,
   if (Budget-- == 0)
     return fail("the response file '{0}' includes itself", Path);
   Expected<std::string> Text = Files.read(Path);
+  // The build writes CMake's module maps as it goes.
+  if (!Text && Arg.ends_with(".modmap")) {
+    consumeError(Text.takeError());
+    Out.push_back(Arg.str());
+    return Error::success();
+  }
   if (!Text)
     return fail("a response file is missing: {0}; configure or build the "
                 "project again",
@@ -118,6 +123,16 @@ Arguments withoutOutputs(ArrayRef<std::string> Args) {
   return Kept;
 }
 
+Arguments withoutModuleScanning(Arguments Args) {
+  if (!llvm::is_contained(Args, "-fdeps-format=p1689r5"))
+    return Args;
+  std::erase_if(Args, [](StringRef Arg) {
+    return Arg == "-fmodules-ts" || Arg.starts_with("-fmodule-mapper=") ||
+           Arg.starts_with("-fdeps-");
+  });
+  return Args;
+}
+
 Arguments withoutStripping(ArrayRef<std::string> Args) {
   const auto Strips = [](StringRef Flag) {
     return llvm::is_contained({"-s", "-S", "--strip-all", "--strip-debug",
@@ -149,14 +164,16 @@ Language languageOf(StringRef File, ArrayRef<std::string> Args) {
       Named = Arg.substr(2);
   if (Named.ends_with("-header"))
     return Language::Header;
-  if (Named == "c" || Named == "c++")
+  if (Named == "c" || Named == "c++" || Named == "c++-module")
     return Named == "c" ? Language::C : Language::Cxx;
   const bool CxxDriver =
       !Args.empty() && llvm::sys::path::filename(Args[0]).contains("++");
   return llvm::StringSwitch<Language>(llvm::sys::path::extension(File))
       .Case(".c", CxxDriver ? Language::Cxx : Language::C)
       .Cases(".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CPP", Language::Cxx)
-      .Cases(".h", ".hh", ".hpp", ".hxx", ".H", Language::Header)
+      .Cases(".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", Language::Cxx)
+      .Cases(".h", ".hh", ".hpp", ".hxx", ".H", ".h++", Language::Header)
+      .Cases(".inl", ".ipp", ".tcc", ".tpp", Language::Header)
       .Default(Language::Other);
 }
 

@@ -27,8 +27,16 @@ StringRef valueOfFlag(ArrayRef<std::string> Args, StringRef Flag);
 
 /// Without the output, the dependency file and colour.
 Arguments withoutOutputs(ArrayRef<std::string> Args);
+/// Without the flags that CMake gives GCC in case a unit uses modules.
+Arguments withoutModuleScanning(Arguments Args);
+
 /// A link command that keeps the debug information.
 Arguments withoutStripping(ArrayRef<std::string> Args);
+
+/// Whether it is a built module interface (BMI) of Clang's or GCC's.
+inline bool isModuleFile(StringRef Path) {
+  return Path.ends_with(".pcm") || Path.ends_with(".gcm");
+}
 
 enum class Language { C, Cxx, Header, Other };
 Language languageOf(StringRef File, ArrayRef<std::string> Args = {});

@@ -83,6 +83,7 @@ Expected<Project> loadLoneFiles(const Options &Opts) {
                .System = BuildSystem::LoneFiles};
   for (const std::string &File : Sources)
     Proj.Root = commonFolder(Proj.Root, File);
+  Toolchain Compilers(Proj, Opts);
   for (const std::string &File : Sources) {
     Unit Result{.File = File, .Directory = Here};
     Result.Object = joinPath(
@@ -91,8 +92,7 @@ Expected<Project> loadLoneFiles(const Options &Opts) {
     Result.Args = loneCompiler(Result.IsCxx, Opts);
     llvm::append_range(Result.Args, withoutLinkFlags(loneFlags(Opts)));
     Result.Args.insert(Result.Args.end(), {"-o", Result.Object, "-c", File});
-    Result.ClangArgs = clangArguments(
-        Result, findCompiler(Result.Args[0], Here, Opts.Env), {}, Opts);
+    Result.ClangArgs = clangArguments(Result, Compilers, {}, Opts);
     Proj.Units.push_back(std::move(Result));
   }
   return Proj;

@@ -70,12 +70,12 @@ using MesonRecords = std::vector<llvm::json::Object>;
 
 /// `meson test` by the Meson that made the build, as no other reads its files.
 static Command mesonTest(const DiscoveryContext &Ctx) {
-  const std::string Rules =
-      readFileOrEmpty(joinPath(Ctx.Proj.BuildDir, "build.ninja"));
-  Arguments Args = shellWords(StringRef(Rules)
-                                  .split("rule REGENERATE_BUILD\n command = ")
-                                  .second.split(" --internal ")
-                                  .first);
+  const auto Regenerate = expectedToOptional(
+      Ctx.Box.run(Ctx.query({"ninja", "-t", "commands", "-s", "build.ninja"},
+                            Ctx.Proj.BuildDir),
+                  Ctx.Until));
+  Arguments Args = shellWords(
+      Regenerate ? StringRef(Regenerate->Out).split(" --internal ").first : "");
   if (Args.empty() || !llvm::sys::fs::can_execute(Args[0]))
     Args = {"meson"};
   llvm::append_range(Args, Arguments{"test", "--no-rebuild"});
