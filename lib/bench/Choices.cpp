@@ -1,3 +1,9 @@
+// Conditional logistic regression with a Gaussian prior, by Newton's method.
+//
+// An alternative's score is a product of factors, each raised to a power, so
+// its logarithm is linear in the powers. With scores 6, 3 and 1, the first has
+// the chance 0.6. The fit maximizes the chances of the right alternatives. The
+// prior makes the curvature positive definite, so each step can be solved for.
 #include "bench/Choices.h"
 
 #include "llvm/ADT/STLExtras.h"

@@ -2,6 +2,7 @@
 
 #include "bench/Stored.h"
 #include "bench/Trees.h"
+#include "project/database/Flags.h"
 #include "report/Wording.h"
 #include "sandbox/FileTree.h"
 #include "support/Files.h"
@@ -20,13 +21,6 @@ struct CommitShape {
   bool TouchesTests = false;
 };
 
-bool isSourceName(StringRef Path) {
-  return llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh",
-                             ".hpp", ".hxx", ".inl", ".ipp", ".tcc", ".tpp",
-                             ".inc"},
-                            llvm::sys::path::extension(Path).lower());
-}
-
 /// Reads "ADDED\tREMOVED\tPATH\0" records.
 void addChanges(StringRef Records, const llvm::Regex &TestFiles,
                 CommitShape &Shape) {
@@ -38,7 +32,9 @@ void addChanges(StringRef Records, const llvm::Regex &TestFiles,
     unsigned Added = 0, Removed = 0;
     if (TestFiles.match(Fields[2])) {
       Shape.TouchesTests = true;
-    } else if (isSourceName(Fields[2]) && llvm::to_integer(Fields[0], Added) &&
+    } else if ((languageOf(Fields[2]) != Language::Other ||
+                Fields[2].ends_with(".inc")) &&
+               llvm::to_integer(Fields[0], Added) &&
                llvm::to_integer(Fields[1], Removed) && Added + Removed > 0) {
       Shape.Lines += Added + Removed;
       Shape.Past.SourceFiles.push_back(Fields[2].str());

@@ -1,3 +1,7 @@
+// Adaptive group testing. Most fix-its are harmless, so all are tried in one
+// build, and only a group that fails is halved: one bad fix-it among 8 costs 7
+// builds, and among 64, 13. Each group is tried on top of those accepted so
+// far, so the set that `--fix` applies has been built and tested as a whole.
 #include "lint/FixItValidator.h"
 
 #include "lint/Finding.h"

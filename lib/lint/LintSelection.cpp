@@ -1,8 +1,8 @@
 #include "lint/LintSelection.h"
 
+#include "project/database/Flags.h"
 #include "support/Files.h"
 #include "vcs/Git.h"
-#include "clang/Driver/Types.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -69,15 +69,6 @@ bool LintSelection::touchesChange(const Fix &Finding,
          });
 }
 
-static bool isCode(StringRef File) {
-  namespace types = clang::driver::types;
-  const StringRef Extension = llvm::sys::path::extension(File).substr(1);
-  return llvm::is_contained({"inl", "ipp", "tcc", "tpp", "h++"}, Extension) ||
-         llvm::is_contained({types::TY_C, types::TY_CXX, types::TY_CHeader,
-                             types::TY_CXXHeader},
-                            types::lookupTypeForExtension(Extension));
-}
-
 std::set<std::string> LintSelection::files() const {
   std::set<std::string> Files;
   auto Add = [&](StringRef Full) {
@@ -85,8 +76,8 @@ std::set<std::string> LintSelection::files() const {
                        !relativePath(Proj.BuildDir, Proj.Root) &&
                        relativePath(Proj.BuildDir, Full);
     if (auto File = relativePath(Proj.Root, Full);
-        File && !Built && isCode(Full) && covers(*File) &&
-        llvm::sys::fs::is_regular_file(Full))
+        File && !Built && languageOf(Full) != Language::Other &&
+        covers(*File) && llvm::sys::fs::is_regular_file(Full))
       Files.insert(*File);
   };
   if (Changes) {

@@ -1,3 +1,12 @@
+// Union-mount lookup, as overlayfs does it: the topmost layer that has a path
+// answers for it, and a whiteout hides it in all below.
+//
+//   patch layer     /p/a.c
+//   baseline layer  /p/build/a.o
+//   disk            /p/a.c  /p/b.c  /p/build/a.o
+//
+// Here a.c comes from the patch, a.o from the baseline and b.c from the disk.
+// Links are resolved a part at a time, since any part may be in any layer.
 #include "sandbox/Layers.h"
 
 #include "support/Files.h"

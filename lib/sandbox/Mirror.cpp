@@ -1,3 +1,11 @@
+// Incremental synchronization by file metadata, as rsync's quick check does it.
+//
+// The mirror remembers the stamp of each entry as it left it. To go from the
+// layers {patch 1} to {patch 2}, it restores the paths that either layer holds
+// and those whose stamp differs, so a test that wrote one log costs one
+// removal. A stamp includes the time of the last change, which no program can
+// set. inotify only tells whether a walk is needed; where it is not to be had,
+// there always is.
 #include "sandbox/Mirror.h"
 
 #include "runtime/redirect/Linkage.h"

@@ -1,3 +1,12 @@
+// A subreaper (PR_SET_CHILD_SUBREAPER), as a container's init is.
+//
+//   clang-repair -> reaper -> test -> daemon
+//
+// When the test exits, the kernel makes the daemon a child of the reaper and
+// not of init, whatever session or group it has joined. So killing children
+// until `waitpid` finds none ends every descendant. The reaper holds one end of
+// a socket, and the kernel closes ours however we die, so it always gets to do
+// so.
 #include "sandbox/Reaper.h"
 
 #include "sandbox/Descendants.h"

@@ -1,3 +1,14 @@
+// Myers's O(ND) difference algorithm, in its linear-space form.
+//
+// An edit script is a path through the grid of old lines by new lines: a step
+// right deletes a line, a step down inserts one, and a diagonal step keeps an
+// equal line for free. From ABC to ACD the cheapest path keeps A, deletes B,
+// keeps C and inserts D.
+//
+// For each cost in turn, the search notes how far each diagonal gets, from the
+// start and from the end. The two first overlap on a cheapest path, since a
+// cheaper one would have made them overlap sooner. That point splits the
+// problem into two of half the cost.
 #include "support/Diff.h"
 
 #include "llvm/ADT/STLExtras.h"

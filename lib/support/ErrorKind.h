@@ -9,7 +9,7 @@ namespace repair {
 template <class Kind>
 struct ErrorKind : llvm::ErrorInfo<Kind, llvm::StringError> {
   static inline char ID = 0;
-  explicit ErrorKind(const std::string &Message)
+  explicit ErrorKind(const std::string &Message) // NOLINT(*-crtp-*)
       : llvm::ErrorInfo<Kind, llvm::StringError>(
             Message, llvm::inconvertibleErrorCode()) {}
 };

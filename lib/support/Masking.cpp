@@ -1,3 +1,11 @@
+// Finds known secrets by n-gram matching (shingling).
+//
+// A program may print a secret quoted, wrapped, encoded or cut short, so a
+// search for the whole value would miss it. Each spelling of the value is
+// reduced to its letters and digits, and every run of 8 is remembered:
+// "k3y-Xq81Zp0" gives k3yXq81Z, 3yXq81Zp and yXq81Zp0. Any 8 consecutive
+// letters and digits of the secret are then found, whatever stands between
+// them. An 8-gram is its own 64-bit key, so there are no collisions.
 #include "support/Masking.h"
 
 #include "support/SecretShapes.h"

@@ -7,7 +7,7 @@
 
 namespace repair {
 
-/// Passes everything on to `Next`, and keeps each phase and timed piece of
+/// Passes everything on to `Inner`, and keeps each phase and timed piece of
 /// work.
 class TimeTrace : public Progress {
 public:

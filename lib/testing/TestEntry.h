@@ -176,6 +176,9 @@ struct TestEntry {
 /// Linux takes 128 KiB in one argument.
 inline constexpr size_t LongestArgument = 120 << 10;
 
+/// Indices into `TestEntry::Cases`.
+using CaseIndices = std::vector<unsigned>;
+
 /// Cases of one entry, to run in one process if all goes well.
 struct Batch {
   size_t EntryIndex;

@@ -46,7 +46,7 @@ const Placed Layout[] = {
      "#include \"include/demo/only.h\"\nint\nmain(void) { return 0; }",
      FileRole::Test}};
 
-TEST(Scope, TellsTheCodeUnderTestFromTheRest) {
+TEST(FileRoles, TellsTheCodeUnderTestFromTheRest) {
   Measured Sample;
   for (const Placed &File : Layout)
     Sample.write(File.File, File.Text + std::string("\n"));
@@ -84,7 +84,7 @@ add_test(NAME version COMMAND app --version))");
   EXPECT_FALSE(Roles().editable("include/demo/only.h"));
 }
 
-TEST(Scope, ALoneFileIsEditableWhateverItsName) {
+TEST(FileRoles, ALoneFileIsEditableWhateverItsName) {
   Measured Sample;
   Sample.write("tests/test.c", EmptyMain);
   Sample.write("io/a.in", "");

@@ -2,6 +2,7 @@
 
 #include "Subcommand.h"
 #include "driver/ValidatePatches.h"
+#include "project/database/Flags.h"
 #include "report/PatchFile.h"
 #include "report/Wording.h"
 #include "support/Files.h"
@@ -96,9 +97,8 @@ Expected<ExitStatus> validateCommand(const Invocation &Call) {
   const Deadline Until = Call.Until.within(Call.Opts.TimeLimit);
   // The arguments are patches, but for the lone sources of a project.
   Options Opts = Call.Opts, Given = Call.Opts;
-  auto IsSource = [](StringRef Path) {
-    return llvm::is_contained({"c", "cc", "cpp", "cxx"},
-                              Path.rsplit('.').second);
+  const auto IsSource = [](StringRef Path) {
+    return languageOf(Path) != Language::Other;
   };
   llvm::erase_if(Opts.Paths, std::not_fn(IsSource));
   llvm::erase_if(Given.Paths, IsSource);

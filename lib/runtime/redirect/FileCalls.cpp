@@ -22,19 +22,19 @@ Word withPath(RealFunction &Real, CallArguments Args, int ArgIndex, Use Access,
   return MayWait ? Real(Args) : Real.uninterrupted(Args);
 }
 
-template <int At> Word reads(RealFunction &Real, CallArguments Args) {
-  return withPath(Real, Args, At, Use::Read);
+template <int ArgIndex> Word reads(RealFunction &Real, CallArguments Args) {
+  return withPath(Real, Args, ArgIndex, Use::Read);
 }
-template <int At> Word writes(RealFunction &Real, CallArguments Args) {
-  return withPath(Real, Args, At, Use::Write, /*MayWait=*/false);
+template <int ArgIndex> Word writes(RealFunction &Real, CallArguments Args) {
+  return withPath(Real, Args, ArgIndex, Use::Write, /*MayWait=*/false);
 }
-template <int At> Word enters(RealFunction &Real, CallArguments Args) {
-  return withPath(Real, Args, At, Use::Enter);
+template <int ArgIndex> Word enters(RealFunction &Real, CallArguments Args) {
+  return withPath(Real, Args, ArgIndex, Use::Enter);
 }
 
-template <int At> Word opens(RealFunction &Real, CallArguments Args) {
-  const int Flags = asInt(Args[At + 1]);
-  return withPath(Real, Args, At,
+template <int ArgIndex> Word opens(RealFunction &Real, CallArguments Args) {
+  const int Flags = asInt(Args[ArgIndex + 1]);
+  return withPath(Real, Args, ArgIndex,
                   Flags & (O_WRONLY | O_RDWR | O_CREAT) ? Use::Write
                                                         : Use::Read);
 }
@@ -142,16 +142,16 @@ Word resolvesAnew(RealFunction &Real, CallArguments Args) {
   return pathMap().unmap(reads<0>(Real, Args));
 }
 
-template <int At> Word readsLink(RealFunction &Real, CallArguments Args) {
+template <int ArgIndex> Word readsLink(RealFunction &Real, CallArguments Args) {
   PathBuffer Buffer{};
   CallArguments Ours = Args;
-  Ours[At + 1] = Buffer.data();
-  Ours[At + 2] = Ours[At + 3] = asWord(PATH_MAX - 1);
-  if (asInt(reads<At>(Real, Ours)) < 0)
+  Ours[ArgIndex + 1] = Buffer.data();
+  Ours[ArgIndex + 2] = Ours[ArgIndex + 3] = asWord(PATH_MAX - 1);
+  if (asInt(reads<ArgIndex>(Real, Ours)) < 0)
     return asWord(-1);
   const size_t Size = strnlen(pathMap().unmap(Buffer.data()),
-                              reinterpret_cast<size_t>(Args[At + 2]));
-  memcpy(Args[At + 1], Buffer.data(), Size);
+                              reinterpret_cast<size_t>(Args[ArgIndex + 2]));
+  memcpy(Args[ArgIndex + 1], Buffer.data(), Size);
   return asWord(intptr_t(Size));
 }
 

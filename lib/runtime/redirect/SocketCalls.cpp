@@ -61,12 +61,12 @@ private:
   int Folder = -1;
 };
 
-template <int At, Use For>
+template <int ArgIndex, Use Access>
 Word addresses(RealFunction &Real, CallArguments Args) {
-  const MappedAddress Mapped(Args[At], asInt(Args[At + 1]), For);
-  Args[At] = static_cast<Word>(Mapped.Address);
-  Args[At + 1] = asWord(Mapped.Size);
-  return For == Use::Write ? Real.uninterrupted(Args) : Real(Args);
+  const MappedAddress Mapped(Args[ArgIndex], asInt(Args[ArgIndex + 1]), Access);
+  Args[ArgIndex] = static_cast<Word>(Mapped.Address);
+  Args[ArgIndex + 1] = asWord(Mapped.Size);
+  return Access == Use::Write ? Real.uninterrupted(Args) : Real(Args);
 }
 
 Word sendsMessage(RealFunction &Real, CallArguments Args) {
@@ -81,16 +81,17 @@ Word sendsMessage(RealFunction &Real, CallArguments Args) {
   return Real(Args);
 }
 
-template <int At> Word givesAddress(RealFunction &Real, CallArguments Args) {
-  auto *Size = reinterpret_cast<socklen_t *>(Args[At + 1]);
-  const socklen_t Room = Args[At] && Size ? *Size : 0;
+template <int ArgIndex>
+Word givesAddress(RealFunction &Real, CallArguments Args) {
+  auto *Size = reinterpret_cast<socklen_t *>(Args[ArgIndex + 1]);
+  const socklen_t Room = Args[ArgIndex] && Size ? *Size : 0;
   char *const Result = Real(Args);
   PathBuffer Path;
   if (asInt(Result) >= 0 && Room && *Size <= Room &&
-      readSocketPath(Args[At], *Size, Path)) {
+      readSocketPath(Args[ArgIndex], *Size, Path)) {
     const size_t Length = strlen(pathMap().unmap(Path.data())) + 1;
     *Size = std::min<socklen_t>(*Size, PathOffset + Length);
-    std::copy_n(Path.data(), *Size - PathOffset, Args[At] + PathOffset);
+    std::copy_n(Path.data(), *Size - PathOffset, Args[ArgIndex] + PathOffset);
   }
   return Result;
 }

@@ -72,15 +72,15 @@ public:
 private:
   bool readOpenFlags() {
     // The flags and the mode, as `openat2` has them.
-    std::array<uint64_t, 2> Operation = {O_WRONLY | O_CREAT | O_TRUNC,
-                                         Request.Args[1]};
+    std::array<uint64_t, 2> OpenHow = {O_WRONLY | O_CREAT | O_TRUNC,
+                                       Request.Args[1]};
     if (Call.Flags >= 0)
-      Operation = {Request.Args[Call.Flags], Request.Args[Call.Flags + 1]};
+      OpenHow = {Request.Args[Call.Flags], Request.Args[Call.Flags + 1]};
     else if (Call.Name == "openat2" &&
-             !Request.read(Request.Args[2], &Operation, sizeof(Operation)))
+             !Request.read(Request.Args[2], &OpenHow, sizeof(OpenHow)))
       return false;
-    OpenFlags = int(Operation[0]);
-    OpenMode = mode_t(Operation[1]);
+    OpenFlags = int(OpenHow[0]);
+    OpenMode = mode_t(OpenHow[1]);
     return true;
   }
 

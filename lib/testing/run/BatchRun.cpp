@@ -1,4 +1,10 @@
-// Getting a result for every case from few processes.
+// Gets a result for every case from few processes, by adaptive group testing.
+//
+// One process runs all the cases. If C of A, B, C, D crashes it, a second runs
+// D. If all report a pass and the process still fails, as under a leak check,
+// the batch is bisected until the cases that fail alone are found. Where no
+// half fails, the cases cannot be told apart, and the program counts as one
+// test.
 
 #include "testing/run/BatchRunner.h"
 
@@ -23,9 +29,7 @@ public:
   }
 
 private:
-  using Cases = std::vector<unsigned>;
-
-  Error settle(Cases Left) {
+  Error settle(CaseIndices Left) {
     if (!Owner.fits({Work.EntryIndex, Left}))
       return settleHalves(Left);
     while (!Left.empty()) {
@@ -43,7 +47,7 @@ private:
                             Observed.Reported > Entry.Cases[Left[0]].Copies + 1;
       if (Observed.Unexplained)
         return bisectFailure(Left, Observed, Tried.Proc);
-      Cases Unreached = record(Left, Observed, Tried.Proc);
+      CaseIndices Unreached = record(Left, Observed, Tried.Proc);
       if (Unreached.size() == Left.size()) {
         Total.Unsplittable |= !Observed.FirstFailure;
         return giveAll(
@@ -69,7 +73,7 @@ private:
   }
 
   /// Halves the cases to find which make the process fail, as a leak does.
-  Error bisectFailure(const Cases &Left, const CaseResults &Observed,
+  Error bisectFailure(const CaseIndices &Left, const CaseResults &Observed,
                       const ProcessResult &Proc) {
     const TestResult Shared{.Result = *Observed.Unexplained,
                             .Output = outputOf(Proc.Out, Proc.Err),
@@ -95,11 +99,11 @@ private:
   }
 
   /// Keeps what a process reported, and returns the cases that it did not.
-  Cases record(const Cases &Left, CaseResults &Observed,
-               const ProcessResult &Proc) {
+  CaseIndices record(const CaseIndices &Left, CaseResults &Observed,
+                     const ProcessResult &Proc) {
     const Seconds Startup = std::max(Seconds(0), Proc.Wall - Observed.InCases);
     Total.Startup = std::max(Total.Startup, Startup);
-    Cases Unreached;
+    CaseIndices Unreached;
     for (const auto [Index, Result] : llvm::zip(Left, Observed.Cases)) {
       if (!Result) {
         Unreached.push_back(Index);
@@ -130,13 +134,13 @@ private:
       Plan.Status->advance(1);
   }
 
-  Error giveAll(const Cases &Left, const TestResult &Result) {
+  Error giveAll(const CaseIndices &Left, const TestResult &Result) {
     for (const unsigned Index : Left)
       give(Index, Result);
     return Error::success();
   }
 
-  Expected<ProcessAttempt> attempt(const Cases &Left) {
+  Expected<ProcessAttempt> attempt(const CaseIndices &Left) {
     Seconds Limit{0};
     double Stretch = 1;
     const auto Adjust = [&](const TestEntry &Started, Command &Cmd) {
@@ -156,7 +160,8 @@ private:
     return Tried;
   }
 
-  Expected<ProcessAttempt> attemptWith(const Cases &Left, Prepare Adjust) {
+  Expected<ProcessAttempt> attemptWith(const CaseIndices &Left,
+                                       Prepare Adjust) {
     TRY(Box.reset());
     const uint64_t Clean = Plan.Hangs ? Box.fingerprint() : 0;
     ProcessAttempt Tried = TRY(
@@ -189,7 +194,7 @@ private:
 
   /// Whether a limit of our own ended a process that other work had kept from
   /// the CPU time that its cases are known to need.
-  bool starved(const ProcessResult &Proc, const Cases &Left,
+  bool starved(const ProcessResult &Proc, const CaseIndices &Left,
                Seconds Limit) const {
     if (Proc.End != Ending::TimedOut || Owner.Opts.TestTimeout > Seconds(0) ||
         Limit == Entry.Timeout)

@@ -118,9 +118,11 @@ public:
     for (StringRef Line : llvm::split(Out, '\n')) {
       size_t Number = 0;
       Line = Line.ltrim(" /0123456789");
-      if (!Line.consume_front("Test") ||
-          !(Line = Line.ltrim()).consume_front("#") ||
-          Line.consumeInteger(10, Number) || !Line.consume_front(": "))
+      if (!Line.consume_front("Test"))
+        continue;
+      Line = Line.ltrim();
+      if (!Line.consume_front("#") || Line.consumeInteger(10, Number) ||
+          !Line.consume_front(": "))
         continue;
       for (const auto &[Word, Result] : Words)
         if (const size_t Pos = Line.find(Word); Pos != StringRef::npos) {

@@ -1,4 +1,10 @@
-// Tests that do one thing alone and another after other tests.
+// Finds order-dependent tests, by running them apart and together.
+//
+// If `Read` passes after `Open, Write, Close` and fails alone, it is brittle,
+// and some earlier case is its state-setter. Bisection narrows those down for
+// as long as one half is enough, here to `Write`. They are then run ahead of it
+// in every batch, so it gives the result that the user sees. A case whose
+// result neither way reproduces is flaky.
 
 #include "testing/run/Measure.h"
 
@@ -21,13 +27,11 @@ public:
   }
 
 private:
-  using Cases = std::vector<unsigned>;
-
   /// CTest runs tests in order in one tree, so a test may read what an earlier
   /// one wrote without saying so.
   Error findFileDependency(size_t Index) {
     TestEntry &Entry = Entries[Index];
-    const Cases Failing = Entry.casesWhere(
+    const CaseIndices Failing = Entry.casesWhere(
         [](const TestCase &Case) { return Case.fails() && !Case.hangs(); });
     std::vector<size_t> Writers;
     for (size_t Earlier = 0; Earlier < Index; ++Earlier)
@@ -55,19 +59,20 @@ private:
 
   Error findCaseDependencies(size_t Index) {
     const TestEntry &Entry = Entries[Index];
-    const Cases Failing =
+    const CaseIndices Failing =
         cheapest(Entry, Entry.casesWhere([&](const TestCase &Case) {
           return Case.fails() && !Case.hangs() && !Entry.OneProcessPerCase;
         }));
-    const Cases Passing =
+    const CaseIndices Passing =
         cheapest(Entry, Entry.casesWhere([](const TestCase &Case) {
           return Case.passes() && !Case.Assumed;
         }));
-    Cases Case = TRY(differing(interleave({Index, Failing}, SIZE_MAX)));
+    CaseIndices OrderDependent =
+        TRY(differing(interleave({Index, Failing}, SIZE_MAX)));
 
     // The first run had the cases apart or together; this does the other.
     const bool Many = Passing.size() > MostCasesApart;
-    const Cases Changed =
+    const CaseIndices Changed =
         TRY(differing(interleave({Index, Passing}, Entry.OneProcessPerCase ? 1
                                                    : Many ? SharedProcesses
                                                           : SIZE_MAX)));
@@ -81,18 +86,19 @@ private:
       return Error::success();
     }
     llvm::append_range(
-        Case, Many && !Changed.empty()
-                  ? TRY(differing(interleave({Index, Passing}, SIZE_MAX)))
-                  : Changed);
-    llvm::sort(Case);
-    for (const auto &[Count, CaseIndex] : llvm::enumerate(Case))
+        OrderDependent,
+        Many && !Changed.empty()
+            ? TRY(differing(interleave({Index, Passing}, SIZE_MAX)))
+            : Changed);
+    llvm::sort(OrderDependent);
+    for (const auto &[Count, CaseIndex] : llvm::enumerate(OrderDependent))
       if (!Unsplittable.contains(Index))
         TRY(findContext(Index, CaseIndex, Count < MostNarrowed));
     return Error::success();
   }
 
   /// As many of the cases as run in a few seconds, in their order.
-  static Cases cheapest(const TestEntry &Entry, Cases Wanted) {
+  static CaseIndices cheapest(const TestEntry &Entry, CaseIndices Wanted) {
     llvm::stable_sort(Wanted, [&](unsigned A, unsigned B) {
       return Entry.Cases[A].FirstRun.Wall < Entry.Cases[B].FirstRun.Wall;
     });
@@ -105,8 +111,8 @@ private:
   }
 
   /// The cases that pass in these batches and did not at first, or the reverse.
-  Expected<Cases> differing(ArrayRef<Batch> Batches) {
-    Cases Found;
+  Expected<CaseIndices> differing(ArrayRef<Batch> Batches) {
+    CaseIndices Found;
     const auto Results = TRY(Runner.runBatches(Sandboxes, Batches, {Until}));
     for (const auto [Batch, Result] : llvm::zip(Batches, Results)) {
       if (Result.Unsplittable && Batch.Cases.size() == 1)
@@ -122,7 +128,8 @@ private:
   }
 
   /// Whether the case does as it did at first, with these ahead of it.
-  Expected<bool> reproduces(size_t Index, unsigned CaseIndex, Cases Context) {
+  Expected<bool> reproduces(size_t Index, unsigned CaseIndex,
+                            CaseIndices Context) {
     Entries[Index].Cases[CaseIndex].Context = std::move(Context);
     return TRY(differing({{Index, {CaseIndex}}})).empty() && !Until.expired();
   }
@@ -130,7 +137,7 @@ private:
   Error findContext(size_t Index, unsigned CaseIndex, bool Narrow) {
     TestEntry &Entry = Entries[Index];
     // Its process began after the last case that ended one.
-    Cases Ahead;
+    CaseIndices Ahead;
     for (unsigned Earlier = 0; Earlier < CaseIndex; ++Earlier) {
       const TestCase &Case = Entry.Cases[Earlier];
       if (Case.fails() && Case.FirstRun.Result != Outcome::Failed)

@@ -1,3 +1,7 @@
+// A watchdog with an adaptive timeout. Progress resets it: a new case, or new
+// output. It allows ten times what the slowest test took, so beside a test of 4
+// s another may compute for 40 s without progress. It counts CPU time, which a
+// loaded machine does not stretch; a process that uses none gets wall time.
 #include "testing/run/HangDetector.h"
 
 #include <cmath>
