@@ -45,8 +45,8 @@ public:
   bool ShutDown = false, Exited = false;
 
 private:
-  using Handler = void (Server::*)(const json::Value &Id,
-                                   const json::Value &Params);
+  using RequestHandler = void (Server::*)(const json::Value &Id,
+                                          const json::Value &Params);
 
   void initialize(const json::Value &Id, const json::Value &Params);
   void shutdown(const json::Value &Id, const json::Value &Params);
@@ -86,7 +86,7 @@ private:
 } // namespace
 
 void Server::handle(StringRef Body) {
-  static const std::map<StringRef, Handler> Requests = {
+  static const std::map<StringRef, RequestHandler> Requests = {
       {"initialize", &Server::initialize},
       {"shutdown", &Server::shutdown},
       {"textDocument/codeAction", &Server::codeAction},

@@ -48,8 +48,8 @@ void forEachTableLine(const char *Path,
 }
 
 /// A line of /proc/net/tcp and its like.
-struct TableRow {
-  explicit TableRow(StringRef Line) {
+struct SocketRow {
+  explicit SocketRow(StringRef Line) {
     std::array<StringRef, 10> Fields;
     for (StringRef &Field : Fields)
       std::tie(Field, Line) = Line.ltrim().split(' ');
@@ -128,7 +128,7 @@ void Endpoint::forEachReceiver(bool Tcp,
   size_t Count = 0;
   int BestFit = 1;
   auto Consider = [&](StringRef Line) {
-    const TableRow Row(Line);
+    const SocketRow Row(Line);
     // Listeners come first.
     if (!Row.IsSocket || (Tcp && !Row.Listens))
       return !Row.IsSocket;
