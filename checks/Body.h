@@ -2,6 +2,8 @@
 #pragma once
 
 #include "Expressions.h"
+#include "Mistakes.h"
+#include "clang/ASTMatchers/ASTMatchFinder.h"
 
 namespace repair::checks {
 
@@ -31,6 +33,10 @@ public:
       if (const auto *Node = dyn_cast<T>(S))
         Found.push_back(Node);
     return Found;
+  }
+
+  bool is(const Stmt *S, const ast_matchers::StatementMatcher &Shape) const {
+    return S && !ast_matchers::match(Shape, *S, Context).empty();
   }
 
   /// Null at the top.

@@ -19,7 +19,7 @@ private:
     for (const CastExpr *Cast : Code.all<CastExpr>()) {
       const BinaryOperator *Division =
           Cast->getCastKind() == CK_IntegralToFloating
-              ? divisionIn(Cast->getSubExpr())
+              ? divisionIn(Code, Cast->getSubExpr())
               : nullptr;
       if (Division && Edit.written(Division) &&
           !deliberate(Code, Division, Cast))
@@ -36,13 +36,13 @@ private:
   }
 
   /// The division in `A / B` or `A / B * 100`, but not in `A / B * B`.
-  static const BinaryOperator *divisionIn(const Expr *E) {
+  static const BinaryOperator *divisionIn(const Body &Code, const Expr *E) {
     const auto *Op = as<BinaryOperator>(E);
     if (Op && Op->getOpcode() == BO_Mul) {
       const auto *Factor = as<BinaryOperator>(Op->getLHS());
       Op = Factor && !same(Factor->getRHS(), Op->getRHS()) ? Factor : nullptr;
     }
-    return Op && Op->getOpcode() == BO_Div ? Op : nullptr;
+    return Code.is(Op, integerDivision()) ? Op : nullptr;
   }
 
   static bool deliberate(const Body &Code, const BinaryOperator *Division,

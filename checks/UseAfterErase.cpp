@@ -35,8 +35,8 @@ private:
 
   void inspect(const Body &Code, const Editor &Edit) override {
     for (const CXXMemberCallExpr *Call : Code.all<CXXMemberCallExpr>()) {
-      if (!receiverOf(Call, {"erase"}) || Call->getNumArgs() != 1 ||
-          !Code.discarded(Call) || !Edit.written(Call))
+      if (!Code.discarded(Call) ||
+          !Code.is(Call, eraseAt(ast_matchers::expr())) || !Edit.written(Call))
         continue;
       const Expr *Iterator = bare(Call->getArg(0));
       if (!variableOf(Iterator) ||

@@ -59,5 +59,8 @@ std::string indented(StringRef Text, StringRef Indent,
                      StringRef LineEnd = "\n");
 /// From 0 for names with nothing in common to 1 for equal ones.
 double similarity(StringRef A, StringRef B);
+/// The least `similarity` of names that could be taken for each other, and of
+/// those that belong together.
+inline constexpr double ConfusableNames = 0.5, RelatedNames = 0.4;
 
 } // namespace repair::fix

@@ -128,7 +128,7 @@ QualType Node::type() const {
   if (!Value)
     return {};
   const ASTContext &Context = Owner->Declared->getASTContext();
-  if (In->Lang.CPlusPlus)
+  if (File->Lang.CPlusPlus)
     return Value->getType().isNull() ? Context.VoidTy : Value->getType();
   if (isa<CharacterLiteral>(Value))
     return Context.CharTy;
@@ -194,22 +194,23 @@ std::optional<Span> Node::token(SourceLocation Loc) const {
   if (Loc.isInvalid())
     return std::nullopt;
   const std::optional<unsigned> Offset =
-      In->offset(Sources.getSpellingLoc(Loc));
+      File->offset(Sources.getSpellingLoc(Loc));
   if (!Offset || *Offset < Bytes.Begin || *Offset >= Bytes.End)
     return std::nullopt;
-  return In->tokenAt(*Offset);
+  return File->tokenAt(*Offset);
 }
 
 Edit Node::replace(const Code &New) const {
-  return In->replace(
-      Bytes, indented(New.in(slot()), In->indentAt(Bytes.Begin), In->LineEnd));
+  return File->replace(
+      Bytes,
+      indented(New.in(slot()), File->indentAt(Bytes.Begin), File->LineEnd));
 }
 
 Edit Node::replaceBare(const Code &New) const {
   Edit Change = replace(New);
   if (isParenthesized() && Use != Role::Statement && New.Binds >= Prec::Unary &&
       Parent && Parent->isBinary())
-    return In->replace(Outer, std::move(Change.Text));
+    return File->replace(Outer, std::move(Change.Text));
   return Change;
 }
 
@@ -217,8 +218,8 @@ Edit Node::replaceBare(const Code &New) const {
 static Span calleeName(const Node &Whole, unsigned Open) {
   int Depth = 0;
   for (Span Next :
-       llvm::reverse(Whole.In->tokensIn({Whole.Bytes.Begin, Open}))) {
-    const StringRef Text = Whole.In->text(Next);
+       llvm::reverse(Whole.File->tokensIn({Whole.Bytes.Begin, Open}))) {
+    const StringRef Text = Whole.File->text(Next);
     Depth += (Text == ">") + 2 * (Text == ">>") - (Text == "<");
     if (Depth <= 0 && Text != "<")
       return isAsciiIdentifierStart(Text.front()) ? Next : Span();
@@ -229,8 +230,8 @@ static Span calleeName(const Node &Whole, unsigned Open) {
 /// The bracket that matches the node's last token.
 static std::optional<unsigned> openingBracket(const Node &Whole) {
   int Depth = 0;
-  for (Span Next : llvm::reverse(Whole.In->tokensIn(Whole.Bytes))) {
-    const StringRef Text = Whole.In->text(Next);
+  for (Span Next : llvm::reverse(Whole.File->tokensIn(Whole.Bytes))) {
+    const StringRef Text = Whole.File->text(Next);
     const bool Opens = Text == "(" || Text == "{";
     Depth += (Text == ")" || Text == "}") - Opens;
     if (Depth == 0)
@@ -276,6 +277,13 @@ std::vector<const Node *> operandsOf(const Node &Chain) {
       Operands.push_back(Side);
   }
   return Operands;
+}
+
+bool hasCase(const Node &Block, StringRef Value) {
+  return llvm::any_of(Block.Children, [&](const Node *Label) {
+    return Label->is<CaseStmt>() && !Label->Children.empty() &&
+           Label->left().text() == Value;
+  });
 }
 
 const Node *loopAround(const Node &Inner) {

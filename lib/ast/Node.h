@@ -34,7 +34,7 @@ struct Node {
   /// With the parentheses and conversions round it.
   const Stmt *Whole = nullptr;
   const Body *Owner = nullptr;
-  const Document *In = nullptr;
+  const Document *File = nullptr;
   const Node *Parent = nullptr;
   /// In the order written.
   SmallVector<const Node *, 2> Children;
@@ -45,6 +45,9 @@ struct Node {
   Prec Binds = Prec::Postfix;
   /// The compiler needs its value: a case label, an array's size.
   bool Fixed = false;
+  /// A macro hides all or some of its operator and operands, so its children
+  /// are not those of `Syntax`.
+  bool Opaque = false;
   /// The macro's name, if this is a use of one.
   StringRef Macro;
   /// A unary or binary operator, built in or overloaded.
@@ -58,9 +61,9 @@ struct Node {
   template <class... Ts> bool is() const {
     return Macro.empty() && isa<Ts...>(Syntax);
   }
-  StringRef text() const { return In->text(Bytes); }
-  Code code() const { return {In->excerpt(Bytes), Binds}; }
-  unsigned line() const { return In->lineOf(Bytes.Begin); }
+  StringRef text() const { return File->text(Bytes); }
+  Code code() const { return {File->excerpt(Bytes), Binds}; }
+  unsigned line() const { return File->lineOf(Bytes.Begin); }
 
   bool isBinary() const { return !Op.empty() && Children.size() == 2; }
   bool isUnary() const { return !Op.empty() && Children.size() == 1; }
@@ -124,7 +127,7 @@ struct Node {
 /// member initialisers, or the initialiser and array sizes of a variable.
 struct Body {
   const NamedDecl *Declared = nullptr;
-  const Document *In = nullptr;
+  const Document *File = nullptr;
   Span Bytes;
   std::vector<const Node *> Roots;
   /// Parents first.
@@ -146,7 +149,7 @@ struct Call {
   const Node *Object = nullptr;
   std::vector<const Node *> Arguments;
 
-  StringRef name() const { return Whole->In->text(Name); }
+  StringRef name() const { return Whole->File->text(Name); }
   /// The offset of the closing bracket.
   unsigned close() const { return Whole->Bytes.End - 1; }
 };
@@ -154,6 +157,8 @@ std::optional<Call> callOf(const Node &Expression);
 
 /// The operands of a chain of one operator, such as `a && b && c`.
 std::vector<const Node *> operandsOf(const Node &Chain);
+/// Whether a block has a `case` label with that text for its value.
+bool hasCase(const Node &Block, StringRef Value);
 /// The loop that a `continue` within the node would go on with.
 const Node *loopAround(const Node &Inner);
 /// Whether a `break` may stand within the node.

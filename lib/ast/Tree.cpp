@@ -39,6 +39,17 @@ static const Expr *skipImplicit(const Expr *Value) {
   return Value;
 }
 
+bool standsFor(const Node &Written, const Stmt &Syntax) {
+  for (const auto *Value = dyn_cast<Expr>(Written.Whole); Value;) {
+    if (Value == &Syntax)
+      return true;
+    const auto *Parens = dyn_cast<ParenExpr>(Value);
+    const Expr *Inner = Parens ? Parens->getSubExpr() : skipImplicit(Value);
+    Value = Inner == Value ? nullptr : Inner;
+  }
+  return Written.Syntax == &Syntax;
+}
+
 static bool isUnwritten(const Stmt &Syntax) {
   if (const auto *This = dyn_cast<CXXThisExpr>(&Syntax))
     return This->isImplicit();
@@ -186,7 +197,7 @@ namespace {
 class TreeBuilder {
 public:
   TreeBuilder(Body &Built, Preprocessor &Macros)
-      : Built(Built), In(*Built.In), Macros(Macros) {}
+      : Built(Built), File(*Built.File), Macros(Macros) {}
 
   void addDeclaration(const Decl &Declared, Node *Parent);
 
@@ -199,7 +210,7 @@ private:
   StringRef macroAt(Span Bytes) const;
 
   Body &Built;
-  const Document &In;
+  const Document &File;
   Preprocessor &Macros;
 };
 
@@ -207,20 +218,20 @@ private:
 
 /// The macro's name, if the bytes are one use of a macro.
 StringRef TreeBuilder::macroAt(Span Bytes) const {
-  const ArrayRef<Span> Tokens = In.tokensIn(Bytes);
-  if (Tokens.empty() || !isAsciiIdentifierStart(In.text(Tokens[0]).front()))
+  const ArrayRef<Span> Tokens = File.tokensIn(Bytes);
+  if (Tokens.empty() || !isAsciiIdentifierStart(File.text(Tokens[0]).front()))
     return "";
-  const IdentifierInfo *Name = Macros.getIdentifierInfo(In.text(Tokens[0]));
+  const IdentifierInfo *Name = Macros.getIdentifierInfo(File.text(Tokens[0]));
   if (!Name->hadMacroDefinition())
     return "";
   const MacroInfo *Macro =
-      Macros.getMacroDefinitionAtLoc(Name, In.locationOf(Bytes.Begin))
+      Macros.getMacroDefinitionAtLoc(Name, File.locationOf(Bytes.Begin))
           .getMacroInfo();
   if (!Macro || Macro->isObjectLike() != (Tokens.size() == 1))
     return "";
   int Open = 0;
   for (Span Next : Tokens.drop_front()) {
-    Open += (In.text(Next) == "(") - (In.text(Next) == ")");
+    Open += (File.text(Next) == "(") - (File.text(Next) == ")");
     if (Open == 0 && Next.End != Bytes.End)
       return "";
   }
@@ -234,21 +245,21 @@ bool TreeBuilder::locate(Node &New, const Node *Parent) const {
     const Expr *Inner = skipImplicit(Value);
     if (const auto *Parens = dyn_cast<ParenExpr>(Value)) {
       Inner = Parens->getSubExpr();
-      if (const std::optional<Span> Bytes = In.span(*Parens))
+      if (const std::optional<Span> Bytes = File.span(*Parens))
         Outermost = Outermost.value_or(*(Innermost = Bytes));
     }
     New.Syntax = Inner;
     Value = Inner == Value ? nullptr : Inner;
   }
-  std::optional<Span> Bytes = In.span(*New.Syntax);
+  std::optional<Span> Bytes = File.span(*New.Syntax);
   New.Binds = Bytes ? bindingOf(*New.Syntax) : Prec::Postfix;
   if (!Bytes)
     Bytes = Innermost;
   if (!Bytes && New.Use == Role::Statement && Parent && Parent->isBlock() &&
       New.Syntax->getBeginLoc().isMacroID())
-    Bytes = In.span(Macros.getSourceManager()
-                        .getExpansionRange(New.Syntax->getBeginLoc())
-                        .getAsRange());
+    Bytes = File.span(Macros.getSourceManager()
+                          .getExpansionRange(New.Syntax->getBeginLoc())
+                          .getAsRange());
   if (!Bytes || Bytes->size() == 0)
     return false;
   New.Bytes = *Bytes;
@@ -261,13 +272,13 @@ bool TreeBuilder::locate(Node &New, const Node *Parent) const {
 }
 
 void TreeBuilder::locateStatement(Node &New) const {
-  const Span Next = In.tokenAt(New.Outer.End);
+  const Span Next = File.tokenAt(New.Outer.End);
   if (!New.Macro.empty() || isa<Expr>(New.Syntax)) {
-    if (In.text(Next) == ";")
+    if (File.text(Next) == ";")
       New.Outer.End = Next.End;
     else if (New.Macro.empty())
       New.Use = Role::Discarded;
-  } else if (const std::optional<Span> Bytes = In.statement(*New.Syntax)) {
+  } else if (const std::optional<Span> Bytes = File.statement(*New.Syntax)) {
     New.Outer = *Bytes;
   }
 }
@@ -304,7 +315,7 @@ void TreeBuilder::add(const Stmt *Whole, Role Use, bool Fixed, Node *Parent) {
   Node New{.Syntax = Whole,
            .Whole = Whole,
            .Owner = &Built,
-           .In = &In,
+           .File = &File,
            .Parent = Parent,
            .Use = Use,
            .Fixed = Fixed};
@@ -322,7 +333,7 @@ void TreeBuilder::add(const Stmt *Whole, Role Use, bool Fixed, Node *Parent) {
   if (Splits) {
     const Span Last = *New.token(LabelEnd);
     New.Bytes.End = New.Outer.End =
-        In.text(Last) == ":" ? Last.End : In.tokenAt(Last.End).End;
+        File.text(Last) == ":" ? Last.End : File.tokenAt(Last.End).End;
   }
   // A macro may use an argument twice, or hold several statements.
   if (Parent && !Parent->is<InitListExpr>() && overlapsChild(New, *Parent))
@@ -343,6 +354,8 @@ void TreeBuilder::add(const Stmt *Whole, Role Use, bool Fixed, Node *Parent) {
     Added.Op = Op;
     Added.OpBytes = *Added.token(Loc);
   }
+  Added.Opaque = !Added.Macro.empty() ||
+                 (Added.Op.empty() && !operatorOf(*Added.Syntax).first.empty());
   if (Splits)
     add(Rest, Role::Statement, Fixed, Parent);
 }
@@ -397,11 +410,11 @@ void TreeBuilder::addDeclaration(const Decl &Declared, Node *Parent) {
   }
 }
 
-std::unique_ptr<Body> buildBody(const NamedDecl &Declared, const Document &In,
+std::unique_ptr<Body> buildBody(const NamedDecl &Declared, const Document &File,
                                 Span Bytes, Preprocessor &Macros) {
   auto Built = std::make_unique<Body>();
   Built->Declared = &Declared;
-  Built->In = &In;
+  Built->File = &File;
   Built->Bytes = Bytes;
   TreeBuilder(*Built, Macros).addDeclaration(Declared, nullptr);
   return Built;

@@ -33,6 +33,10 @@ bool isSameType(QualType A, QualType B);
 /// How well a `From` stands in for a `To`: 1 for the very type, less for one
 /// that converts, 0 for one that would not compile.
 double fit(QualType From, QualType To);
+/// The least `fit` of the same type under another name, of a number of the same
+/// kind or a derived class, of text for a string, and of any number.
+inline constexpr double SameFit = 0.7, KindredFit = 0.5, TextFit = 0.4,
+                        NumberFit = 0.08;
 
 /// What `->` gives on a pointer, smart pointer, optional or iterator; else
 /// null.

@@ -18,6 +18,12 @@ struct Smells {
   bool TestLiteral = false;
 };
 
+/// Something that is known of a candidate, and its size; 1 if it merely holds.
+struct StatedFact {
+  std::string Name;
+  double Size = 1;
+};
+
 struct Candidate {
   Patch Change;
   /// Where a reader should look.
@@ -36,6 +42,8 @@ struct Candidate {
   /// It edits something outside the functions' bodies, and so is likely to need
   /// a build of its own.
   bool OutsideBodies = false;
+  /// What `Prior` was scored from, where that was asked for.
+  std::vector<StatedFact> Stated;
 };
 
 } // namespace repair

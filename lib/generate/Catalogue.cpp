@@ -1,26 +1,57 @@
-#include "generate/FixPattern.h"
-#include "generate/Generator.h"
+#include "generate/Matching.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/GlobPattern.h"
 
 namespace repair {
 
+static std::vector<std::unique_ptr<fix::FixPattern>> &patternRegistry() {
+  static std::vector<std::unique_ptr<fix::FixPattern>> Patterns;
+  return Patterns;
+}
+
+bool fix::registerPattern(std::unique_ptr<FixPattern> Pattern) {
+  patternRegistry().push_back(std::move(Pattern));
+  return true;
+}
+
+ArrayRef<fix::RegisteredPattern> fix::registeredPatterns() {
+  static const std::vector<RegisteredPattern> Sorted = [] {
+    std::vector<RegisteredPattern> All;
+    for (const auto &Pattern : patternRegistry())
+      All.push_back({Pattern->info(), Pattern->rules()});
+    std::ranges::stable_sort(All, {}, [](const RegisteredPattern &Pattern) {
+      return Pattern.Info.Name;
+    });
+    return All;
+  }();
+  return Sorted;
+}
+
 std::vector<PatternInfo> listPatterns() {
-  std::vector<PatternInfo> All;
-  for (const fix::FixPattern &Next : fix::registeredPatterns()) {
-    All.push_back({Next.Name.str(),
-                   {},
-                   Next.Summary.str(),
-                   Next.Before.str(),
-                   Next.After.str()});
-    if (!Next.TBarId.empty())
-      All.back().TBarIds.push_back(Next.TBarId.str());
-  }
+  // These candidate sources need more than a line to go by. Users select and
+  // suppress them as they do patterns.
+  std::vector<PatternInfo> All = {
+      {.Name = "revert-change",
+       .Summary = "Takes back a word, a line or a hunk of the change since "
+                  "`--since`, or of the uncommitted one.",
+       .Before = "timeout = seconds * 100; // was * 1000",
+       .After = "timeout = seconds * 1000;"},
+      {.Name = "siblings",
+       .Summary =
+           "Makes another pattern's edit at every place that has the same "
+           "mistake.",
+       .Before =
+           "for (i = 0; i <= rows; i++)\n  ...\nfor (j = 0; j <= rows; j++)",
+       .After =
+           "for (i = 0; i < rows; i++)\n  ...\nfor (j = 0; j < rows; j++)"}};
+  for (const auto &Pattern : patternRegistry())
+    All.push_back(Pattern->info());
+  std::ranges::stable_sort(All, {}, &PatternInfo::Name);
   return All;
 }
 
 /// By its name, that with `repair-`, its TBar id, or the id's family.
-static bool answersTo(const fix::FixPattern &Pattern,
+static bool answersTo(const PatternInfo &Pattern,
                       const llvm::GlobPattern &Glob) {
   return Glob.match(Pattern.Name) ||
          Glob.match(fix::concat("repair-", Pattern.Name)) ||
@@ -30,7 +61,7 @@ static bool answersTo(const fix::FixPattern &Pattern,
 }
 
 Expected<std::vector<std::string>> selectPatterns(StringRef Globs) {
-  const ArrayRef<fix::FixPattern> All = fix::registeredPatterns();
+  const std::vector<PatternInfo> All = listPatterns();
   std::vector<bool> Chosen(All.size());
   llvm::SmallVector<StringRef> List;
   llvm::SplitString(Globs, List, ", \t\n");

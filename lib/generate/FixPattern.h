@@ -1,77 +1,116 @@
-// What a fix pattern is, and how one makes itself known.
+// A fix pattern: Clang AST matchers for the shapes of a mistake, each with a
+// rewriter from the bound nodes to edits. See docs/adding-a-pattern.md.
 #pragma once
 
-#include "core/Candidate.h"
-#include "generate/Site.h"
+#include "generate/Generator.h"
+#include "generate/Matchers.h"
+#include "generate/Proposals.h"
+#include "generate/SuspectLine.h"
 
 namespace repair::fix {
 
-struct Proposal {
-  Edits Changes;
-  std::string Message;
-  double Weight = 0;
-  Smells Smell;
-  double Natural = 1;
-};
-
-/// What one pattern offers for one line. A weight is the chance that the edit
-/// is the fix, given that this pattern's kind of fault is at that place. If a
-/// line's weights add up to more than 1, they are scaled down.
-class Proposals {
+/// Where a matcher matched, and what it bound.
+class Match {
 public:
-  explicit Proposals(const Style &Form) : Form(Form) {}
+  Match(const SuspectLine &Line, const BoundNodes &Bound)
+      : Line(Line), File(Line.File), Style(Line.Style), Index(Line.Index),
+        Bound(Bound) {}
 
-  void add(Edits Changes, std::string Message, double Weight,
-           Smells Smell = {});
-  /// "'old' should be 'new'"
-  void replace(const Node &Old, const Donor &New, double Factor = 1,
-               Smells Smell = {});
-  void replaceEach(const Node &Old, const Donors &Others, double Factor = 1);
-  /// The same for a few tokens, such as an operator or a type.
-  void replace(const Document &In, Span Old, const Donor &New,
-               double Factor = 1);
-  /// "'statement' is missing", times the gap's weight.
-  void insert(const Gap &Place, const Donor &Statement, double Factor = 1,
-              Smells Smell = {});
-  /// Adds `if (Condition) Action`.
-  void guard(const Gap &Place, const Donor &Condition, const Donor &Action,
-             double Factor = 1);
-  /// Puts the statements under `if (Condition)`.
-  void wrap(const Node &First, const Node &Last, const Donor &Condition,
-            double Factor = 1);
+  const SuspectLine &Line;
+  const Document &File;
+  const CodeStyle &Style;
+  const FileIndex &Index;
 
-  std::vector<Proposal> All;
+  /// The statement or expression that the matcher was run on.
+  const Node &root() const { return *Root; }
+  /// The statement or expression that is bound to `Id`. A rewriter is called
+  /// only if all of those are written in the file.
+  const Node &node(StringRef Id) const { return *find(Id); }
+  /// Null if nothing is bound to `Id`.
+  const Node *find(StringRef Id) const;
+  /// Clang's own node, such as a declaration; null if none is bound.
+  template <class T> const T *get(StringRef Id) const {
+    return Bound.getNodeAs<T>(Id);
+  }
+  /// For `onGap`.
+  const Gap &gap() const { return *Place; }
+  /// For `onFunction`.
+  const Body &body() const { return *Function; }
+  /// What may be named at the gap, the root or the function.
+  const Scope &scope() const;
 
 private:
-  const Style &Form;
+  friend class RuleRunner;
+
+  const BoundNodes &Bound;
+  const Node *Root = nullptr;
+  const Gap *Place = nullptr;
+  const Body *Function = nullptr;
 };
 
-/// Whether the node holds a `return`, a `throw` or a `goto`.
-bool holdsExit(const Node &Code);
+using Rewriter = void (*)(const Match &M, Proposals &Out);
 
-struct FixPattern {
-  StringRef Name;
-  /// Its id in TBar's catalogue, if it has one.
-  StringRef TBarId;
-  /// Its estimated share of small real fixes, in per cent.
-  double Share = 0;
-  /// The most proposals that it makes for one line.
-  size_t Limit = 100;
-  StringRef Summary, Before, After;
-  /// Null for a pattern that the search applies, having more than a line to go
-  /// by.
-  void (*Propose)(const Site &At, Proposals &Out) = nullptr;
+/// Which parts of the suspect line a matcher is run on.
+enum class Anchor {
+  Expression,
+  Statement,
+  Label,
+  Condition,
+  If,
+  Gap,
+  Surroundings,
+  Declaration,
+  Function,
+  Line
 };
 
-/// Every pattern that is linked in, by name.
-ArrayRef<FixPattern> registeredPatterns();
-/// Only for `REGISTER_FIX_PATTERN`.
-bool registerPattern(FixPattern Pattern);
+struct RewriteRule {
+  Anchor On;
+  ast_matchers::internal::DynTypedMatcher Shape;
+  Rewriter Rewrite;
+  bool TakesMacroUses = false;
+
+  /// Also runs the matcher on what a use of a macro expands to. The children of
+  /// such a root are the macro's arguments, not the expansion's operands.
+  RewriteRule orMacroUse() const { return {On, Shape, Rewrite, true}; }
+};
+using RewriteRules = std::vector<RewriteRule>;
+
+/// Each expression that starts on the line, or whose operator is on it.
+RewriteRule onExpression(const StatementMatcher &Shape, Rewriter Rewrite);
+/// Each statement that starts on it, but for blocks, labels and a lone `;`.
+RewriteRule onStatement(const StatementMatcher &Shape, Rewriter Rewrite);
+RewriteRule onLabel(const StatementMatcher &Shape, Rewriter Rewrite);
+/// Each whole condition that overlaps it, be that a macro's use.
+RewriteRule onCondition(const StatementMatcher &Shape, Rewriter Rewrite);
+/// Each `if` that starts on it, or has a branch that opens or ends on it.
+RewriteRule onIf(const StatementMatcher &Shape, Rewriter Rewrite);
+/// Each place next to it where a statement could be added. The root is the
+/// block, or the `if` or loop whose one statement has no braces yet.
+RewriteRule onGap(const StatementMatcher &Shape, Rewriter Rewrite);
+/// Each statement and expression of its function, for a mistake that shows on
+/// another line than its own.
+RewriteRule onSurroundings(const StatementMatcher &Shape, Rewriter Rewrite);
+/// Each variable, parameter and field of the project that it declares or uses.
+RewriteRule onDeclaration(const DeclarationMatcher &Shape, Rewriter Rewrite);
+/// The function whose head or first statement is on it.
+RewriteRule onFunction(const DeclarationMatcher &Shape, Rewriter Rewrite);
+/// The line itself, for what the AST does not hold, such as a `#define`.
+RewriteRule onLine(Rewriter Rewrite);
+
+class FixPattern {
+public:
+  virtual ~FixPattern() = default;
+
+  virtual PatternInfo info() const = 0;
+  virtual RewriteRules rules() const = 0;
+};
+
+/// Only for `REGISTER_FIX_PATTERN`, before any candidate is made.
+bool registerPattern(std::unique_ptr<FixPattern> Pattern);
 
 } // namespace repair::fix
 
-/// Takes the proposing function, then the other fields of `FixPattern` as
-/// designated initialisers.
-#define REGISTER_FIX_PATTERN(Function, ...)                                    \
-  [[maybe_unused]] static const bool Registered##Function =                    \
-      ::repair::fix::registerPattern({__VA_ARGS__, .Propose = Function})
+#define REGISTER_FIX_PATTERN(Class)                                            \
+  [[maybe_unused]] static const bool Registered##Class =                       \
+      ::repair::fix::registerPattern(std::make_unique<Class>())

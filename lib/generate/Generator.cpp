@@ -1,7 +1,8 @@
 #include "generate/Generator.h"
 
-#include "generate/FixPattern.h"
+#include "generate/Matching.h"
 #include "generate/Plausibility.h"
+#include "rank/Scorer.h"
 #include "rewrite/Tidy.h"
 #include "clang/Frontend/ASTUnit.h"
 #include <cmath>
@@ -13,21 +14,20 @@ namespace {
 /// Turns the proposals for one line into its candidates.
 class Collector {
 public:
-  explicit Collector(const Site &At) : At(At), Reader(At) {}
+  explicit Collector(const SuspectLine &Line) : Line(Line), Reader(Line) {}
 
-  void run(const FixPattern &Pattern);
+  void run(const RegisteredPattern &Pattern);
   void countHidden();
   Generated finish();
 
 private:
-  std::optional<Candidate> candidateOf(Proposal Made,
-                                       const FixPattern &Pattern);
+  std::optional<Candidate> candidateOf(Proposal Offer, StringRef Pattern);
   bool isSuppressed(const Edit &Change, StringRef Pattern) const;
   bool weakensAssertion(const Edit &Change) const;
   bool needsWholeBuild(const Edit &Change) const;
   void merge(Candidate New);
 
-  const Site &At;
+  const SuspectLine &Line;
   const Plausibility Reader;
   Generated Result;
   /// By outcome: the candidate's index, and the most that one pattern gave it.
@@ -37,24 +37,24 @@ private:
 } // namespace
 
 bool Collector::isSuppressed(const Edit &Change, StringRef Pattern) const {
-  const Document &In = At.Index.documentNamed(Change.File);
-  const unsigned First = In.lineOf(Change.Offset);
+  const Document &File = Line.Index.documentNamed(Change.File);
+  const unsigned First = File.lineOf(Change.Offset);
   // A new line changes neither neighbour, but it must not part a marker from
   // its line.
-  if (Change.Length == 0 && In.Index.startOf(First) == Change.Offset)
-    return In.Marks.covers(First, Pattern) &&
-           (In.Marks.covers(First - 1, Pattern) ||
-            In.Index.text(First - 1).contains("NOLINTNEXTLINE"));
-  const unsigned Last = In.lineOf(Change.end() - (Change.Length > 0));
-  for (unsigned Line = First; Line <= Last; ++Line)
-    if (In.Marks.covers(Line, Pattern))
+  if (Change.Length == 0 && File.Index.startOf(First) == Change.Offset)
+    return File.Marks.covers(First, Pattern) &&
+           (File.Marks.covers(First - 1, Pattern) ||
+            File.Index.text(First - 1).contains("NOLINTNEXTLINE"));
+  const unsigned Last = File.lineOf(Change.end() - (Change.Length > 0));
+  for (unsigned Number = First; Number <= Last; ++Number)
+    if (File.Marks.covers(Number, Pattern))
       return true;
   return false;
 }
 
 bool Collector::weakensAssertion(const Edit &Change) const {
-  return Change.File == At.In.Name &&
-         llvm::any_of(At.Expressions, [&](const Node *Use) {
+  return Change.File == Line.File.Name &&
+         llvm::any_of(Line.Expressions, [&](const Node *Use) {
            return Use->Macro.contains_insensitive("assert") &&
                   Change.Offset < Use->Bytes.End &&
                   Use->Bytes.Begin < Change.end();
@@ -62,53 +62,61 @@ bool Collector::weakensAssertion(const Edit &Change) const {
 }
 
 bool Collector::needsWholeBuild(const Edit &Change) const {
-  return Change.File != At.In.Name ||
-         llvm::none_of(At.Bodies, [&](const Body *Code) {
+  return Change.File != Line.File.Name ||
+         llvm::none_of(Line.Bodies, [&](const Body *Code) {
            return Code->function() && !Code->Roots.empty() &&
                   Code->Roots.back()->Bytes.contains(
                       {Change.Offset, Change.end()});
          });
 }
 
-std::optional<Candidate> Collector::candidateOf(Proposal Made,
-                                                const FixPattern &Pattern) {
-  Made.Weight *= Reader.of(Made.Changes);
-  for (Edit &Change : Made.Changes)
-    tidy(Change, At.Index.documentNamed(Change.File));
-  if (Made.Changes.empty() || Made.Weight == 0)
+std::optional<Candidate> Collector::candidateOf(Proposal Offer,
+                                                StringRef Pattern) {
+  const std::optional<Facts> Plausible = Reader.of(Offer.Changes);
+  for (Edit &Change : Offer.Changes)
+    tidy(Change, Line.Index.documentNamed(Change.File));
+  if (Offer.Changes.empty() || !Plausible)
     return std::nullopt;
-  const Edit Main = Made.Changes.front();
-  std::optional<Patch> Change = makePatch(std::move(Made.Changes));
+  Offer.Why += *Plausible;
+  const Edit Main = Offer.Changes.front();
+  std::optional<Patch> Change = makePatch(std::move(Offer.Changes));
   if (!Change)
     return std::nullopt;
   if (llvm::any_of(*Change, [&](const Edit &Next) {
-        return isSuppressed(Next, Pattern.Name);
+        return isSuppressed(Next, Pattern);
       })) {
     Result.Skipped["under NOLINT"] = 1;
     return std::nullopt;
   }
   if (weakensAssertion(Main)) {
-    Made.Smell.DropsExit = true;
-    Made.Weight *= 0.02;
+    Offer.Smell.DropsExit = true;
+    Offer.Why += "edit.weakens-an-assertion";
   }
-  const Document &In = At.Index.documentNamed(Main.File);
+  const Document &File = Line.Index.documentNamed(Main.File);
   unsigned Shown = Main.Offset;
-  if (Main.Length > 0 && In.Index.columnOf(Shown) == 1)
-    Shown += In.indentAt(Shown).size();
+  if (Main.Length > 0 && File.Index.columnOf(Shown) == 1)
+    Shown += File.indentAt(Shown).size();
   return Candidate{std::move(*Change),
-                   {Main.File, In.lineOf(Shown), In.Index.columnOf(Shown)},
-                   {Pattern.Name.str()},
-                   std::move(Made.Message),
-                   Made.Weight,
-                   Made.Smell,
-                   Made.Natural};
+                   {Main.File, File.lineOf(Shown), File.Index.columnOf(Shown)},
+                   {Pattern.str()},
+                   std::move(Offer.Message),
+                   Offer.Why.score(),
+                   Offer.Smell,
+                   Offer.Natural,
+                   /*OutsideBodies=*/false,
+                   Offer.Why.stated()};
+}
+
+static void state(Candidate &About, const Facts &More) {
+  About.Prior *= More.score();
+  llvm::append_range(About.Stated, More.stated());
 }
 
 void Collector::merge(Candidate New) {
   std::string Outcome;
   for (ArrayRef<Edit> Changes : editsByFile(New.Change))
-    Outcome +=
-        outcomeOf(Changes, At.Index.documentNamed(Changes.front().File).text());
+    Outcome += outcomeOf(Changes,
+                         Line.Index.documentNamed(Changes.front().File).text());
   if (Outcome.empty())
     return;
   const auto [Found, IsNew] =
@@ -122,48 +130,53 @@ void Collector::merge(Candidate New) {
     Most = New.Prior;
     Old = std::move(New);
   }
-  Old.Prior = Sum;
+  state(Old, measure("edit.found-again", Sum / Old.Prior));
 }
 
-void Collector::run(const FixPattern &Pattern) {
-  Proposals Out(At.Form);
-  Pattern.Propose(At, Out);
-  const auto Heavier = [](const Proposal &A, const Proposal &B) {
-    return A.Weight > B.Weight;
-  };
-  llvm::stable_sort(Out.All, Heavier);
-  Out.All.resize(std::min(Out.All.size(), Pattern.Limit));
+void Collector::run(const RegisteredPattern &Pattern) {
+  std::vector<Proposal> All = proposalsOf(Pattern.Rules, Line);
+  llvm::stable_sort(All, [](const Proposal &A, const Proposal &B) {
+    return A.Why.score() > B.Why.score();
+  });
+  All.resize(std::min(All.size(), Pattern.Info.Limit));
 
-  // Code that the file already has is likelier, within the pattern's share.
+  // Code that the file already has is likelier, within the pattern's prior.
   double Before = 0, After = 0;
-  for (Proposal &Next : Out.All) {
-    Before += Next.Weight;
-    if (!Next.Changes.empty() && Next.Changes.front().File == At.In.Name) {
-      Edit Change = Next.Changes.front();
-      tidy(Change, At.In);
-      Next.Natural = std::exp(1.6 * At.Index.usage().familiarity(Change));
-      Next.Weight *= Next.Natural;
+  for (Proposal &Offer : All) {
+    Before += Offer.Why.score();
+    if (!Offer.Changes.empty() &&
+        Offer.Changes.front().File == Line.File.Name) {
+      Edit Change = Offer.Changes.front();
+      tidy(Change, Line.File);
+      const Facts Natural = measure(
+          "edit.familiarity", std::exp(Line.Index.usage().familiarity(Change)));
+      Offer.Natural = Natural.score();
+      Offer.Why += Natural;
     }
-    After += Next.Weight;
+    After += Offer.Why.score();
   }
-  for (Proposal &Next : Out.All) {
-    Next.Weight *= Pattern.Share / 100 * std::min(Before, 1.0) / After;
-    Next.Natural *= Before / After;
-    if (std::optional<Candidate> New = candidateOf(std::move(Next), Pattern))
+  const std::string Prior = concat("pattern.", Pattern.Info.Name);
+  const Facts OfPattern = {
+      Prior, when(!Scorer::builtIn().knows(Prior), "pattern.without-a-weight"),
+      measure("edit.rivals-of-its-pattern",
+              After / std::min<double>(Before, 1))};
+  for (Proposal &Offer : All) {
+    Offer.Why += OfPattern;
+    Offer.Natural *= Before / After;
+    if (std::optional<Candidate> New =
+            candidateOf(std::move(Offer), Pattern.Info.Name))
       merge(std::move(*New));
   }
 }
 
 void Collector::countHidden() {
-  for (const Node *Use : At.Expressions)
+  for (const Node *Use : Line.Expressions)
     if (!Use->Macro.empty() && !Use->isConstant())
       ++Result.Skipped["in a macro's body"];
 }
 
 Generated Collector::finish() {
   constexpr size_t MostWholeBuilds = 64;
-  // A line that few patterns apply to keeps some chance of having no fix.
-  constexpr double LeastSum = 0.35;
   std::vector<Candidate> &All = Result.Candidates;
   llvm::stable_sort(All, [](const Candidate &A, const Candidate &B) {
     return A.Prior > B.Prior;
@@ -179,45 +192,50 @@ Generated Collector::finish() {
   double Sum = 0;
   for (const Candidate &Next : All)
     Sum += Next.Prior;
+  // A line that few patterns apply to keeps some chance of having no fix.
+  const Facts OfLine =
+      measure("edit.rivals-on-its-line",
+              std::max(Sum, weigh("edit.least-rivals-on-its-line")));
   for (Candidate &Next : All)
-    Next.Prior /= std::max(Sum, LeastSum);
+    state(Next, OfLine);
   return std::move(Result);
 }
 
-static const FileIndex &indexOf(const ParsedFile &File,
+static const FileIndex &indexOf(const ParsedFile &Parsed,
                                 const GenerateRequest &Request) {
   using Kept = std::shared_ptr<const FileIndex>;
-  std::any &Cache = File.donorCache();
+  std::any &Cache = Parsed.donorCache();
   if (!Cache.has_value())
-    Cache = Kept(std::make_shared<FileIndex>(File, Request.IsDonorFile));
+    Cache = Kept(std::make_shared<FileIndex>(Parsed, Request.IsDonorFile));
   return *std::any_cast<const Kept &>(Cache);
 }
 
 } // namespace fix
 
-Generated generate(const ParsedFile &File, unsigned Line,
+Generated generate(const ParsedFile &Parsed, unsigned Number,
                    const GenerateRequest &Request, const Deadline &Until) {
   // Patterns pair a line's expressions with each other and with every donor.
   constexpr size_t MaxExpressions = 500;
-  if (Line == 0 || Line > File.source().Index.count() || Until.expired())
+  if (Number == 0 || Number > Parsed.source().Index.count() || Until.expired())
     return {};
-  const auto Guard = File.lock();
-  const fix::FileIndex &Index = fix::indexOf(File, Request);
+  const auto Guard = Parsed.lock();
+  const Facts::Recording Recording(Request.KeepFacts);
+  const fix::FileIndex &Index = fix::indexOf(Parsed, Request);
   const fix::Hints Failure(Request.FailureText);
-  const fix::Site At(Index, Line, Failure);
-  if (At.Expressions.size() > MaxExpressions)
+  const fix::SuspectLine Line(Index, Number, Failure);
+  if (Line.Expressions.size() > MaxExpressions)
     return {
         .Skipped = {{repair::format("on a line of more than {0} expressions",
                                     MaxExpressions),
                      1}}};
-  fix::Collector Found(At);
+  fix::Collector Found(Line);
   bool Suppressed = false;
-  for (const fix::FixPattern &Pattern : fix::registeredPatterns()) {
-    if (!Pattern.Propose || !llvm::is_contained(Request.Patterns, Pattern.Name))
+  for (const fix::RegisteredPattern &Pattern : fix::registeredPatterns()) {
+    if (!llvm::is_contained(Request.Patterns, Pattern.Info.Name))
       continue;
     if (Until.expired())
       return {};
-    if (At.In.Marks.covers(Line, Pattern.Name))
+    if (Line.File.Marks.covers(Number, Pattern.Info.Name))
       Suppressed = true;
     else
       Found.run(Pattern);
@@ -226,11 +244,11 @@ Generated generate(const ParsedFile &File, unsigned Line,
   Generated Result = Found.finish();
   if (Suppressed)
     Result.Skipped["under NOLINT"] = 1;
-  if (At.Expressions.empty() && At.Statements.empty() && !File.errors().empty())
-    Result
-        .Skipped[fix::concat("in a file that Clang parses only in part (",
-                             StringRef(File.errors()).split('\n').first, ")")] =
-        1;
+  if (Line.Expressions.empty() && Line.Statements.empty() &&
+      !Parsed.errors().empty())
+    Result.Skipped[fix::concat("in a file that Clang parses only in part (",
+                               StringRef(Parsed.errors()).split('\n').first,
+                               ")")] = 1;
   return Result;
 }
 

@@ -7,10 +7,13 @@
 namespace repair {
 
 struct PatternInfo {
-  std::string Name;
-  /// Such as "FP6.3"; empty for our own.
-  std::vector<std::string> TBarIds;
-  std::string Summary, Before, After;
+  /// As `--patterns` and `NOLINT` take it, without "repair-".
+  StringRef Name;
+  /// Its id in TBar's catalogue, such as "FP6.3", if it has one.
+  StringRef TBarId;
+  StringRef Summary, Before, After;
+  /// The most proposals that it makes for one line.
+  size_t Limit = 100;
 };
 
 /// Every registered pattern, by name.
@@ -27,6 +30,8 @@ struct GenerateRequest {
   /// Whether a file of the project may give donors. The answers of the first
   /// request for a file are kept. If empty, only the file itself gives any.
   std::function<bool(StringRef)> IsDonorFile;
+  /// Fill in each candidate's `Stated`.
+  bool KeepFacts = false;
 };
 
 struct Generated {
@@ -41,7 +46,7 @@ struct Generated {
 /// longer statement. None touches a line under `NOLINT(repair-*)`. A few
 /// edit a declaration that the line uses, which may be in another donor file.
 /// Takes the file's lock itself. There are none if the deadline comes first.
-Generated generate(const ParsedFile &File, unsigned Line,
+Generated generate(const ParsedFile &Parsed, unsigned Number,
                    const GenerateRequest &Request, const Deadline &Until = {});
 
 } // namespace repair

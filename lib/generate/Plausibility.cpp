@@ -2,19 +2,15 @@
 
 namespace repair::fix {
 
-/// An edit that reads a value which nothing read, and one that leaves it
-/// unread.
-constexpr double FirstRead = 3, LastRead = 0.25;
-
-Plausibility::Plausibility(const Site &At) : In(At.In) {
-  for (const Node *Condition : At.Conditions)
+Plausibility::Plausibility(const SuspectLine &Line) : File(Line.File) {
+  for (const Node *Condition : Line.Conditions)
     for (const Node *Part : Condition->subtree())
       if (Part->isLogical())
         addRivals(*Part);
-  for (const Node *Part : At.Expressions)
+  for (const Node *Part : Line.Expressions)
     if (!Part->isLogical())
       addRivals(*Part);
-  for (const Body *Code : At.Bodies)
+  for (const Body *Code : Line.Bodies)
     addReads(*Code);
 }
 
@@ -76,11 +72,11 @@ bool Plausibility::repeatsOperand(const Edit &Change) const {
   return false;
 }
 
-double Plausibility::byReads(ArrayRef<Edit> Changes) const {
+Facts Plausibility::byReads(ArrayRef<Edit> Changes) const {
   SmallVector<StringRef, 16> Written;
   for (const Edit &Change : Changes) {
     const StringRef Text = Change.Text;
-    for (const Span Word : tokenize(Change.Text, In.Lang)) {
+    for (const Span Word : tokenize(Change.Text, File.Lang)) {
       const StringRef Rest = Text.substr(Word.End).ltrim();
       const bool Stores = Rest.starts_with("++") || Rest.starts_with("--") ||
                           (Rest.starts_with("=") && !Rest.starts_with("=="));
@@ -88,7 +84,7 @@ double Plausibility::byReads(ArrayRef<Edit> Changes) const {
         Written.push_back(Text.slice(Word.Begin, Word.End));
     }
   }
-  double Factor = 1;
+  Facts Why;
   for (const auto &[Name, Places] : Reads) {
     const bool Named = llvm::is_contained(Written, Name);
     const auto IsErased = [&](unsigned Offset) {
@@ -97,20 +93,21 @@ double Plausibility::byReads(ArrayRef<Edit> Changes) const {
       });
     };
     if (Places.empty() && Named)
-      Factor *= FirstRead;
+      Why += "edit.reads-an-unread-variable";
     else if (!Places.empty() && !Named && llvm::all_of(Places, IsErased))
-      Factor *= LastRead;
+      Why += "edit.leaves-a-variable-unread";
   }
-  return Factor;
+  return Why;
 }
 
-double Plausibility::of(ArrayRef<Edit> Changes) const {
-  if (llvm::any_of(Changes,
-                   [&](const Edit &Change) { return Change.File != In.Name; }))
-    return 1;
-  return Changes.size() == 1 && repeatsOperand(Changes.front())
-             ? 0
-             : byReads(Changes);
+std::optional<Facts> Plausibility::of(ArrayRef<Edit> Changes) const {
+  if (llvm::any_of(Changes, [&](const Edit &Change) {
+        return Change.File != File.Name;
+      }))
+    return Facts();
+  if (Changes.size() == 1 && repeatsOperand(Changes.front()))
+    return std::nullopt;
+  return byReads(Changes);
 }
 
 } // namespace repair::fix

@@ -1,1 +1,1 @@
-repair_library(rewrite AST USES repair-ast)
+repair_library(rewrite AST USES repair-ast repair-rank)

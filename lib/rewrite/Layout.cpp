@@ -36,6 +36,12 @@ std::optional<Gap> Gap::after(const Node &Statement) {
   return gapBetween(Statement, &Statement, Statement.next());
 }
 
+bool Gap::endsBranch() const {
+  if (Next)
+    return Next->is<SwitchCase>() && Previous && !Previous->isLabel();
+  return owner() && owner()->is<IfStmt, CXXCatchStmt, SwitchCase>();
+}
+
 unsigned Gap::offset() const {
   if (Previous)
     return Previous->Outer.End;
@@ -43,165 +49,171 @@ unsigned Gap::offset() const {
 }
 
 /// The indentation of a statement that is added to a block.
-static std::string indentOf(const Gap &Place, const Style &Form) {
-  const Document &In = *Place.Within->In;
+static std::string indentOf(const Gap &Place, const CodeStyle &Style) {
+  const Document &File = *Place.Within->File;
   for (const Node *Beside : {Place.Previous, Place.Next})
-    if (Beside && !Beside->isLabel() && In.startsLine(Beside->Outer.Begin))
-      return In.indentAt(Beside->Outer.Begin).str();
+    if (Beside && !Beside->isLabel() && File.startsLine(Beside->Outer.Begin))
+      return File.indentAt(Beside->Outer.Begin).str();
   const Node &Opener = Place.Previous ? *Place.Previous : *Place.Within;
-  return concat(In.indentAt(Opener.Outer.Begin), Form.Indent);
+  return concat(File.indentAt(Opener.Outer.Begin), Style.Indent);
 }
 
 /// Puts braces round a lone statement, with text before and after it inside.
 static Edits addBraces(const Node &Statement, StringRef Before, StringRef After,
-                       const Style &Form) {
-  const Document &In = *Statement.In;
+                       const CodeStyle &Style) {
+  const Document &File = *Statement.File;
   const auto [Begin, End] = Statement.Outer;
-  const std::optional<unsigned> LineEnd = In.lineEndAfter(End);
-  if (!In.startsLine(Begin) || !LineEnd)
-    return {
-        In.insert(Begin,
-                  concat("{ ", oneLine(Before), Before.empty() ? "" : " ")),
-        In.insert(End, concat(After.empty() ? "" : " ", oneLine(After), " }"))};
-  const StringRef Inner = In.indentAt(Begin);
-  const Span Header = In.tokenBefore(Begin);
-  const StringRef Outer = In.indentAt(
-      In.text(Header) == "else" ? Header.Begin : Statement.Parent->Bytes.Begin);
+  const std::optional<unsigned> LineEnd = File.lineEndAfter(End);
+  if (!File.startsLine(Begin) || !LineEnd)
+    return {File.insert(Begin, concat("{ ", oneLine(Before),
+                                      Before.empty() ? "" : " ")),
+            File.insert(
+                End, concat(After.empty() ? "" : " ", oneLine(After), " }"))};
+  const StringRef Inner = File.indentAt(Begin);
+  const Span Header = File.tokenBefore(Begin);
+  const StringRef Outer = File.indentAt(File.text(Header) == "else"
+                                            ? Header.Begin
+                                            : Statement.Parent->Bytes.Begin);
   const auto Line = [&](StringRef Text, StringRef Indent) {
-    return Text.empty() ? "" : indented(concat("\n", Text), Indent, In.LineEnd);
+    return Text.empty() ? ""
+                        : indented(concat("\n", Text), Indent, File.LineEnd);
   };
   Edits Changes = {
-      In.insert(Header.End, indented(Form.openBrace(), Outer, In.LineEnd)),
-      In.insert(*LineEnd, Line(After, Inner) + Line("}", Outer))};
+      File.insert(Header.End, indented(Style.openBrace(), Outer, File.LineEnd)),
+      File.insert(*LineEnd, Line(After, Inner) + Line("}", Outer))};
   if (!Before.empty())
-    Changes.push_back(In.insert(
-        Begin, concat(indented(Before, Inner, In.LineEnd), In.LineEnd, Inner)));
+    Changes.push_back(
+        File.insert(Begin, concat(indented(Before, Inner, File.LineEnd),
+                                  File.LineEnd, Inner)));
   return Changes;
 }
 
-Edits insertAt(const Gap &Place, StringRef Statements, const Style &Form,
+Edits insertAt(const Gap &Place, StringRef Statements, const CodeStyle &Style,
                bool Lead) {
   if (!Place.Within->isBlock())
-    return Place.Next ? addBraces(*Place.Next, Statements, "", Form)
-                      : addBraces(*Place.Previous, "", Statements, Form);
-  const Document &In = *Place.Within->In;
-  if (!In.lineEndAfter(Place.offset()))
-    return {In.insert(Place.offset(), " " + oneLine(Statements))};
-  unsigned Line = In.lineOf(Place.offset()) + 1;
+    return Place.Next ? addBraces(*Place.Next, Statements, "", Style)
+                      : addBraces(*Place.Previous, "", Statements, Style);
+  const Document &File = *Place.Within->File;
+  if (!File.lineEndAfter(Place.offset()))
+    return {File.insert(Place.offset(), " " + oneLine(Statements))};
+  unsigned Line = File.lineOf(Place.offset()) + 1;
   while (Lead && Place.Next && !Place.Next->isLabel() &&
-         Line < Place.Next->line() && In.Index.text(Line).trim().empty())
+         Line < Place.Next->line() && File.Index.text(Line).trim().empty())
     ++Line;
-  const std::string Indent = indentOf(Place, Form);
-  return {In.insert(
-      In.Index.startOf(Line),
-      concat(Indent, indented(Statements, Indent, In.LineEnd), In.LineEnd))};
+  const std::string Indent = indentOf(Place, Style);
+  return {File.insert(File.Index.startOf(Line),
+                      concat(Indent, indented(Statements, Indent, File.LineEnd),
+                             File.LineEnd))};
 }
 
 /// Whether an `else` that follows the statement belongs to an outer `if`.
 static bool precedesElse(const Node &Statement) {
-  return Statement.In->text(Statement.In->tokenAt(Statement.Outer.End)) ==
+  return Statement.File->text(Statement.File->tokenAt(Statement.Outer.End)) ==
          "else";
 }
 
 Edits wrap(const Node &First, const Node &Last, StringRef Header,
-           const Style &Form, StringRef Tail) {
-  const Document &In = *First.In;
+           const CodeStyle &Style, StringRef Tail) {
+  const Document &File = *First.File;
   const Span Bytes{First.Outer.Begin, Last.Outer.End};
-  const bool Braces = Form.AlwaysBraces || &First != &Last || !Tail.empty() ||
+  const bool Braces = Style.AlwaysBraces || &First != &Last || !Tail.empty() ||
                       !(isa<Expr>(First.Syntax) || First.leaves()) ||
                       First.is<IfStmt>();
-  const std::optional<unsigned> LineEnd = In.lineEndAfter(Bytes.End);
+  const std::optional<unsigned> LineEnd = File.lineEndAfter(Bytes.End);
   if (const bool Dangles = precedesElse(Last);
-      Dangles || !In.startsLine(Bytes.Begin) || !LineEnd) {
+      Dangles || !File.startsLine(Bytes.Begin) || !LineEnd) {
     const std::string Close =
         concat(Braces ? " }" : "", Tail.empty() ? "" : " ", oneLine(Tail),
                Dangles ? " }" : "");
-    Edits Changes = {In.insert(Bytes.Begin, concat(Dangles ? "{ " : "", Header,
-                                                   Braces ? " { " : " "))};
+    Edits Changes = {
+        File.insert(Bytes.Begin,
+                    concat(Dangles ? "{ " : "", Header, Braces ? " { " : " "))};
     if (!Close.empty())
-      Changes.push_back(In.insert(Bytes.End, Close));
+      Changes.push_back(File.insert(Bytes.End, Close));
     return Changes;
   }
 
-  const StringRef Indent = In.indentAt(Bytes.Begin);
+  const StringRef Indent = File.indentAt(Bytes.Begin);
   const auto Laid = [&](StringRef Text) {
-    return indented(Text, Indent, In.LineEnd);
+    return indented(Text, Indent, File.LineEnd);
   };
-  if (!Braces && Form.ShortIfs && !In.text(Bytes).contains('\n'))
-    return {In.insert(Bytes.Begin, concat(Header, " "))};
+  if (!Braces && Style.ShortIfs && !File.text(Bytes).contains('\n'))
+    return {File.insert(Bytes.Begin, concat(Header, " "))};
   const std::string Open =
-      Laid(concat(Header, Braces ? Form.openBrace() : "", "\n", Form.Indent));
+      Laid(concat(Header, Braces ? Style.openBrace() : "", "\n", Style.Indent));
   const std::string Close = Braces ? Laid(concat("\n}",
-                                                 Tail.empty()         ? ""
-                                                 : Form.ElseOnOwnLine ? "\n"
-                                                                      : " ",
+                                                 Tail.empty()          ? ""
+                                                 : Style.ElseOnOwnLine ? "\n"
+                                                                       : " ",
                                                  Tail))
                                    : "";
-  if (In.text(Bytes).contains('\n') && In.isMovable(Bytes)) {
+  if (File.text(Bytes).contains('\n') && File.isMovable(Bytes)) {
     const Span Whole{Bytes.Begin, *LineEnd};
-    return {In.replace(
-        Whole, concat(Open, indented(In.text(Whole), Form.Indent, In.LineEnd),
-                      Close))};
+    return {File.replace(
+        Whole,
+        concat(Open, indented(File.text(Whole), Style.Indent, File.LineEnd),
+               Close))};
   }
-  Edits Changes = {In.insert(Bytes.Begin, Open)};
+  Edits Changes = {File.insert(Bytes.Begin, Open)};
   if (Braces)
-    Changes.push_back(In.insert(*LineEnd, Close));
+    Changes.push_back(File.insert(*LineEnd, Close));
   return Changes;
 }
 
-Edits addBranch(const Node &If, StringRef Branch, const Style &Form) {
-  const Document &In = *If.In;
-  const std::optional<unsigned> LineEnd = In.lineEndAfter(If.Outer.End);
+Edits addBranch(const Node &If, StringRef Branch, const CodeStyle &Style) {
+  const Document &File = *If.File;
+  const std::optional<unsigned> LineEnd = File.lineEndAfter(If.Outer.End);
   if (!LineEnd)
-    return {In.insert(If.Outer.End, " " + oneLine(Branch))};
-  const bool Cuddles = !Form.ElseOnOwnLine && If.text().ends_with("}");
-  return {In.insert(Cuddles ? If.Outer.End : *LineEnd,
-                    indented(concat(Cuddles ? " " : "\n", Branch),
-                             In.indentAt(If.Bytes.Begin), In.LineEnd))};
+    return {File.insert(If.Outer.End, " " + oneLine(Branch))};
+  const bool Cuddles = !Style.ElseOnOwnLine && If.text().ends_with("}");
+  return {File.insert(Cuddles ? If.Outer.End : *LineEnd,
+                      indented(concat(Cuddles ? " " : "\n", Branch),
+                               File.indentAt(If.Bytes.Begin), File.LineEnd))};
 }
 
-Edit removeWithLines(const Document &In, Span Bytes) {
-  if (!In.startsLine(Bytes.Begin))
-    return In.remove(
-        {unsigned(In.text().take_front(Bytes.Begin).rtrim(" \t").size()),
+Edit removeWithLines(const Document &File, Span Bytes) {
+  if (!File.startsLine(Bytes.Begin))
+    return File.remove(
+        {unsigned(File.text().take_front(Bytes.Begin).rtrim(" \t").size()),
          Bytes.End});
-  if (!In.lineEndAfter(Bytes.End))
-    return In.remove(
+  if (!File.lineEndAfter(Bytes.End))
+    return File.remove(
         {Bytes.Begin,
-         unsigned(In.text().size() -
-                  In.text().substr(Bytes.End).ltrim(" \t").size())});
-  return In.remove({unsigned(In.Index.startOf(In.lineOf(Bytes.Begin))),
-                    unsigned(In.Index.startOf(In.lineOf(Bytes.End) + 1))});
+         unsigned(File.text().size() -
+                  File.text().substr(Bytes.End).ltrim(" \t").size())});
+  return File.remove(
+      {unsigned(File.Index.startOf(File.lineOf(Bytes.Begin))),
+       unsigned(File.Index.startOf(File.lineOf(Bytes.End) + 1))});
 }
 
 Edit removeStatement(const Node &Statement) {
-  const Document &In = *Statement.In;
+  const Document &File = *Statement.File;
   const Node *Parent = Statement.Parent;
   if (Parent && Parent->elseBranch() == &Statement &&
       !precedesElse(Statement)) {
-    const Span Else = In.tokenBefore(Statement.Outer.Begin);
-    return removeWithLines(In, {Else.Begin, Statement.Outer.End});
+    const Span Else = File.tokenBefore(Statement.Outer.Begin);
+    return removeWithLines(File, {Else.Begin, Statement.Outer.End});
   }
   if (!Parent || !Parent->isBlock())
-    return In.replace(Statement.Outer, "{}");
+    return File.replace(Statement.Outer, "{}");
   // A label needs a statement.
   if (Statement.previous() && Statement.previous()->isLabel() &&
       !Statement.next())
-    return In.replace(Statement.Outer, ";");
-  return removeWithLines(In, Statement.Outer);
+    return File.replace(Statement.Outer, ";");
+  return removeWithLines(File, Statement.Outer);
 }
 
-Edit replaceStatements(const Document &In, Span Bytes, StringRef Statements) {
-  return In.replace(Bytes,
-                    indented(Statements, In.indentAt(Bytes.Begin), In.LineEnd));
+Edit replaceStatements(const Document &File, Span Bytes, StringRef Statements) {
+  return File.replace(
+      Bytes, indented(Statements, File.indentAt(Bytes.Begin), File.LineEnd));
 }
 
 std::string contentsOf(const Node &Branch) {
-  const Document &In = *Branch.In;
+  const Document &File = *Branch.File;
   const StringRef Text = Branch.isBlock()
                              ? Branch.text().drop_front().drop_back().trim()
-                             : In.text(Branch.Outer);
-  const StringRef Indent = In.indentAt(Text.data() - In.text().data());
+                             : File.text(Branch.Outer);
+  const StringRef Indent = File.indentAt(Text.data() - File.text().data());
   std::string Contents;
   for (StringRef Line : llvm::split(Text, '\n')) {
     Line.consume_front(Indent);

@@ -4,10 +4,10 @@
 
 namespace repair::fix {
 
-static void dropUnchangedTokens(Edit &Change, const Document &In) {
-  const ArrayRef<Span> Old = In.tokensIn({Change.Offset, Change.end()});
-  const std::vector<Span> New = tokenize(Change.Text, In.Lang);
-  const StringRef Was = In.text({Change.Offset, Change.end()});
+static void dropUnchangedTokens(Edit &Change, const Document &File) {
+  const ArrayRef<Span> Old = File.tokensIn({Change.Offset, Change.end()});
+  const std::vector<Span> New = tokenize(Change.Text, File.Lang);
+  const StringRef Was = File.text({Change.Offset, Change.end()});
   const StringRef Now = Change.Text;
   size_t Front = 0, Back = 0;
   for (const auto &[A, B] : llvm::zip(Old, New)) {
@@ -47,12 +47,12 @@ static bool wouldFuse(StringRef Before, StringRef After) {
   return llvm::is_contained(Longer, StringRef(Pair, 2));
 }
 
-void tidy(Edit &Change, const Document &In) {
+void tidy(Edit &Change, const Document &File) {
   if (Change.Length > 0 && !Change.Text.empty() &&
       !StringRef(Change.Text).contains(';'))
-    dropUnchangedTokens(Change, In);
-  const StringRef Before = In.text().take_front(Change.Offset);
-  const StringRef After = In.text().substr(Change.end());
+    dropUnchangedTokens(Change, File);
+  const StringRef Before = File.text().take_front(Change.Offset);
+  const StringRef After = File.text().substr(Change.end());
   if (wouldFuse(Before, Change.Text.empty() ? After : StringRef(Change.Text)))
     Change.Text.insert(0, " ");
   if (wouldFuse(Change.Text, After))

@@ -19,8 +19,8 @@ static void printMarked(char Mark, StringRef Code) {
 
 static void printEntry(const PatternInfo &Pattern) {
   llvm::outs() << "\n## " << Pattern.Name;
-  if (!Pattern.TBarIds.empty())
-    llvm::outs() << " (" << llvm::join(Pattern.TBarIds, ", ") << ')';
+  if (!Pattern.TBarId.empty())
+    llvm::outs() << " (" << Pattern.TBarId << ')';
   llvm::outs() << '\n' << Pattern.Summary << "\n```diff\n";
   printMarked('-', Pattern.Before);
   printMarked('+', Pattern.After);
@@ -37,8 +37,7 @@ Error printPatterns(const Options &Opts) {
     if (Opts.Verbose)
       printEntry(Pattern);
     else
-      llvm::outs() << format("{0,-24} {1,-7} {2}\n", Pattern.Name,
-                             llvm::join(Pattern.TBarIds, ","), Pattern.Summary);
+      llvm::outs() << format("{0,-24} {1,-7} {2}\n", Pattern.Name, Pattern.TBarId, Pattern.Summary);
   }
   return Error::success();
 }

@@ -5,7 +5,6 @@
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/MacroInfo.h"
 #include "llvm/ADT/StringExtras.h"
-#include <cmath>
 
 namespace repair::fix {
 
@@ -62,7 +61,8 @@ double fitsParameter(const Node &Argument, QualType Parameter) {
       !Parameter.getNonReferenceType().isConstQualified())
     return Value->isLValue() && !Type.isConstQualified() &&
            (isSameType(Type, Parameter) ||
-            (sortOf(Type) == Sort::Class && fit(Type, Parameter) >= 0.5));
+            (sortOf(Type) == Sort::Class &&
+             fit(Type, Parameter) >= KindredFit));
   if (Parameter->isRValueReferenceType() && Value->isLValue())
     return 0;
   if (sortOf(Parameter) == Sort::Pointer && Argument.isConstant() &&
@@ -75,33 +75,33 @@ double fitsParameter(const Node &Argument, QualType Parameter) {
 }
 
 /// How well the function takes the call's arguments and gives its result.
-static double calleeFit(const FunctionDecl &New, const Call &Old) {
+static Facts calleeFit(const FunctionDecl &New, const Call &Old) {
   if (Old.Arguments.size() < New.getMinRequiredArguments() ||
       (Old.Arguments.size() > New.getNumParams() && !New.isVariadic()) ||
       (Old.Callee && New.isVariadic() != Old.Callee->isVariadic()))
-    return 0;
+    return fitting(0);
   double Fit = 1;
   for (auto [Argument, Parameter] : llvm::zip(Old.Arguments, New.parameters()))
     Fit *= fitsParameter(*Argument, Parameter->getType());
   const Node &Whole = *Old.Whole;
   const QualType Result = New.getReturnType(), Was = Whole.type();
-  if (!Whole.isValue())
-    return Fit *
-           (isSameType(Result, Was)               ? 1
-            : New.hasAttr<WarnUnusedResultAttr>() ? 0
-                                                  : 0.2) *
-           !isQuery(New);
+  if (!Whole.isValue()) {
+    const bool Same = isSameType(Result, Was);
+    if (isQuery(New) || (!Same && New.hasAttr<WarnUnusedResultAttr>()))
+      return fitting(0);
+    return {fitting(Fit), when(!Same, "callee.other-unused-result")};
+  }
   if (Whole.Use == Role::Target || Whole.Use == Role::Object)
-    return Fit *
-           (Old.Callee && Result.getCanonicalType() ==
-                              Old.Callee->getReturnType().getCanonicalType());
+    return fitting(Fit * (Old.Callee &&
+                          Result.getCanonicalType() ==
+                              Old.Callee->getReturnType().getCanonicalType()));
+  const double Direct = std::max(fit(Result, Was), fit(Result, Whole.wanted()));
   // `String(a.c_str())` takes a string as well.
   const Node *Parent = Whole.Parent;
-  const double Outer = Parent && Parent->is<CXXFunctionalCastExpr>() &&
-                               isSameType(Result, Parent->type())
-                           ? 0.8
-                           : 0;
-  return Fit * std::max({fit(Result, Was), fit(Result, Whole.wanted()), Outer});
+  if (Direct < 1 && Parent && Parent->is<CXXFunctionalCastExpr>() &&
+      isSameType(Result, Parent->type()))
+    return {fitting(Fit), "callee.gives-the-cast-type"};
+  return fitting(Fit * Direct);
 }
 
 static QualType classCalledOn(const Scope &Here, const Call &Old) {
@@ -180,10 +180,12 @@ static Donors otherMacros(const Scope &Here, const Call &Old) {
     const auto Used = UsedAlike.find(Name);
     if (Next.Info->isFunctionLike() &&
         Next.Info->getNumParams() == Old.Arguments.size() &&
-        (Used == UsedAlike.end() ? Alike >= 0.5 : Used->second) &&
+        (Used == UsedAlike.end() ? Alike >= ConfusableNames : Used->second) &&
         Here.sees(*Next.Name))
       Found.push_back(
-          {{Name.str()}, (0.1 + Alike * Alike) * (0.2 + Here.relevance(Name))});
+          {{Name.str()},
+           {measure("callee.macro-similarity", Alike),
+            measure("callee.macro-relevance", Here.relevance(Name))}});
   }
   return Found;
 }
@@ -200,21 +202,24 @@ Donors otherCallees(const Scope &Here, const Call &Old, size_t Limit) {
     if (llvm::is_contained(llvm::split(Family, ' '), Old.name()))
       for (StringRef Name : llvm::split(Family, ' '))
         if (isAvailable(Here, Old, Name))
-          Found.push_back({{Name.str()}, 1.0 / Family.count(' ')});
+          Found.push_back(
+              {{Name.str()},
+               measure("callee.confusable-with", Family.count(' '))});
   if (Old.Callee)
     for (const FunctionDecl *Other : rivalsOf(Here, Old)) {
       const StringRef Name = nameOf(*Other);
-      const double Fit = Name.empty() || Other == Here.Frame.Function
-                             ? 0
-                             : calleeFit(*Other, Old);
+      if (Name.empty() || Other == Here.Frame.Function)
+        continue;
+      const Facts Fit = calleeFit(*Other, Old);
       // By their types, `scanf` would do for `printf`.
       const bool Untyped =
           Other->isVariadic() && llvm::is_contained(Here.Index.Library, Other);
-      if (Fit > 0 && !Untyped && Here.sees(*Other) && !Name.starts_with("_M_"))
+      if (Fit.score() > 0 && !Untyped && Here.sees(*Other) &&
+          !Name.starts_with("_M_"))
         Found.push_back(
             {{Name.str()},
-             Fit * (0.04 + std::pow(similarity(Name, Old.name()), 2)) *
-                 (0.3 + Here.relevance(Name))});
+             {Fit, measure("callee.similarity", similarity(Name, Old.name())),
+              measure("callee.relevance", Here.relevance(Name))}});
     }
   llvm::erase_if(Found,
                  [&](const Donor &Next) { return Next.Text == Old.name(); });

@@ -18,19 +18,17 @@ public:
   Donors parities() const;
 
 private:
-  double boost(StringRef Text) const { return 1 + Boosts.lookup(Text); }
-  /// The chance of the form that holds when all is well, given its chance in a
-  /// condition that lets code proceed.
-  double lean(double Proceeding) const {
-    return Way == Sense::Proceed ? Proceeding : 1 - Proceeding;
+  Facts focusOn(StringRef Text) const {
+    return when(Focused.contains(Text), Focused.lookup(Text));
   }
-  void compare(const Donor &Left, const Donor &Right, double Weight,
+  void compare(const Donor &Left, const Donor &Right, const Facts &Why,
                Donors &To) const;
 
   const Scope &Here;
-  const Style &Form;
+  const CodeStyle &Style;
   const Sense Way;
-  llvm::StringMap<double> Boosts;
+  /// By an expression's text, the fact that brings it into focus.
+  llvm::StringMap<const char *> Focused;
   /// What to test, likeliest first.
   Donors Subjects;
 };
@@ -38,25 +36,29 @@ private:
 } // namespace
 
 ClauseBuilder::ClauseBuilder(const Scope &Here, Focus About, Sense Way)
-    : Here(Here), Form(Here.Form), Way(Way) {
+    : Here(Here), Style(Here.Style), Way(Way) {
   // What is tested a few lines away often matters here too.
   constexpr unsigned NearLines = 6;
   for (const Node &Test : Here.Owner.Nodes)
     if (Test.isComparison() && Test.line() + NearLines >= Here.Line &&
         Test.line() <= Here.Line + NearLines)
-      Boosts[Test.left().text()] = 1;
-  for (auto [Code, Boost] : {std::pair(About.Other, 1.0), {About.Main, 2.5}})
+      Focused[Test.left().text()] = "clause.tested-nearby";
+  for (auto [Code, Fact] : {std::pair(About.Other, "clause.beside-focus"),
+                            {About.Main, "clause.in-focus"}})
     if (Code)
       for (const Node *Part : Code->subtree())
         if (Part->isValue() && (&Part->statement() == &Code->statement() ||
                                 Part->line() <= Code->line() + 1))
-          Boosts[Part->text()] = Boost;
+          Focused[Part->text()] = Fact;
   for (const Donor &Next : Here.terms()) {
     const StringRef Object = StringRef(Next.Text).rsplit('.').first;
-    if (!Next.Unset && sortOf(Next.Type) != Sort::Array &&
-        !StringRef(Next.Text).starts_with("&"))
-      Subjects.push_back(
-          Next.scaled(std::max(boost(Next.Text), 0.7 * boost(Object))));
+    if (Next.Unset || sortOf(Next.Type) == Sort::Array ||
+        StringRef(Next.Text).starts_with("&"))
+      continue;
+    const Facts Own = focusOn(Next.Text);
+    const Facts ByObject = {"clause.member-of-focus", focusOn(Object)};
+    Subjects.push_back(
+        Next.with(ByObject.score() > Own.score() ? ByObject : Own));
   }
   Subjects = best(std::move(Subjects), 400);
 }
@@ -67,8 +69,8 @@ Donors ClauseBuilder::written() const {
     const Node &Source = Piece.source();
     if (Piece.Writes || Source.isConstant())
       continue;
-    const double Weight = Here.nearness(Piece) * (Piece.Calls ? 0.25 : 1) *
-                          (Source.isLogical() ? 0.3 : 1);
+    const Facts Why = {Here.nearness(Piece), when(Piece.Calls, "clause.calls"),
+                       when(Source.isLogical(), "clause.compound")};
     const bool Foreign = Source.Owner != &Here.Owner;
     for (const Donor &Clause :
          Here.adapt(Piece, Foreign && Source.isLogical() ? 0 : 1)) {
@@ -82,8 +84,8 @@ Donors ClauseBuilder::written() const {
         Opposite = {concat(Left, " ", oppositeOf(Source.Op), " ", Right),
                     Source.Binds};
       }
-      Found.push_back(Clause.derive(Clause, 0.55 * Weight));
-      Found.push_back(Clause.derive(Opposite, 0.45 * Weight));
+      Found.push_back(Clause.derive(Clause, {Why, "clause.as-written"}));
+      Found.push_back(Clause.derive(Opposite, {Why, "clause.negated"}));
     }
   }
   return Found;
@@ -92,23 +94,27 @@ Donors ClauseBuilder::written() const {
 Donors ClauseBuilder::truthTests() const {
   Donors Found;
   for (const Donor &Term : Subjects) {
-    const auto Add = [&](Code Well, Code Wrong, double Chance,
-                         StringRef Protects) {
-      Found.push_back(Term.derive(std::move(Well), lean(Chance)));
-      Found.push_back(Term.derive(std::move(Wrong), 1 - lean(Chance)));
+    const auto Add = [&](Code Well, Code Wrong, const char *Usual,
+                         const char *Unusual, StringRef Protects) {
+      if (Way == Sense::Bail)
+        std::swap(Usual, Unusual);
+      Found.push_back(Term.derive(std::move(Well), Usual));
+      Found.push_back(Term.derive(std::move(Wrong), Unusual));
       Found.back().Protects = Found.end()[-2].Protects = Protects;
     };
     StringRef Container = Term.Text;
     if (sortOf(Term.Type) == Sort::Bool && Container.consume_back(".empty()"))
-      Add(negated(Term), Term, 0.75, Container);
+      Add(negated(Term), Term, "clause.emptiness-usual-way",
+          "clause.emptiness-other-way", Container);
     else if (sortOf(Term.Type) == Sort::Bool)
-      Add(Term, negated(Term), 0.5, "");
+      Add(Term, negated(Term), "clause.flag", "clause.flag", "");
     else if (isNullable(Term.Type) && Term.Binds >= Prec::Unary &&
              Term.Text != "this" && !Container.ends_with(".c_str()") &&
              !Container.ends_with(".data()") && !Container.starts_with("(") &&
              !Container.ends_with(".get()"))
-      Add(Form.nullTest(Term, Term.Type, false),
-          Form.nullTest(Term, Term.Type, true), 0.85, Term.Text);
+      Add(Style.nullTest(Term, Term.Type, false),
+          Style.nullTest(Term, Term.Type, true), "clause.null-usual-way",
+          "clause.null-other-way", Term.Text);
   }
   return Found;
 }
@@ -128,43 +134,53 @@ Donors ClauseBuilder::predicates() const {
       continue;
     const std::string Name = Here.spell(*Test);
     for (const Donor &Term : top(Subjects, Name.empty() ? 0 : 12)) {
-      if (fit(Term.Type, Test->getParamDecl(0)->getType()) < 0.7)
+      if (fit(Term.Type, Test->getParamDecl(0)->getType()) < SameFit)
         continue;
-      const Code Called = Form.call(Name, {Term});
-      const double Factor = 0.03 + Here.relevance(Test->getName());
-      Found.push_back(Term.derive(Called, Factor));
-      Found.push_back(Term.derive(negated(Called), Factor));
+      const Code Called = Style.call(Name, {Term});
+      const Facts Why = measure("clause.predicate-relevance",
+                                Here.relevance(Test->getName()));
+      Found.push_back(Term.derive(Called, Why));
+      Found.push_back(Term.derive(negated(Called), Why));
     }
   }
   return Found;
 }
 
 void ClauseBuilder::compare(const Donor &Left, const Donor &Right,
-                            double Weight, Donors &To) const {
+                            const Facts &Why, Donors &To) const {
   static constexpr struct {
     StringRef Op;
-    double Proceed, Bail;
-  } Tests[] = {{"==", .17, .30}, {"!=", .20, .14}, {"<", .20, .14},
-               {">", .21, .16},  {"<=", .09, .11}, {">=", .13, .15}};
+    const char *Proceed, *Bail;
+  } Tests[] = {
+      {"==", "comparison.proceed-if-equal", "comparison.bail-if-equal"},
+      {"!=", "comparison.proceed-if-unequal", "comparison.bail-if-unequal"},
+      {"<", "comparison.proceed-if-less", "comparison.bail-if-less"},
+      {">", "comparison.proceed-if-greater", "comparison.bail-if-greater"},
+      {"<=", "comparison.proceed-if-at-most", "comparison.bail-if-at-most"},
+      {">=", "comparison.proceed-if-at-least", "comparison.bail-if-at-least"}};
   const Sort Kind = sortOf(Left.Type);
-  const double Ordered = Kind == Sort::Integer || Kind == Sort::Real  ? 1
-                         : Kind == Sort::Char                         ? 0.1
-                         : Kind == Sort::Pointer && isText(Left.Type) ? 0.6
-                                                                      : 0;
+  const bool IsCursor = Kind == Sort::Pointer && isText(Left.Type);
+  const bool Ordered = isNumber(Left.Type) || IsCursor;
+  const Facts OfOrder = {
+      Why, when(Kind == Sort::Char, "comparison.orders-characters"),
+      when(IsCursor, "comparison.orders-cursors")};
+  const Facts OfEquality = {
+      Why, when(Kind == Sort::Char, "comparison.equates-characters"),
+      when(IsCursor, "comparison.equates-cursors"),
+      when(!Ordered, "comparison.equates-unordered")};
   for (const auto &[Op, Proceed, Bail] : Tests) {
     const bool Orders = precedenceOf(Op) == Prec::Relational;
     // Of an unsigned number, all else is constant or says the same.
-    if ((Orders && Ordered == 0) ||
+    if ((Orders && !Ordered) ||
         (Right.Text == "0" && isUnsigned(Left.Type) && Op != ">" &&
          Op != "==") ||
         (Right.Text == "1" && (Op == "<" || Op == ">=") &&
          Kind == Sort::Integer))
       continue;
-    Donor &Made = To.emplace_back(
-        Donor{Form.binary(Left, Op, Right),
-              Weight * (Way == Sense::Proceed ? Proceed : Bail) *
-                  (Orders ? Ordered : 2 - Ordered)});
-    Made.Protects = StringRef(Left.Text).split(".size()").first;
+    To.push_back({Style.binary(Left, Op, Right),
+                  {Orders ? OfOrder : OfEquality,
+                   Way == Sense::Proceed ? Proceed : Bail}});
+    To.back().Protects = StringRef(Left.Text).split(".size()").first;
   }
 }
 
@@ -181,8 +197,10 @@ Donors ClauseBuilder::againstConstants() const {
     for (const Donor &Constant : constantsOf(Here, Term.Type, Term.Subject,
                                              Kind == Sort::Integer ? 8 : 24))
       if (Constant.Text != "\"\"")
-        compare(Term, Constant,
-                Term.Weight * Constant.Weight * (IsString ? 0.3 : 1), Found);
+        compare(
+            Term, Constant,
+            {Term.Why, Constant.Why, when(IsString, "comparison.of-strings")},
+            Found);
   }
   return Found;
 }
@@ -199,35 +217,39 @@ static bool areComparable(const Donor &A, const Donor &B) {
   }
   if (Kind == Sort::Integer)
     return isUnsigned(A.Type) == isUnsigned(B.Type);
-  return std::max(fit(A.Type, B.Type), fit(B.Type, A.Type)) >= 0.5;
+  return std::max(fit(A.Type, B.Type), fit(B.Type, A.Type)) >= KindredFit;
 }
 
 Donors ClauseBuilder::betweenTerms() const {
   struct Pair {
     const Donor *Left, *Right;
-    double Weight;
+    Facts Why;
   };
   std::vector<Pair> Pairs;
   // Two names for one object are a case that code often forgets.
   const auto Aliasing = [](const Donor &A, const Donor &B) {
-    return sortOf(A.Type) == Sort::Pointer && A.From == Origin::Variable &&
-                   B.From == Origin::Variable
-               ? 4
-               : 1;
+    return when(sortOf(A.Type) == Sort::Pointer && A.From == Origin::Variable &&
+                    B.From == Origin::Variable,
+                "comparison.of-aliases");
   };
   const ArrayRef<Donor> Likely = top(Subjects, 60);
   for (const auto &[Index, Left] : llvm::enumerate(Likely))
     for (const Donor &Right : Likely.drop_front(Index + 1))
       if (areComparable(Left, Right))
-        Pairs.push_back({&Left, &Right,
-                         Left.Weight * Right.Weight * Aliasing(Left, Right) *
-                             (0.5 + similarity(Left.Subject, Right.Subject)) *
-                             (sortOf(Left.Type) == Sort::Bool ? 0.03 : 0.3)});
-  llvm::stable_sort(
-      Pairs, [](const Pair &A, const Pair &B) { return A.Weight > B.Weight; });
+        Pairs.push_back(
+            {&Left,
+             &Right,
+             {Left.Why, Right.Why, Aliasing(Left, Right),
+              measure("comparison.name-similarity",
+                      similarity(Left.Subject, Right.Subject)),
+              sortOf(Left.Type) == Sort::Bool ? "comparison.of-flags"
+                                              : "comparison.of-terms"}});
+  llvm::stable_sort(Pairs, [](const Pair &A, const Pair &B) {
+    return A.Why.score() > B.Why.score();
+  });
   Donors Found;
   for (const Pair &Next : ArrayRef(Pairs).take_front(120))
-    compare(*Next.Left, *Next.Right, Next.Weight, Found);
+    compare(*Next.Left, *Next.Right, Next.Why, Found);
   return Found;
 }
 
@@ -236,8 +258,8 @@ Donors ClauseBuilder::parities() const {
   for (const Donor &Term : top(Subjects, 10))
     if (sortOf(Term.Type) == Sort::Integer)
       for (StringRef Op : {"==", "!="})
-        Found.push_back(
-            Term.derive(Form.binary(Form.binary(Term, "%", {"2"}), Op, {"0"})));
+        Found.push_back(Term.derive(
+            Style.binary(Style.binary(Term, "%", {"2"}), Op, {"0"})));
   return Found;
 }
 
@@ -248,13 +270,17 @@ const Donors &clausesAbout(const Scope &Here, Focus About, Sense Way) {
     return Known->second;
   const ClauseBuilder Build(Here, About, Way);
   const bool TakesRemainders = !Here.Index.usage().linesOf("%").empty();
-  Donors All = ranked(Build.truthTests(), 160, 0.27);
-  llvm::append_range(All, ranked(Build.written(), 360, 0.27));
-  llvm::append_range(All, ranked(Build.againstConstants(), 700, 0.24));
-  llvm::append_range(All, ranked(Build.betweenTerms(), 400, 0.17));
-  llvm::append_range(All, ranked(Build.predicates(), 60, 0.03));
+  Donors All = ranked(Build.truthTests(), 160, "clause.truth-test");
+  llvm::append_range(All,
+                     ranked(Build.written(), 360, "clause.written-elsewhere"));
   llvm::append_range(
-      All, ranked(Build.parities(), 12, TakesRemainders ? 0.015 : 0.003));
+      All, ranked(Build.againstConstants(), 700, "clause.against-constant"));
+  llvm::append_range(All,
+                     ranked(Build.betweenTerms(), 400, "clause.between-terms"));
+  llvm::append_range(All, ranked(Build.predicates(), 60, "clause.predicate"));
+  llvm::append_range(All, ranked(Build.parities(), 12,
+                                 TakesRemainders ? "clause.parity-like-others"
+                                                 : "clause.parity"));
   return Known->second = ranked(std::move(All), 1400);
 }
 
@@ -272,8 +298,8 @@ Donors pairsOf(const Scope &Here, const Donors &Clauses, StringRef Op,
       const bool Swap = !Second.Protects.empty() &&
                         StringRef(First.Text).contains(Second.Protects);
       Found.push_back(
-          {Here.Form.binary(Swap ? Second : First, Op, Swap ? First : Second),
-           100 * First.Weight * Second.Weight});
+          {Here.Style.binary(Swap ? Second : First, Op, Swap ? First : Second),
+           {"clause.pair", First.Why, Second.Why}});
     }
   return ranked(std::move(Found), Limit);
 }
@@ -284,8 +310,9 @@ Donors conditionsAbout(const Scope &Here, Focus About, Sense Way,
   Donors All = top(Clauses, Limit - Limit / 6).vec();
   for (StringRef Op : {"&&", "||"})
     for (const Donor &Pair : pairsOf(Here, Clauses, Op, Limit / 12))
-      All.push_back(
-          Pair.scaled((Op == "&&") == (Way == Sense::Proceed) ? 0.07 : 0.05));
+      All.push_back(Pair.with((Op == "&&") == (Way == Sense::Proceed)
+                                  ? "clause.pair-usual-way"
+                                  : "clause.pair-other-way"));
   return ranked(std::move(All), Limit);
 }
 

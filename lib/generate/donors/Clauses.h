@@ -20,7 +20,7 @@ struct Focus {
 };
 
 /// Single tests: the project's own, null and emptiness tests, flags, predicates
-/// and comparisons. Likeliest first; the weights add up to at most 1.
+/// and comparisons. Likeliest first; the scores add up to at most 1.
 const Donors &clausesAbout(const Scope &Here, Focus About, Sense Way);
 /// At most `Limit` conditions: those clauses, and a few pairs of them.
 Donors conditionsAbout(const Scope &Here, Focus About, Sense Way, size_t Limit);

@@ -1,7 +1,8 @@
-// New code to offer, and how likely each piece is.
+// New code to offer, and what speaks for each piece.
 #pragma once
 
 #include "ast/Code.h"
+#include "rank/Facts.h"
 #include "clang/AST/Type.h"
 
 namespace repair::fix {
@@ -10,7 +11,7 @@ enum class Origin { Variable, Member, Expression, Constant, Literal };
 
 /// An expression, or one or more statements.
 struct Donor : Code {
-  double Weight = 1;
+  Facts Why;
   clang::QualType Type;
   Origin From = Origin::Expression;
   /// The name that says what it is: `size` in `a.b.size()`.
@@ -26,25 +27,30 @@ struct Donor : Code {
   bool isConstant() const {
     return From == Origin::Constant || From == Origin::Literal;
   }
-  /// Other code that is made of this one, and less likely by `Factor`.
-  Donor derive(Code New, double Factor = 1) const {
-    Donor Made{std::move(New), Weight * Factor};
-    Made.FromTest = FromTest;
-    return Made;
+  double score() const { return Why.score(); }
+  /// Other code that is made of this one, and has its facts.
+  Donor derive(Code New, const Facts &More = {}) const {
+    Donor Derived{std::move(New), {Why, More}};
+    Derived.FromTest = FromTest;
+    return Derived;
   }
-  Donor scaled(double Factor) const {
+  Donor with(const Facts &More) const {
     Donor Copy = *this;
-    Copy.Weight *= Factor;
+    Copy.Why += More;
     return Copy;
   }
 };
 
 using Donors = std::vector<Donor>;
 
-/// Joins equal texts and keeps the heaviest `Limit`, heaviest first.
+/// A type's `fit`, as a fact.
+inline Facts fitting(double Fit) { return measure("donor.type-fit", Fit); }
+
+/// Joins equal texts and keeps the likeliest `Limit`, likeliest first.
 Donors best(Donors All, size_t Limit);
-/// The same, with weights that add up to `Mass`: less if all were slight.
-Donors ranked(Donors All, size_t Limit, double Mass = 1);
+/// The same, with scores that add up to that of `OfAll`: less if all were
+/// slight.
+Donors ranked(Donors All, size_t Limit, const Facts &OfAll = {});
 /// The first few.
 inline ArrayRef<Donor> top(const Donors &All, size_t Count) {
   return ArrayRef(All).take_front(Count);

@@ -1,6 +1,7 @@
 #include "generate/donors/Statements.h"
 
 #include "generate/donors/Values.h"
+#include "rank/Scorer.h"
 #include "clang/AST/ASTContext.h"
 
 namespace repair::fix {
@@ -36,12 +37,13 @@ static void addOwnExit(const Scope &Here, const Gap &Place, const Node &Jump,
   const Node *Branch =
       Jump.Parent && Jump.Parent->isBlock() ? Jump.Parent : &Jump;
   const bool Early = Branch->Parent && Branch->Parent->is<IfStmt>();
-  Exit->Weight *= (0.25 + Here.nearness(Jump)) * (Early ? 1 : 0.25) *
-                  (Jump.is<BreakStmt>() && !Early ? 0.1 : 1);
+  Exit->Why += {measure("exit.nearness", Here.nearness(Jump).score()),
+                when(!Early, "exit.not-early"),
+                when(Jump.is<BreakStmt>() && !Early, "exit.ends-a-case")};
   const std::vector<const Node *> All = Branch->statements();
   const bool Prepares =
       Early && All.size() > 1 && All.size() <= 5 && All.back() == &Jump;
-  To.push_back(Exit->scaled(Prepares ? 0.4 : 1));
+  To.push_back(Exit->with(when(Prepares, "exit.without-its-clean-up")));
   if (!Prepares)
     return;
   Donor Whole = *Exit;
@@ -49,10 +51,10 @@ static void addOwnExit(const Scope &Here, const Gap &Place, const Node &Jump,
     const std::optional<Donor> Copy = copyOf(Here, Place, *Step);
     if (!Copy || Step->text().contains_insensitive("assert"))
       continue;
-    Whole = Whole.derive({concat(Copy->Text, "\n", Whole.Text)}, Copy->Weight);
+    Whole = Whole.derive({concat(Copy->Text, "\n", Whole.Text)}, Copy->Why);
     if (All.size() > 2)
       To.push_back(Exit->derive({concat(Copy->Text, "\n", Exit->Text)},
-                                0.5 * Copy->Weight));
+                                {"exit.with-some-clean-up", Copy->Why}));
   }
   To.push_back(Whole);
 }
@@ -70,35 +72,36 @@ static Donors defaultReturns(const Scope &Here) {
       Here.Frame.Function->isNoReturn())
     return {};
   if (Type->isVoidType())
-    return {{{"return;"}, 1}};
+    return {{{"return;"}}};
   Donors Found;
-  const auto Add = [&](const Code &Value, double Weight) {
-    Found.push_back({{concat("return ", Value.Text, ";")}, Weight});
+  const auto Add = [&](const Code &Value, const Facts &Why) {
+    Found.push_back({{concat("return ", Value.Text, ";")}, Why});
   };
   if (const std::optional<Code> Nothing = defaultOf(Here, Type))
-    Add(*Nothing, 0.6);
+    Add(*Nothing, "exit.returns-nothing");
   if (sortOf(Type) == Sort::Integer && !isUnsigned(Type))
-    Add({"-1"}, failsNegative(Here) ? 0.4 : 0.1);
+    Add({"-1"}, failsNegative(Here) ? "exit.returns-minus-one-like-others"
+                                    : "exit.returns-minus-one");
   if (!Type->isReferenceType())
     for (const Donor &Constant :
          constantsOf(Here, Type, "", sortOf(Type) == Sort::Enum ? 8 : 2))
-      Add(Constant, 0.4 * Constant.Weight);
+      Add(Constant, {"exit.returns-constant", Constant.Why});
   const bool Lasts = !Type->isReferenceType();
   for (const Donor &Term : termsOf(Here, Type, 6))
     if (Term.From == Origin::Variable && sortOf(Type) != Sort::Bool &&
-        fit(Term.Type, Type) >= 0.7 && sortOf(Term.Type) != Sort::Array &&
+        fit(Term.Type, Type) >= SameFit && sortOf(Term.Type) != Sort::Array &&
         (Lasts ||
          (!Here.hasLocal(Term.Text) &&
           (Term.Assignable || Type->getPointeeType().isConstQualified()))))
-      Add(Term, 0.4 * Term.Weight);
+      Add(Term, {"exit.returns-variable", Term.Why});
   if (Here.self() &&
       isSameType(Type, Here.Index.Context.getRecordType(Here.self())))
-    Add({"*this"}, Lasts ? 0.1 : 1);
+    Add({"*this"}, when(Lasts, "exit.returns-copy-of-this"));
   return Found;
 }
 
 static bool mayThrow(const Scope &Here) {
-  if (!Here.Owner.In->Lang.CXXExceptions || !Here.Frame.Function)
+  if (!Here.Owner.File->Lang.CXXExceptions || !Here.Frame.Function)
     return false;
   const auto *Type = Here.Frame.Function->getType()->getAs<FunctionProtoType>();
   return !isa<CXXDestructorDecl>(Here.Frame.Function) && Type &&
@@ -117,27 +120,27 @@ static bool isException(const CXXRecordDecl &Class) {
 
 /// Throws of one class, made with its constructors of up to one argument.
 static void addThrows(const Scope &Here, const CXXRecordDecl &Class,
-                      double Weight, Donors &To) {
+                      const Facts &Why, Donors &To) {
   const std::string Name = Here.spell(Class);
   if (Name.empty() || !isException(Class))
     return;
-  const auto Add = [&](StringRef Argument, double Factor) {
+  const auto Add = [&](StringRef Argument, const Facts &OfArgument = {}) {
     To.push_back(
-        {{concat("throw ", Name, "(", Argument, ");")}, Weight * Factor});
+        {{concat("throw ", Name, "(", Argument, ");")}, {Why, OfArgument}});
   };
   for (const CXXConstructorDecl *Make : Class.getDefinition()->ctors()) {
     if (Make->isCopyOrMoveConstructor() || !Here.sees(*Make))
       continue;
     if (Make->getMinRequiredArguments() == 0)
-      Add("", 1);
+      Add("");
     if (Make->getMinRequiredArguments() != 1 ||
         !isText(Make->getParamDecl(0)->getType()))
       continue;
     if (Class.isInStdNamespace())
       return Add(
-          concat("\"", Here.Owner.Declared->getNameAsString(), " failed\""), 1);
+          concat("\"", Here.Owner.Declared->getNameAsString(), " failed\""));
     for (const Donor &Text : termsOf(Here, Make->getParamDecl(0)->getType(), 3))
-      Add(Text.Text, Text.Weight);
+      Add(Text.Text, Text.Why);
   }
 }
 
@@ -148,26 +151,31 @@ static Donors throwsOf(const Scope &Here) {
         Source.leaves() && !Source.Children.empty() &&
         (mayThrow(Here) || Source.is<CallExpr>()))
       for (const Donor &Copy : Here.adapt(Piece, 1))
-        Found.push_back(Copy.scaled(3 * Here.nearness(Piece)));
+        Found.push_back(
+            Copy.with({"exit.throws-like-others", Here.nearness(Piece)}));
   if (!mayThrow(Here))
     return Found;
   // A test that expects an exception names its class.
   const std::vector<StringRef> &Expected = Here.Failure.Words;
   for (const CXXRecordDecl *Class : Here.Index.Classes)
     addThrows(Here, *Class,
-              llvm::is_contained(Expected, nameOf(*Class)) ? 1.5 : 0.02, Found);
+              llvm::is_contained(Expected, nameOf(*Class))
+                  ? "exit.throws-what-is-expected"
+                  : "exit.throws-any",
+              Found);
   for (StringRef Name :
        {"runtime_error", "invalid_argument", "out_of_range", "logic_error",
         "domain_error", "length_error", "range_error", "overflow_error",
         "underflow_error", "bad_cast", "bad_alloc"})
     for (const NamedDecl *Class : Here.Index.lookup(concat("std::", Name)))
-      if (isa<CXXRecordDecl>(Class))
-        addThrows(Here, *cast<CXXRecordDecl>(Class),
-                  llvm::is_contained(Expected, Name)          ? 1.5
-                  : !Here.Index.usage().linesOf(Name).empty() ? 0.05
-                  : Name == "runtime_error"                   ? 0.02
-                                                              : 0,
-                  Found);
+      if (const char *Fact = llvm::is_contained(Expected, Name)
+                                 ? "exit.throws-what-is-expected"
+                             : !Here.Index.usage().linesOf(Name).empty()
+                                 ? "exit.throws-what-is-named"
+                             : Name == "runtime_error" ? "exit.throws-any"
+                                                       : nullptr;
+          Fact && isa<CXXRecordDecl>(Class))
+        addThrows(Here, *cast<CXXRecordDecl>(Class), Fact, Found);
   return Found;
 }
 
@@ -197,20 +205,24 @@ const Donors &exitsAt(const Scope &Here, const Gap &Place) {
     if (Next.Use == Role::Statement && !Next.isBlock() && !Next.is<IfStmt>() &&
         Next.leaves() && lambdaAround(Next) == lambdaAround(*Place.Within))
       addOwnExit(Here, Place, Next, Own);
-  Donors All = ranked(std::move(Own), 16, 1.2);
-  llvm::append_range(All, ranked(defaultReturns(Here), 10, 0.7));
+  Donors All = ranked(std::move(Own), 16, "exit.of-this-function");
+  llvm::append_range(All,
+                     ranked(defaultReturns(Here), 10, "exit.default-return"));
   const Donors Throws = best(throwsOf(Here), 10);
-  llvm::append_range(
-      All, ranked(Throws, 10,
-                  Throws.empty() ? 0 : std::min(Throws[0].Weight + 0.1, 1.5)));
+  if (!Throws.empty())
+    llvm::append_range(
+        All, ranked(Throws, 10,
+                    measure("exit.likeliest-throw",
+                            std::min(Throws[0].score(),
+                                     weigh("exit.most-for-throws")))));
   if (loopAround(*Place.Within)) {
-    All.push_back({{"continue;"}, 0.35});
-    All.push_back({{"break;"}, 0.35});
+    All.push_back({{"continue;"}, "exit.continues"});
+    All.push_back({{"break;"}, "exit.breaks"});
   }
   if (alwaysPrepares(Here))
     for (Donor &Exit : All)
       if (Exit.Text.starts_with("return"))
-        Exit.Weight *= 0.1;
+        Exit.Why += "exit.skips-the-usual-clean-up";
   return Known->second = ranked(std::move(All), 30);
 }
 

@@ -8,12 +8,13 @@
 
 namespace repair::fix {
 
-FileIndex::FileIndex(const ParsedFile &File,
+FileIndex::FileIndex(const ParsedFile &Parsed,
                      std::function<bool(StringRef)> IsDonor)
-    : Context(File.ast().getASTContext()), Macros(File.ast().getPreprocessor()),
-      File(File), IsDonorFile(std::move(IsDonor)) {
-  Own = (Documents[File.id()] =
-             std::make_unique<Document>(File.name(), File.ast(), File.id()))
+    : Context(Parsed.ast().getASTContext()),
+      Macros(Parsed.ast().getPreprocessor()), Parsed(Parsed),
+      IsDonorFile(std::move(IsDonor)) {
+  Own = (Documents[Parsed.id()] = std::make_unique<Document>(
+             Parsed.name(), Parsed.ast(), Parsed.id()))
             .get();
   Tokens = std::make_unique<Usage>(*Own);
   for (const Decl *Next : Context.getTranslationUnitDecl()->decls())
@@ -25,11 +26,11 @@ FileIndex::FileIndex(const ParsedFile &File,
 
   for (const auto &[End, Code] : Written)
     Bodies.push_back(&build(Code, 0));
-  const auto Others =
-      std::stable_partition(Bodies.begin(), Bodies.end(),
-                            [&](const Body *Next) { return Next->In == Own; });
+  const auto Others = std::stable_partition(
+      Bodies.begin(), Bodies.end(),
+      [&](const Body *Next) { return Next->File == Own; });
   Habits =
-      Style::of(*Own, ArrayRef(Bodies).take_front(Others - Bodies.begin()));
+      CodeStyle::of(*Own, ArrayRef(Bodies).take_front(Others - Bodies.begin()));
   for (const Body *Code : Bodies)
     for (const Node &Next : Code->Nodes)
       addFragments(Next);
@@ -42,9 +43,9 @@ const Document *FileIndex::documentOf(SourceLocation Loc) const {
   const FileID Id = Sources.getFileID(Sources.getFileLoc(Loc));
   const auto [Found, IsNew] = Documents.try_emplace(Id);
   if (IsNew && IsDonorFile && !Sources.isInSystemHeader(Loc))
-    if (const auto Name = File.nameOf(Id);
+    if (const auto Name = Parsed.nameOf(Id);
         Name && *Name != Own->Name && IsDonorFile(*Name))
-      Found->second = std::make_unique<Document>(*Name, File.ast(), Id);
+      Found->second = std::make_unique<Document>(*Name, Parsed.ast(), Id);
   if (Found->second)
     return Found->second.get();
   // The file itself may be included more than once.
@@ -71,20 +72,20 @@ void FileIndex::addVersion(const NamedDecl &Declared) {
   }
   const SourceLocation End =
       Definition ? Definition->getEndLoc() : Declared.getEndLoc();
-  const Document *In = documentOf(End);
-  if (!In)
+  const Document *File = documentOf(End);
+  if (!File)
     return;
   Versions &Code = Written[End];
-  if (!Code.In) {
-    const unsigned Last = *In->offset(End);
-    Code.In = In;
+  if (!Code.File) {
+    const unsigned Last = *File->offset(End);
+    Code.File = File;
     Code.Bytes = {
-        std::min(Last, In->offset(Declared.getBeginLoc()).value_or(Last)),
-        In->tokenAt(Last).End};
+        std::min(Last, File->offset(Declared.getBeginLoc()).value_or(Last)),
+        File->tokenAt(Last).End};
   }
   if (Declared.isTemplated()) {
     Code.Bytes.Begin =
-        In->offset(Declared.getBeginLoc()).value_or(Code.Bytes.Begin);
+        File->offset(Declared.getBeginLoc()).value_or(Code.Bytes.Begin);
     Code.Declared.push_back(&Declared);
   } else if (Code.Declared.size() < 6 &&
              (Definition || Code.Declared.empty() ||
@@ -146,18 +147,19 @@ void FileIndex::addDefines() {
              Macros.getLocalMacroDirectiveHistory(Entry.first);
          Next; Next = Next->getPrevious())
       if (const auto *Define = dyn_cast<DefMacroDirective>(Next))
-        if (const Document *In = documentOf(Define->getLocation()))
-          Defines.push_back({Entry.first, Define->getInfo(), In,
-                             In->lineOf(*In->offset(Define->getLocation()))});
+        if (const Document *File = documentOf(Define->getLocation()))
+          Defines.push_back(
+              {Entry.first, Define->getInfo(), File,
+               File->lineOf(*File->offset(Define->getLocation()))});
   llvm::sort(Defines, [](const MacroDefined &A, const MacroDefined &B) {
-    return std::tie(A.In->Name, A.Line) < std::tie(B.In->Name, B.Line);
+    return std::tie(A.File->Name, A.Line) < std::tie(B.File->Name, B.Line);
   });
 }
 
 const Body &FileIndex::build(const Versions &Code, size_t Version) const {
   while (Code.Built.size() <= Version)
-    Code.Built.push_back(buildBody(*Code.Declared[Code.Built.size()], *Code.In,
-                                   Code.Bytes, Macros));
+    Code.Built.push_back(buildBody(*Code.Declared[Code.Built.size()],
+                                   *Code.File, Code.Bytes, Macros));
   return *Code.Built[Version];
 }
 
@@ -170,7 +172,7 @@ std::vector<const Body *> FileIndex::bodiesAt(unsigned Line) const {
   const size_t Begin = Own->Index.startOf(Line);
   const size_t End = Own->Index.startOf(Line + 1);
   for (const auto &[Last, Code] : Written) {
-    if (Code.In != Own || Code.Bytes.Begin >= End || Code.Bytes.End <= Begin)
+    if (Code.File != Own || Code.Bytes.Begin >= End || Code.Bytes.End <= Begin)
       continue;
     size_t Version = 0;
     while (Version < Code.Declared.size() && !HasCode(build(Code, Version)))

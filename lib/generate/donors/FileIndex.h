@@ -3,7 +3,7 @@
 
 #include "generate/donors/Fragment.h"
 #include "generate/donors/Usage.h"
-#include "rewrite/Style.h"
+#include "rewrite/CodeStyle.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -17,20 +17,21 @@ namespace repair::fix {
 struct MacroDefined {
   const IdentifierInfo *Name;
   const MacroInfo *Info;
-  const Document *In;
+  const Document *File;
   unsigned Line;
 };
 
 /// Covers the file, and the donor files that its unit reads.
 class FileIndex {
 public:
-  FileIndex(const ParsedFile &File, std::function<bool(StringRef)> IsDonorFile);
+  FileIndex(const ParsedFile &Parsed,
+            std::function<bool(StringRef)> IsDonorFile);
 
   ASTContext &Context;
   Preprocessor &Macros;
 
   const Document &document() const { return *Own; }
-  const Style &style() const { return Habits; }
+  const CodeStyle &style() const { return Habits; }
   const Usage &usage() const { return *Tokens; }
   /// Null unless the location is in the file or in a donor file.
   const Document *documentOf(SourceLocation Loc) const;
@@ -63,7 +64,7 @@ public:
 private:
   /// One written declaration: its instances if it is a template, then itself.
   struct Versions {
-    const Document *In = nullptr;
+    const Document *File = nullptr;
     Span Bytes;
     std::vector<const NamedDecl *> Declared;
     mutable std::vector<std::unique_ptr<Body>> Built;
@@ -77,12 +78,12 @@ private:
   void addPair(const Node &Source);
   const Body &build(const Versions &Code, size_t Version) const;
 
-  const ParsedFile &File;
+  const ParsedFile &Parsed;
   std::function<bool(StringRef)> IsDonorFile;
   mutable std::map<FileID, std::unique_ptr<Document>> Documents;
   const Document *Own;
   std::unique_ptr<Usage> Tokens;
-  Style Habits;
+  CodeStyle Habits;
   /// By the location of the declaration's last token.
   llvm::MapVector<SourceLocation, Versions> Written;
   llvm::DenseSet<const Decl *> Visited;

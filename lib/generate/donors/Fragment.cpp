@@ -18,7 +18,7 @@ void Fragment::noteName(const ValueDecl &Declared, SourceLocation Loc) {
   }
   const Node &Source = source();
   const std::optional<unsigned> Where =
-      Source.In->offset(Declared.getLocation());
+      Source.File->offset(Declared.getLocation());
   if (Where && Source.Outer.contains({*Where, *Where}))
     return;
   auto *Known = llvm::find_if(Free, [&](const FreeVariable &Next) {
@@ -80,7 +80,7 @@ Fragment::Fragment(const Node &Source, Preprocessor &Defined)
     }
   if (Source.isLoop())
     Breaks = Continues = false;
-  Unique |= !Source.In->isMovable(Source.Outer);
+  Unique |= !Source.File->isMovable(Source.Outer);
   for (const Node *Part : Source.subtree())
     if (!Part->Macro.empty())
       Macros.push_back(Defined.getIdentifierInfo(Part->Macro));

@@ -16,11 +16,12 @@ static void addHint(List &To, const T &Hint, size_t Limit) {
 
 /// Whether the text can stand between double quotes as it is.
 static bool isLiteralText(StringRef Text) {
-  for (size_t At = 0; At < Text.size(); ++At) {
-    if (!llvm::isPrint(Text[At]) || Text[At] == '"')
+  for (size_t Position = 0; Position < Text.size(); ++Position) {
+    if (!llvm::isPrint(Text[Position]) || Text[Position] == '"')
       return false;
-    if (Text[At] == '\\' &&
-        (++At == Text.size() || !StringRef("nrt\\\"'0").contains(Text[At])))
+    if (Text[Position] == '\\' &&
+        (++Position == Text.size() ||
+         !StringRef("nrt\\\"'0").contains(Text[Position])))
       return false;
   }
   return !Text.empty() && Text.size() <= 60;
@@ -29,12 +30,13 @@ static bool isLiteralText(StringRef Text) {
 static std::vector<StringRef> quotedIn(StringRef Line) {
   std::vector<StringRef> Found;
   size_t Open = StringRef::npos;
-  for (size_t At = 0; At < Line.size(); At += 1 + (Line[At] == '\\')) {
-    if (Line[At] != '"')
+  for (size_t Position = 0; Position < Line.size();
+       Position += 1 + (Line[Position] == '\\')) {
+    if (Line[Position] != '"')
       continue;
     if (Open != StringRef::npos)
-      Found.push_back(Line.slice(Open + 1, At));
-    Open = Open == StringRef::npos ? At : StringRef::npos;
+      Found.push_back(Line.slice(Open + 1, Position));
+    Open = Open == StringRef::npos ? Position : StringRef::npos;
   }
   return Found;
 }
@@ -43,18 +45,19 @@ static void addWords(StringRef Line, Hints &To) {
   const auto InWord = [](char C) {
     return llvm::isAlnum(C) || C == '_' || C == '\'';
   };
-  for (size_t At = Line.find_if(InWord); At != StringRef::npos;) {
-    const StringRef Run = Line.substr(At).take_while(InWord);
+  for (size_t Position = Line.find_if(InWord); Position != StringRef::npos;) {
+    const StringRef Run = Line.substr(Position).take_while(InWord);
     const StringRef Word = Run.trim('\'');
-    const char Before = At > 0 ? Line[At - 1] : ' ';
+    const char Before = Position > 0 ? Line[Position - 1] : ' ';
     // A number after a colon or a full stop is a line, a column or a fraction.
     if (!Word.empty() && !llvm::all_of(Word, llvm::isDigit))
       addHint(To.Words, Word, 400);
     else if (Word == Run && Word.size() <= 18 && Before != ':' &&
              Before != '.' && (Word == "0" || Word.front() != '0'))
-      addHint(To.Numbers, Line.slice(At - (Before == '-'), At + Word.size()),
+      addHint(To.Numbers,
+              Line.slice(Position - (Before == '-'), Position + Word.size()),
               16);
-    At = Line.find_if(InWord, At + Run.size());
+    Position = Line.find_if(InWord, Position + Run.size());
   }
 }
 

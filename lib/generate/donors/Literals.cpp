@@ -26,29 +26,29 @@ static Code integerLike(StringRef Model, int64_t Value) {
 static Donors nearIntegers(const Node &Old, StringRef Model, int64_t Value) {
   const bool Large = std::abs(Value) >= 10;
   const bool Round = Large && Value % 10 == 0;
-  const std::pair<int64_t, double> Others[] = {
-      {Value + 1, Round ? .5 : 1},
-      {Value - 1, Round ? .3 : 1},
-      {0, .4},
-      {1, .4},
-      {-1, .15},
-      {2, .15},
-      {Value + 2, .15},
-      {Value - 2, .12},
-      {-Value, .15},
-      {Value * 2, Large ? .3 : .1},
-      {Value / 2, .1},
-      {Value * 10, Large ? .7 : .03},
-      {Value / 10, Round ? .2 : 0},
-      {Value * 100, Large ? .3 : 0},
-      {Value * 1000, Large ? .15 : 0},
-      {3, .05},
-      {4, .05},
-      {5, .03},
-      {10, .04},
-      {100, .02},
-      {1000000000, Large ? .1 : .01},
-      {-1000000000, Value <= 0 ? .03 : 0}};
+  const std::pair<int64_t, const char *> Others[] = {
+      {Value + 1, Round ? "integer.round-plus-one" : "integer.plus-one"},
+      {Value - 1, Round ? "integer.round-minus-one" : "integer.minus-one"},
+      {0, "integer.zero"},
+      {1, "integer.one"},
+      {-1, "integer.negative-one"},
+      {2, "integer.two"},
+      {Value + 2, "integer.plus-two"},
+      {Value - 2, "integer.minus-two"},
+      {-Value, "integer.negated"},
+      {Value * 2, Large ? "integer.large-doubled" : "integer.doubled"},
+      {Value / 2, "integer.halved"},
+      {Value * 10, Large ? "integer.large-tenfold" : "integer.tenfold"},
+      {Value / 10, Round ? "integer.round-tenth" : nullptr},
+      {Value * 100, Large ? "integer.large-hundredfold" : nullptr},
+      {Value * 1000, Large ? "integer.large-thousandfold" : nullptr},
+      {3, "integer.three"},
+      {4, "integer.four"},
+      {5, "integer.five"},
+      {10, "integer.ten"},
+      {100, "integer.hundred"},
+      {1000000000, Large ? "integer.large-to-huge" : "integer.huge"},
+      {-1000000000, Value <= 0 ? "integer.negative-huge" : nullptr}};
   const QualType Wanted = Old.wanted();
   const bool Divides = Old.Parent && Old.Parent->isBinary() &&
                        &Old.Parent->right() == &Old &&
@@ -58,62 +58,73 @@ static Donors nearIntegers(const Node &Old, StringRef Model, int64_t Value) {
           ? Old.Owner->Declared->getASTContext().getIntWidth(Wanted)
           : 64;
   Donors Found;
-  for (const auto &[New, Weight] : Others)
-    if (!(New == 0 && Divides) &&
+  for (const auto &[New, Fact] : Others)
+    if (Fact && !(New == 0 && Divides) &&
         (isUnsigned(Wanted) ? New >= 0 && llvm::isUIntN(Bits, New)
                             : llvm::isIntN(Bits, New)))
-      Found.push_back({integerLike(Model, New), Weight});
+      Found.push_back({integerLike(Model, New), Fact});
   return Found;
 }
 
 static Donors nearReals(StringRef Model, double Value) {
   const StringRef Suffix = Model.substr(Model.find_last_not_of("fFlL") + 1);
-  const std::pair<double, double> Others[] = {
-      {Value + 1, .5}, {Value - 1, .5},   {Value * 10, .5},  {Value / 10, .5},
-      {Value * 2, .3}, {Value / 2, .3},   {0, .4},           {1, .4},
-      {0.5, .2},       {Value / 1e3, .1}, {Value * 1e3, .1}, {-Value, .2}};
+  const std::pair<double, const char *> Others[] = {
+      {Value + 1, "real.plus-one"},
+      {Value - 1, "real.minus-one"},
+      {Value * 10, "real.tenfold"},
+      {Value / 10, "real.tenth"},
+      {Value * 2, "real.doubled"},
+      {Value / 2, "real.halved"},
+      {0, "real.zero"},
+      {1, "real.one"},
+      {0.5, "real.half"},
+      {Value / 1000, "real.thousandth"},
+      {Value * 1000, "real.thousandfold"},
+      {-Value, "real.negated"}};
   Donors Found;
-  for (const auto &[New, Weight] : Others) {
+  for (const auto &[New, Fact] : Others) {
     char Digits[40];
     std::snprintf(Digits, sizeof(Digits), "%.12g", New == 0 ? 0 : New);
     const bool Whole = StringRef(Digits).find_first_of(".e") == StringRef::npos;
     if (std::isfinite(New) && New != Value)
       Found.push_back({{concat(Digits, Whole ? ".0" : "", Suffix),
                         New < 0 ? Prec::Unary : Prec::Postfix},
-                       Weight});
+                       Fact});
   }
   return Found;
 }
 
 static Donors nearCharacters(const Scope &Here, StringRef Model, char Value) {
   Donors Found;
-  const auto Add = [&](char New, double Weight, bool FromTest = false) {
+  const auto Add = [&](char New, const char *Fact, bool FromTest = false) {
     std::string Text;
     llvm::raw_string_ostream(Text).write_escaped(StringRef(&New, 1));
     Text = New == 0 ? "\\0" : New == '\'' ? "\\'" : New == '"' ? "\"" : Text;
     if (llvm::isPrint(New) || New == 0 || New == '\n' || New == '\t') {
       Found.push_back(
-          {{concat(Model.split('\'').first, "'", Text, "'")}, Weight});
+          {{concat(Model.split('\'').first, "'", Text, "'")}, Fact});
       Found.back().FromTest = FromTest;
     }
   };
-  const bool Ordered = llvm::isAlnum(Value);
-  Add(Value + 1, Ordered ? .4 : .03);
-  Add(Value - 1, Ordered ? .4 : .03);
-  Add(llvm::toUpper(Value), .5);
-  Add(llvm::toLower(Value), .5);
+  const char *Neighbour =
+      llvm::isAlnum(Value) ? "character.next-in-run" : "character.next";
+  Add(Value + 1, Neighbour);
+  Add(Value - 1, Neighbour);
+  Add(llvm::toUpper(Value), "character.other-case");
+  Add(llvm::toLower(Value), "character.other-case");
   for (char Common : StringRef("\0\n \t019azAZ", 11))
-    Add(Common, .08);
+    Add(Common, "character.common");
   for (char Mark : Here.Failure.Marks)
-    Add(Mark, .08, true);
+    Add(Mark, "character.in-failure", true);
   for (char Letter = 'a'; Letter <= 'z' && llvm::isAlpha(Value); ++Letter)
-    Add(llvm::isUpper(Value) ? llvm::toUpper(Letter) : Letter, .02);
+    Add(llvm::isUpper(Value) ? llvm::toUpper(Letter) : Letter,
+        "character.other-letter");
   return Found;
 }
 
 /// Literals of the same type that are near in value.
 static Donors nearLiterals(const Scope &Here, const Node &Old, Span Token) {
-  const StringRef Model = Old.In->text(Token);
+  const StringRef Model = Old.File->text(Token);
   const Node &Digits = Old.isUnary() ? Old.left() : Old;
   const int Sign = Old.isUnary() ? -1 : 1;
   if (const auto *Integer = dyn_cast<IntegerLiteral>(Digits.Syntax))
@@ -132,21 +143,21 @@ static Donors rowMates(const Node &Entry) {
   Donors Found;
   for (const Node *Other : Entry.Parent->Children)
     if (Other->isLiteral() && Other->line() == Entry.line())
-      Found.push_back({Other->code(), 1});
+      Found.push_back({Other->code()});
   Found = best(std::move(Found), 8);
   for (Donor &Next : Found)
-    Next.Weight = 3;
+    Next.Why = "literal.in-same-row";
   return Found;
 }
 
 Donors otherLiterals(const Scope &Here, const Node &Old, size_t Limit) {
   if (isa<StringLiteral>(Old.Syntax))
     return otherStrings(Here, Old, Limit);
-  if (Old.text() == Here.Form.True || Old.text() == Here.Form.False ||
+  if (Old.text() == Here.Style.True || Old.text() == Here.Style.False ||
       Old.is<CXXBoolLiteralExpr>())
     if (!Old.is<IntegerLiteral>())
-      return {
-          {{Old.text() == Here.Form.True ? Here.Form.False : Here.Form.True}}};
+      return {{{Old.text() == Here.Style.True ? Here.Style.False
+                                              : Here.Style.True}}};
   // A macro such as `_T('a')` has its literal in its argument.
   const std::optional<Span> Token =
       Old.isLiteral() ? Old.Bytes : Old.token(Old.Syntax->getBeginLoc());
@@ -160,7 +171,7 @@ Donors otherLiterals(const Scope &Here, const Node &Old, size_t Limit) {
   if (*Token != Old.Bytes)
     for (Donor &Next : Found)
       Next.Text =
-          Old.In->excerpt(Old.Bytes, Old.In->replace(*Token, Next.Text));
+          Old.File->excerpt(Old.Bytes, Old.File->replace(*Token, Next.Text));
   for (const Donor &Next : Here.constants())
     if (Next.From == Origin::Literal &&
         sortOf(Next.Type) == sortOf(Old.type()) &&
@@ -168,14 +179,15 @@ Donors otherLiterals(const Scope &Here, const Node &Old, size_t Limit) {
           Old.Parent->Binds == Prec::Multiplicative) &&
         !(Next.Text.front() == '-' && isUnsigned(Old.wanted())))
       Found.push_back(
-          Next.derive(Next, sortOf(Old.type()) == Sort::Char ? 1 : .25));
+          Next.derive(Next, when(sortOf(Old.type()) != Sort::Char,
+                                 "literal.number-written-elsewhere")));
   if (Old.Parent && Old.Parent->is<InitListExpr>())
     llvm::append_range(Found, rowMates(Old));
   if (sortOf(Old.type()) == Sort::Integer)
     for (StringRef Number : Here.Failure.Numbers) {
       Found.push_back(
           {{Number.str(), Number.front() == '-' ? Prec::Unary : Prec::Postfix},
-           .03});
+           "integer.in-failure"});
       Found.back().FromTest = true;
     }
   llvm::erase_if(Found,

@@ -11,8 +11,8 @@ static std::vector<const Decl *> declaredBy(const Node &Around,
   const auto AddEarlier = [&](const Stmt *Syntax) {
     if (const auto *Declarations = dyn_cast<DeclStmt>(Syntax))
       for (const Decl *Next : Declarations->decls())
-        if (const auto End = Around.In->offset(Next->getEndLoc());
-            End && Around.In->tokenAt(*End).End < Offset)
+        if (const auto End = Around.File->offset(Next->getEndLoc());
+            End && Around.File->tokenAt(*End).End < Offset)
           Found.push_back(Next);
   };
   AddEarlier(Around.Syntax);

@@ -1,5 +1,6 @@
 #include "generate/donors/Scope.h"
 
+#include "rank/Scorer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
@@ -21,7 +22,7 @@ static bool isOrDerivesFrom(const CXXRecordDecl *Class,
 
 Scope::Scope(const FileIndex &Index, const Hints &Failure, const Body &Owner,
              Locals Visible, unsigned Offset, unsigned Line)
-    : Index(Index), Form(Index.style()), Failure(Failure), Owner(Owner),
+    : Index(Index), Style(Index.style()), Failure(Failure), Owner(Owner),
       Frame(std::move(Visible)), Offset(Offset), Line(Line),
       Context(contextOf(Owner)) {
   const auto *Method = dyn_cast<CXXMethodDecl>(Owner.Declared);
@@ -99,14 +100,14 @@ bool Scope::sees(const NamedDecl &Declared) const {
              !(Function && Function->isDeleted()) &&
              (InOwnClass || Where.isInvalid() ||
               Index.Context.getSourceManager().isBeforeInTranslationUnit(
-                  Where, Owner.In->locationOf(Offset)));
+                  Where, Owner.File->locationOf(Offset)));
 }
 
 bool Scope::sees(const IdentifierInfo &Macro) const {
   const auto [Known, IsNew] = Seen.try_emplace(&Macro);
   if (IsNew)
     Known->second = bool(Index.Macros.getMacroDefinitionAtLoc(
-        &Macro, Owner.In->locationOf(Offset)));
+        &Macro, Owner.File->locationOf(Offset)));
   return Known->second;
 }
 
@@ -114,7 +115,7 @@ std::string Scope::spell(const NamedDecl &Declared) const {
   if (!Declared.getIdentifier() || !sees(Declared))
     return "";
   std::string Name = Declared.getName().str();
-  if (!Form.IsCxx)
+  if (!Style.IsCxx)
     return local(Name) ? "" : Name;
   for (const DeclContext *Outer = Declared.getDeclContext();
        Outer && !isWithin(*Outer); Outer = Outer->getParent()) {
@@ -136,34 +137,41 @@ double Scope::relevance(StringRef Name) const {
   const Usage &Tokens = Index.usage();
   const std::optional<unsigned> Distance = Tokens.distance(Name, Line);
   if (!Distance)
-    return 0.006;
+    return weigh("relevance.unused");
   const ArrayRef<unsigned> All = Tokens.linesOf(Name);
   const size_t InBody =
-      llvm::upper_bound(All, Owner.In->lineOf(Owner.Bytes.End - 1)) -
-      llvm::lower_bound(All, Owner.In->lineOf(Owner.Bytes.Begin));
+      llvm::upper_bound(All, Owner.File->lineOf(Owner.Bytes.End - 1)) -
+      llvm::lower_bound(All, Owner.File->lineOf(Owner.Bytes.Begin));
   if (InBody > 0)
-    return 0.04 + 0.02 * std::min<size_t>(InBody, 5) +
-           0.86 / (1 + *Distance / 2.5);
-  return 0.008 * std::log2(1 + All.size()) + 0.06 / (1 + *Distance / 15.0);
+    return weigh("relevance.uses-in-function", std::min<size_t>(InBody, 5)) +
+           weigh("relevance.lines-away-in-function", *Distance);
+  return weigh("relevance.log-uses-in-file", std::log2(1 + All.size())) +
+         weigh("relevance.lines-away-in-file", *Distance);
 }
 
-double Scope::nearness(const Node &Source) const {
-  if (Source.In != Owner.In)
-    return 0.008;
-  const double Distance = std::abs(double(Source.line()) - Line);
-  if (Source.Owner == &Owner)
-    return 0.06 + 0.94 / (1 + Distance / 4);
-  return 0.015 + 0.1 / (1 + Distance / 20);
+Facts Scope::nearness(const Node &Source) const {
+  if (Source.File != Owner.File)
+    return "donor.in-other-file";
+  return measure(Source.Owner == &Owner ? "donor.lines-away-in-function"
+                                        : "donor.lines-away-in-file",
+                 std::abs(double(Source.line()) - Line));
 }
 
-double Scope::nearness(const Fragment &Piece) const {
-  double Nearest = 0, Sum = 0;
-  for (const Node *Place : Piece.Places) {
-    const double Near = nearness(*Place);
-    Nearest = std::max(Nearest, Near);
-    Sum += Near;
+Facts Scope::nearness(const Fragment &Piece) const {
+  // Beyond this, more copies say nothing new.
+  constexpr double MostCopies = 10;
+  Facts Nearest = nearness(Piece.source());
+  double Sum = Nearest.score();
+  for (const Node *Place : llvm::drop_begin(Piece.Places)) {
+    Facts Near = nearness(*Place);
+    Sum += Near.score();
+    if (Near.score() > Nearest.score())
+      Nearest = std::move(Near);
   }
-  return Nearest + std::min(0.3 * (Sum - Nearest), 3 * Nearest);
+  if (Piece.Places.size() > 1)
+    Nearest += measure("donor.other-copies",
+                       std::min(Sum / Nearest.score() - 1, MostCopies));
+  return Nearest;
 }
 
 /// Whether all that it names, but for local variables, means the same here.
@@ -225,7 +233,7 @@ bool Scope::resolves(const FreeVariable &Name, const Fragment &Piece) const {
   if (needsChangeable(Name, Piece) && (Found->Frozen || !isChangeable(Type)))
     return false;
   return (Found->Declared == Name.Declared ||
-          fit(Type, Name.Declared->getType()) >= 0.7) &&
+          fit(Type, Name.Declared->getType()) >= SameFit) &&
          (Name.Changed || !isUnset(*Found->Declared));
 }
 
@@ -236,7 +244,7 @@ Donors Scope::standIns(const FreeVariable &Name, const Fragment &Piece) const {
   if (IsNew)
     for (const Donor &Next : All)
       if (Known->second.size() < 12 && !Next.Unset &&
-          Next.Binds >= Prec::Unary && fit(Next.Type, Type) >= 0.7)
+          Next.Binds >= Prec::Unary && fit(Next.Type, Type) >= SameFit)
         Known->second.push_back(Next);
   Donors Found;
   for (const Donor &Next : Known->second) {
@@ -244,8 +252,9 @@ Donors Scope::standIns(const FreeVariable &Name, const Fragment &Piece) const {
       return nameOf(*Other.Declared) == Next.Text;
     });
     if (!Taken && (Next.Assignable || !needsChangeable(Name, Piece)))
-      Found.push_back(Next.scaled(
-          0.5 + 2 * similarity(Next.Subject, nameOf(*Name.Declared))));
+      Found.push_back(
+          Next.with(measure("donor.renamed-similarity",
+                            similarity(Next.Subject, nameOf(*Name.Declared)))));
   }
   return Found;
 }
@@ -264,19 +273,20 @@ Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
 
   struct Choice {
     Edits Changes;
-    double Weight;
+    Facts Why;
   };
-  std::vector<Choice> Choices = {{{}, 1}};
+  std::vector<Choice> Choices(1);
   for (const FreeVariable *Name : Missing) {
     std::vector<Choice> Longer;
     for (const Donor &Other :
-         ranked(standIns(*Name, Piece), Missing.size() == 1 ? 4 : 2, 0.5))
+         ranked(standIns(*Name, Piece), Missing.size() == 1 ? 4 : 2,
+                "donor.renamed"))
       for (Choice Next : Choices) {
         if (!Next.Changes.empty() && Next.Changes.back().Text == Other.Text)
           continue;
         for (const Node *Use : Name->Uses)
           Next.Changes.push_back(Use->replace(Other));
-        Longer.push_back({std::move(Next.Changes), Next.Weight * Other.Weight});
+        Longer.push_back({std::move(Next.Changes), {Next.Why, Other.Why}});
       }
     Choices = std::move(Longer);
   }
@@ -288,8 +298,8 @@ Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
   for (Choice &Next : Choices) {
     llvm::sort(Next.Changes);
     Donor &New = Made.emplace_back(
-        Donor{{Source.In->excerpt(Bytes, Next.Changes), Source.Binds},
-              Next.Weight,
+        Donor{{Source.File->excerpt(Bytes, Next.Changes), Source.Binds},
+              Next.Why,
               Source.type()});
     New.Subject = Source.subject();
   }

@@ -33,7 +33,7 @@ public:
         Locals Frame, unsigned Offset, unsigned Line);
 
   const FileIndex &Index;
-  const Style &Form;
+  const CodeStyle &Style;
   const Hints &Failure;
   const Body &Owner;
   const Locals Frame;
@@ -61,7 +61,7 @@ public:
   /// Whether a local variable of that name is in scope.
   bool hasLocal(StringRef Name) const { return local(Name); }
   /// The fragment as it could be written here, with at most `Renames` of its
-  /// variables exchanged for others. Weights are 1 for no change, else less.
+  /// variables exchanged for others. An exchange lowers its score.
   Donors adapt(const Fragment &Piece, unsigned Renames = 0) const;
   /// Whether the node's own text means the same here.
   bool accepts(const Node &Source) const {
@@ -70,9 +70,9 @@ public:
 
   /// From 1 for a name that the line has, down to nearly 0 for an unused one.
   double relevance(StringRef Name) const;
-  /// The same for a piece of code, by where it is written.
-  double nearness(const Node &Source) const;
-  double nearness(const Fragment &Piece) const;
+  /// How far from the line a piece of code is written.
+  Facts nearness(const Node &Source) const;
+  Facts nearness(const Fragment &Piece) const;
 
   /// Lists that several patterns ask for, by what they depend on.
   mutable std::map<std::tuple<StringRef, const Node *, const Node *>, Donors>

@@ -1,6 +1,7 @@
 #include "generate/donors/Statements.h"
 
 #include "generate/donors/Values.h"
+#include "rank/Scorer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 
@@ -30,15 +31,16 @@ static Donors targetsAt(const Scope &Here) {
         sortOf(Term.Type) == Sort::Class && !isText(Term.Type);
     if (Term.Assignable &&
         (!IsObject || isNullable(Term.Type) || Assigned.contains(Term.Text)))
-      Found.push_back(Term.scaled(Term.Unset || Assigned.contains(Term.Text) ? 1
-                                  : Here.hasLocal(Term.Text) ? 0.3
-                                                             : 0.6));
+      Found.push_back(Term.with(
+          when(!Term.Unset && !Assigned.contains(Term.Text),
+               Here.hasLocal(Term.Text) ? "assignment.to-unassigned-local"
+                                        : "assignment.to-unassigned-other")));
   }
   return ranked(std::move(Found), 30);
 }
 
 static void addAssignments(const Scope &Here, const Donor &Target, Donors &To) {
-  const Style &Form = Here.Form;
+  const CodeStyle &Style = Here.Style;
   const bool Moves =
       isNumber(Target.Type) ||
       (sortOf(Target.Type) == Sort::Pointer && isText(Target.Type));
@@ -47,19 +49,23 @@ static void addAssignments(const Scope &Here, const Donor &Target, Donors &To) {
                       methodOf(Target.Type, "use_count");
   for (const Donor &Value : valuesOf(Here, Target.Type, Target.Subject, 14))
     if (Value.Text != Target.Text && Copies)
-      To.push_back({{Form.assign(Target, Value)},
-                    Target.Weight * Value.Weight * (Moves ? 0.65 : 1)});
+      To.push_back({{Style.assign(Target, Value)},
+                    {Target.Why, Value.Why,
+                     when(Moves, "assignment.sets-what-could-step")}});
   if (Target.Unset || !Moves)
     return;
-  To.push_back(Target.derive({Form.step(Target, "++")}, 0.17));
-  To.push_back(Target.derive({Form.step(Target, "--")}, 0.08));
+  To.push_back(
+      Target.derive({Style.step(Target, "++")}, "assignment.increments"));
+  To.push_back(
+      Target.derive({Style.step(Target, "--")}, "assignment.decrements"));
   const QualType Amount =
       isNumber(Target.Type) ? Target.Type : Here.Index.Context.IntTy;
   for (const Donor &Value : termsOf(Here, Amount, 5))
-    for (auto [Op, Share] : {std::pair("+=", 0.07), {"-=", 0.03}})
+    for (auto [Op, Fact] :
+         {std::pair("+=", "assignment.adds"), {"-=", "assignment.subtracts"}})
       if (Value.Text != Target.Text)
-        To.push_back(Target.derive({Form.binary(Target, Op, Value).Text + ";"},
-                                   Share * Value.Weight));
+        To.push_back(Target.derive({Style.binary(Target, Op, Value).Text + ";"},
+                                   {Fact, Value.Why}));
 }
 
 const Donors &assignmentsAt(const Scope &Here, const Gap &Place) {
@@ -73,14 +79,15 @@ const Donors &assignmentsAt(const Scope &Here, const Gap &Place) {
 
 /// Calls of one function, with the likeliest arguments if it needs up to two.
 static void addCalls(const Scope &Here, const FunctionDecl &Callee,
-                     StringRef Name, double Weight, Donors &To) {
+                     StringRef Name, const Facts &Why, Donors &To) {
   const unsigned Needed = Callee.getMinRequiredArguments();
   if (Needed > 2 || Callee.isVariadic() || Callee.isNoReturn() ||
       Callee.isMain() || &Callee == Here.Frame.Function ||
       Callee.hasAttr<WarnUnusedResultAttr>() || isQuery(Callee))
     return;
-  Donors Lists = {
-      {{""}, Weight * (Callee.getReturnType()->isVoidType() ? 1 : 0.3)}};
+  Donors Lists = {{{""},
+                   {Why, when(!Callee.getReturnType()->isVoidType(),
+                              "call.drops-result")}}};
   for (const ParmVarDecl *Parameter : Callee.parameters().take_front(Needed)) {
     const QualType Type = Parameter->getType();
     const bool Changes =
@@ -88,14 +95,14 @@ static void addCalls(const Scope &Here, const FunctionDecl &Callee,
     Donors Longer;
     for (const Donor &Argument : termsOf(Here, Type, Needed == 1 ? 3 : 2))
       for (const Donor &List : Lists)
-        if (fit(Argument.Type, Type) >= 0.7 && List.Text != Argument.Text &&
+        if (fit(Argument.Type, Type) >= SameFit && List.Text != Argument.Text &&
             !Type->isRValueReferenceType() &&
             (!Changes ||
              (Argument.Assignable && isSameType(Argument.Type, Type))))
           Longer.push_back(List.derive(
-              {concat(List.Text, List.Text.empty() ? "" : Here.Form.comma(),
+              {concat(List.Text, List.Text.empty() ? "" : Here.Style.comma(),
                       Argument.Text)},
-              0.6 * Argument.Weight));
+              {"call.argument", Argument.Why}));
     Lists = std::move(Longer);
   }
   for (const Donor &List : Lists)
@@ -103,7 +110,7 @@ static void addCalls(const Scope &Here, const FunctionDecl &Callee,
 }
 
 static void addMethodCalls(const Scope &Here, QualType Class, StringRef Prefix,
-                           double Weight, Donors &To) {
+                           const Facts &Why, Donors &To) {
   static constexpr StringRef Standard[] = {
       "clear", "pop",    "pop_back", "pop_front", "reset",
       "flush", "close",  "push",     "push_back", "insert",
@@ -119,7 +126,9 @@ static void addMethodCalls(const Scope &Here, QualType Class, StringRef Prefix,
     if (!Sources.isInSystemHeader(Method->getLocation()) ||
         llvm::is_contained(Standard, Name))
       addCalls(Here, *Method, concat(Prefix, Name),
-               Weight * (Name == "clear" ? 0.4 : 0.08 + Here.relevance(Name)),
+               {Why, Name == "clear" ? "call.clears"
+                                     : measure("call.method-relevance",
+                                               Here.relevance(Name))},
                To);
   }
 }
@@ -130,29 +139,29 @@ const Donors &callsAt(const Scope &Here, const Gap &Place) {
     if (Here.self()) {
       const QualType Class = Here.Index.Context.getRecordType(Here.self());
       addMethodCalls(Here, Here.isConstSelf() ? Class.withConst() : Class, "",
-                     1, Found);
+                     {}, Found);
     }
-    for (const Donor &Object : top(Here.terms(), Here.Form.IsCxx ? 16 : 0)) {
+    for (const Donor &Object : top(Here.terms(), Here.Style.IsCxx ? 16 : 0)) {
       if (Object.Unset || Object.Binds < Prec::Postfix ||
           Object.Text.back() == ')')
         continue;
       if (sortOf(Object.Type) == Sort::Class && Object.Assignable)
-        addMethodCalls(Here, Object.Type, Object.Text + ".", Object.Weight,
-                       Found);
+        addMethodCalls(Here, Object.Type, Object.Text + ".", Object.Why, Found);
       if (const QualType Pointee = pointeeOf(Object.Type); !Pointee.isNull())
-        addMethodCalls(Here, Pointee, Object.Text + "->", Object.Weight, Found);
+        addMethodCalls(Here, Pointee, Object.Text + "->", Object.Why, Found);
     }
     for (const FunctionDecl *Function : Here.Index.Functions)
       if (const double Relevance = Here.relevance(Function->getName());
-          Relevance > 0.01)
+          Relevance > weigh("call.least-relevance"))
         if (const std::string Name = Here.spell(*Function); !Name.empty())
-          addCalls(Here, *Function, Name, Relevance, Found);
+          addCalls(Here, *Function, Name,
+                   measure("call.function-relevance", Relevance), Found);
     return ranked(std::move(Found), 60);
   });
 }
 
-/// How much the code round a statement is like the code round the gap.
-static double sameCompany(const Fragment &Piece, const Gap &Place) {
+/// Whether the code round a statement is like the code round the gap.
+static Facts sameCompany(const Fragment &Piece, const Gap &Place) {
   const auto Same = [](const Node *A, const Node *B) {
     return A && B && A != B && A->text() == B->text();
   };
@@ -160,7 +169,8 @@ static double sameCompany(const Fragment &Piece, const Gap &Place) {
     return Same(Copy->previous(), Place.Previous) ||
            Same(Copy->next(), Place.Next);
   };
-  return llvm::any_of(ArrayRef(Piece.Places).take_front(16), Alike) ? 5 : 1;
+  return when(llvm::any_of(ArrayRef(Piece.Places).take_front(16), Alike),
+              "copy.has-the-same-neighbour");
 }
 
 const Donors &copiesAt(const Scope &Here, const Gap &Place) {
@@ -177,8 +187,8 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
         continue;
       for (const Donor &Copy : Here.adapt(Piece, Simple ? 2 : 1))
         Found.push_back(
-            Copy.derive(Copy, Here.nearness(Piece) * sameCompany(Piece, Place) /
-                                  (1 + Copy.Text.size() / 60.0)));
+            Copy.derive(Copy, {Here.nearness(Piece), sameCompany(Piece, Place),
+                               measure("copy.length", Copy.Text.size())}));
     }
     const Node *Earlier = Place.Previous ? Place.Previous->previous() : nullptr;
     for (const Node *Beside : {Place.Previous, Place.Next, Earlier})
@@ -186,12 +196,14 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
           (isa<Expr>(Beside->Syntax) || Beside->is<IfStmt>()) &&
           !Beside->leaves())
         for (const Donor &Varied : variations(Here, *Beside, 40))
-          Found.push_back(Varied.scaled(Beside == Place.Previous ? 1.2 : 0.5));
+          Found.push_back(Varied.with(Beside == Place.Previous
+                                          ? "copy.varies-the-previous"
+                                          : "copy.varies-a-neighbour"));
     // Doing a thing twice in a row is seldom meant.
     for (Donor &Next : Found)
       for (const Node *Beside : {Place.Previous, Place.Next})
-        if (Beside && Beside->In->excerpt(Beside->Outer) == Next.Text)
-          Next.Weight *= 0.15;
+        if (Beside && Beside->File->excerpt(Beside->Outer) == Next.Text)
+          Next.Why += "copy.repeats-a-neighbour";
     return ranked(std::move(Found), 140);
   });
 }
@@ -199,9 +211,9 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
 Donors actionsAt(const Scope &Here, const Gap &Place, size_t Limit) {
   Donors Found = top(assignmentsAt(Here, Place), Limit).vec();
   for (const Donor &Next : top(copiesAt(Here, Place), Limit))
-    Found.push_back(Next.scaled(0.8));
+    Found.push_back(Next.with("action.copy"));
   for (const Donor &Next : top(callsAt(Here, Place), Limit))
-    Found.push_back(Next.scaled(0.25));
+    Found.push_back(Next.with("action.call"));
   return ranked(std::move(Found), Limit);
 }
 

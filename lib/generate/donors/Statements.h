@@ -1,5 +1,5 @@
 // Donors that are statements, for one gap. Each list is likeliest first, and
-// its weights add up to at most 1.
+// its scores add up to at most 1.
 #pragma once
 
 #include "generate/donors/Scope.h"

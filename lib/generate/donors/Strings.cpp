@@ -1,7 +1,6 @@
 #include "generate/donors/Values.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include <cmath>
 
 namespace repair::fix {
 namespace {
@@ -20,13 +19,13 @@ public:
   Donors Found;
 
 private:
-  void add(std::string New, double Weight, bool FromTest = false);
+  void add(std::string New, const Facts &Why, bool FromTest = false);
   /// The length of the character, escape or conversion at the position.
-  size_t unitAt(size_t At) const;
-  std::string with(size_t At, size_t Size, StringRef New) const {
-    return concat(Text.take_front(At), New, Text.substr(At + Size));
+  size_t unitAt(size_t Position) const;
+  std::string with(size_t Position, size_t Size, StringRef New) const {
+    return concat(Text.take_front(Position), New, Text.substr(Position + Size));
   }
-  void addWord(size_t At, StringRef Word);
+  void addWord(size_t Position, StringRef Word);
 
   const Scope &Here;
   const StringRef Text;
@@ -37,29 +36,30 @@ private:
 
 static std::string conversionsIn(StringRef Format) {
   std::string Found;
-  for (size_t At = Format.find('%'); At != StringRef::npos;) {
-    const size_t End = Format.find_first_of("diouxXeEfFgGaAcspn%[", At + 1);
-    Found += Format.slice(At, End == StringRef::npos ? End : End + 1);
-    At = End == StringRef::npos ? End : Format.find('%', End + 1);
+  for (size_t Position = Format.find('%'); Position != StringRef::npos;) {
+    const size_t End =
+        Format.find_first_of("diouxXeEfFgGaAcspn%[", Position + 1);
+    Found += Format.slice(Position, End == StringRef::npos ? End : End + 1);
+    Position = End == StringRef::npos ? End : Format.find('%', End + 1);
   }
   return Found;
 }
 
-void Rewordings::add(std::string New, double Weight, bool FromTest) {
+void Rewordings::add(std::string New, const Facts &Why, bool FromTest) {
   if (New == Text ||
       (IsFormat && (New.empty() || conversionsIn(New) != conversionsIn(Text))))
     return;
-  Found.push_back({{std::move(New)}, Weight});
+  Found.push_back({{std::move(New)}, Why});
   Found.back().FromTest = FromTest;
 }
 
-size_t Rewordings::unitAt(size_t At) const {
-  const StringRef Rest = Text.substr(At + 1);
-  if (Text[At] == '%' && IsFormat)
+size_t Rewordings::unitAt(size_t Position) const {
+  const StringRef Rest = Text.substr(Position + 1);
+  if (Text[Position] == '%' && IsFormat)
     return std::min(Rest.find_first_of("diouxXeEfFgGaAcspn%]"),
                     Rest.size() - 1) +
            2;
-  if (Text[At] == '\\')
+  if (Text[Position] == '\\')
     return 2 + (Rest.starts_with("x") || Rest.starts_with("u") ||
                         llvm::isDigit(Rest.front())
                     ? Rest.drop_front().take_while(llvm::isHexDigit).size()
@@ -70,56 +70,64 @@ size_t Rewordings::unitAt(size_t At) const {
 void Rewordings::addSpacing() {
   StringRef Bare = Text;
   const bool EndsLine = Bare.consume_back("\\n");
-  add(EndsLine ? Bare.str() : concat(Text, "\\n"), EndsLine ? .15 : .4);
-  add(concat(Bare, " "), .2);
-  add(concat(Text.rtrim(' '), "\\n"), Text.ends_with(" ") ? .3 : 0);
-  for (size_t At = 0; At < Text.size(); At += unitAt(At)) {
-    const StringRef Unit = Text.substr(At, unitAt(At));
-    if (Text.substr(At).starts_with("/n"))
-      add(with(At, 2, "\\n"), 3);
+  add(EndsLine ? Bare.str() : concat(Text, "\\n"),
+      EndsLine ? "string.drops-line-end" : "string.adds-line-end");
+  add(concat(Bare, " "), "string.ends-in-space");
+  if (Text.ends_with(" "))
+    add(concat(Text.rtrim(' '), "\\n"), "string.line-end-for-space");
+  for (size_t Position = 0; Position < Text.size();
+       Position += unitAt(Position)) {
+    const StringRef Unit = Text.substr(Position, unitAt(Position));
+    if (Text.substr(Position).starts_with("/n"))
+      add(with(Position, 2, "\\n"), "string.backslash-for-slash");
     if (Unit == " " || Unit == "\\t" || Unit == "\\n") {
-      add(with(At, Unit.size(), ""), At == 0 ? .4 : .05);
-      add(with(At, Unit.size(), Unit == " " ? "\\n" : " "), .08);
+      add(with(Position, Unit.size(), ""),
+          Position == 0 ? "string.drops-leading-space" : "string.drops-space");
+      add(with(Position, Unit.size(), Unit == " " ? "\\n" : " "),
+          "string.other-space");
     }
-    if (At > 0 && Unit.starts_with("%") && Text[At - 1] != ' ')
-      add(with(At, 0, " "), .2);
+    if (Position > 0 && Unit.starts_with("%") && Text[Position - 1] != ' ')
+      add(with(Position, 0, " "), "string.space-before-conversion");
   }
   if (IsFormat && Text.starts_with("%c"))
-    add(concat(" ", Text), .4);
+    add(concat(" ", Text), "string.skips-space-before-character");
 }
 
-void Rewordings::addWord(size_t At, StringRef Word) {
-  const auto Offer = [&](StringRef New, double Weight, bool FromTest = false) {
-    add(with(At, Word.size(), New), Weight, FromTest);
+void Rewordings::addWord(size_t Position, StringRef Word) {
+  const auto Offer = [&](StringRef New, const Facts &Why,
+                         bool FromTest = false) {
+    add(with(Position, Word.size(), New), Why, FromTest);
   };
   int64_t Number = 0;
   if (!Word.getAsInteger(10, Number) && Word.size() < 18) {
     for (int64_t New :
          {Number + 1, Number - 1, int64_t(0), int64_t(-1), -Number})
-      Offer(std::to_string(New), .25);
+      Offer(std::to_string(New), "string.near-number");
     for (StringRef New : Here.Failure.Numbers)
-      Offer(New, .15, true);
+      Offer(New, "string.number-in-failure", true);
     return;
   }
-  Offer(Word.upper(), .1);
-  Offer(Word.lower(), .1);
-  Offer(Word.take_front().upper() + Word.drop_front().lower(), .1);
+  Offer(Word.upper(), "string.other-case");
+  Offer(Word.lower(), "string.other-case");
+  Offer(Word.take_front().upper() + Word.drop_front().lower(),
+        "string.other-case");
   for (StringRef New : Here.Failure.Words)
-    if (const double Alike = similarity(New, Word); Alike >= 0.5)
-      Offer(New, 2 * std::pow(Alike, 3), !New.equals_insensitive(Word));
+    if (const double Alike = similarity(New, Word); Alike >= ConfusableNames)
+      Offer(New, measure("string.word-in-failure", Alike),
+            !New.equals_insensitive(Word));
 }
 
 void Rewordings::addWords() {
-  for (size_t At = 0; At < Text.size();) {
-    const bool Negative =
-        Text[At] == '-' && At + 1 < Text.size() && llvm::isDigit(Text[At + 1]);
+  for (size_t Position = 0; Position < Text.size();) {
+    const bool Negative = Text[Position] == '-' && Position + 1 < Text.size() &&
+                          llvm::isDigit(Text[Position + 1]);
     const size_t Size =
-        Text.substr(At + Negative)
+        Text.substr(Position + Negative)
             .take_while([](char C) { return llvm::isAlnum(C) || C == '\''; })
             .size();
     if (Size > 0)
-      addWord(At, Text.substr(At, Size + Negative));
-    At += Size > 0 ? Size + Negative : unitAt(At);
+      addWord(Position, Text.substr(Position, Size + Negative));
+    Position += Size > 0 ? Size + Negative : unitAt(Position);
   }
 }
 
@@ -131,12 +139,13 @@ void Rewordings::addPhrases() {
     if (Other.From == Origin::Literal && Literal.starts_with("\"") &&
         Literal.count('"') == 2) {
       const StringRef New = Literal.drop_front().drop_back();
-      add(New.str(), Other.Weight * (0.4 + similarity(New, Text)));
+      add(New.str(), {Other.Why, measure("string.written-elsewhere",
+                                         similarity(New, Text))});
     }
   }
   for (StringRef New : Here.Failure.Phrases)
     add(concat(New, New.ends_with(End) ? "" : End),
-        0.06 + std::pow(similarity(New, Bare), 2), true);
+        measure("string.phrase-in-failure", similarity(New, Bare)), true);
 }
 
 /// For a string that lists characters, as `strchr` and `find_first_of` take.
@@ -147,22 +156,33 @@ void Rewordings::addCharacters() {
   const bool IsSet =
       !IsFormat && Text.size() > 1 && (Distinct || 2 * Marks > Text.size());
   if (Text.size() <= 40)
-    for (size_t At = 0; At < Text.size(); At += unitAt(At))
-      add(with(At, unitAt(At), ""), (IsSet ? .8 : .2) / Text.size());
-  const auto Append = [&](StringRef Character, double Weight, bool FromTest) {
+    for (size_t Position = 0; Position < Text.size();
+         Position += unitAt(Position))
+      add(with(Position, unitAt(Position), ""),
+          measure(IsSet ? "string.drops-one-of-a-set"
+                        : "string.drops-one-character",
+                  Text.size()));
+  const auto Append = [&](StringRef Character, const char *Fact,
+                          bool FromTest = false) {
     if (!Text.contains(Character))
-      add(concat(Text, Character), Weight, FromTest);
+      add(concat(Text, Character), Fact, FromTest);
   };
   for (const char &Mark : Here.Failure.Marks)
-    Append(StringRef(&Mark, 1), IsSet ? .1 : .01, true);
+    Append(StringRef(&Mark, 1),
+           IsSet ? "string.adds-failure-mark-to-set"
+                 : "string.adds-failure-mark",
+           true);
   if (!IsSet)
     return;
-  for (const char &Mark : StringRef("!#$%&'()*+,-./:;<=>?@[]^_`{|}~ "))
-    Append(StringRef(&Mark, 1), Marks > 0 ? .03 : 0, false);
-  for (StringRef Escape : {"\\t", "\\n", "\\r", "\\\"", "\\\\"})
-    Append(Escape, Marks > 0 ? .03 : 0, false);
-  for (const char &Letter : StringRef("abcdefghijklmnopqrstuvwxyz"))
-    Append(StringRef(&Letter, 1), llvm::is_sorted(Text) ? .01 : 0, false);
+  if (Marks > 0) {
+    for (const char &Mark : StringRef("!#$%&'()*+,-./:;<=>?@[]^_`{|}~ "))
+      Append(StringRef(&Mark, 1), "string.adds-mark-to-set");
+    for (StringRef Escape : {"\\t", "\\n", "\\r", "\\\"", "\\\\"})
+      Append(Escape, "string.adds-mark-to-set");
+  }
+  if (llvm::is_sorted(Text))
+    for (const char &Letter : StringRef("abcdefghijklmnopqrstuvwxyz"))
+      Append(StringRef(&Letter, 1), "string.adds-letter-to-set");
 }
 
 Donors otherStrings(const Scope &Here, const Node &Old, size_t Limit) {
@@ -170,7 +190,8 @@ Donors otherStrings(const Scope &Here, const Node &Old, size_t Limit) {
   Donors Found;
   for (unsigned Part = 0; Part < Literal->getNumConcatenated(); ++Part) {
     const std::optional<Span> Token = Old.token(Literal->getStrTokenLoc(Part));
-    const auto [Prefix, Rest] = (Token ? Old.In->text(*Token) : "").split('"');
+    const auto [Prefix, Rest] =
+        (Token ? Old.File->text(*Token) : "").split('"');
     if (!Rest.ends_with("\"") || Prefix.ends_with("R") || Rest.contains('\n'))
       continue;
     Rewordings Others(Here, Rest.drop_back(), isFormat(Old));
@@ -179,9 +200,9 @@ Donors otherStrings(const Scope &Here, const Node &Old, size_t Limit) {
     Others.addPhrases();
     Others.addCharacters();
     for (const Donor &Next : Others.Found)
-      Found.push_back(Next.derive({Old.In->excerpt(
+      Found.push_back(Next.derive({Old.File->excerpt(
           Old.Bytes,
-          Old.In->replace(*Token, concat(Prefix, "\"", Next.Text, "\"")))}));
+          Old.File->replace(*Token, concat(Prefix, "\"", Next.Text, "\"")))}));
   }
   return ranked(std::move(Found), Limit);
 }

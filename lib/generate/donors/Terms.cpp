@@ -10,10 +10,11 @@ static bool canAssign(QualType Type) {
   return !Type.isConstQualified() && !Type->isArrayType();
 }
 
-static Donor named(std::string Text, const ValueDecl &Declared, double Weight) {
+static Donor named(std::string Text, const ValueDecl &Declared,
+                   const Facts &Why = {}) {
   const QualType Type = Declared.getType().getNonReferenceType();
-  return {{std::move(Text)}, Weight,           Type,
-          Origin::Variable,  nameOf(Declared), canAssign(Type)};
+  return {{std::move(Text)}, Why, Type, Origin::Variable, nameOf(Declared),
+          canAssign(Type)};
 }
 
 /// The standard classes have many getters that no fix wants.
@@ -33,7 +34,7 @@ static bool isUsefulGetter(const CXXMethodDecl &Method, bool OnConst) {
 /// A member as a value, after `Prefix`; nothing if it is no field or getter.
 static std::optional<Donor> memberTerm(StringRef Prefix,
                                        const ValueDecl &Member, bool OnConst) {
-  Donor Term = named(concat(Prefix, Member.getName()), Member, 1);
+  Donor Term = named(concat(Prefix, Member.getName()), Member);
   if (const auto *Method = dyn_cast<CXXMethodDecl>(&Member)) {
     if (!isUsefulGetter(*Method, OnConst))
       return std::nullopt;
@@ -72,8 +73,9 @@ Donors Scope::membersOf(const Donor &Object) const {
       if (!Term || !Names.insert(Term->Subject).second)
         continue;
       const bool Basic = Term->Subject == "size" || Term->Subject == "empty";
-      Term->Weight = Object.Weight * (Basic ? 0.3 : 0.03) +
-                     Object.Weight * 0.4 * relevance(Term->Subject);
+      Term->Why = {Object.Why, measure(Basic ? "term.size-of-object"
+                                             : "term.member-of-object",
+                                       relevance(Term->Subject))};
       Found.push_back(std::move(*Term));
     }
   };
@@ -104,8 +106,8 @@ Donors Scope::variables() const {
     const StringRef Name = Declared->getName();
     if (Declared->isParameterPack())
       continue;
-    Donor &Term =
-        Found.emplace_back(named(Name.str(), *Declared, relevance(Name)));
+    Donor &Term = Found.emplace_back(
+        named(Name.str(), *Declared, measure("term.local", relevance(Name))));
     Term.Assignable &= !Frozen;
     Term.Unset = isUnset(*Declared);
   }
@@ -117,17 +119,20 @@ Donors Scope::variables() const {
           !local(Member->getName()))
         if (const auto Term = memberTerm("", *Member, ConstSelf);
             Term && Members.insert(Term->Subject).second)
-          Found.push_back(
-              Term->scaled((0.04 + relevance(Term->Subject) +
-                            (Failure.mentions(Term->Subject) ? 0.5 : 0)) *
-                           (Term->From == Origin::Variable ? 1 : 0.5)));
+          Found.push_back(Term->with(
+              {measure(Failure.mentions(Term->Subject)
+                           ? "term.own-member-in-failure"
+                           : "term.own-member",
+                       relevance(Term->Subject)),
+               when(Term->From != Origin::Variable, "term.own-getter")}));
   }
   for (const VarDecl *Global : Index.Globals)
     if (std::string Name = spell(*Global); !Name.empty() &&
                                            Global != Owner.Declared &&
                                            Members.insert(Name).second)
       Found.push_back(
-          named(std::move(Name), *Global, 0.8 * relevance(Global->getName())));
+          named(std::move(Name), *Global,
+                measure("term.global", relevance(Global->getName()))));
   return Found;
 }
 
@@ -137,20 +142,26 @@ static Donors elementsOf(const Donors &Variables) {
   for (const Donor &Next : Variables)
     if (sortOf(Next.Type) == Sort::Integer && !Next.Unset && Indices.size() < 4)
       Indices.push_back(Next);
-  Indices.push_back({{"0"}, 0.4});
+  Indices.push_back({{"0"}, "term.first-element"});
   for (const Donor &Whole : top(Variables, 12)) {
     const QualType Element = elementOf(Whole.Type);
     if (!isNumber(Element) || Whole.Unset || methodOf(Whole.Type, "key_comp"))
       continue;
-    const auto Add = [&](Code Text, double Factor) {
-      Found.push_back({std::move(Text), Whole.Weight * Factor, Element,
-                       Origin::Expression, Whole.Subject, canAssign(Element)});
+    const auto Add = [&](Code Text, const Facts &Why) {
+      Found.push_back({std::move(Text),
+                       {Whole.Why, Why},
+                       Element,
+                       Origin::Expression,
+                       Whole.Subject,
+                       canAssign(Element)});
     };
     if (sortOf(Whole.Type) == Sort::Pointer)
-      Add({"*" + Whole.Text, Prec::Unary}, 0.15);
+      Add({"*" + Whole.Text, Prec::Unary}, "term.pointee");
     for (const Donor &Index : Indices)
       Add({concat(Whole.Text, "[", Index.Text, "]")},
-          Index.Weight * (sortOf(Whole.Type) == Sort::Pointer ? 0.05 : 0.12));
+          {Index.Why, sortOf(Whole.Type) == Sort::Pointer
+                          ? "term.element-of-pointer"
+                          : "term.element"});
   }
   return Found;
 }
@@ -175,8 +186,9 @@ void Scope::collect() const {
     for (Donor &Term : adapt(Piece)) {
       const Node &Source = Piece.source();
       Term.From = originOf(Source);
-      Term.Weight = nearness(Piece) * (Term.isConstant() ? 1 : 0.8) /
-                    (1 + Source.In->tokensIn(Source.Bytes).size() / 12.0);
+      Term.Why = {
+          nearness(Piece), when(!Term.isConstant(), "term.expression"),
+          measure("term.tokens", Source.File->tokensIn(Source.Bytes).size())};
       const bool Names = Source.is<MemberExpr, ArraySubscriptExpr>() ||
                          Source.is<CXXOperatorCallExpr>() || Source.Op == "*";
       Term.Assignable = Names && cast<Expr>(Source.Syntax)->isLValue() &&

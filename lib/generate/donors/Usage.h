@@ -9,7 +9,7 @@ namespace repair::fix {
 
 class Usage {
 public:
-  explicit Usage(const Document &In);
+  explicit Usage(const Document &File);
 
   /// The line of each mention of a name or literal, in order.
   ArrayRef<unsigned> linesOf(StringRef Token) const;
@@ -20,7 +20,7 @@ public:
   double familiarity(const Edit &Change) const;
 
 private:
-  const Document &In;
+  const Document &File;
   llvm::StringMap<std::vector<unsigned>> Mentions;
   /// How often each run of three tokens is written, by its hash.
   llvm::DenseMap<uint64_t, unsigned> Runs;

@@ -1,8 +1,8 @@
 #include "generate/donors/Values.h"
 
+#include "rank/Scorer.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/MacroInfo.h"
-#include <cmath>
 
 namespace repair::fix {
 
@@ -14,7 +14,7 @@ Donors termsOf(const Scope &Here, QualType Type, size_t Limit) {
   Donors Found;
   for (const Donor &Next : Here.terms())
     if (const double Fit = fit(Next.Type, Type); Fit > 0 && !Next.Unset)
-      Found.push_back(Next.scaled(Fit));
+      Found.push_back(Next.with(fitting(Fit)));
   return Known->second = ranked(std::move(Found), Limit);
 }
 
@@ -22,11 +22,12 @@ static Donors enumeratorsOf(const Scope &Here, const EnumDecl &Enum) {
   Donors Found;
   for (const EnumConstantDecl *Next : Enum.enumerators())
     if (std::string Name = Here.spell(*Next); !Name.empty())
-      Found.push_back({{std::move(Name)},
-                       0.03 + Here.relevance(Next->getName()),
-                       Here.Index.Context.getEnumType(&Enum),
-                       Origin::Constant,
-                       Next->getName()});
+      Found.push_back(
+          {{std::move(Name)},
+           measure("constant.enumerator", Here.relevance(Next->getName())),
+           Here.Index.Context.getEnumType(&Enum),
+           Origin::Constant,
+           Next->getName()});
   return Found;
 }
 
@@ -34,22 +35,23 @@ static Donors enumeratorsOf(const Scope &Here, const EnumDecl &Enum) {
 static Donors commonConstants(const Scope &Here, QualType Type) {
   switch (sortOf(Type)) {
   case Sort::Bool:
-    return {{{Here.Form.False}}, {{Here.Form.True}}};
+    return {{{Here.Style.False}}, {{Here.Style.True}}};
   case Sort::Char:
-    return {{{"'\\0'"}, 0.5}};
+    return {{{"'\\0'"}, "constant.null-character"}};
   case Sort::Integer:
   case Sort::Real:
-    return {{{"0"}, 2.5},
-            {{"1"}, 1},
-            {{"2"}, 0.2},
-            {{"-1", Prec::Unary}, isUnsigned(Type) ? 0 : 0.2}};
+    return {{{"0"}, "constant.zero"},
+            {{"1"}, "constant.one"},
+            {{"2"}, "constant.two"},
+            {{"-1", Prec::Unary},
+             {"constant.minus-one", fitting(!isUnsigned(Type))}}};
   case Sort::Enum:
     return enumeratorsOf(Here, *Type->castAs<EnumType>()->getDecl());
   case Sort::Pointer:
-    return {{{Here.Form.Null}}};
+    return {{{Here.Style.Null}}};
   default:
     if (isText(Type) && sortOf(Type) == Sort::Class)
-      return {{{"\"\""}, 0.3}};
+      return {{{"\"\""}, "constant.empty-string"}};
     return {};
   }
 }
@@ -67,18 +69,18 @@ Donors constantsOf(const Scope &Here, QualType Type, StringRef Subject,
     double Fit = HoldsCharacters && sortOf(Next.Type) == Sort::Char
                      ? 1
                      : fit(Next.Type, Type);
-    if (sortOf(Type) == Sort::Enum || (Fit < 0.1 && !isNumber(Next.Type)) ||
+    if (sortOf(Type) == Sort::Enum || Fit <= NumberFit ||
         (isUnsigned(Type) && Next.Text.front() == '-') ||
         (sortOf(Type) == Sort::Pointer && !isText(Next.Type)))
       continue;
-    if (Fit >= 0.1)
-      Found.push_back(
-          Next.scaled(Fit * (Next.From == Origin::Literal ? 0.4 : 0.6)));
+    Found.push_back(Next.with({fitting(Fit), Next.From == Origin::Literal
+                                                 ? "constant.literal"
+                                                 : "constant.named"}));
   }
   if (!Subject.empty())
     for (Donor &Next : Found)
-      if (Here.Index.pairs(Subject, Next.Text))
-        Next.Weight = 0.3 + 2 * Next.Weight;
+      if (Next.score() > 0 && Here.Index.pairs(Subject, Next.Text))
+        Next.Why += measure("constant.paired-with-subject", Next.score());
   return ranked(std::move(Found), Limit);
 }
 
@@ -86,7 +88,8 @@ Donors valuesOf(const Scope &Here, QualType Type, StringRef Subject,
                 size_t Limit) {
   Donors Found = constantsOf(Here, Type, Subject, Limit);
   for (const Donor &Next : termsOf(Here, Type, Limit))
-    Found.push_back(Next.scaled(0.6 + similarity(Next.Subject, Subject)));
+    Found.push_back(Next.with(
+        measure("value.name-similarity", similarity(Next.Subject, Subject))));
   return ranked(std::move(Found), Limit);
 }
 
@@ -110,7 +113,7 @@ std::optional<Code> defaultOf(const Scope &Here, QualType Type) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   if (!Class || !isDefaultConstructible(*Class))
     return std::nullopt;
-  if (Here.Owner.In->Lang.CPlusPlus11)
+  if (Here.Owner.File->Lang.CPlusPlus11)
     return Code{"{}"};
   return Code{Type.getUnqualifiedType().getAsString(
                   Here.Index.Context.getPrintingPolicy()) +
@@ -139,7 +142,7 @@ static double substituteFit(const Donor &New, const Node &Old) {
   if (Written ? !New.Assignable && sortOf(Type) != Sort::Array : New.Unset)
     return 0;
   if (Old.Fixed && !(New.From == Origin::Variable &&
-                     New.Type.isConstQualified() && Old.In->Lang.CPlusPlus))
+                     New.Type.isConstQualified() && Old.File->Lang.CPlusPlus))
     return 0;
   if (Old.Use == Role::Object && sortOf(Type) == Sort::Class &&
       New.Type.isConstQualified() && !Old.wanted().isConstQualified())
@@ -156,7 +159,8 @@ static double substituteFit(const Donor &New, const Node &Old) {
                : 0;
   if (sortOf(Type) != Sort::Real && sortOf(New.Type) == Sort::Real)
     return 0;
-  return std::max(fit(New.Type, Type), 0.8 * fit(New.Type, Old.wanted()));
+  return std::max(fit(New.Type, Type), weigh("substitute.fits-after-conversion",
+                                             fit(New.Type, Old.wanted())));
 }
 
 /// Whether the result would be `a = a`, `a - a` or `a == a`.
@@ -181,9 +185,9 @@ Donors substitutes(const Scope &Here, const Node &Old, ArrayRef<Origin> From,
     for (const Node *Around = Old.Parent; Around; Around = Around->Parent)
       Encloses |= Around->text() == Next.Text;
     if (!Encloses)
-      Found.push_back(Next.scaled(
-          Fit *
-          (1 + 3 * std::pow(similarity(Next.Subject, Old.subject()), 2))));
+      Found.push_back(Next.with(
+          {fitting(Fit), measure("substitute.name-similarity",
+                                 similarity(Next.Subject, Old.subject()))}));
   }
   return ranked(std::move(Found), Limit);
 }
@@ -193,11 +197,12 @@ Donors otherMembers(const Scope &Here, const Node &Access, size_t Limit) {
     return {};
   Donors Found;
   for (const Donor &Next :
-       Here.membersOf({Access.left().code(), 1, Access.left().type()}))
+       Here.membersOf({Access.left().code(), {}, Access.left().type()}))
     if (Next.Subject != Access.subject() && !repeatsOtherOperand(Next, Access))
       Found.push_back(
-          Next.scaled(substituteFit(Next, Access) *
-                      (1 + 3 * similarity(Next.Subject, Access.subject()))));
+          Next.with({fitting(substituteFit(Next, Access)),
+                     measure("substitute.field-similarity",
+                             similarity(Next.Subject, Access.subject()))}));
   return ranked(std::move(Found), Limit);
 }
 
@@ -228,12 +233,15 @@ static Donors macrosLike(const Scope &Here, const Node &Old) {
   for (const MacroDefined &Next : All) {
     const StringRef Name = Next.Name->getName();
     const double Alike = similarity(Name, Old.text());
-    const bool Adjacent = Next.In == Own->In && std::abs(&Next - &*Own) <= 8;
+    const bool Adjacent =
+        Next.File == Own->File && std::abs(&Next - &*Own) <= 8;
     if (Next.Info->isObjectLike() && !Next.Info->tokens_empty() &&
-        KindOf(Next) == KindOf(*Own) && (Alike > 0.4 || Adjacent) &&
+        KindOf(Next) == KindOf(*Own) && (Alike > RelatedNames || Adjacent) &&
         Here.sees(*Next.Name))
-      Found.push_back({{Name.str()},
-                       (0.05 + Alike * Alike) * (0.3 + Here.relevance(Name))});
+      Found.push_back(
+          {{Name.str()},
+           {measure("constant.macro-similarity", Alike),
+            measure("constant.macro-relevance", Here.relevance(Name))}});
   }
   return Found;
 }
@@ -248,51 +256,59 @@ Donors otherConstants(const Scope &Here, const Node &Old, size_t Limit) {
       if (Here.sees(*Next))
         Found.push_back(
             {{concat(Qualifier, Next->getName())},
-             (0.1 + Here.relevance(Next->getName())) *
-                 (0.5 + similarity(Next->getName(), Old.subject()))});
+             {measure("constant.sibling-relevance",
+                      Here.relevance(Next->getName())),
+              measure("constant.sibling-similarity",
+                      similarity(Next->getName(), Old.subject()))}});
   } else {
     Found = macrosLike(Here, Old);
     for (const Donor &Next : constantsOf(Here, Old.type(), partnerOf(Old), 40))
       if (Next.From == Origin::Constant || !Old.isLiteral())
-        Found.push_back(Next.scaled(Next.Subject == Old.subject() ? 2 : 0.4));
+        Found.push_back(Next.with(Next.Subject == Old.subject()
+                                      ? "constant.of-the-same-macro"
+                                      : "constant.unrelated"));
   }
   llvm::erase_if(Found,
                  [&](const Donor &Next) { return Next.Text == Old.text(); });
   for (Donor &Next : Found)
-    Next.Weight *= Here.Index.pairs(partnerOf(Old), Next.Text) ? 3 : 1;
+    Next.Why += when(Here.Index.pairs(partnerOf(Old), Next.Text),
+                     "constant.paired-with-partner");
   return ranked(std::move(Found), Limit);
 }
 
 /// Changes to one node, as edits within it.
 static void addVariations(const Scope &Here, const Node &Part,
                           std::vector<std::pair<Edit, Donor>> &To) {
-  const auto Add = [&](const Donors &Others, double Factor) {
+  const auto Add = [&](const Donors &Others, const char *Fact) {
     for (const Donor &Next : Others)
-      To.emplace_back(Part.replace(Next), Next.scaled(Factor));
+      To.emplace_back(Part.replace(Next), Next.with(Fact));
   };
-  const auto AddToken = [&](Span Old, const Donors &Others, double Factor) {
+  const auto AddToken = [&](Span Old, const Donors &Others, const char *Fact) {
     for (const Donor &Next : Others)
-      To.emplace_back(Part.In->replace(Old, Next.Text), Next.scaled(Factor));
+      To.emplace_back(Part.File->replace(Old, Next.Text), Next.with(Fact));
   };
   if (Part.Parent && Part.Parent->isConstant())
     return;
   if (Part.isLiteral()) {
-    Add(otherLiterals(Here, Part, 30), 1.2);
+    Add(otherLiterals(Here, Part, 30), "variation.literal");
   } else if (Part.isConstant()) {
-    Add(otherConstants(Here, Part, 30), 1.5);
-    Add(otherLiterals(Here, Part, 10), 0.3);
+    Add(otherConstants(Here, Part, 30), "variation.constant");
+    Add(otherLiterals(Here, Part, 10), "variation.literal-in-macro");
   } else if (Part.isVariable()) {
-    Add(substitutes(Here, Part, {Origin::Variable, Origin::Member}, 8), 0.8);
+    Add(substitutes(Here, Part, {Origin::Variable, Origin::Member}, 8),
+        "variation.variable");
   } else if (const std::optional<Call> Called = callOf(Part)) {
-    AddToken(Called->Name, otherCallees(Here, *Called, 8), 0.6);
+    AddToken(Called->Name, otherCallees(Here, *Called, 8), "variation.callee");
   } else if (Part.isComparison()) {
-    AddToken(Part.OpBytes, otherOperators(Part), 0.15);
+    AddToken(Part.OpBytes, otherOperators(Part), "variation.comparison");
   } else if (Part.isUnary() && (Part.Op == "++" || Part.Op == "--")) {
-    AddToken(Part.OpBytes, {{{Part.Op == "++" ? "--" : "++"}}}, 0.5);
+    AddToken(Part.OpBytes, {{{Part.Op == "++" ? "--" : "++"}}},
+             "variation.step");
   } else if (Part.isAssignment() && (Part.Op == "+=" || Part.Op == "-=")) {
-    AddToken(Part.OpBytes, {{{Part.Op == "+=" ? "-=" : "+="}}}, 0.3);
+    AddToken(Part.OpBytes, {{{Part.Op == "+=" ? "-=" : "+="}}},
+             "variation.assignment");
   } else {
-    Add(otherMembers(Here, Part, 8), 0.8);
+    Add(otherMembers(Here, Part, 8), "variation.field");
   }
 }
 
@@ -310,7 +326,8 @@ Donors variations(const Scope &Here, const Node &Old, size_t Limit) {
     std::vector<std::pair<Edit, Donor>> Changes;
     addVariations(Here, *Part, Changes);
     for (const auto &[Change, New] : Changes) {
-      Found.push_back(New.derive({Old.In->excerpt(Bytes, Change), Old.Binds}));
+      Found.push_back(
+          New.derive({Old.File->excerpt(Bytes, Change), Old.Binds}));
       // A name that is written twice usually changes in both places.
       Edits All;
       for (const Node *Twin : Parts)
@@ -322,11 +339,11 @@ Donors variations(const Scope &Here, const Node &Old, size_t Limit) {
                  Twin->referent() == Part->referent() &&
                  StringRef(New.Text).ends_with(New.Subject) &&
                  !New.Subject.empty())
-          All.push_back(Old.In->replace(Old.In->tokenBefore(Twin->Bytes.End),
-                                        New.Subject.str()));
+          All.push_back(Old.File->replace(
+              Old.File->tokenBefore(Twin->Bytes.End), New.Subject.str()));
       llvm::sort(All);
       if (All.size() > 1 && suitsEveryUse(New, *Part))
-        Found.push_back(New.derive({Old.In->excerpt(Bytes, All), Old.Binds}));
+        Found.push_back(New.derive({Old.File->excerpt(Bytes, All), Old.Binds}));
     }
   }
   return ranked(std::move(Found), Limit);

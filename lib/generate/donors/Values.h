@@ -1,4 +1,4 @@
-// Donors that are expressions. Each list is likeliest first, and its weights
+// Donors that are expressions. Each list is likeliest first, and its scores
 // add up to at most 1.
 #pragma once
 

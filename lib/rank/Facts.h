@@ -1,0 +1,61 @@
+// What is known of a donor or a candidate, by name. Patterns and donors state
+// facts, and the `Scorer` alone says what each is worth.
+#pragma once
+
+#include "core/Candidate.h"
+#include <memory>
+
+namespace repair {
+
+/// Some facts, with the product of their factors:
+///
+///   Facts Why = {"off-by-one.adds", when(InBound, "off-by-one.in-ordering"),
+///                measure("type.fit", 0.7), Term.Why};
+///
+/// A fact that the scorer does not know changes nothing.
+class Facts {
+public:
+  Facts() = default;
+  // NOLINTBEGIN(*-explicit-constructor,*-explicit-conversions)
+  Facts(const char *Name) : Facts(Name, 1) {}
+  Facts(const std::string &Name) : Facts(Name, 1) {}
+  // NOLINTEND(*-explicit-constructor,*-explicit-conversions)
+  Facts(std::initializer_list<Facts> Parts);
+
+  /// 0 rules out what they describe.
+  double score() const { return Score; }
+  /// Empty unless they were stated under a `Recording`.
+  ArrayRef<StatedFact> stated() const;
+
+  Facts &operator+=(const Facts &More);
+
+  /// While one lives, facts that this thread states keep their names. A search
+  /// needs only their score, and is quicker without.
+  class Recording {
+  public:
+    explicit Recording(bool On);
+    Recording(const Recording &) = delete;
+    ~Recording();
+
+  private:
+    const bool WasOn;
+  };
+
+private:
+  Facts(StringRef Name, double Value);
+  friend Facts measure(StringRef Name, double Value);
+
+  double Score = 1;
+  std::shared_ptr<const std::vector<StatedFact>> Stated;
+};
+
+/// A fact with a size, such as a distance or a similarity.
+inline Facts measure(StringRef Name, double Value) {
+  return Facts(Name, Value); // NOLINT(*-braced-init-list)
+}
+
+inline Facts when(bool Holds, const char *Name) {
+  return Holds ? Facts(Name) : Facts();
+}
+
+} // namespace repair
