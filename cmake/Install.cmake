@@ -12,6 +12,7 @@ install(TARGETS ClangRepairTidyModule LIBRARY DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/share/clang-repair.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/share/clang-repair.bash RENAME clang-repair
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+include(Package)
 install(DIRECTORY editors DESTINATION ${CMAKE_INSTALL_DATADIR}/clang-repair
         PATTERN node_modules EXCLUDE)
 install(DIRECTORY docs TYPE DOC PATTERN build EXCLUDE)

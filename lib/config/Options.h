@@ -46,6 +46,7 @@ struct Options {
 
   // The search.
   std::string Patterns = "*";
+  std::vector<std::string> Plugins;
   /// `File` is as the user typed it: from `Directory`, else from the root.
   std::vector<Location> At;
   std::string Since;
@@ -62,7 +63,7 @@ struct Options {
   unsigned Shard = 1, Shards = 1;
 
   // The outputs.
-  std::string ExportFixes, Diff, Sarif, Html, ReportFile, TimeTrace;
+  std::string ExportFixes, Diff, Sarif, Html, ReportFile, TimeTrace, DumpFacts;
   unsigned MaxFixes = 3;
   Confidence MinConfidence = Confidence::Low;
   /// What `--min-confidence` was, if the command line has it.

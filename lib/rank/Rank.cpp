@@ -1,5 +1,6 @@
 #include "rank/Rank.h"
 
+#include "rank/Scorer.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -12,30 +13,32 @@ static void forEachFactor(const CandidateRecord &Survivor, Visitor Visit) {
   Visit("suspicion", Survivor.Suspicion);
   Visit("prior", Survivor.Prior / Survivor.Natural);
   Visit("natural", Survivor.Natural);
-  Visit("deletes", Survivor.Smell.Deletes ? 0.5 : 1);
-  Visit("drops-exit", Survivor.Smell.DropsExit ? 0.3 : 1);
-  Visit("constant", Survivor.Smell.Constant ? 0.2 : 1);
-  Visit("test-literal", Survivor.Smell.TestLiteral ? 0.3 : 1);
-  Visit("disturbs",
-        Survivor.Validation.AffectsPassing || Survivor.Validation.Rebuilt ? 0.7
-                                                                          : 1);
-  Visit("warns", Signals.Warns ? 0.3 : 1);
-  Visit("overturned", std::pow(0.2, std::min(Signals.Overturned, 4U)));
-  Visit("varied-inputs",
-        std::exp(-3.0 * Signals.Changed / std::max(Signals.Inputs, 1U)));
+  const auto Weigh = [&](bool Holds, StringRef Fact, double Size = 1) {
+    if (Holds)
+      Visit(Fact.split('.').second, weigh(Fact, Size));
+  };
+  const Verdict &Validation = Survivor.Validation;
+  Weigh(Survivor.Smell.Deletes, "survivor.deletes");
+  Weigh(Survivor.Smell.DropsExit, "survivor.drops-exit");
+  Weigh(Survivor.Smell.Constant, "survivor.constant");
+  Weigh(Survivor.Smell.TestLiteral, "survivor.test-literal");
+  Weigh(Validation.AffectsPassing || Validation.Rebuilt, "survivor.disturbs");
+  Weigh(Signals.Warns, "survivor.warns");
+  Weigh(Signals.Overturned, "survivor.overturned", std::exp(std::min(Signals.Overturned, 4U)));
+  Weigh(Signals.Changed, "survivor.varied-inputs", std::exp(double(Signals.Changed) / std::max(Signals.Inputs, 1U)));
 }
 
 double weightOf(const CandidateRecord &Survivor) {
   double Weight = 1;
-  forEachFactor(Survivor, [&](const char *, double Value) { Weight *= Value; });
+  forEachFactor(Survivor, [&](StringRef, double Value) { Weight *= Value; });
   return std::min(Weight, Survivor.priorScore());
 }
 
 Factors factorsOf(const CandidateRecord &Survivor) {
   Factors All;
-  forEachFactor(Survivor, [&](const char *Name, double Value) {
+  forEachFactor(Survivor, [&](StringRef Name, double Value) {
     if (Value != 1)
-      All[Name] = Value;
+      All[Name.str()] = Value;
   });
   return All;
 }
@@ -61,14 +64,12 @@ rankSurvivors(ArrayRef<CandidateRecord *> Survivors) {
 }
 
 Factors groundsFor(const Fix &Found, const Stats &Counts) {
-  // A combination has no prior of its own, and is about as rare as this.
-  constexpr double Combined = 1e-3;
   const auto Factor = [&](const char *Name, double Otherwise) {
     const auto It = Found.Basis.find(Name);
     return It == Found.Basis.end() ? Otherwise : It->second;
   };
   return {{"share", Found.Score / Counts.SurvivorScores},
-          {"prior", Factor("prior", Combined) * Factor("natural", 1)},
+          {"prior", Factor("prior", weigh("odds.prior-of-a-combination")) * Factor("natural", 1)},
           {"base", 10}};
 }
 
@@ -78,11 +79,11 @@ Confidence confidenceAt(double Odds) {
                      : Confidence::Low;
 }
 
-/// The powers are those that `clang-repair-bench fit` gives.
 static double oddsOf(const Fix &Found, const Stats &Counts) {
-  Factors Grounds = groundsFor(Found, Counts);
-  return std::pow(Grounds["base"], 0.85) * std::pow(Grounds["share"], 0.83) *
-         std::pow(Grounds["prior"], 0.23);
+  double Odds = 1;
+  for (const auto &[Name, Size] : groundsFor(Found, Counts))
+    Odds *= weigh("odds." + Name, Size);
+  return Odds;
 }
 
 void assessConfidence(Fix &Found, const Stats &Counts) {

@@ -796,3 +796,21 @@ return-value:
 variable-to-expression:
   expression: 0.35
   constant: 0.1
+
+# Of an edit that passes the tests. The size of a count or a share is e to that power.
+survivor:
+  deletes: 0.5
+  drops-exit: 0.3
+  constant: 0.2
+  test-literal: 0.3
+  disturbs: 0.7
+  warns: 0.3
+  overturned: {power: -1.6094}
+  varied-inputs: {power: -3}
+
+# That a fix is right. The powers are those that `clang-repair-bench fit` gives.
+odds:
+  base: {power: 0.85}
+  share: {power: 0.83}
+  prior: {power: 0.23}
+  prior-of-a-combination: 0.001

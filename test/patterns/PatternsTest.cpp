@@ -1,4 +1,4 @@
-#include "generate/Generator.h"
+#include "generate/Matching.h"
 #include "harness/Folder.h"
 #include "harness/Paths.h"
 #include "patterns/Samples.h"
@@ -10,66 +10,67 @@
 namespace repair::test {
 namespace {
 
-std::string programOf(const std::string &Code) {
-  return "extern \"C\" int printf(const char *, ...), scanf(const char *, "
-         "...),\n"
-         "    snprintf(char *, unsigned long, const char *, ...);\n"
-         "extern \"C\" void *memset(void *, int, unsigned long);\n" +
-         Code + R"(// NOLINTBEGIN(repair-*)
-int main() {
-  int first, second;
-  while (scanf("%d %d", &first, &second) == 2)
-    printf("%d\n", f(first, second));
-}
-// NOLINTEND(repair-*)
-)";
-}
-
 std::string withoutSpace(std::string Text) {
   std::erase_if(Text, llvm::isSpace);
   return Text;
 }
 
-class Repairs : public testing::TestWithParam<Sample> {};
-
-TEST_P(Repairs, ItsBug) {
-  const Folder Project;
-  Project.write("prog.cpp", programOf(GetParam().mended()));
-  Project.check(R"sh(
-    c++ -std=c++20 -w prog.cpp -o ../mended && mkdir cases
-    for a in -2 0 1 2 3 7; do printf -- "$a %s\n" -3 -1 0 1 2 5 9; done >cases/all.in
-    ../mended <cases/all.in >cases/all.out)sh");
-  Project.write("prog.cpp", programOf(GetParam().broken()));
-  Project.check(
-      format("clang-repair prog.cpp --cases=cases --fix -j1 --search=patterns "
-             "--min-confidence=low "
-             "--max-fixes=1 --patterns={0} -- -std=c++20",
-             GetParam().Pattern));
-  const std::string Fixed = Project.read("prog.cpp");
-  EXPECT_TRUE(withoutSpace(Fixed) ==
-              withoutSpace(programOf(GetParam().mended())))
-      << Fixed;
+/// What the pattern makes of the code, for each of its candidates on a line.
+std::set<std::string> proposedAt(const ParsedFile &File, unsigned Line, const std::string &Pattern) {
+  std::set<std::string> Texts;
+  for (const Candidate &Proposed : generate(File, Line, {{Pattern}}).Candidates)
+    Texts.insert(withoutSpace(applyEdits(File.source().Text, Proposed.Change)));
+  return Texts;
 }
 
-INSTANTIATE_TEST_SUITE_P(Pattern, Repairs,
-                         testing::ValuesIn(samplesThat("repairs")),
-                         testing::PrintToStringParamName());
+void expectFixes(const Sample &Bug) {
+  ASSERT_NE(Bug.broken(), Bug.fixed());
+  const auto File = must(parseSnippet(Bug.broken(), Bug.fileName(), Bug.Flags));
+  must(parseSnippet(Bug.fixed(), Bug.fileName(), Bug.Flags));
+  std::set<std::string> Proposed;
+  for (unsigned Line = 1; Line <= File->source().Index.count(); ++Line)
+    Proposed.merge(proposedAt(*File, Line, Bug.Pattern));
+  EXPECT_THAT(Proposed, testing::Contains(withoutSpace(Bug.fixed())));
+}
 
-TEST(Patterns, RefuseTheirNearMisses) {
-  for (const Sample &Miss : samplesThat("refuses")) {
-    SCOPED_TRACE(Miss.Pattern);
-    const StringRef Code = Miss.Code;
-    std::vector<std::string> Flags = {"-std=c++20"};
-    if (StringRef First = Code.split('\n').first;
-        First.consume_front("// flags: "))
-      Flags.push_back(First.str());
-    ASSERT_TRUE(Code.contains("// here"));
-    const unsigned Line = Code.split("// here").first.count('\n') + 1;
-    const auto File = must(parseSnippet(Code, "input.cpp", Flags));
-    for (const Candidate &Each :
-         generate(*File, Line, {{Miss.Pattern}}).Candidates)
-      ADD_FAILURE() << Each.Message;
+void expectRefuses(const Sample &Miss) {
+  const StringRef Code = Miss.Code;
+  ASSERT_TRUE(Code.contains("// here"));
+  const auto File = must(parseSnippet(Code, Miss.fileName(), Miss.Flags));
+  EXPECT_THAT(proposedAt(*File, Code.split("// here").first.count('\n') + 1, Miss.Pattern), testing::IsEmpty());
+}
+
+/// Those that have rules, and so can be tried on a snippet.
+std::vector<std::string> patternNames() {
+  std::vector<std::string> Names;
+  for (const fix::RegisteredPattern &Pattern : fix::registeredPatterns())
+    Names.push_back(Pattern.Info.Name.str());
+  return Names;
+}
+
+class Pattern : public testing::TestWithParam<std::string> {};
+
+TEST_P(Pattern, FixesItsBugsAndRefusesItsNearMisses) {
+  std::set<bool> Refuses;
+  for (Sample Snippet : allSamples()) {
+    if (Snippet.Pattern != GetParam())
+      continue;
+    SCOPED_TRACE(testing::PrintToString(Snippet) + ": " + Snippet.Description);
+    Refuses.insert(Snippet.Verb == "refuses");
+    if (Snippet.Verb == "repairs")
+      Snippet = Snippet.asProgram();
+    (Snippet.Verb == "refuses" ? expectRefuses : expectFixes)(Snippet);
   }
+  EXPECT_EQ(Refuses.size(), 2U) << "it needs a bug and a near miss; see Samples.h";
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, Pattern, testing::ValuesIn(patternNames()), [](const auto &Named) {
+  return llvm::join(llvm::split(Named.param, '-'), "_");
+});
+
+TEST(Patterns, EachSampleIsOfOne) {
+  for (const Sample &Snippet : allSamples())
+    EXPECT_THAT(patternNames(), testing::Contains(Snippet.Pattern));
 }
 
 TEST(Patterns, SeldomOrderACharacterThatStartsNoRun) {
@@ -77,10 +78,10 @@ TEST(Patterns, SeldomOrderACharacterThatStartsNoRun) {
     const auto File = must(parseSnippet(
         format("int f(char c) {{\n  return c == {0};\n}\n", Literal),
         "input.c"));
-    for (const Candidate &Each :
+    for (const Candidate &Proposed :
          generate(*File, 2, {{"relational-operator"}}).Candidates)
-      if (StringRef(Each.Message).ends_with("'<='"))
-        return Each.Prior;
+      if (StringRef(Proposed.Message).ends_with("'<='"))
+        return Proposed.Prior;
     return 0.0;
   };
   EXPECT_GT(PriorAgainst("'*'"), 0);
@@ -98,33 +99,20 @@ bool f(In in, In other, bool flag) {
 }
 )",
                                       "input.cpp"));
-  std::string Made;
-  for (const Candidate &Each :
+  std::string Messages;
+  for (const Candidate &Proposed :
        generate(*File, 5, {must(selectPatterns("*"))}).Candidates)
-    Made += Each.Message + "\n";
-  EXPECT_THAT(Made, testing::HasSubstr("other && !ends(other)"));
-  EXPECT_THAT(Made, testing::Not(testing::HasSubstr("flag && !ends(flag)")));
-}
-
-TEST(Patterns, EachHasABugAndANearMiss) {
-  // These need more than a line to go by, and are tested with the search.
-  std::set<std::string> Named = {"revert-change", "siblings"};
-  std::set<std::string> Registered;
-  for (const PatternInfo &Each : listPatterns())
-    Registered.insert(Each.Name);
-  for (const char *Verb : {"repairs", "refuses"}) {
-    std::set<std::string> Tested = Named;
-    for (const Sample &Each : samplesThat(Verb))
-      Tested.insert(Each.Pattern);
-    EXPECT_THAT(Tested, testing::ContainerEq(Registered)) << Verb;
-  }
+    Messages += Proposed.Message + "\n";
+  EXPECT_THAT(Messages, testing::HasSubstr("other && !ends(other)"));
+  EXPECT_THAT(Messages, testing::Not(testing::HasSubstr("flag && !ends(flag)")));
 }
 
 TEST(Patterns, HaveAllOfTBar) {
-  std::set<std::string> Ids;
-  for (const PatternInfo &Each : listPatterns())
-    Ids.insert(Each.TBarIds.begin(), Each.TBarIds.end());
-  EXPECT_EQ(Ids.size(), 35U);
+  std::set<StringRef> Ids;
+ for (const PatternInfo &Info : listPatterns())
+ if (!Info.TBarId.empty())
+ Ids.insert(Info.TBarId);
+ EXPECT_EQ(Ids.size(), 35U);
 }
 
 TEST(Patterns, TheReferencePageIsCurrent) {

@@ -1,9 +1,17 @@
-// The bugs and the near misses in samples/.
+// The snippets that test each pattern. FAMILY/OffByOne.txt has those of
+// `off-by-one`, each a heading and then indented code:
 //
-// A sample is a line `repairs PATTERN [in PLACE]` or `refuses PATTERN`, and
-// then indented C++. A bug defines `int f(int, int)` and marks its fault as
-// «wrong→right». A near miss ends one line with `// here`, and may start with
-// `// flags: FLAG`.
+//   fixes c c++: an index
+//     int last(int *a, int n) { return a[«n→n - 1»]; }
+//
+//   refuses c++ -fno-rtti: a term of a sum
+//     int sum(int a, int b) { return a + b; } // here
+//
+// A heading has a verb, the languages, any flags, and perhaps a description.
+// - `fixes`: the pattern proposes the edits that are marked «wrong→right».
+// - `refuses`: it proposes nothing for the line that has `// here`.
+// - `repairs`: as `fixes`, and a whole run finds those edits. The code defines
+//   `int f(int, int)`, whose results are the test.
 #pragma once
 
 #include <ostream>
@@ -12,17 +20,24 @@
 
 namespace repair::test {
 
+/// A snippet in one of its languages.
 struct Sample {
-  std::string Pattern, Place, Code;
+  std::string Pattern, Verb, Description, Code;
+  bool IsCxx = false;
+  std::vector<std::string> Flags;
+  /// Of its heading.
+  unsigned Line = 0;
 
   std::string broken() const;
-  std::string mended() const;
+  std::string fixed() const;
+  /// With the C library's functions that it may use, and a `main` that calls `f`.
+  Sample asProgram() const;
+  std::string fileName() const { return IsCxx ? "prog.cpp" : "prog.c"; }
 };
 
 /// As a test's name.
 void PrintTo(const Sample &Shown, std::ostream *Out);
 
-/// `Verb` is "repairs" or "refuses".
-std::vector<Sample> samplesThat(const std::string &Verb);
+const std::vector<Sample> &allSamples();
 
 } // namespace repair::test

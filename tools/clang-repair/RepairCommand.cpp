@@ -9,15 +9,37 @@
 #include "report/Wording.h"
 #include "support/Files.h"
 #include "support/TimeTrace.h"
+#include "llvm/Support/JSON.h"
 
 namespace repair {
+
+/// A line for each candidate, but for those that would show a secret.
+static std::string factsAsJson(const RepairResult &Result) {
+  namespace json = llvm::json;
+  std::string Lines;
+  for (const Candidate &Untried : Result.Untried) {
+    if (showsSecret(Untried.Change, *Result.Sources))
+      continue;
+    json::Array Edits, Facts;
+    for (const Edit &Change : Untried.Change)
+      Edits.push_back(json::Object{{"file", json::fixUTF8(Change.File)}, {"offset", Change.Offset}, {"length", Change.Length}, {"text", json::fixUTF8(Change.Text)}});
+    for (const auto &[Name, Size] : Untried.Stated)
+      Facts.push_back(json::Array{Name, Size});
+    Lines += format("{0}\n", json::Value(json::Object{{"line", Untried.Where.Line}, {"patterns", Untried.Patterns}, {"prior", Untried.Prior}, {"edits", std::move(Edits)}, {"facts", std::move(Facts)}}));
+  }
+  return Lines;
+}
 
 static Expected<ExitStatus> finishDryRun(const Invocation &Call,
                                          const RepairResult &Result) {
   Report Summary = fitToShow(Result.Summary, *Result.Sources);
   settleStatus(Summary);
   const bool ReportTakesStdout = Call.Opts.ReportFile == "-";
-  if (Summary.Result != Status::Error)
+  if (Call.Opts.DumpFacts == "-")
+    llvm::outs() << factsAsJson(Result);
+  else if (!Call.Opts.DumpFacts.empty())
+    TRY(writeFile(Call.Opts.DumpFacts, factsAsJson(Result)));
+  if (Summary.Result != Status::Error && Call.Opts.DumpFacts != "-")
     printCandidates(Result.Untried, *Result.Sources,
                     ReportTakesStdout ? llvm::errs() : llvm::outs());
   llvm::outs().flush();
@@ -38,6 +60,8 @@ static Expected<ExitStatus> repairCommand(const Invocation &Call) {
     TRY(printPatterns(Opts));
     return Done;
   }
+  if (!Opts.DumpFacts.empty() && !Opts.DryRun)
+    return fail("--dump-facts needs --dry-run");
   TRY(checkOutputs(Opts));
   TimeTrace Traced(Call.Status);
   const RepairResult Result = TRY(runRepair(Opts, Call.Until, Traced));

@@ -3,6 +3,7 @@
 #include "Subcommand.h"
 #include "common/StatusLine.h"
 #include "config/CommandLine.h"
+#include "driver/Plugins.h"
 #include "project/Secrets.h"
 #include "report/Json.h"
 #include "report/Outputs.h"
@@ -57,6 +58,7 @@ static Expected<int> runClangRepair(const MainArguments &Main) {
     Line.detail("settings from " + Opts.ConfigFile);
   if (writesOutputs(Parsed.Subcommand))
     TRY(checkOverwrites(Opts));
+  TRY(loadPlugins(Opts));
   bool Reported = false;
   Expected<ExitStatus> Result =
       Found->second({Opts, Main.Until, Line, Reported});
