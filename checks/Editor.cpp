@@ -15,9 +15,9 @@ CharSourceRange Editor::statementRange(const Stmt *S) const {
   if (Range.isInvalid())
     return Range;
   StringRef Rest = around(Range.getEnd()).second;
-  if (size_t Next = Rest.find_first_not_of(" \t\r\n");
-      Rest.substr(Next).starts_with(";"))
-    Range.setEnd(Range.getEnd().getLocWithOffset(Next + 1));
+  if (size_t Position = Rest.find_first_not_of(" \t\r\n");
+      Rest.substr(Position).starts_with(";"))
+    Range.setEnd(Range.getEnd().getLocWithOffset(Position + 1));
   return Range;
 }
 

@@ -12,8 +12,8 @@ bool isCopyable(const CXXRecordDecl *Class) {
   if (Class->needsImplicitCopyConstructor())
     return Class->hasSimpleCopyConstructor() &&
            !Class->hasUserDeclaredMoveOperation();
-  return llvm::any_of(Class->ctors(), [](const CXXConstructorDecl *Each) {
-    return Each->isCopyConstructor() && !Each->isDeleted();
+  return llvm::any_of(Class->ctors(), [](const CXXConstructorDecl *Constructor) {
+    return Constructor->isCopyConstructor() && !Constructor->isDeleted();
   });
 }
 

@@ -84,15 +84,15 @@ private:
   static const Expr *countAtBirth(const Access &At) {
     if (!variableOf(At.Array))
       return nullptr;
-    const Expr *Made = At.Code.valueOf(At.Array)->IgnoreParenCasts();
-    if (const auto *New = dyn_cast<CXXNewExpr>(Made))
+    const Expr *Value = At.Code.valueOf(At.Array)->IgnoreParenCasts();
+    if (const auto *New = dyn_cast<CXXNewExpr>(Value))
       return New->getArraySize().value_or(nullptr);
-    if (const auto *Vector = dyn_cast<CXXConstructExpr>(Made))
+    if (const auto *Vector = dyn_cast<CXXConstructExpr>(Value))
       return Vector->getNumArgs() > 0 && !Vector->isListInitialization() &&
                      isContainer(Vector->getType())
                  ? Vector->getArg(0)
                  : nullptr;
-    const auto *Call = dyn_cast<CallExpr>(Made);
+    const auto *Call = dyn_cast<CallExpr>(Value);
     if (!Call || !At.Array->getType()->isPointerType() ||
         Call->getNumArgs() == 0)
       return nullptr;

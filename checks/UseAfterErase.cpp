@@ -45,12 +45,12 @@ private:
       const Stmt *Statement = Call;
       while (Code.parent(Statement) != Code.user(Call))
         Statement = Code.parent(Statement);
-      Erasure At{Code, Edit, Call, Statement, Iterator};
-      if (const Expr *Use = nextUse(At); Use && !overwrites(At, Use))
+      Erasure Erased{Code, Edit, Call, Statement, Iterator};
+      if (const Expr *Use = nextUse(Erased); Use && !overwrites(Erased, Use))
         report(Call->getExprLoc(),
                "'" + Edit.text(Iterator) +
                    "' is used again after 'erase' has made it invalid",
-               mend(At, Use));
+               mend(Erased, Use));
     }
   }
 

@@ -17,7 +17,7 @@ class AddCase : public FixPattern {
     return {onLabel(caseStmt(), addBesideRoot),
             // A failing test runs the `switch` or its `default`, not the case
             // that it needs.
-            onStatement(switchStmt(hasBody(compoundStmt().bind("cases"))),
+            onStatement(switchStmt(has(compoundStmt().bind("cases"))),
                         addBesideAll),
             onStatement(stmt(writtenAs(followsDefault),
                              hasWrittenParent(compoundStmt().bind("cases"))),

@@ -18,7 +18,8 @@ class StraySemicolon : public FixPattern {
         stmt(
             anyOf(ifStmt(anyOf(hasElse(Empty),
                                allOf(hasThen(Empty), unless(hasElse(stmt()))))),
-                  forStmt(hasBody(Empty)), whileStmt(hasBody(Empty)), cxxForRangeStmt(hasBody(Empty)))),
+                  forStmt(hasBody(Empty)), whileStmt(hasBody(Empty)),
+                  cxxForRangeStmt(hasBody(Empty)))),
         remove)};
   }
 

@@ -11,10 +11,10 @@ std::vector<const FunctionDecl *> overloadsOf(const Scope &Here,
     return Found;
   if (!Here.Style.IsCxx)
     return {Called.Callee};
-  for (const NamedDecl *Next :
+  for (const NamedDecl *Named :
        Called.Callee->getDeclContext()->getRedeclContext()->lookup(
            Called.Callee->getDeclName()))
-    if (const auto *Function = dyn_cast<FunctionDecl>(Next);
+    if (const auto *Function = dyn_cast<FunctionDecl>(Named);
         Function && Here.sees(*Function) && Function != Here.Frame.Function)
       Found.push_back(Function);
   return Found;

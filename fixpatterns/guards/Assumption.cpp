@@ -32,9 +32,9 @@ std::optional<Assumption> Assumption::about(const Match &M, const Node &Part,
 /// The container that an iterator variable was found in.
 static const Node *searchedFor(const Node &Iterator) {
   const auto *Variable = dyn_cast_or_null<VarDecl>(Iterator.referent());
-  for (const Node &Next : Iterator.Owner->Nodes)
-    if (Variable && Next.Whole == Variable->getInit())
-      if (const std::optional<Call> Search = callOf(Next)) {
+  for (const Node &Part : Iterator.Owner->Nodes)
+    if (Variable && Part.Whole == Variable->getInit())
+      if (const std::optional<Call> Search = callOf(Part)) {
         const auto Range = Search->Arguments.empty()
                                ? std::nullopt
                                : callOf(*Search->Arguments.front());

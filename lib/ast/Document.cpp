@@ -8,11 +8,11 @@ namespace repair::fix {
 std::vector<Span> tokenize(StringRef Text, const LangOptions &Lang) {
   Lexer Raw(SourceLocation(), Lang, Text.begin(), Text.begin(), Text.end());
   std::vector<Span> Tokens;
-  Token Next;
-  for (Raw.LexFromRawLexer(Next); Next.isNot(tok::eof);
-       Raw.LexFromRawLexer(Next)) {
+  Token Part;
+  for (Raw.LexFromRawLexer(Part); Part.isNot(tok::eof);
+       Raw.LexFromRawLexer(Part)) {
     const unsigned End = Raw.getBufferLocation() - Text.begin();
-    Tokens.push_back({End - Next.getLength(), End});
+    Tokens.push_back({End - Part.getLength(), End});
   }
   return Tokens;
 }
@@ -25,7 +25,7 @@ Document::Document(std::string Name, ASTUnit &Ast, FileID Id)
 
 ArrayRef<Span> Document::tokensIn(Span Bytes) const {
   const auto First = llvm::partition_point(
-      Tokens, [&](Span Next) { return Next.Begin < Bytes.Begin; });
+      Tokens, [&](Span Word) { return Word.Begin < Bytes.Begin; });
   const auto Last = std::partition_point(
       First, Tokens.end(), [&](Span Next) { return Next.End <= Bytes.End; });
   return ArrayRef(Tokens).slice(First - Tokens.begin(), Last - First);
@@ -60,8 +60,8 @@ std::optional<unsigned> Document::lineEndAfter(unsigned Offset) const {
 
 bool Document::isMovable(Span Bytes) const {
   return !text(Bytes).contains('\n') ||
-         llvm::none_of(tokensIn(Bytes), [&](Span Next) {
-           return text(Next) == "#" || text(Next).contains('\n');
+         llvm::none_of(tokensIn(Bytes), [&](Span Word) {
+           return text(Word) == "#" || text(Word).contains('\n');
          });
 }
 
@@ -72,16 +72,16 @@ std::string Document::excerpt(Span Bytes, ArrayRef<Edit> Changes) const {
   const StringRef Indent = indentAt(Bytes.Begin);
   std::string Result;
   unsigned Copied = 0;
-  for (Span Next : tokenize(Raw, Lang)) {
-    StringRef Between = StringRef(Raw).slice(Copied, Next.Begin);
+  for (Span Word : tokenize(Raw, Lang)) {
+    StringRef Between = StringRef(Raw).slice(Copied, Word.Begin);
     if (Between.contains('\n')) {
       Between = Between.rsplit('\n').second;
       Between.consume_front(Indent);
       Result += '\n';
     }
     Result += Between.trim().empty() ? Between : " ";
-    Result += StringRef(Raw).slice(Next.Begin, Next.End);
-    Copied = Next.End;
+    Result += StringRef(Raw).slice(Word.Begin, Word.End);
+    Copied = Word.End;
   }
   return Result;
 }

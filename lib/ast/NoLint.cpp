@@ -25,16 +25,16 @@ NoLint::NoLint(StringRef Text) {
   const StringRef Keyword = "NOLINT";
   const Lines Index(Text);
   constexpr unsigned Open = ~0U;
-  for (size_t At = Text.find(Keyword); At != StringRef::npos;
-       At = Text.find(Keyword, At + 1)) {
-    StringRef Rest = Text.substr(At + Keyword.size());
+  for (size_t Position = Text.find(Keyword); Position != StringRef::npos;
+       Position = Text.find(Keyword, Position + 1)) {
+    StringRef Rest = Text.substr(Position + Keyword.size());
     const StringRef Form = Rest.take_while(llvm::isAlpha);
     Rest = Rest.drop_front(Form.size());
     const StringRef Globs =
         Rest.consume_front("(")
             ? Rest.take_until([](char C) { return C == ')' || C == '\n'; })
             : "*";
-    const unsigned Line = Index.lineOf(At);
+    const unsigned Line = Index.lineOf(Position);
     if (Form.empty()) {
       Regions.push_back({Line, Line, Globs});
     } else if (Form == "NEXTLINE") {

@@ -58,18 +58,18 @@ bool Node::leaves() const {
 }
 
 const Node *Node::child(const Stmt *Part) const {
-  for (const Node *Next : Children)
-    if (Next->Whole == Part || Next->Syntax == Part)
-      return Next;
+  for (const Node *Inner : Children)
+    if (Inner->Whole == Part || Inner->Syntax == Part)
+      return Inner;
   return nullptr;
 }
 
 const Node *Node::condition() const {
   if (!isLoop() && !is<IfStmt, ConditionalOperator>())
     return nullptr;
-  for (const Node *Next : Children)
-    if (Next->Use == Role::Condition)
-      return Next;
+  for (const Node *Part : Children)
+    if (Part->Use == Role::Condition)
+      return Part;
   return nullptr;
 }
 
@@ -85,9 +85,9 @@ std::vector<const Node *> Node::statements() const {
   if (!isBlock())
     return {this};
   std::vector<const Node *> Found;
-  for (const Node *Next : Children)
-    if (Next->Use == Role::Statement)
-      Found.push_back(Next);
+  for (const Node *Part : Children)
+    if (Part->Use == Role::Statement)
+      Found.push_back(Part);
   return Found;
 }
 
@@ -217,12 +217,12 @@ Edit Node::replaceBare(const Code &New) const {
 /// The last name before the opening bracket, past any template arguments.
 static Span calleeName(const Node &Whole, unsigned Open) {
   int Depth = 0;
-  for (Span Next :
+  for (Span Word :
        llvm::reverse(Whole.File->tokensIn({Whole.Bytes.Begin, Open}))) {
-    const StringRef Text = Whole.File->text(Next);
+    const StringRef Text = Whole.File->text(Word);
     Depth += (Text == ">") + 2 * (Text == ">>") - (Text == "<");
     if (Depth <= 0 && Text != "<")
-      return isAsciiIdentifierStart(Text.front()) ? Next : Span();
+      return isAsciiIdentifierStart(Text.front()) ? Word : Span();
   }
   return {};
 }
@@ -230,12 +230,12 @@ static Span calleeName(const Node &Whole, unsigned Open) {
 /// The bracket that matches the node's last token.
 static std::optional<unsigned> openingBracket(const Node &Whole) {
   int Depth = 0;
-  for (Span Next : llvm::reverse(Whole.File->tokensIn(Whole.Bytes))) {
-    const StringRef Text = Whole.File->text(Next);
+  for (Span Word : llvm::reverse(Whole.File->tokensIn(Whole.Bytes))) {
+    const StringRef Text = Whole.File->text(Word);
     const bool Opens = Text == "(" || Text == "{";
     Depth += (Text == ")" || Text == "}") - Opens;
     if (Depth == 0)
-      return Opens ? std::optional(Next.Begin) : std::nullopt;
+      return Opens ? std::optional(Word.Begin) : std::nullopt;
   }
   return std::nullopt;
 }
@@ -287,17 +287,17 @@ bool hasCase(const Node &Block, StringRef Value) {
 }
 
 const Node *loopAround(const Node &Inner) {
-  for (const Node *Next = &Inner; Next && !Next->is<LambdaExpr>();
-       Next = Next->Parent)
-    if (Next->isLoop() && Next->Macro.empty())
-      return Next;
+  for (const Node *Part = &Inner; Part && !Part->is<LambdaExpr>();
+       Part = Part->Parent)
+    if (Part->isLoop() && Part->Macro.empty())
+      return Part;
   return nullptr;
 }
 
 bool isBreakable(const Node &Inner) {
-  for (const Node *Next = &Inner; Next && !Next->is<LambdaExpr>();
-       Next = Next->Parent)
-    if (Next->is<SwitchStmt>())
+  for (const Node *Part = &Inner; Part && !Part->is<LambdaExpr>();
+       Part = Part->Parent)
+    if (Part->is<SwitchStmt>())
       return true;
   return loopAround(Inner);
 }

@@ -38,12 +38,12 @@ public:
   }
 
 private:
-  bool extendsChainTooFar(const Token &Next) {
-    Parens += Next.is(tok::l_paren) - Next.is(tok::r_paren);
-    if (Next.isOneOf(tok::semi, tok::l_brace, tok::r_brace) ||
-        (Next.is(tok::comma) && Parens <= 0))
+  bool extendsChainTooFar(const Token &Part) {
+    Parens += Part.is(tok::l_paren) - Part.is(tok::r_paren);
+    if (Part.isOneOf(tok::semi, tok::l_brace, tok::r_brace) ||
+        (Part.is(tok::comma) && Parens <= 0))
       Operators = 0;
-    return Next.isOneOf(tok::plus, tok::minus, tok::star, tok::slash,
+    return Part.isOneOf(tok::plus, tok::minus, tok::star, tok::slash,
                         tok::percent, tok::amp, tok::pipe, tok::caret,
                         tok::ampamp, tok::pipepipe, tok::lessless,
                         tok::greatergreater, tok::period, tok::arrow,

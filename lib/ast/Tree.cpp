@@ -230,9 +230,9 @@ StringRef TreeBuilder::macroAt(Span Bytes) const {
   if (!Macro || Macro->isObjectLike() != (Tokens.size() == 1))
     return "";
   int Open = 0;
-  for (Span Next : Tokens.drop_front()) {
-    Open += (File.text(Next) == "(") - (File.text(Next) == ")");
-    if (Open == 0 && Next.End != Bytes.End)
+  for (Span Word : Tokens.drop_front()) {
+    Open += (File.text(Word) == "(") - (File.text(Word) == ")");
+    if (Open == 0 && Word.End != Bytes.End)
       return "";
   }
   return Name->getName();
@@ -364,9 +364,9 @@ void TreeBuilder::addParts(const Stmt &Syntax, Role Use, bool Fixed,
                            Node *Parent) {
   const auto *If = dyn_cast<IfStmt>(&Syntax);
   if (const auto *Declarations = dyn_cast<DeclStmt>(&Syntax)) {
-    for (const Decl *Next : Declarations->decls())
-      if (isa<VarDecl>(Next))
-        addDeclaration(*Next, Parent);
+    for (const Decl *Declared : Declarations->decls())
+      if (isa<VarDecl>(Declared))
+        addDeclaration(*Declared, Parent);
   } else {
     size_t Position = 0;
     for (const Stmt *Part : writtenParts(Syntax))

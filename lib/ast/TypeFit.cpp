@@ -72,24 +72,24 @@ findMethod(QualType Type,
 
 static QualType resultOfOperator(QualType Type, OverloadedOperatorKind Op) {
   const CXXMethodDecl *Method =
-      findMethod(Type, [&](const CXXMethodDecl &Next) {
-        return Next.getOverloadedOperator() == Op &&
-               !Next.getReturnType()->isUndeducedType();
+      findMethod(Type, [&](const CXXMethodDecl &Member) {
+        return Member.getOverloadedOperator() == Op &&
+               !Member.getReturnType()->isUndeducedType();
       });
   return Method ? Method->getReturnType().getNonReferenceType() : QualType();
 }
 
 const CXXMethodDecl *methodOf(QualType Type, StringRef Name) {
-  return findMethod(Type, [&](const CXXMethodDecl &Next) {
-    return nameOf(Next) == Name && Next.getMinRequiredArguments() == 0;
+  return findMethod(Type, [&](const CXXMethodDecl &Method) {
+    return nameOf(Method) == Name && Method.getMinRequiredArguments() == 0;
   });
 }
 
 bool isNullable(QualType Type) {
   return sortOf(Type) == Sort::Pointer ||
-         findMethod(Type, [](const CXXMethodDecl &Next) {
-           return isa<CXXConversionDecl>(Next) &&
-                  Next.getReturnType()->isBooleanType();
+         findMethod(Type, [](const CXXMethodDecl &Method) {
+           return isa<CXXConversionDecl>(Method) &&
+                  Method.getReturnType()->isBooleanType();
          });
 }
 
@@ -184,10 +184,10 @@ std::vector<const ValueDecl *> membersOf(QualType Type) {
       Type.isNull() ? nullptr : Type.getNonReferenceType()->getAsRecordDecl();
   if (!Record || !Record->getDefinition())
     return Members;
-  for (const Decl *Next : Record->getDefinition()->decls())
-    if (isa<FieldDecl, IndirectFieldDecl, VarDecl, CXXMethodDecl>(Next) &&
-        cast<ValueDecl>(Next)->getIdentifier() && !Next->isInvalidDecl())
-      Members.push_back(cast<ValueDecl>(Next));
+  for (const Decl *Declared : Record->getDefinition()->decls())
+    if (isa<FieldDecl, IndirectFieldDecl, VarDecl, CXXMethodDecl>(Declared) &&
+        cast<ValueDecl>(Declared)->getIdentifier() && !Declared->isInvalidDecl())
+      Members.push_back(cast<ValueDecl>(Declared));
   if (const CXXRecordDecl *Class = classOf(Type))
     for (const CXXBaseSpecifier &Base : Class->bases())
       if (Base.getAccessSpecifier() == AS_public)

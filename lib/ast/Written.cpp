@@ -84,10 +84,10 @@ std::optional<unsigned> Written::offset(SourceLocation Loc) const {
 Span Written::tokenAt(unsigned Offset) const {
   Lexer Raw(Sources.getLocForStartOfFile(File), Lang, Text.begin(),
             Text.begin() + Offset, Text.end());
-  Token Next;
-  Raw.LexFromRawLexer(Next);
-  const unsigned Begin = Sources.getFileOffset(Next.getLocation());
-  return {Begin, Begin + Next.getLength()};
+  Token Part;
+  Raw.LexFromRawLexer(Part);
+  const unsigned Begin = Sources.getFileOffset(Part.getLocation());
+  return {Begin, Begin + Part.getLength()};
 }
 
 } // namespace repair

@@ -133,7 +133,8 @@ static OptionTable searchOptions(Options &Opts) {
       flagOnly({"dry-run", toggle(Opts.DryRun), ForRepair,
                 "List the candidates, as diffs, and run none."}),
       flagOnly({"dump-facts", path(Opts.DumpFacts, "FILE"), ForRepair,
-                "With --dry-run, write what each candidate was scored from, as JSON lines."}),
+                "With --dry-run, write what each candidate was scored from, as "
+                "JSON lines."}),
       flagOnly({"load", list(Opts.Plugins, "FILE"), ForSearching | ForLocalize,
                 "Load patterns or candidate sources from this plugin."}),
       {"since", text(Opts.Since, "REV"),

@@ -82,8 +82,8 @@ std::optional<Candidate> Collector::candidateOf(Proposal Offer,
   std::optional<Patch> Change = makePatch(std::move(Offer.Changes));
   if (!Change)
     return std::nullopt;
-  if (llvm::any_of(*Change, [&](const Edit &Next) {
-        return isSuppressed(Next, Pattern);
+  if (llvm::any_of(*Change, [&](const Edit &Part) {
+        return isSuppressed(Part, Pattern);
       })) {
     Result.Skipped["under NOLINT"] = 1;
     return std::nullopt;
@@ -182,8 +182,8 @@ Generated Collector::finish() {
     return A.Prior > B.Prior;
   });
   size_t WholeBuilds = 0;
-  for (Candidate &Next : All)
-    Next.OutsideBodies = llvm::any_of(Next.Change, [&](const Edit &Change) {
+  for (Candidate &Proposed : All)
+    Proposed.OutsideBodies = llvm::any_of(Proposed.Change, [&](const Edit &Change) {
       return needsWholeBuild(Change);
     });
   llvm::erase_if(All, [&](const Candidate &Next) {

@@ -34,8 +34,8 @@ void Plausibility::addReads(const Body &Code) {
         Reads[Parameter->getName()];
   for (const Node &Use : Code.Nodes) {
     if (const auto *Declaration = Use.as<DeclStmt>())
-      for (const Decl *Each : Declaration->decls())
-        if (const auto *Variable = dyn_cast<VarDecl>(Each);
+      for (const Decl *Declared : Declaration->decls())
+        if (const auto *Variable = dyn_cast<VarDecl>(Declared);
             Variable && Variable->getIdentifier() && Variable->hasInit() &&
             !Variable->isReferenced() && Variable->getType()->isScalarType())
           Reads[Variable->getName()];

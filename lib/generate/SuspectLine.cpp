@@ -29,22 +29,22 @@ void SuspectLine::addDeclaration(const Decl *Declared) {
     Declarations.push_back(cast<DeclaratorDecl>(Declared));
 }
 
-void SuspectLine::addNode(const Node &Next) {
-  if (Next.line() > Number || File.lineOf(Next.Outer.End - 1) < Number)
+void SuspectLine::addNode(const Node &Part) {
+  if (Part.line() > Number || File.lineOf(Part.Outer.End - 1) < Number)
     return;
-  if (isa<Expr>(Next.Syntax) || !Next.Macro.empty())
-    if (holds(Next.isBinary() ? Next.OpBytes.Begin : Next.Bytes.Begin) ||
-        (Next.is<MemberExpr, CXXMemberCallExpr, StringLiteral>() &&
-         holds(Next.Bytes.End - 1)))
-      Expressions.push_back(&Next);
-  if (isWholeCondition(Next))
-    Conditions.push_back(&Next);
-  if (Next.Use == Role::Statement && holds(Next.Outer.Begin) &&
-      !Next.isBlock() && !isa<NullStmt, CXXCatchStmt>(Next.Syntax))
-    (Next.isLabel() ? Labels : Statements).push_back(&Next);
-  if (const Node *Then = Next.thenBranch()) {
-    const Node *Else = Next.elseBranch();
-    if (holds(Next.Bytes.Begin) || holds(Then->Outer.End - 1) ||
+  if (isa<Expr>(Part.Syntax) || !Part.Macro.empty())
+    if (holds(Part.isBinary() ? Part.OpBytes.Begin : Part.Bytes.Begin) ||
+        (Part.is<MemberExpr, CXXMemberCallExpr, StringLiteral>() &&
+         holds(Part.Bytes.End - 1)))
+      Expressions.push_back(&Part);
+  if (isWholeCondition(Part))
+    Conditions.push_back(&Part);
+  if (Part.Use == Role::Statement && holds(Part.Outer.Begin) &&
+      !Part.isBlock() && !isa<NullStmt, CXXCatchStmt>(Part.Syntax))
+    (Part.isLabel() ? Labels : Statements).push_back(&Part);
+  if (const Node *Then = Part.thenBranch()) {
+    const Node *Else = Part.elseBranch();
+    if (holds(Part.Bytes.Begin) || holds(Then->Outer.End - 1) ||
         (Else && !Else->is<IfStmt>() &&
          (holds(Else->Outer.Begin) ||
           holds(File.tokenBefore(Else->Outer.Begin).Begin) ||
@@ -52,17 +52,17 @@ void SuspectLine::addNode(const Node &Next) {
            holds(Else->statements().front()->Outer.Begin)))) ||
         (!Then->statements().empty() &&
          holds(Then->statements().back()->Outer.Begin)))
-      Ifs.push_back(&Next);
+      Ifs.push_back(&Part);
   }
 
-  if (const auto *Declared = Next.as<DeclStmt>())
+  if (const auto *Declared = Part.as<DeclStmt>())
     for (const Decl *One : Declared->decls())
       addDeclaration(One);
-  if (const auto *Range = Next.as<CXXForRangeStmt>())
+  if (const auto *Range = Part.as<CXXForRangeStmt>())
     addDeclaration(Range->getLoopVariable());
-  if (const auto *Handler = Next.as<CXXCatchStmt>())
+  if (const auto *Handler = Part.as<CXXCatchStmt>())
     addDeclaration(Handler->getExceptionDecl());
-  if (const auto *Lambda = Next.as<LambdaExpr>())
+  if (const auto *Lambda = Part.as<LambdaExpr>())
     for (const ParmVarDecl *Parameter : functionOf(*Lambda).parameters())
       addDeclaration(Parameter);
 }
@@ -95,12 +95,12 @@ static std::optional<Gap> gapAtLine(const Node &Block, unsigned Number) {
   if (Number < Block.line() || Number > File.lineOf(Block.Bytes.End - 1))
     return std::nullopt;
   const Node *Previous = nullptr;
-  for (const Node *Next : Block.statements()) {
-    if (Next->line() > Number)
-      return Gap::before(*Next);
-    if (File.lineOf(Next->Outer.End - 1) > Number)
+  for (const Node *Part : Block.statements()) {
+    if (Part->line() > Number)
+      return Gap::before(*Part);
+    if (File.lineOf(Part->Outer.End - 1) > Number)
       return std::nullopt;
-    Previous = Next;
+    Previous = Part;
   }
   return Previous ? Gap::after(*Previous) : Gap{&Block};
 }
@@ -114,14 +114,14 @@ void SuspectLine::addGaps() {
            when(!holds(Statement->Outer.End - 1), "gap.on-a-later-line"));
   }
   for (const Body *Code : Bodies)
-    for (const Node &Next : Code->Nodes)
-      if (Next.isBlock() && !Next.Fixed)
+    for (const Node &Part : Code->Nodes)
+      if (Part.isBlock() && !Part.Fixed)
         addGap(
-            gapAtLine(Next, Number),
+            gapAtLine(Part, Number),
             when(!Statements.empty(), "gap.beside-no-statement-of-the-line"));
   double Sum = 0;
-  for (const Gap &Next : Gaps)
-    Sum += Next.Why.score();
+  for (const Gap &Place : Gaps)
+    Sum += Place.Why.score();
   for (Gap &Next : Gaps)
     Next.Why += measure("gap.rivals", std::max<double>(Sum, 1));
 }
@@ -132,8 +132,8 @@ SuspectLine::SuspectLine(const FileIndex &Index, unsigned Number,
       Failure(Failure), Number(Number), Bodies(Index.bodiesAt(Number)) {
   for (const Body *Code : Bodies) {
     addDeclaration(Code->Declared);
-    for (const Node &Next : Code->Nodes)
-      addNode(Next);
+    for (const Node &Part : Code->Nodes)
+      addNode(Part);
     if (!Code->function() || Code->Roots.empty() ||
         Code->Roots.back()->Use != Role::Statement)
       continue;

@@ -24,8 +24,10 @@ static void forEachFactor(const CandidateRecord &Survivor, Visitor Visit) {
   Weigh(Survivor.Smell.TestLiteral, "survivor.test-literal");
   Weigh(Validation.AffectsPassing || Validation.Rebuilt, "survivor.disturbs");
   Weigh(Signals.Warns, "survivor.warns");
-  Weigh(Signals.Overturned, "survivor.overturned", std::exp(std::min(Signals.Overturned, 4U)));
-  Weigh(Signals.Changed, "survivor.varied-inputs", std::exp(double(Signals.Changed) / std::max(Signals.Inputs, 1U)));
+  Weigh(Signals.Overturned, "survivor.overturned",
+        std::exp(std::min(Signals.Overturned, 4U)));
+  Weigh(Signals.Changed, "survivor.varied-inputs",
+        std::exp(double(Signals.Changed) / std::max(Signals.Inputs, 1U)));
 }
 
 double weightOf(const CandidateRecord &Survivor) {
@@ -69,7 +71,8 @@ Factors groundsFor(const Fix &Found, const Stats &Counts) {
     return It == Found.Basis.end() ? Otherwise : It->second;
   };
   return {{"share", Found.Score / Counts.SurvivorScores},
-          {"prior", Factor("prior", weigh("odds.prior-of-a-combination")) * Factor("natural", 1)},
+          {"prior", Factor("prior", weigh("odds.prior-of-a-combination")) *
+                        Factor("natural", 1)},
           {"base", 10}};
 }
 

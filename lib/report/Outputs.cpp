@@ -41,6 +41,7 @@ constexpr OutputKind OutputKinds[] = {
        return sarifLog(Result, Sources);
      }},
     {"--html", &Options::Html, htmlPage},
+    {"--dump-facts", &Options::DumpFacts, nullptr},
     {"--time-trace", &Options::TimeTrace, nullptr}};
 
 /// Why the file could not be written, or "" if it could.

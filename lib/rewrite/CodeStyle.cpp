@@ -88,11 +88,11 @@ void StylePolls::addExpression(const Node &Value) {
 CodeStyle CodeStyle::of(const Document &File, ArrayRef<const Body *> Bodies) {
   StylePolls Seen;
   for (const Body *Code : Bodies)
-    for (const Node &Next : Code->Nodes) {
-      if (Next.Use == Role::Statement)
-        Seen.addStatement(Next);
-      if (isa<Expr>(Next.Syntax))
-        Seen.addExpression(Next);
+    for (const Node &Part : Code->Nodes) {
+      if (Part.Use == Role::Statement)
+        Seen.addStatement(Part);
+      if (isa<Expr>(Part.Syntax))
+        Seen.addExpression(Part);
     }
   CodeStyle Found{.IsCxx = bool(File.Lang.CPlusPlus)};
   if (File.Lang.CPlusPlus11)

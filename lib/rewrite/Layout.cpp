@@ -18,14 +18,14 @@ static bool isElseIf(const Node &Statement) {
 }
 
 static std::optional<Gap> gapBetween(const Node &Own, const Node *Previous,
-                                     const Node *Next) {
+                                     const Node *Part) {
   const Node *Within = Own.Parent;
   if (Own.Use != Role::Statement || !Within ||
       (Previous && Previous->leaves()) ||
       !(Within->isBlock() || (lacksBraces(Own) && !isElseIf(Own))) ||
       (!Previous && Within->Parent && Within->Parent->is<SwitchStmt>()))
     return std::nullopt;
-  return Gap{Within, Previous, Next};
+  return Gap{Within, Previous, Part};
 }
 
 std::optional<Gap> Gap::before(const Node &Statement) {
@@ -226,15 +226,15 @@ const Node &lastDependent(const Node &Statement) {
   llvm::SmallPtrSet<const Decl *, 8> Declared;
   std::vector<const Node *> Pending;
   const Node *Last = &Statement;
-  for (const Node *Next = &Statement; Next && !Next->isLabel();
-       Next = Next->next()) {
-    Pending.push_back(Next);
+  for (const Node *Inner = &Statement; Inner && !Inner->isLabel();
+       Inner = Inner->next()) {
+    Pending.push_back(Inner);
     const auto Needs = [&](const Node *Part) {
       return Part->referent() && Declared.contains(Part->referent());
     };
-    if (Next != &Statement && llvm::none_of(Next->subtree(), Needs))
+    if (Inner != &Statement && llvm::none_of(Inner->subtree(), Needs))
       continue;
-    Last = Next;
+    Last = Inner;
     for (const Node *Inside : std::exchange(Pending, {}))
       if (const auto *Declarations = dyn_cast<DeclStmt>(Inside->Syntax))
         Declared.insert(Declarations->decl_begin(), Declarations->decl_end());

@@ -63,10 +63,10 @@ std::string outcomeOf(ArrayRef<Edit> Changes, StringRef Text) {
   const size_t Begin = Changes.front().Offset, End = Changes.back().end();
   const std::string Middle = applyEdits(Text.slice(Begin, End), Changes, Begin);
   const size_t Size = Text.size() - (End - Begin) + Middle.size();
-  const auto NewAt = [&](size_t At) {
-    return At - Begin < Middle.size()
-               ? Middle[At - Begin]
-               : Text[End + (At - Begin - Middle.size())];
+  const auto NewAt = [&](size_t Position) {
+    return Position - Begin < Middle.size()
+               ? Middle[Position - Begin]
+               : Text[End + (Position - Begin - Middle.size())];
   };
   // The longest common start of the two texts, then the longest common end.
   size_t First = Begin;
@@ -81,8 +81,8 @@ std::string outcomeOf(ArrayRef<Edit> Changes, StringRef Text) {
     ++Common;
   std::string Outcome = concat(Changes.front().File, ":", std::to_string(First),
                                ":", std::to_string(Common), ":");
-  for (size_t At = First; At < Size - Common; ++At)
-    Outcome += NewAt(At);
+  for (size_t Index = First; Index < Size - Common; ++Index)
+    Outcome += NewAt(Index);
   return Outcome;
 }
 

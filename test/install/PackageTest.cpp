@@ -11,7 +11,8 @@ using testing::HasSubstr;
 /// Installs into `usr`, and writes a program that no pattern of ours repairs.
 void installBesideABug(const Folder &Place) {
   Place.check("cmake --install '" + builtPath("") + "' --prefix usr");
-  Place.write("bug/wait.c", R"(int scanf(const char *, ...), printf(const char *, ...);
+  Place.write("bug/wait.c",
+              R"(int scanf(const char *, ...), printf(const char *, ...);
 int main(void) {
   int limit_hours;
   scanf("%d", &limit_hours);
@@ -33,16 +34,24 @@ TEST(Package, TheExamplePluginRepairsABugThatOnlyItCan) {
   installBesideABug(Place);
   Place.check("cp -r '" + sourcePath("docs/examples/plugin") + "' outside");
   buildAgainstIt(Place);
-  const std::string Repair = "cd bug && ../usr/bin/clang-repair wait.c --cases=cases --search=patterns ";
+  const std::string Repair = "cd bug && ../usr/bin/clang-repair wait.c "
+                             "--cases=cases --search=patterns ";
 
   EXPECT_EQ(Place.shell(Repair).Code, 3);
-  const ProcessResult Loaded = Place.shell(Repair + "--load=../outside/build/libunits.so --diff=-");
+  const ProcessResult Loaded =
+      Place.shell(Repair + "--load=../outside/build/libunits.so --diff=-");
   EXPECT_EQ(Loaded.Code, 1) << Loaded.Err;
-  EXPECT_THAT(Loaded.Out, HasSubstr("+  int timeout_seconds = limit_hours * 3600;"));
+  EXPECT_THAT(Loaded.Out,
+              HasSubstr("+  int timeout_seconds = limit_hours * 3600;"));
 
-  EXPECT_THAT(Place.shell(Repair + "--load=wait.c").Err, HasSubstr("cannot load the plugin"));
+  EXPECT_THAT(Place.shell(Repair + "--load=wait.c").Err,
+              HasSubstr("cannot load the plugin"));
   Place.check("cp outside/build/libunits.so bug/again.so");
-  EXPECT_THAT(Place.shell(Repair + "--load=../outside/build/libunits.so --load=again.so").Err, HasSubstr("'convert-unit', and that name is taken"));
+  EXPECT_THAT(
+      Place
+          .shell(Repair + "--load=../outside/build/libunits.so --load=again.so")
+          .Err,
+      HasSubstr("'convert-unit', and that name is taken"));
 }
 
 TEST(Package, AProgramRunsARepairWithItsOwnSourceOfCandidates) {

@@ -16,7 +16,8 @@ std::string withoutSpace(std::string Text) {
 }
 
 /// What the pattern makes of the code, for each of its candidates on a line.
-std::set<std::string> proposedAt(const ParsedFile &File, unsigned Line, const std::string &Pattern) {
+std::set<std::string> proposedAt(const ParsedFile &File, unsigned Line,
+                                 const std::string &Pattern) {
   std::set<std::string> Texts;
   for (const Candidate &Proposed : generate(File, Line, {{Pattern}}).Candidates)
     Texts.insert(withoutSpace(applyEdits(File.source().Text, Proposed.Change)));
@@ -37,7 +38,9 @@ void expectRefuses(const Sample &Miss) {
   const StringRef Code = Miss.Code;
   ASSERT_TRUE(Code.contains("// here"));
   const auto File = must(parseSnippet(Code, Miss.fileName(), Miss.Flags));
-  EXPECT_THAT(proposedAt(*File, Code.split("// here").first.count('\n') + 1, Miss.Pattern), testing::IsEmpty());
+  EXPECT_THAT(proposedAt(*File, Code.split("// here").first.count('\n') + 1,
+                         Miss.Pattern),
+              testing::IsEmpty());
 }
 
 /// Those that have rules, and so can be tried on a snippet.
@@ -61,12 +64,15 @@ TEST_P(Pattern, FixesItsBugsAndRefusesItsNearMisses) {
       Snippet = Snippet.asProgram();
     (Snippet.Verb == "refuses" ? expectRefuses : expectFixes)(Snippet);
   }
-  EXPECT_EQ(Refuses.size(), 2U) << "it needs a bug and a near miss; see Samples.h";
+  EXPECT_EQ(Refuses.size(), 2U)
+      << "it needs a bug and a near miss; see Samples.h";
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, Pattern, testing::ValuesIn(patternNames()), [](const auto &Named) {
-  return llvm::join(llvm::split(Named.param, '-'), "_");
-});
+INSTANTIATE_TEST_SUITE_P(Each, Pattern, testing::ValuesIn(patternNames()),
+                         [](const auto &Named) {
+                           return llvm::join(llvm::split(Named.param, '-'),
+                                             "_");
+                         });
 
 TEST(Patterns, EachSampleIsOfOne) {
   for (const Sample &Snippet : allSamples())
@@ -104,15 +110,16 @@ bool f(In in, In other, bool flag) {
        generate(*File, 5, {must(selectPatterns("*"))}).Candidates)
     Messages += Proposed.Message + "\n";
   EXPECT_THAT(Messages, testing::HasSubstr("other && !ends(other)"));
-  EXPECT_THAT(Messages, testing::Not(testing::HasSubstr("flag && !ends(flag)")));
+  EXPECT_THAT(Messages,
+              testing::Not(testing::HasSubstr("flag && !ends(flag)")));
 }
 
 TEST(Patterns, HaveAllOfTBar) {
   std::set<StringRef> Ids;
- for (const PatternInfo &Info : listPatterns())
- if (!Info.TBarId.empty())
- Ids.insert(Info.TBarId);
- EXPECT_EQ(Ids.size(), 35U);
+  for (const PatternInfo &Info : listPatterns())
+    if (!Info.TBarId.empty())
+      Ids.insert(Info.TBarId);
+  EXPECT_EQ(Ids.size(), 35U);
 }
 
 TEST(Patterns, TheReferencePageIsCurrent) {

@@ -30,7 +30,8 @@ struct Sample {
 
   std::string broken() const;
   std::string fixed() const;
-  /// With the C library's functions that it may use, and a `main` that calls `f`.
+  /// With the C library's functions that it may use, and a `main` that calls
+  /// `f`.
   Sample asProgram() const;
   std::string fileName() const { return IsCxx ? "prog.cpp" : "prog.c"; }
 };

@@ -8,7 +8,9 @@ namespace repair::test {
 namespace {
 
 TEST(Scorer, GivesEachFactItsCurve) {
-  const Scorer Model = must(Scorer::parse("a:\n  flag: 0.5\n  like: {base: 1, scale: 3, power: 2}\n  far: {scale: 2, half: 4}\n"));
+  const Scorer Model =
+      must(Scorer::parse("a:\n  flag: 0.5\n  like: {base: 1, scale: 3, power: "
+                         "2}\n  far: {scale: 2, half: 4}\n"));
   EXPECT_EQ(Model.factorOf("a.flag"), 0.5);
   EXPECT_EQ(Model.factorOf("a.like", 0.5), 1.75);
   EXPECT_EQ(Model.factorOf("a.far", 4), 1);
@@ -17,26 +19,38 @@ TEST(Scorer, GivesEachFactItsCurve) {
 
 TEST(Scorer, NamesWhatIsWrongWithItsWeights) {
   using testing::HasSubstr;
-  EXPECT_THAT(errorOf(Scorer::parse("a: {b: {slope: 1}}")), HasSubstr("'slope'"));
+  EXPECT_THAT(errorOf(Scorer::parse("a: {b: {slope: 1}}")),
+              HasSubstr("'slope'"));
   EXPECT_THAT(errorOf(Scorer::parse("a: {b: 1, b: 2}")), HasSubstr("'a.b'"));
   EXPECT_THAT(errorOf(Scorer::parse("a: {b: much}")), HasSubstr("line 1"));
 }
 
 TEST(Scorer, HasNoWeightForAFactThatNothingStates) {
-  const std::string Code = Folder().check(format("cd '{0}' && find fixpatterns lib -name '*.cpp' -exec cat {{} +", sourcePath("")));
+  const std::string Code = Folder().check(
+      format("cd '{0}' && find fixpatterns lib -name '*.cpp' -exec cat {{} +",
+             sourcePath("")));
   for (const std::string &Name : Scorer::builtIn().facts()) {
- const StringRef Fact = Name;
+    const StringRef Fact = Name;
     // The other names are put together as they are needed.
     const auto [Section, Row] = Fact.split('.');
     const bool IsComposed = Section == "pattern" || Section == "odds";
     if (!Row.contains(" to "))
-      EXPECT_TRUE(StringRef(Code).contains(format("\"{0}\"", Fact)) || (IsComposed && StringRef(Code).contains(format("\"{0}\"", Row)))) << Fact.str();
+      EXPECT_TRUE(
+          StringRef(Code).contains(format("\"{0}\"", Fact)) ||
+          (IsComposed && StringRef(Code).contains(format("\"{0}\"", Row))))
+          << Fact.str();
   }
 }
 
 TEST(Scorer, ACandidatesFactsGiveItsPrior) {
-  const auto File = must(parseSnippet("int f(int *a, int n, char c) {\n  if (n > 3 && c == 'x')\n    return a[n];\n  return 0;\n}\n", "input.c"));
-  const auto All = generate(*File, 2, {.Patterns = must(selectPatterns("*")), .KeepFacts = true}).Candidates;
+  const auto File =
+      must(parseSnippet("int f(int *a, int n, char c) {\n  if (n > 3 && c == "
+                        "'x')\n    return a[n];\n  return 0;\n}\n",
+                        "input.c"));
+  const auto All =
+      generate(*File, 2,
+               {.Patterns = must(selectPatterns("*")), .KeepFacts = true})
+          .Candidates;
   ASSERT_GT(All.size(), 500U);
   for (const Candidate &Proposed : All) {
     double Prior = 1;

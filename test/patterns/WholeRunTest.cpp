@@ -25,16 +25,22 @@ TEST_P(WholeRun, RepairsTheSample) {
   Project.check(format(R"sh(
     {0} {1} -w {2} -o ../fixed && mkdir cases
     for a in -2 0 1 2 3 7; do printf -- "$a %s\n" -3 -1 0 1 2 5 9; done >cases/all.in
-    ../fixed <cases/all.in >cases/all.out)sh", Bug.IsCxx ? "c++" : "cc", Flags, File));
+    ../fixed <cases/all.in >cases/all.out)sh",
+                       Bug.IsCxx ? "c++" : "cc", Flags, File));
   Project.write("../fixed.txt", Bug.fixed());
   Project.write(File, Bug.broken());
-  Project.check(format("clang-repair {0} --cases=cases --fix --min-confidence=low -j1 "
-                       "--search=patterns --max-fixes=1 --patterns={1} -- {2}", File, Bug.Pattern, Flags));
-  const auto Tokens = [&](StringRef Path) { return Project.check(format("tr -d '[:space:]' <{0}", Path)); };
+  Project.check(
+      format("clang-repair {0} --cases=cases --fix --min-confidence=low -j1 "
+             "--search=patterns --max-fixes=1 --patterns={1} -- {2}",
+             File, Bug.Pattern, Flags));
+  const auto Tokens = [&](StringRef Path) {
+    return Project.check(format("tr -d '[:space:]' <{0}", Path));
+  };
   EXPECT_EQ(Tokens(File), Tokens("../fixed.txt"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, WholeRun, testing::ValuesIn(samplesToRepair()), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Each, WholeRun, testing::ValuesIn(samplesToRepair()),
+                         testing::PrintToStringParamName());
 
 } // namespace
 } // namespace repair::test

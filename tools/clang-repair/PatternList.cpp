@@ -37,7 +37,8 @@ Error printPatterns(const Options &Opts) {
     if (Opts.Verbose)
       printEntry(Pattern);
     else
-      llvm::outs() << format("{0,-24} {1,-7} {2}\n", Pattern.Name, Pattern.TBarId, Pattern.Summary);
+      llvm::outs() << format("{0,-24} {1,-7} {2}\n", Pattern.Name,
+                             Pattern.TBarId, Pattern.Summary);
   }
   return Error::success();
 }

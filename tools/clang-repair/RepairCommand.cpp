@@ -22,10 +22,18 @@ static std::string factsAsJson(const RepairResult &Result) {
       continue;
     json::Array Edits, Facts;
     for (const Edit &Change : Untried.Change)
-      Edits.push_back(json::Object{{"file", json::fixUTF8(Change.File)}, {"offset", Change.Offset}, {"length", Change.Length}, {"text", json::fixUTF8(Change.Text)}});
+      Edits.push_back(json::Object{{"file", json::fixUTF8(Change.File)},
+                                   {"offset", Change.Offset},
+                                   {"length", Change.Length},
+                                   {"text", json::fixUTF8(Change.Text)}});
     for (const auto &[Name, Size] : Untried.Stated)
       Facts.push_back(json::Array{Name, Size});
-    Lines += format("{0}\n", json::Value(json::Object{{"line", Untried.Where.Line}, {"patterns", Untried.Patterns}, {"prior", Untried.Prior}, {"edits", std::move(Edits)}, {"facts", std::move(Facts)}}));
+    Lines +=
+        format("{0}\n", json::Value(json::Object{{"line", Untried.Where.Line},
+                                                 {"patterns", Untried.Patterns},
+                                                 {"prior", Untried.Prior},
+                                                 {"edits", std::move(Edits)},
+                                                 {"facts", std::move(Facts)}}));
   }
   return Lines;
 }

@@ -13,8 +13,10 @@ class ConvertUnit : public FixPattern {
   }
 
   RewriteRules rules() const override {
-    const auto Hours = declRefExpr(to(varDecl(matchesName("_hours$")))).bind("hours");
-    const auto Seconds = varDecl(matchesName("_seconds$"), hasInitializer(ignoringImpCasts(Hours)));
+    const auto Hours =
+        declRefExpr(to(varDecl(matchesName("_hours$")))).bind("hours");
+    const auto Seconds = varDecl(matchesName("_seconds$"),
+                                 hasInitializer(ignoringImpCasts(Hours)));
     return {onStatement(declStmt(hasSingleDecl(Seconds)), convert)};
   }
 

@@ -174,14 +174,14 @@ static Donors otherMacros(const Scope &Here, const Call &Old) {
         if (const std::optional<Call> Use = callOf(Piece.source()))
           UsedAlike[Use->name()] |= signatureOf(*Use) == Signature;
   Donors Found;
-  for (const MacroDefined &Next : Here.Index.Defines) {
-    const StringRef Name = Next.Name->getName();
+  for (const MacroDefined &Macro : Here.Index.Defines) {
+    const StringRef Name = Macro.Name->getName();
     const double Alike = similarity(Name, Old.name());
     const auto Used = UsedAlike.find(Name);
-    if (Next.Info->isFunctionLike() &&
-        Next.Info->getNumParams() == Old.Arguments.size() &&
+    if (Macro.Info->isFunctionLike() &&
+        Macro.Info->getNumParams() == Old.Arguments.size() &&
         (Used == UsedAlike.end() ? Alike >= ConfusableNames : Used->second) &&
-        Here.sees(*Next.Name))
+        Here.sees(*Macro.Name))
       Found.push_back(
           {{Name.str()},
            {measure("callee.macro-similarity", Alike),
@@ -222,7 +222,7 @@ Donors otherCallees(const Scope &Here, const Call &Old, size_t Limit) {
               measure("callee.relevance", Here.relevance(Name))}});
     }
   llvm::erase_if(Found,
-                 [&](const Donor &Next) { return Next.Text == Old.name(); });
+                 [&](const Donor &Offer) { return Offer.Text == Old.name(); });
   return ranked(std::move(Found), Limit);
 }
 

@@ -50,15 +50,15 @@ ClauseBuilder::ClauseBuilder(const Scope &Here, Focus About, Sense Way)
         if (Part->isValue() && (&Part->statement() == &Code->statement() ||
                                 Part->line() <= Code->line() + 1))
           Focused[Part->text()] = Fact;
-  for (const Donor &Next : Here.terms()) {
-    const StringRef Object = StringRef(Next.Text).rsplit('.').first;
-    if (Next.Unset || sortOf(Next.Type) == Sort::Array ||
-        StringRef(Next.Text).starts_with("&"))
+  for (const Donor &Offer : Here.terms()) {
+    const StringRef Object = StringRef(Offer.Text).rsplit('.').first;
+    if (Offer.Unset || sortOf(Offer.Type) == Sort::Array ||
+        StringRef(Offer.Text).starts_with("&"))
       continue;
-    const Facts Own = focusOn(Next.Text);
+    const Facts Own = focusOn(Offer.Text);
     const Facts ByObject = {"clause.member-of-focus", focusOn(Object)};
     Subjects.push_back(
-        Next.with(ByObject.score() > Own.score() ? ByObject : Own));
+        Offer.with(ByObject.score() > Own.score() ? ByObject : Own));
   }
   Subjects = best(std::move(Subjects), 400);
 }
@@ -248,8 +248,8 @@ Donors ClauseBuilder::betweenTerms() const {
     return A.Why.score() > B.Why.score();
   });
   Donors Found;
-  for (const Pair &Next : ArrayRef(Pairs).take_front(120))
-    compare(*Next.Left, *Next.Right, Next.Why, Found);
+  for (const Pair &Kept : ArrayRef(Pairs).take_front(120))
+    compare(*Kept.Left, *Kept.Right, Kept.Why, Found);
   return Found;
 }
 

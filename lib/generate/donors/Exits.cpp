@@ -12,10 +12,10 @@ bool jumpsFit(const Fragment &Piece, const Gap &Place) {
 }
 
 static const Node *lambdaAround(const Node &Inner) {
-  const Node *Next = &Inner;
-  while (Next && !Next->is<LambdaExpr>())
-    Next = Next->Parent;
-  return Next;
+  const Node *Part = &Inner;
+  while (Part && !Part->is<LambdaExpr>())
+    Part = Part->Parent;
+  return Part;
 }
 
 /// The statement's text, if it can be written at the gap.
@@ -61,8 +61,8 @@ static void addOwnExit(const Scope &Here, const Gap &Place, const Node &Jump,
 
 /// Whether callers take a negative number for failure.
 static bool failsNegative(const Scope &Here) {
-  return llvm::any_of(Here.Owner.Nodes, [](const Node &Next) {
-    return Next.is<ReturnStmt>() && Next.text().contains("return -");
+  return llvm::any_of(Here.Owner.Nodes, [](const Node &Part) {
+    return Part.is<ReturnStmt>() && Part.text().contains("return -");
   });
 }
 
@@ -183,8 +183,8 @@ static Donors throwsOf(const Scope &Here) {
 /// to report or release does.
 static bool alwaysPrepares(const Scope &Here) {
   bool Any = false;
-  for (const Node &Next : Here.Owner.Nodes)
-    if (const Node *Then = Next.thenBranch(); Then && Then->leaves()) {
+  for (const Node &Part : Here.Owner.Nodes)
+    if (const Node *Then = Part.thenBranch(); Then && Then->leaves()) {
       const std::vector<const Node *> All = Then->statements();
       if (!All.back()->is<ReturnStmt>())
         continue;
@@ -201,10 +201,10 @@ const Donors &exitsAt(const Scope &Here, const Gap &Place) {
   if (!IsNew)
     return Known->second;
   Donors Own;
-  for (const Node &Next : Here.Owner.Nodes)
-    if (Next.Use == Role::Statement && !Next.isBlock() && !Next.is<IfStmt>() &&
-        Next.leaves() && lambdaAround(Next) == lambdaAround(*Place.Within))
-      addOwnExit(Here, Place, Next, Own);
+  for (const Node &Part : Here.Owner.Nodes)
+    if (Part.Use == Role::Statement && !Part.isBlock() && !Part.is<IfStmt>() &&
+        Part.leaves() && lambdaAround(Part) == lambdaAround(*Place.Within))
+      addOwnExit(Here, Place, Part, Own);
   Donors All = ranked(std::move(Own), 16, "exit.of-this-function");
   llvm::append_range(All,
                      ranked(defaultReturns(Here), 10, "exit.default-return"));

@@ -17,8 +17,8 @@ FileIndex::FileIndex(const ParsedFile &Parsed,
              Parsed.name(), Parsed.ast(), Parsed.id()))
             .get();
   Tokens = std::make_unique<Usage>(*Own);
-  for (const Decl *Next : Context.getTranslationUnitDecl()->decls())
-    addDeclaration(*Next);
+  for (const Decl *Declared : Context.getTranslationUnitDecl()->decls())
+    addDeclaration(*Declared);
   addDefines();
   // Every file that matters has been asked about, and the caller's function may
   // not outlive this call.
@@ -28,12 +28,12 @@ FileIndex::FileIndex(const ParsedFile &Parsed,
     Bodies.push_back(&build(Code, 0));
   const auto Others = std::stable_partition(
       Bodies.begin(), Bodies.end(),
-      [&](const Body *Next) { return Next->File == Own; });
+      [&](const Body *Function) { return Function->File == Own; });
   Habits =
       CodeStyle::of(*Own, ArrayRef(Bodies).take_front(Others - Bodies.begin()));
   for (const Body *Code : Bodies)
-    for (const Node &Next : Code->Nodes)
-      addFragments(Next);
+    for (const Node &Part : Code->Nodes)
+      addFragments(Part);
 }
 
 const Document *FileIndex::documentOf(SourceLocation Loc) const {
@@ -92,8 +92,8 @@ void FileIndex::addVersion(const NamedDecl &Declared) {
               !isa<FieldDecl>(Declared) ||
               cast<FieldDecl>(Declared).getInClassInitializer())) {
     Code.Declared.insert(llvm::find_if(Code.Declared,
-                                       [](const NamedDecl *Next) {
-                                         return Next->isTemplated();
+                                       [](const NamedDecl *Named) {
+                                         return Named->isTemplated();
                                        }),
                          &Declared);
   }
@@ -166,7 +166,7 @@ const Body &FileIndex::build(const Versions &Code, size_t Version) const {
 std::vector<const Body *> FileIndex::bodiesAt(unsigned Line) const {
   const auto HasCode = [&](const Body &Code) {
     return llvm::any_of(Code.Nodes,
-                        [&](const Node &Next) { return Next.line() == Line; });
+                        [&](const Node &Part) { return Part.line() == Line; });
   };
   std::vector<const Body *> Found;
   const size_t Begin = Own->Index.startOf(Line);
@@ -203,10 +203,10 @@ void FileIndex::addFragment(std::deque<Fragment> &To, char Kind,
   const auto AddPointer = [&](const void *Pointer) {
     Key.append(reinterpret_cast<const char *>(&Pointer), sizeof(Pointer));
   };
-  for (const FreeVariable &Next : New.Free)
-    AddPointer(Next.Declared->getType().getCanonicalType().getAsOpaquePtr());
-  for (const NamedDecl *Next : New.Named)
-    AddPointer(Next);
+  for (const FreeVariable &Free : New.Free)
+    AddPointer(Free.Declared->getType().getCanonicalType().getAsOpaquePtr());
+  for (const NamedDecl *Named : New.Named)
+    AddPointer(Named);
   AddPointer(New.Bound || New.Returns ? Source.Owner : nullptr);
   Fragment *&Known = Distinct[Key];
   if (Known)
@@ -266,13 +266,13 @@ std::vector<const NamedDecl *> FileIndex::lookup(StringRef Name) const {
     return Found;
   const IdentifierInfo *Identifier = &Context.Idents.get(Name);
   if (Context.getLangOpts().CPlusPlus) {
-    for (const NamedDecl *Next : Within->lookup(Identifier))
-      Found.push_back(Next->getUnderlyingDecl());
+    for (const NamedDecl *Named : Within->lookup(Identifier))
+      Found.push_back(Named->getUnderlyingDecl());
     return Found;
   }
   // For C, Clang keeps no table of the names at file scope.
-  for (const Decl *Next : Within->decls())
-    if (const auto *Named = dyn_cast<NamedDecl>(Next))
+  for (const Decl *Declared : Within->decls())
+    if (const auto *Named = dyn_cast<NamedDecl>(Declared))
       if (Named->getIdentifier() == Identifier && !Named->isImplicit())
         Found.push_back(Named);
   return Found;

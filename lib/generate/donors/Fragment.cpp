@@ -21,8 +21,8 @@ void Fragment::noteName(const ValueDecl &Declared, SourceLocation Loc) {
       Source.File->offset(Declared.getLocation());
   if (Where && Source.Outer.contains({*Where, *Where}))
     return;
-  auto *Known = llvm::find_if(Free, [&](const FreeVariable &Next) {
-    return Next.Declared == &Declared;
+  auto *Known = llvm::find_if(Free, [&](const FreeVariable &Name) {
+    return Name.Declared == &Declared;
   });
   if (Known == Free.end()) {
     Known = &Free.emplace_back(FreeVariable{&Declared});
@@ -74,9 +74,9 @@ Fragment::Fragment(const Node &Source, Preprocessor &Defined)
     : Places{&Source} {
   SmallVector<const Stmt *, 32> Pending = {Source.Syntax};
   while (!Pending.empty())
-    if (const Stmt *Next = Pending.pop_back_val()) {
-      note(*Next);
-      llvm::append_range(Pending, Next->children());
+    if (const Stmt *Part = Pending.pop_back_val()) {
+      note(*Part);
+      llvm::append_range(Pending, Part->children());
     }
   if (Source.isLoop())
     Breaks = Continues = false;

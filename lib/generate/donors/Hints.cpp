@@ -113,9 +113,9 @@ Hints::Hints(StringRef FailureText)
       addHint(Phrases, Line.str(), 48);
   }
   for (const std::string &Phrase : Phrases)
-    for (char Next : Phrase)
-      if (clang::isPunctuation(Next) && !StringRef("\\\"'").contains(Next))
-        addHint(Marks, Next, 16);
+    for (char Letter : Phrase)
+      if (clang::isPunctuation(Letter) && !StringRef("\\\"'").contains(Letter))
+        addHint(Marks, Letter, 16);
 }
 
 } // namespace repair::fix

@@ -145,8 +145,8 @@ static Donors rowMates(const Node &Entry) {
     if (Other->isLiteral() && Other->line() == Entry.line())
       Found.push_back({Other->code()});
   Found = best(std::move(Found), 8);
-  for (Donor &Next : Found)
-    Next.Why = "literal.in-same-row";
+  for (Donor &Offer : Found)
+    Offer.Why = "literal.in-same-row";
   return Found;
 }
 
@@ -169,17 +169,17 @@ Donors otherLiterals(const Scope &Here, const Node &Old, size_t Limit) {
 
   Donors Found = nearLiterals(Here, Old, *Token);
   if (*Token != Old.Bytes)
-    for (Donor &Next : Found)
-      Next.Text =
-          Old.File->excerpt(Old.Bytes, Old.File->replace(*Token, Next.Text));
-  for (const Donor &Next : Here.constants())
-    if (Next.From == Origin::Literal &&
-        sortOf(Next.Type) == sortOf(Old.type()) &&
-        !(Next.Text == "0" && Old.Parent &&
+    for (Donor &Offer : Found)
+      Offer.Text =
+          Old.File->excerpt(Old.Bytes, Old.File->replace(*Token, Offer.Text));
+  for (const Donor &Term : Here.constants())
+    if (Term.From == Origin::Literal &&
+        sortOf(Term.Type) == sortOf(Old.type()) &&
+        !(Term.Text == "0" && Old.Parent &&
           Old.Parent->Binds == Prec::Multiplicative) &&
-        !(Next.Text.front() == '-' && isUnsigned(Old.wanted())))
+        !(Term.Text.front() == '-' && isUnsigned(Old.wanted())))
       Found.push_back(
-          Next.derive(Next, when(sortOf(Old.type()) != Sort::Char,
+          Term.derive(Term, when(sortOf(Old.type()) != Sort::Char,
                                  "literal.number-written-elsewhere")));
   if (Old.Parent && Old.Parent->is<InitListExpr>())
     llvm::append_range(Found, rowMates(Old));

@@ -10,10 +10,10 @@ static std::vector<const Decl *> declaredBy(const Node &Around,
   std::vector<const Decl *> Found;
   const auto AddEarlier = [&](const Stmt *Syntax) {
     if (const auto *Declarations = dyn_cast<DeclStmt>(Syntax))
-      for (const Decl *Next : Declarations->decls())
-        if (const auto End = Around.File->offset(Next->getEndLoc());
+      for (const Decl *Declared : Declarations->decls())
+        if (const auto End = Around.File->offset(Declared->getEndLoc());
             End && Around.File->tokenAt(*End).End < Offset)
-          Found.push_back(Next);
+          Found.push_back(Declared);
   };
   AddEarlier(Around.Syntax);
   for (const Node *Part : Around.Children)
@@ -65,12 +65,12 @@ Locals::Locals(const Body &Owner, const Node *Within, unsigned Offset) {
 
   for (const Node *Around = Within; Around; Around = Around->Parent) {
     const std::vector<const Decl *> Declared = declaredBy(*Around, Offset);
-    for (const Decl *Next : llvm::reverse(Declared)) {
-      if (const auto *Bindings = dyn_cast<DecompositionDecl>(Next))
+    for (const Decl *Inner : llvm::reverse(Declared)) {
+      if (const auto *Bindings = dyn_cast<DecompositionDecl>(Inner))
         for (const BindingDecl *Name : Bindings->bindings())
           AddOne(*Name);
-      else if (isa<VarDecl>(Next))
-        AddOne(*cast<VarDecl>(Next));
+      else if (isa<VarDecl>(Inner))
+        AddOne(*cast<VarDecl>(Inner));
     }
     const auto *Lambda = Around->as<LambdaExpr>();
     if (!Lambda || Offset <= Around->Bytes.Begin)

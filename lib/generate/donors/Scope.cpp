@@ -42,21 +42,21 @@ QualType Scope::returnType() const {
 }
 
 const Locals::Variable *Scope::local(StringRef Name) const {
-  for (const Locals::Variable &Next : Frame.Visible)
-    if (Next.Declared->getName() == Name)
-      return &Next;
+  for (const Locals::Variable &Local : Frame.Visible)
+    if (Local.Declared->getName() == Name)
+      return &Local;
   return nullptr;
 }
 
 /// Whether the names of `Outer` need no qualifier here.
 bool Scope::isWithin(const DeclContext &Outer) const {
-  for (const DeclContext *Next = Context; Next; Next = Next->getParent()) {
-    if (Next->Equals(&Outer) ||
-        isOrDerivesFrom(dyn_cast<CXXRecordDecl>(Next),
+  for (const DeclContext *Around = Context; Around; Around = Around->getParent()) {
+    if (Around->Equals(&Outer) ||
+        isOrDerivesFrom(dyn_cast<CXXRecordDecl>(Around),
                         dyn_cast<CXXRecordDecl>(&Outer)))
       return true;
-    if (Next->isFileContext())
-      for (const UsingDirectiveDecl *Using : Next->using_directives())
+    if (Around->isFileContext())
+      for (const UsingDirectiveDecl *Using : Around->using_directives())
         if (Using->getNominatedNamespace()->Equals(&Outer))
           return true;
   }
@@ -80,8 +80,8 @@ bool Scope::allows(const NamedDecl &Declared) const {
   if (!Class || Declared.getAccess() == AS_public ||
       Declared.getAccess() == AS_none)
     return true;
-  for (const DeclContext *Next = Context; Next; Next = Next->getParent())
-    if (Next->Equals(Class) || befriends(*Class, *Next))
+  for (const DeclContext *Outer = Context; Outer; Outer = Outer->getParent())
+    if (Outer->Equals(Class) || befriends(*Class, *Outer))
       return true;
   return Declared.getAccess() == AS_protected && isWithin(*Class);
 }
@@ -242,31 +242,31 @@ Donors Scope::standIns(const FreeVariable &Name, const Fragment &Piece) const {
   const Donors &All = terms();
   const auto [Known, IsNew] = ByType.try_emplace(Type.getAsOpaquePtr());
   if (IsNew)
-    for (const Donor &Next : All)
-      if (Known->second.size() < 12 && !Next.Unset &&
-          Next.Binds >= Prec::Unary && fit(Next.Type, Type) >= SameFit)
-        Known->second.push_back(Next);
+    for (const Donor &Offer : All)
+      if (Known->second.size() < 12 && !Offer.Unset &&
+          Offer.Binds >= Prec::Unary && fit(Offer.Type, Type) >= SameFit)
+        Known->second.push_back(Offer);
   Donors Found;
-  for (const Donor &Next : Known->second) {
+  for (const Donor &Term : Known->second) {
     const bool Taken = llvm::any_of(Piece.Free, [&](const FreeVariable &Other) {
-      return nameOf(*Other.Declared) == Next.Text;
+      return nameOf(*Other.Declared) == Term.Text;
     });
-    if (!Taken && (Next.Assignable || !needsChangeable(Name, Piece)))
+    if (!Taken && (Term.Assignable || !needsChangeable(Name, Piece)))
       Found.push_back(
-          Next.with(measure("donor.renamed-similarity",
-                            similarity(Next.Subject, nameOf(*Name.Declared)))));
+          Term.with(measure("donor.renamed-similarity",
+                            similarity(Term.Subject, nameOf(*Name.Declared)))));
   }
   return Found;
 }
 
 Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
   SmallVector<const FreeVariable *, 2> Missing;
-  for (const FreeVariable &Next : Piece.Free) {
-    if (resolves(Next, Piece))
+  for (const FreeVariable &Free : Piece.Free) {
+    if (resolves(Free, Piece))
       continue;
-    if (Missing.size() == Renames || Next.Uses.empty())
+    if (Missing.size() == Renames || Free.Uses.empty())
       return {};
-    Missing.push_back(&Next);
+    Missing.push_back(&Free);
   }
   if (!suits(Piece))
     return {};
@@ -281,12 +281,12 @@ Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
     for (const Donor &Other :
          ranked(standIns(*Name, Piece), Missing.size() == 1 ? 4 : 2,
                 "donor.renamed"))
-      for (Choice Next : Choices) {
-        if (!Next.Changes.empty() && Next.Changes.back().Text == Other.Text)
+      for (Choice Partial : Choices) {
+        if (!Partial.Changes.empty() && Partial.Changes.back().Text == Other.Text)
           continue;
         for (const Node *Use : Name->Uses)
-          Next.Changes.push_back(Use->replace(Other));
-        Longer.push_back({std::move(Next.Changes), {Next.Why, Other.Why}});
+          Partial.Changes.push_back(Use->replace(Other));
+        Longer.push_back({std::move(Partial.Changes), {Partial.Why, Other.Why}});
       }
     Choices = std::move(Longer);
   }
@@ -294,16 +294,16 @@ Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
   const Node &Source = Piece.source();
   const Span Bytes =
       Source.Use == Role::Statement ? Source.Outer : Source.Bytes;
-  Donors Made;
+  Donors Adapted;
   for (Choice &Next : Choices) {
     llvm::sort(Next.Changes);
-    Donor &New = Made.emplace_back(
+    Donor &New = Adapted.emplace_back(
         Donor{{Source.File->excerpt(Bytes, Next.Changes), Source.Binds},
               Next.Why,
               Source.type()});
     New.Subject = Source.subject();
   }
-  return Made;
+  return Adapted;
 }
 
 } // namespace repair::fix

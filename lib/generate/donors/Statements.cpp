@@ -22,9 +22,9 @@ static const Donors &forGap(const Scope &Here, const Gap &Place, StringRef Name,
 /// or has not yet set, rather than what it only reads.
 static Donors targetsAt(const Scope &Here) {
   llvm::StringSet<> Assigned;
-  for (const Node &Next : Here.Owner.Nodes)
-    if (Next.Use == Role::Target)
-      Assigned.insert(Next.text());
+  for (const Node &Part : Here.Owner.Nodes)
+    if (Part.Use == Role::Target)
+      Assigned.insert(Part.text());
   Donors Found;
   for (const Donor &Term : Here.terms()) {
     const bool IsObject =
@@ -200,20 +200,20 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
                                           ? "copy.varies-the-previous"
                                           : "copy.varies-a-neighbour"));
     // Doing a thing twice in a row is seldom meant.
-    for (Donor &Next : Found)
+    for (Donor &Offer : Found)
       for (const Node *Beside : {Place.Previous, Place.Next})
-        if (Beside && Beside->File->excerpt(Beside->Outer) == Next.Text)
-          Next.Why += "copy.repeats-a-neighbour";
+        if (Beside && Beside->File->excerpt(Beside->Outer) == Offer.Text)
+          Offer.Why += "copy.repeats-a-neighbour";
     return ranked(std::move(Found), 140);
   });
 }
 
 Donors actionsAt(const Scope &Here, const Gap &Place, size_t Limit) {
   Donors Found = top(assignmentsAt(Here, Place), Limit).vec();
-  for (const Donor &Next : top(copiesAt(Here, Place), Limit))
-    Found.push_back(Next.with("action.copy"));
-  for (const Donor &Next : top(callsAt(Here, Place), Limit))
-    Found.push_back(Next.with("action.call"));
+  for (const Donor &Offer : top(copiesAt(Here, Place), Limit))
+    Found.push_back(Offer.with("action.copy"));
+  for (const Donor &Term : top(callsAt(Here, Place), Limit))
+    Found.push_back(Term.with("action.call"));
   return ranked(std::move(Found), Limit);
 }
 

@@ -199,10 +199,10 @@ Donors otherStrings(const Scope &Here, const Node &Old, size_t Limit) {
     Others.addWords();
     Others.addPhrases();
     Others.addCharacters();
-    for (const Donor &Next : Others.Found)
-      Found.push_back(Next.derive({Old.File->excerpt(
+    for (const Donor &Offer : Others.Found)
+      Found.push_back(Offer.derive({Old.File->excerpt(
           Old.Bytes,
-          Old.File->replace(*Token, concat(Prefix, "\"", Next.Text, "\"")))}));
+          Old.File->replace(*Token, concat(Prefix, "\"", Offer.Text, "\"")))}));
   }
   return ranked(std::move(Found), Limit);
 }

@@ -94,8 +94,8 @@ bool Scope::isUnset(const ValueDecl &Declared) const {
     return false;
   const auto [Known, IsNew] = Seen.try_emplace(Variable);
   if (IsNew)
-    Known->second = llvm::none_of(Owner.Nodes, [&](const Node &Next) {
-      return Next.Bytes.Begin < Offset && Next.referent() == Variable;
+    Known->second = llvm::none_of(Owner.Nodes, [&](const Node &Part) {
+      return Part.Bytes.Begin < Offset && Part.referent() == Variable;
     });
   return Known->second;
 }
@@ -139,9 +139,9 @@ Donors Scope::variables() const {
 /// `*p` and `a[i]`, for the likeliest pointers, arrays and indices.
 static Donors elementsOf(const Donors &Variables) {
   Donors Found, Indices;
-  for (const Donor &Next : Variables)
-    if (sortOf(Next.Type) == Sort::Integer && !Next.Unset && Indices.size() < 4)
-      Indices.push_back(Next);
+  for (const Donor &Offer : Variables)
+    if (sortOf(Offer.Type) == Sort::Integer && !Offer.Unset && Indices.size() < 4)
+      Indices.push_back(Offer);
   Indices.push_back({{"0"}, "term.first-element"});
   for (const Donor &Whole : top(Variables, 12)) {
     const QualType Element = elementOf(Whole.Type);

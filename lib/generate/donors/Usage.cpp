@@ -14,9 +14,9 @@ static uint64_t hashOfRun(ArrayRef<uint64_t> Tokens, size_t First) {
 
 Usage::Usage(const Document &File) : File(File) {
   std::vector<uint64_t> Hashes;
-  for (Span Next : File.Tokens) {
-    Hashes.push_back(llvm::xxh3_64bits(File.text(Next)));
-    Mentions[File.text(Next)].push_back(File.lineOf(Next.Begin));
+  for (Span Word : File.Tokens) {
+    Hashes.push_back(llvm::xxh3_64bits(File.text(Word)));
+    Mentions[File.text(Word)].push_back(File.lineOf(Word.Begin));
   }
   for (size_t First = 0; First + 2 < Hashes.size(); ++First)
     ++Runs[hashOfRun(Hashes, First)];
@@ -39,11 +39,11 @@ std::optional<unsigned> Usage::distance(StringRef Token, unsigned Line) const {
 
 double Usage::familiarity(const Edit &Change) const {
   SmallVector<uint64_t, 32> Hashes;
-  for (Span Next : File.tokensIn({0, Change.Offset}).take_back(2))
-    Hashes.push_back(llvm::xxh3_64bits(File.text(Next)));
-  for (Span Next : tokenize(Change.Text, File.Lang))
+  for (Span Word : File.tokensIn({0, Change.Offset}).take_back(2))
+    Hashes.push_back(llvm::xxh3_64bits(File.text(Word)));
+  for (Span Bytes : tokenize(Change.Text, File.Lang))
     Hashes.push_back(
-        llvm::xxh3_64bits(StringRef(Change.Text).slice(Next.Begin, Next.End)));
+        llvm::xxh3_64bits(StringRef(Change.Text).slice(Bytes.Begin, Bytes.End)));
   for (Span Next : File.tokensIn({Change.end(), ~0U}).take_front(2))
     Hashes.push_back(llvm::xxh3_64bits(File.text(Next)));
   if (Hashes.size() < 3)

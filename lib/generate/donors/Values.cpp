@@ -12,22 +12,22 @@ Donors termsOf(const Scope &Here, QualType Type, size_t Limit) {
   if (!IsNew)
     return Known->second;
   Donors Found;
-  for (const Donor &Next : Here.terms())
-    if (const double Fit = fit(Next.Type, Type); Fit > 0 && !Next.Unset)
-      Found.push_back(Next.with(fitting(Fit)));
+  for (const Donor &Offer : Here.terms())
+    if (const double Fit = fit(Offer.Type, Type); Fit > 0 && !Offer.Unset)
+      Found.push_back(Offer.with(fitting(Fit)));
   return Known->second = ranked(std::move(Found), Limit);
 }
 
 static Donors enumeratorsOf(const Scope &Here, const EnumDecl &Enum) {
   Donors Found;
-  for (const EnumConstantDecl *Next : Enum.enumerators())
-    if (std::string Name = Here.spell(*Next); !Name.empty())
+  for (const EnumConstantDecl *Member : Enum.enumerators())
+    if (std::string Name = Here.spell(*Member); !Name.empty())
       Found.push_back(
           {{std::move(Name)},
-           measure("constant.enumerator", Here.relevance(Next->getName())),
+           measure("constant.enumerator", Here.relevance(Member->getName())),
            Here.Index.Context.getEnumType(&Enum),
            Origin::Constant,
-           Next->getName()});
+           Member->getName()});
   return Found;
 }
 
@@ -62,18 +62,18 @@ Donors constantsOf(const Scope &Here, QualType Type, StringRef Subject,
     return {};
   Type = Type.getNonReferenceType();
   Donors Found = commonConstants(Here, Type);
-  for (Donor &Next : Found)
-    Next.From = sortOf(Type) == Sort::Enum ? Origin::Constant : Origin::Literal;
+  for (Donor &Offer : Found)
+    Offer.From = sortOf(Type) == Sort::Enum ? Origin::Constant : Origin::Literal;
   const bool HoldsCharacters = isNumber(Type) && Here.Index.pairs(Subject, "'");
-  for (const Donor &Next : Here.constants()) {
-    double Fit = HoldsCharacters && sortOf(Next.Type) == Sort::Char
+  for (const Donor &Term : Here.constants()) {
+    double Fit = HoldsCharacters && sortOf(Term.Type) == Sort::Char
                      ? 1
-                     : fit(Next.Type, Type);
+                     : fit(Term.Type, Type);
     if (sortOf(Type) == Sort::Enum || Fit <= NumberFit ||
-        (isUnsigned(Type) && Next.Text.front() == '-') ||
-        (sortOf(Type) == Sort::Pointer && !isText(Next.Type)))
+        (isUnsigned(Type) && Term.Text.front() == '-') ||
+        (sortOf(Type) == Sort::Pointer && !isText(Term.Type)))
       continue;
-    Found.push_back(Next.with({fitting(Fit), Next.From == Origin::Literal
+    Found.push_back(Term.with({fitting(Fit), Term.From == Origin::Literal
                                                  ? "constant.literal"
                                                  : "constant.named"}));
   }
@@ -87,19 +87,19 @@ Donors constantsOf(const Scope &Here, QualType Type, StringRef Subject,
 Donors valuesOf(const Scope &Here, QualType Type, StringRef Subject,
                 size_t Limit) {
   Donors Found = constantsOf(Here, Type, Subject, Limit);
-  for (const Donor &Next : termsOf(Here, Type, Limit))
-    Found.push_back(Next.with(
-        measure("value.name-similarity", similarity(Next.Subject, Subject))));
+  for (const Donor &Offer : termsOf(Here, Type, Limit))
+    Found.push_back(Offer.with(
+        measure("value.name-similarity", similarity(Offer.Subject, Subject))));
   return ranked(std::move(Found), Limit);
 }
 
 static bool isDefaultConstructible(const CXXRecordDecl &Class) {
   return Class.hasDefinition() && !Class.isAbstract() &&
          Class.hasDefaultConstructor() &&
-         llvm::none_of(Class.ctors(), [](const CXXConstructorDecl *Next) {
-           return Next->isDefaultConstructor() &&
-                  (Next->isDeleted() || Next->isExplicit() ||
-                   Next->getAccess() != AS_public);
+         llvm::none_of(Class.ctors(), [](const CXXConstructorDecl *Constructor) {
+           return Constructor->isDefaultConstructor() &&
+                  (Constructor->isDeleted() || Constructor->isExplicit() ||
+                   Constructor->getAccess() != AS_public);
          });
 }
 
@@ -175,19 +175,19 @@ static bool repeatsOtherOperand(const Donor &New, const Node &Old) {
 Donors substitutes(const Scope &Here, const Node &Old, ArrayRef<Origin> From,
                    size_t Limit) {
   Donors Found;
-  for (const Donor &Next : Here.terms()) {
-    if (!llvm::is_contained(From, Next.From) || Next.Text == Old.text())
+  for (const Donor &Offer : Here.terms()) {
+    if (!llvm::is_contained(From, Offer.From) || Offer.Text == Old.text())
       continue;
-    const double Fit = substituteFit(Next, Old);
-    if (Fit == 0 || repeatsOtherOperand(Next, Old))
+    const double Fit = substituteFit(Offer, Old);
+    if (Fit == 0 || repeatsOtherOperand(Offer, Old))
       continue;
     bool Encloses = false;
     for (const Node *Around = Old.Parent; Around; Around = Around->Parent)
-      Encloses |= Around->text() == Next.Text;
+      Encloses |= Around->text() == Offer.Text;
     if (!Encloses)
-      Found.push_back(Next.with(
+      Found.push_back(Offer.with(
           {fitting(Fit), measure("substitute.name-similarity",
-                                 similarity(Next.Subject, Old.subject()))}));
+                                 similarity(Offer.Subject, Old.subject()))}));
   }
   return ranked(std::move(Found), Limit);
 }
@@ -196,13 +196,13 @@ Donors otherMembers(const Scope &Here, const Node &Access, size_t Limit) {
   if (!isa_and_nonnull<FieldDecl>(Access.referent()) || Access.Children.empty())
     return {};
   Donors Found;
-  for (const Donor &Next :
+  for (const Donor &Offer :
        Here.membersOf({Access.left().code(), {}, Access.left().type()}))
-    if (Next.Subject != Access.subject() && !repeatsOtherOperand(Next, Access))
+    if (Offer.Subject != Access.subject() && !repeatsOtherOperand(Offer, Access))
       Found.push_back(
-          Next.with({fitting(substituteFit(Next, Access)),
+          Offer.with({fitting(substituteFit(Offer, Access)),
                      measure("substitute.field-similarity",
-                             similarity(Next.Subject, Access.subject()))}));
+                             similarity(Offer.Subject, Access.subject()))}));
   return ranked(std::move(Found), Limit);
 }
 
@@ -217,27 +217,27 @@ static StringRef partnerOf(const Node &Constant) {
 /// Object-like macros that are defined next to this one, or named like it.
 static Donors macrosLike(const Scope &Here, const Node &Old) {
   const std::vector<MacroDefined> &All = Here.Index.Defines;
-  const auto Own = llvm::find_if(All, [&](const MacroDefined &Next) {
-    return Next.Name->getName() == Old.text();
+  const auto Own = llvm::find_if(All, [&](const MacroDefined &Macro) {
+    return Macro.Name->getName() == Old.text();
   });
   if (Own == All.end() || Own->Info->tokens_empty())
     return {};
   const auto KindOf = [](const MacroDefined &Macro) {
     const auto *Literal =
         llvm::find_if(Macro.Info->tokens(),
-                      [](const Token &Next) { return Next.isLiteral(); });
+                      [](const Token &Part) { return Part.isLiteral(); });
     return Literal == Macro.Info->tokens_end() ? tok::unknown
                                                : Literal->getKind();
   };
   Donors Found;
-  for (const MacroDefined &Next : All) {
-    const StringRef Name = Next.Name->getName();
+  for (const MacroDefined &Defined : All) {
+    const StringRef Name = Defined.Name->getName();
     const double Alike = similarity(Name, Old.text());
     const bool Adjacent =
-        Next.File == Own->File && std::abs(&Next - &*Own) <= 8;
-    if (Next.Info->isObjectLike() && !Next.Info->tokens_empty() &&
-        KindOf(Next) == KindOf(*Own) && (Alike > RelatedNames || Adjacent) &&
-        Here.sees(*Next.Name))
+        Defined.File == Own->File && std::abs(&Defined - &*Own) <= 8;
+    if (Defined.Info->isObjectLike() && !Defined.Info->tokens_empty() &&
+        KindOf(Defined) == KindOf(*Own) && (Alike > RelatedNames || Adjacent) &&
+        Here.sees(*Defined.Name))
       Found.push_back(
           {{Name.str()},
            {measure("constant.macro-similarity", Alike),
@@ -251,25 +251,25 @@ Donors otherConstants(const Scope &Here, const Node &Old, size_t Limit) {
   if (const auto *Enumerator =
           dyn_cast_or_null<EnumConstantDecl>(Old.referent())) {
     const StringRef Qualifier = Old.text().drop_back(Old.subject().size());
-    for (const EnumConstantDecl *Next :
+    for (const EnumConstantDecl *Member :
          cast<EnumDecl>(Enumerator->getDeclContext())->enumerators())
-      if (Here.sees(*Next))
+      if (Here.sees(*Member))
         Found.push_back(
-            {{concat(Qualifier, Next->getName())},
+            {{concat(Qualifier, Member->getName())},
              {measure("constant.sibling-relevance",
-                      Here.relevance(Next->getName())),
+                      Here.relevance(Member->getName())),
               measure("constant.sibling-similarity",
-                      similarity(Next->getName(), Old.subject()))}});
+                      similarity(Member->getName(), Old.subject()))}});
   } else {
     Found = macrosLike(Here, Old);
-    for (const Donor &Next : constantsOf(Here, Old.type(), partnerOf(Old), 40))
-      if (Next.From == Origin::Constant || !Old.isLiteral())
-        Found.push_back(Next.with(Next.Subject == Old.subject()
+    for (const Donor &Offer : constantsOf(Here, Old.type(), partnerOf(Old), 40))
+      if (Offer.From == Origin::Constant || !Old.isLiteral())
+        Found.push_back(Offer.with(Offer.Subject == Old.subject()
                                       ? "constant.of-the-same-macro"
                                       : "constant.unrelated"));
   }
   llvm::erase_if(Found,
-                 [&](const Donor &Next) { return Next.Text == Old.text(); });
+                 [&](const Donor &Term) { return Term.Text == Old.text(); });
   for (Donor &Next : Found)
     Next.Why += when(Here.Index.pairs(partnerOf(Old), Next.Text),
                      "constant.paired-with-partner");
@@ -280,12 +280,12 @@ Donors otherConstants(const Scope &Here, const Node &Old, size_t Limit) {
 static void addVariations(const Scope &Here, const Node &Part,
                           std::vector<std::pair<Edit, Donor>> &To) {
   const auto Add = [&](const Donors &Others, const char *Fact) {
-    for (const Donor &Next : Others)
-      To.emplace_back(Part.replace(Next), Next.with(Fact));
+    for (const Donor &Offer : Others)
+      To.emplace_back(Part.replace(Offer), Offer.with(Fact));
   };
   const auto AddToken = [&](Span Old, const Donors &Others, const char *Fact) {
-    for (const Donor &Next : Others)
-      To.emplace_back(Part.File->replace(Old, Next.Text), Next.with(Fact));
+    for (const Donor &Term : Others)
+      To.emplace_back(Part.File->replace(Old, Term.Text), Term.with(Fact));
   };
   if (Part.Parent && Part.Parent->isConstant())
     return;
