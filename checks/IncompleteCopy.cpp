@@ -12,9 +12,10 @@ bool isCopyable(const CXXRecordDecl *Class) {
   if (Class->needsImplicitCopyConstructor())
     return Class->hasSimpleCopyConstructor() &&
            !Class->hasUserDeclaredMoveOperation();
-  return llvm::any_of(Class->ctors(), [](const CXXConstructorDecl *Constructor) {
-    return Constructor->isCopyConstructor() && !Constructor->isDeleted();
-  });
+  return llvm::any_of(
+      Class->ctors(), [](const CXXConstructorDecl *Constructor) {
+        return Constructor->isCopyConstructor() && !Constructor->isDeleted();
+      });
 }
 
 /// Whether a copy may hold an equal value: no pointer, lock or handle is in it.
@@ -244,9 +245,9 @@ private:
   /// The constructor call or `make_unique` that makes the clone.
   static const Expr *creationOf(const Body &Code, const CXXRecordDecl *Class) {
     for (const Expr *E : Code.all<Expr>()) {
-      if (const auto *Made = dyn_cast<CXXConstructExpr>(E);
-          Made && Made->getConstructor()->getParent() == Class &&
-          !Made->getConstructor()->isCopyOrMoveConstructor())
+      if (const auto *Created = dyn_cast<CXXConstructExpr>(E);
+          Created && Created->getConstructor()->getParent() == Class &&
+          !Created->getConstructor()->isCopyOrMoveConstructor())
         return E;
       const auto *Call = dyn_cast<CallExpr>(E);
       const FunctionDecl *Maker = Call ? Call->getDirectCallee() : nullptr;
@@ -264,9 +265,9 @@ private:
   /// Whether the initialiser passes on a parameter that has no other use.
   static bool isOwnParameter(const Body &Code, const Expr *Init) {
     const Expr *Value = bare(Init);
-    if (const auto *Made = dyn_cast<CXXConstructExpr>(Value);
-        Made && Made->getNumArgs() == 1)
-      Value = bare(Made->getArg(0));
+    if (const auto *Created = dyn_cast<CXXConstructExpr>(Value);
+        Created && Created->getNumArgs() == 1)
+      Value = bare(Created->getArg(0));
     if (const auto *Call = dyn_cast<CallExpr>(Value);
         Call && Call->isCallToStdMove())
       Value = Call->getArg(0);
@@ -305,10 +306,10 @@ private:
   }
 
   static FixItHint passThis(const Editor &Edit, const Expr *Creation) {
-    if (const auto *Made = dyn_cast<CXXConstructExpr>(Creation))
-      return Made->getParenOrBraceRange().isValid()
-                 ? Edit.replace(Made->getParenOrBraceRange(), "(*this)")
-                 : Edit.insertAfter(Made->getEndLoc(), "(*this)");
+    if (const auto *Created = dyn_cast<CXXConstructExpr>(Creation))
+      return Created->getParenOrBraceRange().isValid()
+                 ? Edit.replace(Created->getParenOrBraceRange(), "(*this)")
+                 : Edit.insertAfter(Created->getEndLoc(), "(*this)");
     const auto *Call = cast<CallExpr>(Creation);
     return Edit.replace({Call->getNumArgs() ? Call->getArg(0)->getBeginLoc()
                                             : Call->getRParenLoc(),

@@ -50,39 +50,40 @@ private:
   void inspect(const Body &Code, const Editor &Edit) override {
     llvm::SmallPtrSet<const Expr *, 4> Blamed;
     for (const Expr *Use : Code.all<Expr>()) {
-      Read At{Code, Edit, Use, readThrough(Code, Use)};
-      if (!At.Pointer || !Edit.written(At.Pointer))
+      Read Deref{Code, Edit, Use, readThrough(Code, Use)};
+      if (!Deref.Pointer || !Edit.written(Deref.Pointer))
         continue;
-      if (!isPath(At.Pointer) ||
-          !(invertedTest(At, Blamed) || lateOperand(At) || lateGuard(At) ||
-            missingExit(At) || sometimesSet(At)))
-        missingTest(At);
+      if (!isPath(Deref.Pointer) ||
+          !(invertedTest(Deref, Blamed) || lateOperand(Deref) ||
+            lateGuard(Deref) || missingExit(Deref) || sometimesSet(Deref)))
+        missingTest(Deref);
     }
   }
 
-  void report(const Read &At, const Twine &Problem, const FixIts &Fix) {
-    FunctionCheck::report(At.Pointer->getBeginLoc(),
-                          "'" + At.Edit.text(At.Pointer) + "' " + Problem, Fix);
+  void report(const Read &Deref, const Twine &Problem, const FixIts &Fix) {
+    FunctionCheck::report(Deref.Pointer->getBeginLoc(),
+                          "'" + Deref.Edit.text(Deref.Pointer) + "' " + Problem,
+                          Fix);
   }
 
   /// `if (!P) P->use();`. Returns whether a test of the pointer leads here.
-  bool invertedTest(const Read &At,
+  bool invertedTest(const Read &Deref,
                     llvm::SmallPtrSetImpl<const Expr *> &Blamed) {
-    for (const Fact &Known : At.Code.factsAt(At.Use)) {
+    for (const Fact &Known : Deref.Code.factsAt(Deref.Use)) {
       std::optional<bool> Invalid =
-          outcomeIfInvalid(At.Code, Known.Test, At.Pointer);
+          outcomeIfInvalid(Deref.Code, Known.Test, Deref.Pointer);
       if (!Invalid)
         continue;
-      if (*Invalid == Known.Holds && At.Edit.written(Known.Test) &&
-          !At.Pointer->getType().isVolatileQualified() &&
-          At.Code.stable(At.Pointer, Known.Test, At.Use) &&
+      if (*Invalid == Known.Holds && Deref.Edit.written(Known.Test) &&
+          !Deref.Pointer->getType().isVolatileQualified() &&
+          Deref.Code.stable(Deref.Pointer, Known.Test, Deref.Use) &&
           Blamed.insert(Known.Test).second) {
         Operation Op = operationOf(Known.Test);
         bool AtEnd = containerEndedBy(Op.Left) || containerEndedBy(Op.Right);
-        report(At,
+        report(Deref,
                Twine("is dereferenced where it is ") +
                    (AtEnd ? "at the end" : "null"),
-               {invert(At, Known)});
+               {invert(Deref, Known)});
       }
       return true;
     }
@@ -91,92 +92,98 @@ private:
 
   /// `P || P->ok` needs `&&`, and so does `!P && ...` need `||` where it guards
   /// an exit. Anywhere else it is the test that is the wrong way round.
-  static FixItHint invert(const Read &At, const Fact &Known) {
+  static FixItHint invert(const Read &Deref, const Fact &Known) {
     if (const auto *Join = dyn_cast<BinaryOperator>(Known.Branch)) {
-      const auto *If = dyn_cast_or_null<IfStmt>(At.Code.user(Join));
+      const auto *If = dyn_cast_or_null<IfStmt>(Deref.Code.user(Join));
       bool Guards = If && leaves(If->getThen()) &&
-                    At.Code.mentions(At.Pointer, If->getThen()).empty();
+                    Deref.Code.mentions(Deref.Pointer, If->getThen()).empty();
       if (Guards == (Join->getOpcode() == BO_LAnd))
-        return At.Edit.replace(Join->getOperatorLoc(), Guards ? "||" : "&&");
+        return Deref.Edit.replace(Join->getOperatorLoc(), Guards ? "||" : "&&");
     }
     if (Operation Op = operationOf(Known.Test); Op.compares())
-      return At.Edit.replace(Op.Where, Op.Kind == OO_EqualEqual ? "!=" : "==");
-    Operation Around = operationOf(At.Code.user(Known.Test));
+      return Deref.Edit.replace(Op.Where,
+                                Op.Kind == OO_EqualEqual ? "!=" : "==");
+    Operation Around = operationOf(Deref.Code.user(Known.Test));
     return Around.Kind == OO_Exclaim
-               ? At.Edit.replace(Around.Where, "")
-               : At.Edit.insertBefore(Known.Test->getBeginLoc(), "!");
+               ? Deref.Edit.replace(Around.Where, "")
+               : Deref.Edit.insertBefore(Known.Test->getBeginLoc(), "!");
   }
 
   /// `*It != 0 && It != End`.
-  bool lateOperand(const Read &At) {
-    const Stmt *Around = At.Use;
+  bool lateOperand(const Read &Deref) {
+    const Stmt *Around = Deref.Use;
     while (isa_and_nonnull<Expr>(Around) &&
            !(isa<BinaryOperator>(Around) &&
              cast<BinaryOperator>(Around)->isLogicalOp()))
-      Around = At.Code.parent(Around);
+      Around = Deref.Code.parent(Around);
     const auto *Join = dyn_cast_or_null<BinaryOperator>(Around);
-    if (!Join || !At.Code.contains(Join->getLHS(), At.Use) ||
-        !At.Edit.written(Join) ||
-        outcomeIfInvalid(At.Code, Join->getRHS(), At.Pointer) !=
+    if (!Join || !Deref.Code.contains(Join->getLHS(), Deref.Use) ||
+        !Deref.Edit.written(Join) ||
+        outcomeIfInvalid(Deref.Code, Join->getRHS(), Deref.Pointer) !=
             (Join->getOpcode() == BO_LOr) ||
-        !At.Code.unaltered(At.Pointer, At.Use, Join->getRHS()))
+        !Deref.Code.unaltered(Deref.Pointer, Deref.Use, Join->getRHS()))
       return false;
-    report(At, "is dereferenced before it is tested",
-           {At.Edit.replace(Join->getLHS(), At.Edit.text(Join->getRHS())),
-            At.Edit.replace(Join->getRHS(), At.Edit.text(Join->getLHS()))});
+    report(
+        Deref, "is dereferenced before it is tested",
+        {Deref.Edit.replace(Join->getLHS(), Deref.Edit.text(Join->getRHS())),
+         Deref.Edit.replace(Join->getRHS(), Deref.Edit.text(Join->getLHS()))});
     return true;
   }
 
   /// `int N = P->size; if (!P) return;`.
-  bool lateGuard(const Read &At) {
-    const Stmt *Statement = At.Code.statementOf(At.Use);
-    if (!variableOf(At.Pointer) || !Statement ||
+  bool lateGuard(const Read &Deref) {
+    const Stmt *Statement = Deref.Code.statementOf(Deref.Use);
+    if (!variableOf(Deref.Pointer) || !Statement ||
         !isa<DeclStmt, Expr>(Statement))
       return false;
-    for (const Stmt *Later : At.Code.following(Statement)) {
+    for (const Stmt *Later : Deref.Code.following(Statement)) {
       const auto *If = dyn_cast<IfStmt>(Later);
       if (!If || If->getElse() || !leaves(If->getThen()) ||
-          outcomeIfInvalid(At.Code, If->getCond(), At.Pointer) != true)
+          outcomeIfInvalid(Deref.Code, If->getCond(), Deref.Pointer) != true)
         continue;
-      if (isConditional(At, Statement) || !At.Edit.written(If->getCond()) ||
-          At.Code.mentionedBefore(At.Pointer, At.Use) ||
-          !At.Code.stable(At.Pointer, At.Use, If))
+      if (isConditional(Deref, Statement) ||
+          !Deref.Edit.written(If->getCond()) ||
+          Deref.Code.mentionedBefore(Deref.Pointer, Deref.Use) ||
+          !Deref.Code.stable(Deref.Pointer, Deref.Use, If))
         return false;
-      report(At, "is dereferenced before it is tested",
-             moveAhead(At, If, Statement));
+      report(Deref, "is dereferenced before it is tested",
+             moveAhead(Deref, If, Statement));
       return true;
     }
     return false;
   }
 
-  static FixIts moveAhead(const Read &At, const IfStmt *If,
+  static FixIts moveAhead(const Read &Deref, const IfStmt *If,
                           const Stmt *Statement) {
-    for (const DeclRefExpr *Name : At.Code.all<DeclRefExpr>(If))
-      if (const DeclStmt *Declared = At.Code.declarationOf(variableOf(Name));
-          Declared && At.Code.before(Declared, If) &&
-          !At.Code.before(Declared, Statement))
+    for (const DeclRefExpr *Name : Deref.Code.all<DeclRefExpr>(If))
+      if (const DeclStmt *Declared = Deref.Code.declarationOf(variableOf(Name));
+          Declared && Deref.Code.before(Declared, If) &&
+          !Deref.Code.before(Declared, Statement))
         return {};
-    return {At.Edit.prepend(Statement, At.Edit.statementText(If)),
-            At.Edit.remove(If)};
+    return {Deref.Edit.prepend(Statement, Deref.Edit.statementText(If)),
+            Deref.Edit.remove(If)};
   }
 
   /// `if (!P) puts("none"); P->use();`.
-  bool missingExit(const Read &At) {
-    const Stmt *Statement = At.Code.statementOf(At.Use);
+  bool missingExit(const Read &Deref) {
+    const Stmt *Statement = Deref.Code.statementOf(Deref.Use);
     const std::vector<const Expr *> Mentions =
-        variableOf(At.Pointer) ? At.Code.mentions(At.Pointer)
-                               : std::vector<const Expr *>();
-    if (!Statement || Mentions.size() < 2 || Mentions[1] != At.Pointer ||
-        isConditional(At, Statement))
+        variableOf(Deref.Pointer) ? Deref.Code.mentions(Deref.Pointer)
+                                  : std::vector<const Expr *>();
+    if (!Statement || Mentions.size() < 2 || Mentions[1] != Deref.Pointer ||
+        isConditional(Deref, Statement))
       return false;
-    const auto *If = dyn_cast_or_null<IfStmt>(At.Code.statementOf(Mentions[0]));
+    const auto *If =
+        dyn_cast_or_null<IfStmt>(Deref.Code.statementOf(Mentions[0]));
     if (!If || If->getElse() || leaves(If->getThen()) ||
-        !llvm::is_contained(At.Code.following(If).take_front(1), Statement) ||
-        outcomeIfInvalid(At.Code, If->getCond(), At.Pointer) != true ||
-        !onlyPrints(At.Code, If->getThen()))
+        !llvm::is_contained(Deref.Code.following(If).take_front(1),
+                            Statement) ||
+        outcomeIfInvalid(Deref.Code, If->getCond(), Deref.Pointer) != true ||
+        !onlyPrints(Deref.Code, If->getThen()))
       return false;
-    report(At, "is dereferenced though the test before found it invalid",
-           guard(At.Code, At.Edit, At.Use, At.Edit.text(If->getCond())));
+    report(Deref, "is dereferenced though the test before found it invalid",
+           guard(Deref.Code, Deref.Edit, Deref.Use,
+                 Deref.Edit.text(If->getCond())));
     return true;
   }
 
@@ -192,60 +199,67 @@ private:
   }
 
   /// Whether a branch after the start of `From` may keep the read from running.
-  static bool isConditional(const Read &At, const Stmt *From) {
-    return llvm::any_of(At.Code.factsAt(At.Use), [&](const Fact &Known) {
-      return !At.Code.before(Known.Test, From);
+  static bool isConditional(const Read &Deref, const Stmt *From) {
+    return llvm::any_of(Deref.Code.factsAt(Deref.Use), [&](const Fact &Known) {
+      return !Deref.Code.before(Known.Test, From);
     });
   }
 
   /// `T *P = NULL; if (Found) P = &X; P->use();`.
-  bool sometimesSet(const Read &At) {
-    const VarDecl *Variable = variableOf(At.Pointer);
-    if (!Variable || !isNull(At.Code, Variable->getInit()))
+  bool sometimesSet(const Read &Deref) {
+    const VarDecl *Variable = variableOf(Deref.Pointer);
+    if (!Variable || !isNull(Deref.Code, Variable->getInit()))
       return false;
-    const DeclStmt *Declaration = At.Code.declarationOf(Variable);
-    const std::vector<const Expr *> Mentions = At.Code.mentions(At.Pointer);
-    if (!Declaration || Mentions.size() < 2 || Mentions[1] != At.Pointer ||
-        isConditional(At, Declaration))
+    const DeclStmt *Declaration = Deref.Code.declarationOf(Variable);
+    const std::vector<const Expr *> Mentions =
+        Deref.Code.mentions(Deref.Pointer);
+    if (!Declaration || Mentions.size() < 2 || Mentions[1] != Deref.Pointer ||
+        isConditional(Deref, Declaration))
       return false;
-    const Operation Set = operationOf(At.Code.user(Mentions[0]));
+    const Operation Set = operationOf(Deref.Code.user(Mentions[0]));
     if (Set.Kind != OO_Equal || Set.Left != Mentions[0])
       return false;
-    const std::vector<Fact> Facts = At.Code.factsAt(Mentions[0]);
+    const std::vector<Fact> Facts = Deref.Code.factsAt(Mentions[0]);
     const auto *If =
         Facts.empty() ? nullptr : dyn_cast<IfStmt>(Facts.front().Branch);
-    if (!If || If->getElse() || !At.Code.contains(If->getThen(), Mentions[0]) ||
-        !At.Code.before(If, At.Use) || At.Code.constant(If->getCond()) ||
-        !At.Code.all<GotoStmt>().empty())
+    if (!If || If->getElse() ||
+        !Deref.Code.contains(If->getThen(), Mentions[0]) ||
+        !Deref.Code.before(If, Deref.Use) ||
+        Deref.Code.constant(If->getCond()) ||
+        !Deref.Code.all<GotoStmt>().empty())
       return false;
-    report(At, "is still null here unless the branch before has set it",
-           guard(At.Code, At.Edit, At.Use, "!" + At.Edit.text(At.Pointer)));
+    report(Deref, "is still null here unless the branch before has set it",
+           guard(Deref.Code, Deref.Edit, Deref.Use,
+                 "!" + Deref.Edit.text(Deref.Pointer)));
     return true;
   }
 
   /// `Prices.find(Key)->second`, also by way of a variable.
-  void missingTest(const Read &At) {
-    const Expr *Source = untestedSource(At.Code, At.Pointer, At.Use);
+  void missingTest(const Read &Deref) {
+    const Expr *Source = untestedSource(Deref.Code, Deref.Pointer, Deref.Use);
     if (!Source)
       return;
-    bool Named = Source != At.Pointer;
-    std::string Text = At.Edit.text(At.Pointer);
+    bool Named = Source != Deref.Pointer;
+    std::string Text = Deref.Edit.text(Deref.Pointer);
     auto Guard = [&](const std::string &Condition) {
-      return Named ? guard(At.Code, At.Edit, At.Use, Condition) : FixIts();
+      return Named ? guard(Deref.Code, Deref.Edit, Deref.Use, Condition)
+                   : FixIts();
     };
     if (const Expr *Container = receiverOf(Source, {"end", "cend"})) {
-      if (isContainer(Container->getType()) && !isa<ArraySubscriptExpr>(At.Use))
-        report(At, "is dereferenced where it is at the end",
-               {At.Edit.replace(Source,
-                                "std::prev(" + At.Edit.text(Source) + ")")});
-    } else if (std::string End = endOfSearch(At, Source); !End.empty()) {
+      if (isContainer(Container->getType()) &&
+          !isa<ArraySubscriptExpr>(Deref.Use))
+        report(Deref, "is dereferenced where it is at the end",
+               {Deref.Edit.replace(Source, "std::prev(" +
+                                               Deref.Edit.text(Source) + ")")});
+    } else if (std::string End = endOfSearch(Deref, Source); !End.empty()) {
       FixIts Fix = Guard(Text + " == " + End);
-      report(At, "is dereferenced without a test that anything was found",
-             Fix.empty() ? useAt(At, Source) : Fix);
-    } else if (Named && isNull(At.Code, Source)) {
-      report(At, "is dereferenced where it is null", Guard("!" + Text));
-    } else if (returnsNullOnMiss(At, Source) && !vouchedFor(At.Code, Source)) {
-      report(At, "is dereferenced without a test that anything was found",
+      report(Deref, "is dereferenced without a test that anything was found",
+             Fix.empty() ? useAt(Deref, Source) : Fix);
+    } else if (Named && isNull(Deref.Code, Source)) {
+      report(Deref, "is dereferenced where it is null", Guard("!" + Text));
+    } else if (returnsNullOnMiss(Deref, Source) &&
+               !vouchedFor(Deref.Code, Source)) {
+      report(Deref, "is dereferenced without a test that anything was found",
              Guard("!" + Text));
     }
   }
@@ -256,7 +270,7 @@ private:
   }
 
   /// What a standard search gives on a miss; empty unless it may well miss.
-  static std::string endOfSearch(const Read &At, const Expr *Source) {
+  static std::string endOfSearch(const Read &Deref, const Expr *Source) {
     const auto *Call = dyn_cast<CallExpr>(Source);
     if (!Call || !isStandard(Call->getCalleeDecl()))
       return "";
@@ -266,33 +280,33 @@ private:
                                         nameOf(Call->getDirectCallee()));
     if (Algorithm)
       Container = containerEndedBy(Call->getArg(1));
-    if (!isPath(Container) || At.Code.mentionedBefore(Container, Call) ||
-        vouchedFor(At.Code, Call))
+    if (!isPath(Container) || Deref.Code.mentionedBefore(Container, Call) ||
+        vouchedFor(Deref.Code, Call))
       return "";
     if (!seeksVariable(Call->getArg(Call->getNumArgs() - 1)) &&
         !isa_and_nonnull<ParmVarDecl>(variableOf(Container)))
       return "";
     if (Algorithm)
-      return At.Edit.text(Call->getArg(1));
-    return At.Edit.text(Container) +
+      return Deref.Edit.text(Call->getArg(1));
+    return Deref.Edit.text(Container) +
            (Container->getType()->isPointerType() ? "->end()" : ".end()");
   }
 
   /// `Map.find(Key)->second` is `Map.at(Key)`, which throws on a miss.
-  static FixIts useAt(const Read &At, const Expr *Search) {
-    const auto *Member = dyn_cast<MemberExpr>(At.Use);
+  static FixIts useAt(const Read &Deref, const Expr *Search) {
+    const auto *Member = dyn_cast<MemberExpr>(Deref.Use);
     const Expr *Map = receiverOf(Search, {"find"});
     if (!Map || !Member || nameOf(Member->getMemberDecl()) != "second" ||
         !llvm::is_contained({"map", "unordered_map"},
                             nameOf(Map->getType()->getAsCXXRecordDecl())))
       return {};
-    return {At.Edit.replace(
-        Member, At.Edit.text(Map) + ".at(" +
-                    At.Edit.text(cast<CallExpr>(Search)->getArg(0)) + ")")};
+    return {Deref.Edit.replace(
+        Member, Deref.Edit.text(Map) + ".at(" +
+                    Deref.Edit.text(cast<CallExpr>(Search)->getArg(0)) + ")")};
   }
 
   /// Whether it calls a search of the user's: a loop, and then `return NULL`.
-  static bool returnsNullOnMiss(const Read &At, const Expr *Source) {
+  static bool returnsNullOnMiss(const Read &Deref, const Expr *Source) {
     const auto *Call = dyn_cast<CallExpr>(Source);
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
     const auto *Block =
@@ -301,9 +315,10 @@ private:
         !llvm::all_of(Call->arguments(), seeksVariable))
       return false;
     const auto *Return = dyn_cast<ReturnStmt>(Block->body_back());
-    return Return && isNull(At.Code, bare(Return->getRetValue())) &&
+    return Return && isNull(Deref.Code, bare(Return->getRetValue())) &&
            isLoop(*std::next(Block->body_rbegin())) &&
-           !At.Code.mentionedBefore(Call->getArg(Call->getNumArgs() - 1), Call);
+           !Deref.Code.mentionedBefore(Call->getArg(Call->getNumArgs() - 1),
+                                       Call);
   }
 };
 

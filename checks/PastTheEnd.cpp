@@ -22,22 +22,23 @@ private:
   void inspect(const Body &Code, const Editor &Edit) override {
     llvm::SmallPtrSet<const Stmt *, 4> Blamed;
     for (const Expr *Use : Code.all<Expr>()) {
-      std::optional<Access> At = accessOf(Code, Edit, Use);
-      if (!At)
+      std::optional<Access> Subscript = accessOf(Code, Edit, Use);
+      if (!Subscript)
         continue;
-      if (isSize(*At, At->Index, At->Index))
-        report(*At, {Edit.insertAfter(At->Index->getEndLoc(), " - 1")});
-      else if (auto [Cause, Fix] = looseBound(*At);
+      if (isSize(*Subscript, Subscript->Index, Subscript->Index))
+        report(*Subscript,
+               {Edit.insertAfter(Subscript->Index->getEndLoc(), " - 1")});
+      else if (auto [Cause, Fix] = looseBound(*Subscript);
                Cause && Blamed.insert(Cause).second)
-        report(*At, Fix);
+        report(*Subscript, Fix);
     }
   }
 
-  void report(const Access &At, const FixIts &Fix) {
-    FunctionCheck::report(At.Index->getBeginLoc(),
-                          "index '" + At.Edit.text(At.Index) +
+  void report(const Access &Subscript, const FixIts &Fix) {
+    FunctionCheck::report(Subscript.Index->getBeginLoc(),
+                          "index '" + Subscript.Edit.text(Subscript.Index) +
                               "' reaches one past the end of '" +
-                              At.Edit.text(At.Array) + "'",
+                              Subscript.Edit.text(Subscript.Array) + "'",
                           Fix);
   }
 
@@ -65,15 +66,16 @@ private:
     return Access{Code, Edit, Use, Op.Left, Op.Right};
   }
 
-  static std::optional<int64_t> fixedSize(const Access &At) {
+  static std::optional<int64_t> fixedSize(const Access &Subscript) {
     // A short array at the end of a struct is often longer than it says.
     if (const ConstantArrayType *Array =
-            At.Code.Context.getAsConstantArrayType(At.Array->getType()))
+            Subscript.Code.Context.getAsConstantArrayType(
+                Subscript.Array->getType()))
       return Array->getZExtSize() > 1
                  ? std::optional<int64_t>(Array->getZExtSize())
                  : std::nullopt;
     const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-        At.Array->getType()->getAsCXXRecordDecl());
+        Subscript.Array->getType()->getAsCXXRecordDecl());
     if (nameOf(Class) != "array" ||
         Class->getTemplateArgs()[1].getKind() != TemplateArgument::Integral)
       return std::nullopt;
@@ -81,10 +83,11 @@ private:
   }
 
   /// How many elements a local vector or buffer is made with.
-  static const Expr *countAtBirth(const Access &At) {
-    if (!variableOf(At.Array))
+  static const Expr *countAtBirth(const Access &Subscript) {
+    if (!variableOf(Subscript.Array))
       return nullptr;
-    const Expr *Value = At.Code.valueOf(At.Array)->IgnoreParenCasts();
+    const Expr *Value =
+        Subscript.Code.valueOf(Subscript.Array)->IgnoreParenCasts();
     if (const auto *New = dyn_cast<CXXNewExpr>(Value))
       return New->getArraySize().value_or(nullptr);
     if (const auto *Vector = dyn_cast<CXXConstructExpr>(Value))
@@ -93,7 +96,7 @@ private:
                  ? Vector->getArg(0)
                  : nullptr;
     const auto *Call = dyn_cast<CallExpr>(Value);
-    if (!Call || !At.Array->getType()->isPointerType() ||
+    if (!Call || !Subscript.Array->getType()->isPointerType() ||
         Call->getNumArgs() == 0)
       return nullptr;
     Operation Bytes = operationOf(Call->getArg(0));
@@ -104,46 +107,54 @@ private:
       return nullptr;
     if (as<UnaryExprOrTypeTraitExpr>(Bytes.Left))
       std::swap(Bytes.Left, Bytes.Right);
-    const auto *Each = as<UnaryExprOrTypeTraitExpr>(Bytes.Right);
-    return Each && At.Code.Context.hasSameUnqualifiedType(
-                       Each->getTypeOfArgument(), At.Use->getType())
+    const auto *Element = as<UnaryExprOrTypeTraitExpr>(Bytes.Right);
+    return Element &&
+                   Subscript.Code.Context.hasSameUnqualifiedType(
+                       Element->getTypeOfArgument(), Subscript.Use->getType())
                ? Bytes.Left
                : nullptr;
   }
 
   /// Whether `E`, evaluated at `Point`, is the array's size at the access.
-  static bool isSize(const Access &At, const Expr *E, const Stmt *Point) {
-    if (std::optional<int64_t> Size = fixedSize(At);
-        Size && At.Code.constant(E) == Size)
-      return !At.Code.Function.isTemplateInstantiation();
-    const Expr *Value = At.Code.valueOf(E);
+  static bool isSize(const Access &Subscript, const Expr *E,
+                     const Stmt *Point) {
+    if (std::optional<int64_t> Size = fixedSize(Subscript);
+        Size && Subscript.Code.constant(E) == Size)
+      return !Subscript.Code.Function.isTemplateInstantiation();
+    const Expr *Value = Subscript.Code.valueOf(E);
     while (const auto *Cast = dyn_cast<ExplicitCastExpr>(Value))
       Value = bare(Cast->getSubExpr());
-    if (same(receiverOf(Value, {"size", "length"}), At.Array))
-      return At.Code.before(At.Use, Value) ||
-             (variableOf(E) ? At.Code.stable(At.Array, Value, At.Use)
-                            : At.Code.unaltered(At.Array, Value, At.Use));
-    const Expr *Count = countAtBirth(At);
-    return same(Count, E) && (At.Code.constant(E) ||
-                              (isPath(E) && At.Code.stable(E, Count, Point)));
+    if (same(receiverOf(Value, {"size", "length"}), Subscript.Array))
+      return Subscript.Code.before(Subscript.Use, Value) ||
+             (variableOf(E)
+                  ? Subscript.Code.stable(Subscript.Array, Value, Subscript.Use)
+                  : Subscript.Code.unaltered(Subscript.Array, Value,
+                                             Subscript.Use));
+    const Expr *Count = countAtBirth(Subscript);
+    return same(Count, E) &&
+           (Subscript.Code.constant(E) ||
+            (isPath(E) && Subscript.Code.stable(E, Count, Point)));
   }
 
   /// Whether a counter runs from 0 over `f(int *Array, int Count)`. Text is
   /// left out, since its terminator lies at the count.
-  static bool runsOverParameter(const Access &At, const Expr *Count) {
-    const auto *Array = dyn_cast_or_null<ParmVarDecl>(variableOf(At.Array));
+  static bool runsOverParameter(const Access &Subscript, const Expr *Count) {
+    const auto *Array =
+        dyn_cast_or_null<ParmVarDecl>(variableOf(Subscript.Array));
     const auto *Size = dyn_cast_or_null<ParmVarDecl>(variableOf(Count));
     return Array && Size &&
            Size->getFunctionScopeIndex() ==
                Array->getFunctionScopeIndex() + 1 &&
            Array->getType()->isPointerType() &&
-           !At.Use->getType()->isAnyCharacterType() &&
+           !Subscript.Use->getType()->isAnyCharacterType() &&
            llvm::is_contained({"count", "len", "length", "n", "size"},
                               Size->getName()) &&
-           At.Code.constant(variableOf(At.Index)->getInit()) == 0 &&
-           llvm::none_of(At.Code.mentions(Count), [&](const Expr *Mention) {
-             return At.Code.mayAlter(Mention);
-           });
+           Subscript.Code.constant(variableOf(Subscript.Index)->getInit()) ==
+               0 &&
+           llvm::none_of(Subscript.Code.mentions(Count),
+                         [&](const Expr *Mention) {
+                           return Subscript.Code.mayAlter(Mention);
+                         });
   }
 
   /// `Known` as a comparison that holds, with `Counter` on its left.
@@ -165,10 +176,11 @@ private:
   }
 
   /// The one test that limits the counter from above, if there is just one.
-  static std::optional<Fact> onlyLimit(const Access &At, const Expr *Counter) {
+  static std::optional<Fact> onlyLimit(const Access &Subscript,
+                                       const Expr *Counter) {
     std::optional<Fact> Limit;
-    for (const Fact &Known : At.Code.factsAt(At.Use)) {
-      if (At.Code.mentions(Counter, Known.Test).empty())
+    for (const Fact &Known : Subscript.Code.factsAt(Subscript.Use)) {
+      if (Subscript.Code.mentions(Counter, Known.Test).empty())
         continue;
       Operation Bound = boundOf(Known, Counter);
       if (!isLoop(Known.Branch) &&
@@ -178,94 +190,102 @@ private:
         return std::nullopt;
       Limit = Known;
     }
-    if (!Limit || !At.Code.unaltered(Counter, Limit->Test, At.Use))
+    if (!Limit ||
+        !Subscript.Code.unaltered(Counter, Limit->Test, Subscript.Use))
       return std::nullopt;
-    for (const Expr *Mention : At.Code.mentions(Counter))
-      if (Operation Other = operationOf(At.Code.user(Mention));
-          Other.compares() && At.Code.before(Limit->Test, Mention) &&
-          At.Code.before(Mention, At.Use) && At.Code.constant(Other.Right) != 0)
+    for (const Expr *Mention : Subscript.Code.mentions(Counter))
+      if (Operation Other = operationOf(Subscript.Code.user(Mention));
+          Other.compares() && Subscript.Code.before(Limit->Test, Mention) &&
+          Subscript.Code.before(Mention, Subscript.Use) &&
+          Subscript.Code.constant(Other.Right) != 0)
         return std::nullopt;
     return Limit;
   }
 
   /// A search that stops at a sentinel need not run to its bound.
-  static bool mayStopEarly(const Access &At, const Fact &Limit) {
+  static bool mayStopEarly(const Access &Subscript, const Fact &Limit) {
     const auto *For = dyn_cast<ForStmt>(Limit.Branch);
     return !For || bare(For->getCond()) != Limit.Test ||
-           !At.Code.all<BreakStmt>(For).empty();
+           !Subscript.Code.all<BreakStmt>(For).empty();
   }
 
   /// The code that lets the index reach the size, and how to mend it.
-  static std::pair<const Stmt *, FixIts> looseBound(const Access &At) {
-    Operation Sum = operationOf(At.Index);
-    bool Next = Sum.Kind == OO_Plus && At.Code.constant(Sum.Right) == 1;
-    const Expr *Counter = Next ? Sum.Left : At.Index;
+  static std::pair<const Stmt *, FixIts> looseBound(const Access &Subscript) {
+    Operation Sum = operationOf(Subscript.Index);
+    bool Next = Sum.Kind == OO_Plus && Subscript.Code.constant(Sum.Right) == 1;
+    const Expr *Counter = Next ? Sum.Left : Subscript.Index;
     std::optional<Fact> Limit =
-        variableOf(Counter) ? onlyLimit(At, Counter) : std::nullopt;
-    if (!Limit || !At.Edit.written(Limit->Test))
+        variableOf(Counter) ? onlyLimit(Subscript, Counter) : std::nullopt;
+    if (!Limit || !Subscript.Edit.written(Limit->Test))
       return {};
     Operation Bound = boundOf(*Limit, Counter);
     const auto *For = dyn_cast<ForStmt>(Limit->Branch);
     Operation Step = operationOf(For ? For->getInc() : nullptr);
-    if (Step.Kind == OO_PlusEqual && At.Code.constant(Step.Right) == 1)
+    if (Step.Kind == OO_PlusEqual && Subscript.Code.constant(Step.Right) == 1)
       Step.Kind = OO_PlusPlus;
     if (For && !(Step.steps() && same(Step.Left, Counter)) &&
         (Next || Step.Kind != OO_None))
       return {};
     if (Step.Kind == OO_MinusMinus)
       return Next ? std::pair<const Stmt *, FixIts>()
-                  : startsAtSize(At, For, Bound);
+                  : startsAtSize(Subscript, For, Bound);
     if (Bound.Kind != (Next ? OO_Less : OO_LessEqual) ||
-        !(isSize(At, Bound.Right, Limit->Test) ||
-          (For && !Next && runsOverParameter(At, Bound.Right))))
+        !(isSize(Subscript, Bound.Right, Limit->Test) ||
+          (For && !Next && runsOverParameter(Subscript, Bound.Right))))
       return {};
     if (!Next)
-      return {Limit->Test, tighten(At, *Limit)};
-    if (mayStopEarly(At, *Limit) ||
-        At.Code.factsAt(At.Use).front().Test != Limit->Test)
+      return {Limit->Test, tighten(Subscript, *Limit)};
+    if (mayStopEarly(Subscript, *Limit) ||
+        Subscript.Code.factsAt(Subscript.Use).front().Test != Limit->Test)
       return {};
     return {Limit->Test,
-            {At.Edit.insertAfter(Bound.Left->getEndLoc(), " + 1")}};
+            {Subscript.Edit.insertAfter(Bound.Left->getEndLoc(), " + 1")}};
   }
 
-  static FixIts tighten(const Access &At, const Fact &Limit) {
+  static FixIts tighten(const Access &Subscript, const Fact &Limit) {
     Operation Op = operationOf(Limit.Test);
     // A loop from 1 to the size counts well, and indexes badly.
-    const VarDecl *Counter = variableOf(At.Index);
+    const VarDecl *Counter = variableOf(Subscript.Index);
     if (isa<ForStmt>(Limit.Branch) &&
-        At.Code.constant(Counter->getInit()) == 1 &&
-        llvm::none_of(
-            At.Code.mentions(At.Index, Limit.Branch), [&](const Expr *Mention) {
-              return operationOf(At.Code.user(Mention)).Kind == OO_Minus;
-            }))
-      return lowerIndices(At, Limit.Branch);
+        Subscript.Code.constant(Counter->getInit()) == 1 &&
+        llvm::none_of(Subscript.Code.mentions(Subscript.Index, Limit.Branch),
+                      [&](const Expr *Mention) {
+                        return operationOf(Subscript.Code.user(Mention)).Kind ==
+                               OO_Minus;
+                      }))
+      return lowerIndices(Subscript, Limit.Branch);
     StringRef Spelling = getOperatorSpelling(Op.Kind);
-    return {At.Edit.replace(Op.Where, Spelling.size() == 2
-                                          ? Spelling.drop_back().str()
-                                          : Spelling.str() + "=")};
+    return {Subscript.Edit.replace(Op.Where, Spelling.size() == 2
+                                                 ? Spelling.drop_back().str()
+                                                 : Spelling.str() + "=")};
   }
 
-  static FixIts lowerIndices(const Access &At, const Stmt *Loop) {
+  static FixIts lowerIndices(const Access &Subscript, const Stmt *Loop) {
     FixIts Fix;
-    for (const Expr *Use : At.Code.all<Expr>(Loop))
-      if (std::optional<Access> Other = accessOf(At.Code, At.Edit, Use);
-          Other && same(Other->Array, At.Array) && same(Other->Index, At.Index))
-        Fix.push_back(At.Edit.insertAfter(Other->Index->getEndLoc(), " - 1"));
+    for (const Expr *Use : Subscript.Code.all<Expr>(Loop))
+      if (std::optional<Access> Other =
+              accessOf(Subscript.Code, Subscript.Edit, Use);
+          Other && same(Other->Array, Subscript.Array) &&
+          same(Other->Index, Subscript.Index))
+        Fix.push_back(
+            Subscript.Edit.insertAfter(Other->Index->getEndLoc(), " - 1"));
     return Fix;
   }
 
   /// `for (I = Items.size(); I > 0; --I) use(Items[I]);`.
-  static std::pair<const Stmt *, FixIts>
-  startsAtSize(const Access &At, const ForStmt *For, const Operation &Bound) {
-    const VarDecl *Counter = variableOf(At.Index);
+  static std::pair<const Stmt *, FixIts> startsAtSize(const Access &Subscript,
+                                                      const ForStmt *For,
+                                                      const Operation &Bound) {
+    const VarDecl *Counter = variableOf(Subscript.Index);
     const Expr *Start = bare(Counter->getInit());
-    if (!For->getInit() || At.Code.declarationOf(Counter) != For->getInit() ||
-        !Start || !isSize(At, Start, Start) ||
-        At.Code.constant(Bound.Right) != 0)
+    if (!For->getInit() ||
+        Subscript.Code.declarationOf(Counter) != For->getInit() || !Start ||
+        !isSize(Subscript, Start, Start) ||
+        Subscript.Code.constant(Bound.Right) != 0)
       return {};
     if (Bound.Kind == OO_Greater)
-      return {For, lowerIndices(At, For)};
-    return {For, {At.Edit.insertAfter(Start->getEndLoc(), " - 1")}};
+      return {For, lowerIndices(Subscript, For)};
+    return {For, {Subscript.Edit.insertAfter(Start->getEndLoc(), " - 1")}};
   }
 };
 

@@ -127,20 +127,21 @@ private:
   void prune(Stmt **Root, Stmt **Whole) {
     std::vector<Place> Pending = {{Root, Whole, 0}};
     while (!Pending.empty()) {
-      const Place At = Pending.back();
+      const Place Visited = Pending.back();
       Pending.pop_back();
-      if (At.Whole && StandIns.contains(*At.Whole))
+      if (Visited.Whole && StandIns.contains(*Visited.Whole))
         continue;
-      if (std::string Excess = At.Whole ? excessOf(**At.Node, At.Depth) : "";
+      if (std::string Excess =
+              Visited.Whole ? excessOf(**Visited.Node, Visited.Depth) : "";
           !Excess.empty())
-        replace(*At.Whole, std::move(Excess));
+        replace(*Visited.Whole, std::move(Excess));
       else
-        addParts(At, Pending);
+        addParts(Visited, Pending);
     }
   }
 
-  void addParts(const Place &At, std::vector<Place> &Pending) {
-    Stmt *Node = *At.Node;
+  void addParts(const Place &Visited, std::vector<Place> &Pending) {
+    Stmt *Node = *Visited.Node;
     if (isa<AsmStmt, PredefinedExpr>(Node))
       return;
     if (auto *Declarations = dyn_cast<DeclStmt>(Node))
@@ -152,16 +153,16 @@ private:
         return;
       Stmt **Whole = nullptr;
       if (isa<Expr>(Part))
-        Whole = isa<Expr>(Node) && At.Whole ? At.Whole : &Part;
+        Whole = isa<Expr>(Node) && Visited.Whole ? Visited.Whole : &Part;
       else if (isReplaceable(*Part, *Node))
         Whole = &Part;
-      Pending.push_back({&Part, Whole, At.Depth + 1});
+      Pending.push_back({&Part, Whole, Visited.Depth + 1});
     };
     for (Stmt *&Part : Node->children())
       Add(Part);
     // Otherwise the two forms of a list go together.
     if (auto *Table = dyn_cast<InitListExpr>(Node);
-        Table && !At.Whole && Table->getSyntacticForm())
+        Table && !Visited.Whole && Table->getSyntacticForm())
       for (Stmt *&Part : Table->getSyntacticForm()->children())
         Add(Part);
   }

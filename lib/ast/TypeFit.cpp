@@ -186,7 +186,8 @@ std::vector<const ValueDecl *> membersOf(QualType Type) {
     return Members;
   for (const Decl *Declared : Record->getDefinition()->decls())
     if (isa<FieldDecl, IndirectFieldDecl, VarDecl, CXXMethodDecl>(Declared) &&
-        cast<ValueDecl>(Declared)->getIdentifier() && !Declared->isInvalidDecl())
+        cast<ValueDecl>(Declared)->getIdentifier() &&
+        !Declared->isInvalidDecl())
       Members.push_back(cast<ValueDecl>(Declared));
   if (const CXXRecordDecl *Class = classOf(Type))
     for (const CXXBaseSpecifier &Base : Class->bases())

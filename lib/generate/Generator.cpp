@@ -183,9 +183,10 @@ Generated Collector::finish() {
   });
   size_t WholeBuilds = 0;
   for (Candidate &Proposed : All)
-    Proposed.OutsideBodies = llvm::any_of(Proposed.Change, [&](const Edit &Change) {
-      return needsWholeBuild(Change);
-    });
+    Proposed.OutsideBodies =
+        llvm::any_of(Proposed.Change, [&](const Edit &Change) {
+          return needsWholeBuild(Change);
+        });
   llvm::erase_if(All, [&](const Candidate &Next) {
     return Next.OutsideBodies && ++WholeBuilds > MostWholeBuilds;
   });

@@ -797,6 +797,15 @@ variable-to-expression:
   expression: 0.35
   constant: 0.1
 
+# The priors of candidates that no pattern makes.
+source:
+  fix-it: 0.5
+  revert-of-a-word: 0.2
+  least-revert: 0.0003
+  genprog-statement: 0.001
+  gi-token: 0.02
+  gi-line: 0.001
+
 # Of an edit that passes the tests. The size of a count or a share is e to that power.
 survivor:
   deletes: 0.5

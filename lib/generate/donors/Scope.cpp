@@ -50,7 +50,8 @@ const Locals::Variable *Scope::local(StringRef Name) const {
 
 /// Whether the names of `Outer` need no qualifier here.
 bool Scope::isWithin(const DeclContext &Outer) const {
-  for (const DeclContext *Around = Context; Around; Around = Around->getParent()) {
+  for (const DeclContext *Around = Context; Around;
+       Around = Around->getParent()) {
     if (Around->Equals(&Outer) ||
         isOrDerivesFrom(dyn_cast<CXXRecordDecl>(Around),
                         dyn_cast<CXXRecordDecl>(&Outer)))
@@ -282,11 +283,13 @@ Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
          ranked(standIns(*Name, Piece), Missing.size() == 1 ? 4 : 2,
                 "donor.renamed"))
       for (Choice Partial : Choices) {
-        if (!Partial.Changes.empty() && Partial.Changes.back().Text == Other.Text)
+        if (!Partial.Changes.empty() &&
+            Partial.Changes.back().Text == Other.Text)
           continue;
         for (const Node *Use : Name->Uses)
           Partial.Changes.push_back(Use->replace(Other));
-        Longer.push_back({std::move(Partial.Changes), {Partial.Why, Other.Why}});
+        Longer.push_back(
+            {std::move(Partial.Changes), {Partial.Why, Other.Why}});
       }
     Choices = std::move(Longer);
   }

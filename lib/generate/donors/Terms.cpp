@@ -140,7 +140,8 @@ Donors Scope::variables() const {
 static Donors elementsOf(const Donors &Variables) {
   Donors Found, Indices;
   for (const Donor &Offer : Variables)
-    if (sortOf(Offer.Type) == Sort::Integer && !Offer.Unset && Indices.size() < 4)
+    if (sortOf(Offer.Type) == Sort::Integer && !Offer.Unset &&
+        Indices.size() < 4)
       Indices.push_back(Offer);
   Indices.push_back({{"0"}, "term.first-element"});
   for (const Donor &Whole : top(Variables, 12)) {

@@ -42,8 +42,8 @@ double Usage::familiarity(const Edit &Change) const {
   for (Span Word : File.tokensIn({0, Change.Offset}).take_back(2))
     Hashes.push_back(llvm::xxh3_64bits(File.text(Word)));
   for (Span Bytes : tokenize(Change.Text, File.Lang))
-    Hashes.push_back(
-        llvm::xxh3_64bits(StringRef(Change.Text).slice(Bytes.Begin, Bytes.End)));
+    Hashes.push_back(llvm::xxh3_64bits(
+        StringRef(Change.Text).slice(Bytes.Begin, Bytes.End)));
   for (Span Next : File.tokensIn({Change.end(), ~0U}).take_front(2))
     Hashes.push_back(llvm::xxh3_64bits(File.text(Next)));
   if (Hashes.size() < 3)

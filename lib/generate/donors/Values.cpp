@@ -63,7 +63,8 @@ Donors constantsOf(const Scope &Here, QualType Type, StringRef Subject,
   Type = Type.getNonReferenceType();
   Donors Found = commonConstants(Here, Type);
   for (Donor &Offer : Found)
-    Offer.From = sortOf(Type) == Sort::Enum ? Origin::Constant : Origin::Literal;
+    Offer.From =
+        sortOf(Type) == Sort::Enum ? Origin::Constant : Origin::Literal;
   const bool HoldsCharacters = isNumber(Type) && Here.Index.pairs(Subject, "'");
   for (const Donor &Term : Here.constants()) {
     double Fit = HoldsCharacters && sortOf(Term.Type) == Sort::Char
@@ -96,11 +97,12 @@ Donors valuesOf(const Scope &Here, QualType Type, StringRef Subject,
 static bool isDefaultConstructible(const CXXRecordDecl &Class) {
   return Class.hasDefinition() && !Class.isAbstract() &&
          Class.hasDefaultConstructor() &&
-         llvm::none_of(Class.ctors(), [](const CXXConstructorDecl *Constructor) {
-           return Constructor->isDefaultConstructor() &&
-                  (Constructor->isDeleted() || Constructor->isExplicit() ||
-                   Constructor->getAccess() != AS_public);
-         });
+         llvm::none_of(
+             Class.ctors(), [](const CXXConstructorDecl *Constructor) {
+               return Constructor->isDefaultConstructor() &&
+                      (Constructor->isDeleted() || Constructor->isExplicit() ||
+                       Constructor->getAccess() != AS_public);
+             });
 }
 
 std::optional<Code> defaultOf(const Scope &Here, QualType Type) {
@@ -198,11 +200,12 @@ Donors otherMembers(const Scope &Here, const Node &Access, size_t Limit) {
   Donors Found;
   for (const Donor &Offer :
        Here.membersOf({Access.left().code(), {}, Access.left().type()}))
-    if (Offer.Subject != Access.subject() && !repeatsOtherOperand(Offer, Access))
+    if (Offer.Subject != Access.subject() &&
+        !repeatsOtherOperand(Offer, Access))
       Found.push_back(
           Offer.with({fitting(substituteFit(Offer, Access)),
-                     measure("substitute.field-similarity",
-                             similarity(Offer.Subject, Access.subject()))}));
+                      measure("substitute.field-similarity",
+                              similarity(Offer.Subject, Access.subject()))}));
   return ranked(std::move(Found), Limit);
 }
 
@@ -265,8 +268,8 @@ Donors otherConstants(const Scope &Here, const Node &Old, size_t Limit) {
     for (const Donor &Offer : constantsOf(Here, Old.type(), partnerOf(Old), 40))
       if (Offer.From == Origin::Constant || !Old.isLiteral())
         Found.push_back(Offer.with(Offer.Subject == Old.subject()
-                                      ? "constant.of-the-same-macro"
-                                      : "constant.unrelated"));
+                                       ? "constant.of-the-same-macro"
+                                       : "constant.unrelated"));
   }
   llvm::erase_if(Found,
                  [&](const Donor &Term) { return Term.Text == Old.text(); });

@@ -2,6 +2,7 @@
 
 #include "search/evolution/Evolution.h"
 
+#include "rank/Scorer.h"
 #include "validate/schemata/SwitchPoints.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -15,8 +16,6 @@ constexpr unsigned GenProgGenerations = 10, GenProgTrials = 10;
 constexpr double SharedPathWeight = 0.1;
 /// What a fixed test is worth, in passing tests that are kept.
 constexpr double FixedTestWorth = 10;
-/// A statement that is picked at random is seldom the fix.
-constexpr double StatementPrior = 1e-3;
 
 struct WholeStatement {
   const std::string *File;
@@ -187,7 +186,7 @@ private:
         .Where = {*Target.File, Target.line(),
                   Target.Source->Index.columnOf(Target.Span.Begin)},
         .Patterns = {"genprog"},
-        .Prior = StatementPrior};
+        .Prior = weigh("source.genprog-statement")};
     const size_t Chosen = Rng.below(Operators);
     if (Chosen == Delete) {
       Proposed.Change = {deleting(Target)};

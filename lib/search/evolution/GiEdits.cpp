@@ -1,5 +1,6 @@
 #include "search/evolution/GiEdits.h"
 
+#include "rank/Scorer.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cmath>
 
@@ -11,7 +12,6 @@ constexpr StringRef OperatorRows[] = {
     "+ - * / %", "< <= > >= == !=", "= += -= *= /= %=",
     "&& ||",     "& | ^ << >>",     "&= |= ^= <<= >>=",
     "++ --",     "true false"};
-constexpr double TokenEditPrior = 0.02, LineEditPrior = 1e-3;
 
 bool endsOperand(const CodeText &Code, size_t Token) {
   const Lexeme &Last = Code.Tokens[Token];
@@ -107,7 +107,7 @@ Candidate GiEdits::tokenEdit(const Target &Place) {
   const std::vector<std::string> All = alternativesTo(*Place.Code, Place.Token);
   std::string New = Rng.among(All);
   Candidate Proposed{.Message = format("'{0}' should be '{1}'", Old, New),
-                     .Prior = TokenEditPrior};
+                     .Prior = weigh("source.gi-token")};
   // `a*-b` must not become `a--b`.
   const unsigned End = Place.Code->endOf(Place.Token);
   if (StringRef("+-*/&").contains(Place.Code->Source.Text[End]) &&
@@ -137,7 +137,7 @@ Candidate GiEdits::lineEdit(const Target &Place) {
   // Like for like, only a whole statement can come or go.
   const bool IsWhole = !ByKind || StringRef(Kind).ends_with(" 0 true");
   const size_t Chosen = IsWhole ? Rng.below(Operators) : size_t{Replace};
-  Candidate Proposed{.Prior = LineEditPrior};
+  Candidate Proposed{.Prior = weigh("source.gi-line")};
   if (Chosen == Delete) {
     Proposed.Change = {{Place.Where.File, Begin, Length, ""}};
     Proposed.Message = "delete " + quotedCode(Old);

@@ -1,12 +1,12 @@
 #include "search/sources/FixIts.h"
 
 #include "config/Options.h"
+#include "rank/Scorer.h"
 
 namespace repair {
 
 std::vector<Candidate> FixItSource::proposeAt(const Location &Line,
                                               const Deadline &) {
-  constexpr double FixItPrior = 0.5;
   std::vector<Candidate> FixIts;
   if (StringRef(Request.Opts.Patterns).find_first_of("*-") != 0)
     return FixIts;
@@ -18,7 +18,7 @@ std::vector<Candidate> FixItSource::proposeAt(const Location &Line,
            .Where = Finding.Where,
            .Patterns = {StringRef(Finding.Check).split('-').second.str()},
            .Message = Finding.Message,
-           .Prior = FixItPrior});
+           .Prior = weigh("source.fix-it")});
   return FixIts;
 }
 

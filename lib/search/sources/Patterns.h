@@ -1,6 +1,7 @@
 // The fix patterns, as a source of candidates.
 #pragma once
 
+#include "config/Options.h"
 #include "generate/Generator.h"
 #include "search/CandidateSource.h"
 
@@ -10,8 +11,8 @@ class PatternSource : public CandidateSource {
 public:
   explicit PatternSource(const CandidateRequest &Request)
       : CandidateSource(Request),
-        Generating{Request.Patterns, Request.FailureText, Request.IsDonorFile} {
-  }
+        Generating{Request.Patterns, Request.FailureText, Request.IsDonorFile,
+                   /*KeepFacts=*/!Request.Opts.DumpFacts.empty()} {}
 
   std::vector<Candidate> proposeAt(const Location &Line,
                                    const Deadline &Until) override;

@@ -1,6 +1,7 @@
 #include "search/sources/Reverts.h"
 
 #include "config/Options.h"
+#include "rank/Scorer.h"
 #include "support/Diff.h"
 #include "vcs/Git.h"
 #include "llvm/ADT/StringExtras.h"
@@ -10,8 +11,6 @@
 namespace repair {
 namespace {
 
-/// The prior of taking back one word, and the least that any revert has.
-constexpr double WordRevertPrior = 0.2, LeastRevertPrior = 3e-4;
 /// Lines this alike count as one line that was changed.
 constexpr double SameLineLikeness = 0.5;
 /// In a hunk with more pairs of lines than this, none are matched up.
@@ -150,7 +149,7 @@ private:
       Lost += Hunk.NewCount;
       Restored += Hunk.OldCount;
     }
-    const double Prior = WordRevertPrior /
+    const double Prior = weigh("source.revert-of-a-word") /
                          std::pow((1 + std::max(Lost, 1.0)) / 2, 3) /
                          std::sqrt(1 + Restored / 10);
     const unsigned Shown =
@@ -161,7 +160,7 @@ private:
                       Shown < Now.Text.size() ? Now.Index.columnOf(Shown) : 0},
             .Patterns = {RevertPattern.str()},
             .Message = revertMessage(Is.trim(), Text.trim()),
-            .Prior = std::max(Prior, LeastRevertPrior)};
+            .Prior = std::max(Prior, weigh("source.least-revert"))};
   }
 
   /// Lines that are not changed forms of each other, and end at `End`.
