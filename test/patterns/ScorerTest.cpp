@@ -27,7 +27,7 @@ TEST(Scorer, NamesWhatIsWrongWithItsWeights) {
 
 TEST(Scorer, HasNoWeightForAFactThatNothingStates) {
   const std::string Code = Folder().check(
-      format("cd '{0}' && find fixpatterns lib -name '*.cpp' -exec cat {{} +",
+      format("cd '{0}' && find fixpatterns lib -type f -exec cat {{} +",
              sourcePath("")));
   for (const std::string &Name : Scorer::builtIn().facts()) {
     const StringRef Fact = Name;
