@@ -24,8 +24,8 @@ class StraySemicolon : public FixPattern {
   }
 
   static void remove(const Match &M, Proposals &Out) {
-    if (const Node &Semicolon = M.node("semicolon");
-        M.root().next() && Semicolon.Macro.empty())
+    const Node &Semicolon = M.node("semicolon"), *Next = M.root().next();
+    if (Next && !isa<DeclStmt>(Next->Syntax) && Semicolon.Macro.empty())
       Out.add({M.File.remove(Semicolon.Bytes)},
               "the ';' ends the statement too early");
   }

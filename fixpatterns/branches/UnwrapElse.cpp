@@ -19,11 +19,24 @@ class UnwrapElse : public FixPattern {
                  unwrap)};
   }
 
+  /// Whether the branch names a variable that an `if` of its chain declares.
+  static bool needsItsChain(const Node &Else) {
+    const Span Before = {firstOfChain(*Else.Parent).Bytes.Begin,
+                         Else.Outer.Begin};
+    return llvm::any_of(Else.subtree(), [&](const Node *Use) {
+      const std::optional<unsigned> Declared =
+          Use->referent() ? Else.File->offset(Use->referent()->getLocation())
+                          : std::nullopt;
+      return Declared && Before.Begin <= *Declared && *Declared < Before.End;
+    });
+  }
+
   static void unwrap(const Match &M, Proposals &Out) {
     const Node &Else = M.node("else"), &If = *Else.Parent;
     const Node *Block = firstOfChain(If).Parent;
     if (!If.thenBranch() || If.thenBranch()->leaves() ||
-        !M.File.isMovable(Else.Outer) || !Block || !Block->isBlock())
+        !M.File.isMovable(Else.Outer) || !Block || !Block->isBlock() ||
+        needsItsChain(Else))
       return;
     const Span Keyword = M.File.tokenBefore(Else.Outer.Begin);
     const StringRef Indent = M.File.indentAt(If.Bytes.Begin);

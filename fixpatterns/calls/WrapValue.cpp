@@ -40,7 +40,7 @@ class WrapValue : public FixPattern {
       if (Function->getMinRequiredArguments() == 1 && isQuery(*Function) &&
           fit(Function->getReturnType(), Value.type()) >= NumberFit &&
           sortOf(Function->getReturnType()) != Sort::Bool &&
-          Function != Here.Frame.Function)
+          !declaresSameEntity(Function, Here.Frame.Function))
         if (const std::string Name = Here.spell(*Function); !Name.empty())
           To.push_back({M.Style.call(Name, {Value.code()}),
                         {measure("wrap-value.function-relevance",
@@ -84,7 +84,8 @@ class WrapValue : public FixPattern {
               when(!isUnsigned(Length.Type), "wrap-value.signed-length")));
     if (Type->isCharType() && Type->isSignedIntegerType() &&
         sortOf(Type) != Sort::Integer &&
-        sortOf(Value.wanted()) == Sort::Integer)
+        (sortOf(Value.wanted()) == Sort::Integer ||
+         (Parent && Parent->is<ArraySubscriptExpr>())))
       To.push_back({M.Style.cast("unsigned char", Value.code()),
                     "wrap-value.unsigned-character"});
   }

@@ -63,7 +63,7 @@ static bool isFollowedOrPassed(const Node &Pointer) {
 }
 
 StatementMatcher usedPointer() {
-  return expr(isValue(), unless(isConstant()),
+  return expr(anyOf(isValue(), hasRole(Role::Callee)), unless(isConstant()),
               anyOf(hasSort(Sort::Pointer), hasSort(Sort::Class)),
               writtenAs(isFollowedOrPassed));
 }

@@ -1,4 +1,5 @@
 #include "generate/FixPattern.h"
+#include "objects/Copying.h"
 
 namespace repair::fix {
 namespace {
@@ -29,7 +30,7 @@ class CloneCopy : public FixPattern {
     const CXXRecordDecl *Self = M.scope().self();
     const QualType Class =
         M.find("pointer") ? pointeeOf(Fresh.type()) : Fresh.type();
-    if (!Self || Fresh.text().contains("this") ||
+    if (!Self || !hasCopyConstructor(*Self) || Fresh.text().contains("this") ||
         !isSameType(Class, M.Index.Context.getRecordType(Self)))
       return;
     const StringRef Name = nameOf(*Fresh.Owner->Declared);

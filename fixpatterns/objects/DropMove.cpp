@@ -1,4 +1,5 @@
 #include "generate/FixPattern.h"
+#include "objects/Copying.h"
 
 namespace repair::fix {
 namespace {
@@ -19,6 +20,9 @@ class DropMove : public FixPattern {
 
   static void copy(const Match &M, Proposals &Out) {
     const Node &Move = M.root(), &Moved = M.node("moved");
+    if (const CXXRecordDecl *Class = Moved.type()->getAsCXXRecordDecl();
+        Class && Class->hasDefinition() && !hasCopyConstructor(*Class))
+      return;
     const bool UsedOnLine =
         llvm::any_of(M.Line.Expressions, [&](const Node *Use) {
           return Use->Bytes.Begin > Move.Bytes.End &&

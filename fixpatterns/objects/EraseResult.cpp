@@ -15,7 +15,9 @@ class EraseResult : public FixPattern {
   RewriteRules rules() const override {
     return {onStatement(
         checks::eraseAt(
-            expr(isVariable(), unless(isNumeric())).bind("iterator")),
+            expr(isVariable(),
+                 unless(anyOf(isNumeric(), hasType(isConstQualified()))))
+                .bind("iterator")),
         keepResult)};
   }
 

@@ -1,4 +1,5 @@
 #include "generate/FixPattern.h"
+#include "objects/Copying.h"
 
 namespace repair::fix {
 namespace {
@@ -74,12 +75,11 @@ class ValueOrReference : public FixPattern {
   }
 
   static bool isCopyable(const CXXRecordDecl &Class) {
-    return !Class.isAbstract() && !Class.defaultedCopyConstructorIsDeleted() &&
+    return !Class.isAbstract() && hasCopyConstructor(Class) &&
            llvm::none_of(Class.ctors(),
                          [](const CXXConstructorDecl *Constructor) {
                            return Constructor->isCopyConstructor() &&
-                                  (Constructor->isDeleted() ||
-                                   Constructor->getAccess() != AS_public);
+                                  Constructor->getAccess() != AS_public;
                          });
   }
 
@@ -115,7 +115,7 @@ class ValueOrReference : public FixPattern {
     const Expr *Source = Variable.getInit()
                              ? Variable.getInit()->IgnoreUnlessSpelledInSource()
                              : nullptr;
-    return Source && Source->isLValue() &&
+    return Source && Source->isLValue() && !Source->refersToBitField() &&
            isSameType(Source->getType(), Variable.getType()) &&
            (!Source->getType().isConstQualified() ||
             Variable.getType().isConstQualified());
@@ -154,6 +154,9 @@ class ValueOrReference : public FixPattern {
       if (!Name || Syntax.getCaptureDefault() != LCD_None)
         continue;
       const bool Refers = Capture.getCaptureKind() == LCK_ByRef;
+      if (!Refers && Syntax.isInitCapture(&Capture) &&
+          !couldBind(*cast<VarDecl>(Capture.getCapturedVar())))
+        continue;
       Out.add({Refers ? M.File.remove(M.File.tokenBefore(Name->Begin))
                       : M.File.insert(Name->Begin, "&")},
               concat(quote(M.File.text(*Name)), " should be captured by ",

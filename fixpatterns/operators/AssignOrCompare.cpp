@@ -33,7 +33,9 @@ class AssignOrCompare : public FixPattern {
   }
 
   static void assign(const Match &M, Proposals &Out) {
-    if (cast<Expr>(M.root().left().Syntax)->isLValue())
+    const Node &Target = M.root().left();
+    if (cast<Expr>(Target.Syntax)->isLValue() &&
+        !Target.type().isConstQualified() && !Target.type()->isArrayType())
       Out.replace(M.File, M.root().OpBytes, {{"="}});
   }
 

@@ -20,8 +20,12 @@ class ShadowedVariable : public FixPattern {
   static void assignOuter(const Match &M, Proposals &Out) {
     const auto &Variable = *M.get<VarDecl>("variable");
     const std::optional<Span> Name = M.root().token(Variable.getLocation());
+    const auto CanBeSet = [&](const Donor &Outer) {
+      return Outer.Text == nameOf(Variable) && Outer.Assignable;
+    };
     if (Name && M.File.text(M.File.tokenAt(Name->End)) == "=" &&
-        shadows(M.scope(), Variable))
+        shadows(M.scope(), Variable) &&
+        llvm::any_of(M.scope().terms(), CanBeSet))
       Out.add({M.File.remove({M.root().Bytes.Begin, Name->Begin})},
               concat(quote(Variable.getName()),
                      " is declared again; the outer one should be assigned"));

@@ -19,19 +19,22 @@ class ArraySize : public FixPattern {
                           grow)};
   }
 
+  static Prec bindingOf(const Expr &Size) {
+    const Expr *Written = Size.IgnoreImplicit();
+    if (const auto *Operation = dyn_cast<BinaryOperator>(Written))
+      return precedenceOf(Operation->getOpcodeStr());
+    return isa<ConditionalOperator>(Written) ? Prec::Conditional
+                                             : Prec::Postfix;
+  }
+
   /// A size that only just passes the tests seldom holds all inputs.
-  static Donors largerSizes(const CodeStyle &Style, StringRef Old,
+  static Donors largerSizes(const CodeStyle &Style, const Code &Old,
                             uint64_t Bytes) {
     constexpr uint64_t MostBytes = 64 << 20;
     uint64_t Size = 0;
-    if (Old.getAsInteger(0, Size)) {
-      const Prec Binds = Old.contains(' ') || Old.contains('+') ? Prec::Additive
-                                                                : Prec::Postfix;
-      return {{Style.binary({Old.str(), Prec::Additive}, "+", {"1"}),
-               "array-size.computed-plus-one"},
-              {Style.binary({Old.str(), Binds}, "*", {"2"}),
-               "array-size.computed-doubled"}};
-    }
+    if (StringRef(Old.Text).getAsInteger(0, Size))
+      return {{Style.binary(Old, "+", {"1"}), "array-size.computed-plus-one"},
+              {Style.binary(Old, "*", {"2"}), "array-size.computed-doubled"}};
     Donors Found = {{{std::to_string(Size + 1)}, "array-size.plus-one"}};
     for (const auto &[Times, Fact] : {std::pair(2U, "array-size.doubled"),
                                       {10U, "array-size.tenfold"},
@@ -68,10 +71,12 @@ class ArraySize : public FixPattern {
                                            : std::nullopt;
       if (!Size)
         continue;
-      for (const Donor &New : largerSizes(M.Style, File.text(*Size), Bytes))
+      const Code Old = {File.text(*Size).str(),
+                        bindingOf(*Brackets.getSizeExpr())};
+      for (const Donor &New : largerSizes(M.Style, Old, Bytes))
         Out.add({File.replace(*Size, New.Text)},
                 concat(quote(Array.getName()), " is too small; ",
-                       quote(File.text(*Size)), " should be ", quote(New.Text)),
+                       quote(Old.Text), " should be ", quote(New.Text)),
                 {New.Why,
                  when(!M.Line.declares(Array), "array-size.only-used-here")});
     }
