@@ -49,8 +49,6 @@ struct Verdict {
   /// Of the goal's first failing test, where that was run and not fixed.
   Symptom Remaining;
 
-  /// How often that test reached its site.
-  uint64_t Visits = 0;
   /// The condition that it edits is angelic: forcing it can make that test
   /// pass.
   bool Angelic = false;

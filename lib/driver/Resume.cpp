@@ -15,10 +15,10 @@ static void archive(Archive &To, Edit &Part) {
 }
 
 static void archive(Archive &To, Verdict &Validation) {
-  auto &[Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining, Visits,
+  auto &[Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining,
          Angelic, FromSlice, AffectsPassing, Rebuilt, Cached] = Validation;
-  To(Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining, Visits,
-     Angelic, FromSlice, AffectsPassing, Rebuilt, Cached);
+  To(Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining, Angelic,
+     FromSlice, AffectsPassing, Rebuilt, Cached);
 }
 
 namespace {

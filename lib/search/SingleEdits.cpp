@@ -330,7 +330,7 @@ Error SingleEdits::rescreenOldest() {
   for (CandidateRecord *Stale : Batch)
     if (!Stale->Confirmed)
       Stale->Validation = {};
-  TRY(screen(Batch, /*MayRecall=*/false));
+  TRY(screen(Batch, /*MayReuse=*/false));
   enqueueByVerdict(Batch);
   return Error::success();
 }
@@ -340,7 +340,7 @@ Error SingleEdits::rescreenOldest() {
 /// are judged again: at once, or for a long search that had found nothing, in
 /// turns with the rounds that it did not get to.
 Error SingleEdits::screenOrReuse(const CandidateRecords &Batch) {
-  TRY(screen(Batch, /*MayRecall=*/true));
+  TRY(screen(Batch, /*MayReuse=*/true));
   const bool IsNew = llvm::none_of(Batch, [](const CandidateRecord *Record) {
     return Record->Validation.Cached;
   });

@@ -20,7 +20,6 @@ Counter NumScreened("screen.candidates");
 Counter NumOutranked("screen.outranked");
 Counter NumHandedOver("screen.handed-over");
 Counter NumUnreached("passing.not-covering");
-Counter NumNotBuilt("passing.left-to-confirmation");
 Counter NumSeparateBuilds("plain.separate-builds");
 
 class FastValidator : public Validator {
@@ -156,9 +155,10 @@ private:
     const auto Step = [&](const ScreenTask &Task, WorkerState &State) -> Error {
       const ScreenTask Survivors =
           TRY(runFailingTests(Task, *State.Sandboxed, Goal, Until));
-      if (const auto Served = servedTests(Survivors, Goal))
+      if (const auto Covering = coveringTests(Survivors, Goal);
+          serves(*Task.From, Covering, Goal))
         return screenOf(Survivors, *State.Sandboxed, Goal, Until)
-            .runPassingTests(*Served, Kills);
+            .runPassingTests(Covering, Kills);
       std::scoped_lock Guard(Lock);
       for (size_t Member : Survivors.Members)
         Elsewhere.push_back(&Task[Member]);
@@ -236,28 +236,15 @@ private:
     return Covering;
   }
 
-  /// The passing tests to run on the task's own build. Nothing if it lacks too
-  /// many; for a few, a second build costs more than a survivor that its
-  /// confirmation then overturns.
-  std::optional<std::vector<TestId>> servedTests(const ScreenTask &Task,
-                                                 const TestGoal &Goal) const {
-    constexpr double MostLacking = 0.2;
-    std::vector<TestId> Tests = coveringTests(Task, Goal);
-    if (Task.From->ServesAllTests || Goal.Failing.empty() || Tests.empty())
-      return Tests;
-    const std::vector<size_t> &Built = Task.From->Programs;
-    const size_t Covering = Tests.size();
-    const size_t Lacking = std::erase_if(Tests, [&](TestId Id) {
-      const std::vector<size_t> &Needed = Env.Tests.tests()[Id].Programs;
-      return !Built.empty() &&
-             (Needed.empty() || !llvm::all_of(Needed, [&](size_t Program) {
-                return llvm::is_contained(Built, Program);
-              }));
-    });
-    if (Goal.EveryTest || Lacking > MostLacking * Covering)
-      return std::nullopt;
-    NumNotBuilt += Lacking;
-    return Tests;
+  /// Whether a build that was made for the failing tests can run these too.
+  bool serves(const SchemaBuild &From, ArrayRef<TestId> Tests,
+              const TestGoal &Goal) const {
+    if (From.ServesAllTests || Goal.Failing.empty() || Tests.empty())
+      return true;
+    const std::vector<size_t> Needed = Env.programsOf(Tests);
+    return !Goal.EveryTest &&
+           (From.Programs.empty() ||
+            (!Needed.empty() && std::ranges::includes(From.Programs, Needed)));
   }
 
   /// Gives the first of those that could not be schema builds of their own.

@@ -80,7 +80,7 @@ TEST(Repair, AHang) {
                        "find((int[]){1, 3, 5, 7}, 4, 1) == 0",
                        "find((int[]){1, 3, 5, 7}, 4, 2) == -1 &&"
                        "find((int[]){1, 3, 5, 7}, 3, 7) == -1"},
-                      "-G Ninja -DCMAKE_C_COMPILER=clang-19");
+                      "-G Ninja -DCMAKE_C_COMPILER=clang-19 -DTIMEOUT=1");
   EXPECT_EQ(Project.firstFix("-p build --test-timeout=0.5 --max-fixes=1"),
             "- while (low <= high) {\n+ while (low < high) {\n");
 }

@@ -18,10 +18,14 @@ void Scenario::makeLibrary(StringRef Name, StringRef Header, StringRef Source,
     write(
         format("test/t{0}.{1}", Index, Extension),
         format("#include \"lib.h\"\nint main() {{ return !({0}); }\n", Check));
-    Lists += format("add_executable(t{0} test/t{0}.{1})\n"
-                    "target_link_libraries(t{0} lib)\n"
-                    "add_test(NAME t{0} COMMAND t{0})\n",
-                    Index, Extension);
+    Lists +=
+        format("add_executable(t{0} test/t{0}.{1})\n"
+               "target_link_libraries(t{0} lib)\n"
+               "add_test(NAME t{0} COMMAND t{0})\n"
+               "if(TIMEOUT)\n"
+               "  set_tests_properties(t{0} PROPERTIES TIMEOUT ${{TIMEOUT})\n"
+               "endif()\n",
+               Index, Extension);
   }
   write("CMakeLists.txt", Lists);
   check("cmake -S . -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON " +

@@ -10,7 +10,8 @@ namespace repair::test {
 class Scenario : public Folder {
 public:
   /// A library of `Source`, and a test program for each of `Tests`, whose
-  /// `main` returns that expression.
+  /// `main` returns that expression. `-DTIMEOUT=SECONDS` makes CTest end a
+  /// hang.
   void makeLibrary(StringRef Name, StringRef Header, StringRef Source,
                    ArrayRef<StringRef> Tests, StringRef Configure = "-G Ninja");
   /// A C program with a case for each input and output.

@@ -193,7 +193,8 @@ TEST(Confidence, IsNotHighWhereTheTestOnlyChecksThatItEnds) {
   Project.makeLibrary(
       "calendar.c", "int f(int, int);\n", Calendar,
       {"f(2004, 365) == 2004 && f(2004, 367) == 2005 && f(2003, 366) == 2004",
-       "f(2004, 366) || 1"});
+       "f(2004, 366) || 1"},
+      "-G Ninja -DTIMEOUT=1");
   Project.repair("--max-fixes=1 --test-timeout=0.3");
   EXPECT_THAT(Project.Last.Out, testing::Not(HasSubstr("high confidence")));
 }

@@ -57,7 +57,8 @@ TEST(Localize, CountsABreakWithoutCodeAsPartOfTheLoopThatHangs) {
   return 1;
 }
 )",
-                      {R"(skip("a/*b"))", R"(skip("a/b"))"});
+                      {R"(skip("a/*b"))", R"(skip("a/b"))"},
+                      "-G Ninja -DTIMEOUT=1");
   EXPECT_THAT(
       Project.check("clang-repair localize -p build --exit-zero "
                     "--test-timeout=0.5"),

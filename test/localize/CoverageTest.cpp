@@ -28,6 +28,7 @@ TEST_P(CoverageOf, SurvivesCrashesHangsAndScripts) {
     foreach(name small large crash hang)
       add_test(NAME ${name} COMMAND walk_test ${name})
     endforeach()
+    set_tests_properties(hang PROPERTIES TIMEOUT 1)
     add_test(NAME script COMMAND sh -c "$0 small && $0 large" $<TARGET_FILE:walk_test>)
   )cmake");
   Project.Files.write("src/walk.c", R"(

@@ -6,8 +6,7 @@ namespace repair::schemata {
 namespace {
 
 Counter NumProbes("angelic.probes");
-Counter NumPruned("angelic.pruned");
-Counter NumAngelic("angelic.candidates-at-angelic");
+Counter NumAngelic("angelic.probes-passed");
 
 /// Up to this many visits, every sequence of outcomes is tried.
 constexpr unsigned AllOutcomesUpTo = 3;
@@ -29,15 +28,12 @@ std::vector<Flips> flipsToTry() {
   return All;
 }
 
-/// Null unless the entry changes one condition and nothing else.
-const Variant *conditionVariantOf(const PendingPatch &Pending) {
+/// It changes one condition and nothing else.
+bool editsCondition(const PendingPatch &Pending) {
   if (Pending.Placed.Variants.size() != 1)
-    return nullptr;
-  const Variant &Only = Pending.Placed.Variants.front();
-  const ExprSlot *Shape = Only.Where.Shape;
-  return Shape && Shape->Kind == ExprSlot::Condition && !Shape->InConstexpr
-             ? &Only
-             : nullptr;
+    return false;
+  const ExprSlot *Shape = Pending.site().Shape;
+  return Shape && Shape->Kind == ExprSlot::Condition && !Shape->InConstexpr;
 }
 
 PendingPatch probeLike(const PendingPatch &Model, StringRef Condition,
@@ -57,25 +53,16 @@ Error AngelicConditions::prepare(PendingPatches &Placed,
                                  const SourceFiles &Sources,
                                  Probes &NewProbes) {
   std::set<SchemaSite> Probed;
-  for (PendingPatch *Pending : Placed) {
-    const Variant *Only = conditionVariantOf(*Pending);
-    if (!Only)
+  for (const PendingPatch *Pending : Placed) {
+    const SchemaSite &Where = Pending->site();
+    if (!editsCondition(*Pending) || Known.contains(Where) ||
+        !Probed.insert(Where).second)
       continue;
-    const SchemaSite &Where = Only->Where;
-    if (const auto Found = Known.find(Where); Found != Known.end()) {
-      if (Found->second.Hopeless && Only->isComparableToOriginal())
-        Pending->Validation = {.Result = Verdict::Fails,
-                               .FromSlice = Found->second.FromSlice};
-    } else if (Probed.insert(Where).second) {
-      const StringRef Text = Where.Span.in(TRY(Sources.get(Where.File))->Text);
-      for (Flips Flipped : flipsToTry())
-        NewProbes.push_back(probeLike(*Pending, Text, Flipped));
-    }
+    const StringRef Text = Where.Span.in(TRY(Sources.get(Where.File))->Text);
+    for (Flips Flipped : flipsToTry())
+      NewProbes.push_back(probeLike(*Pending, Text, Flipped));
   }
   NumProbes += NewProbes.size();
-  NumPruned += std::erase_if(Placed, [](const PendingPatch *Pending) {
-    return Pending->Validation.Result != Verdict::Untried;
-  });
   for (PendingPatch &Probe : NewProbes)
     Placed.push_back(&Probe);
   return Error::success();
@@ -84,28 +71,16 @@ Error AngelicConditions::prepare(PendingPatches &Placed,
 void AngelicConditions::learn(const Probes &Finished,
                               const PendingPatches &All) {
   for (const PendingPatch &Probe : Finished) {
-    const Verdict &Validation = Probe.Validation;
-    if (Validation.Result == Verdict::Untried)
-      continue;
-    Outcomes &Found = Known[Probe.site()];
-    Found.Angelic |= !Validation.Fixed.empty();
-    Found.FromSlice |= Validation.FromSlice;
-    // An edit that takes the test further may be a part of its fix.
-    Found.Hopeless &= Validation.Result == Verdict::Fails &&
-                      Validation.Fixed.empty() &&
-                      Validation.Remaining.Progress <= 0 &&
-                      Validation.Visits <= AllOutcomesUpTo;
+    const bool Passed = !Probe.Validation.Fixed.empty();
+    Known[Probe.site()] |= Passed;
+    NumAngelic += Passed;
   }
   for (const PendingPatch &Probe : Finished)
     if (Probe.Validation.Result == Verdict::Untried)
       Known.erase(Probe.site());
   for (PendingPatch *Pending : All)
-    if (conditionVariantOf(*Pending))
-      if (const auto Found = Known.find(Pending->site());
-          Found != Known.end()) {
-        Pending->Validation.Angelic = Found->second.Angelic;
-        NumAngelic += Found->second.Angelic;
-      }
+    if (editsCondition(*Pending) && Known.contains(Pending->site()))
+      Pending->Validation.Angelic = Known[Pending->site()];
 }
 
 } // namespace repair::schemata

@@ -14,7 +14,6 @@ static Counter NumControlsSkipped("passing.controls-skipped");
 static Counter NumDetours("passing.detours");
 static Counter NumKillerRuns("passing.killers-first");
 static Counter NumKillerKills("passing.killed-by-killers");
-static Counter NumGroupRuns("passing.groups");
 
 void KillCounts::record(TestId Id) {
   std::scoped_lock Guard(Lock);
@@ -111,11 +110,13 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
   const Seconds Cost = Env.baselineCost(Group);
   // The original passes with any sites watched, so a slow group shows it once.
   if (!WasFailing && Cost > 100ms && !Goal.Patient &&
-      Sandboxed.Passes.contains(Group) && ++NumControlsSkipped)
+      Sandboxed.Passes.contains(Group)) {
+    ++NumControlsSkipped;
     return runByEquivalence(
         Schema.Patches, Unsettled, {.Cpu = 4 * Cost},
         [&](const VariantRun &Request) { return Tests.run(Request, Until); },
         StopAfter);
+  }
   RunBudget ControlBudget{.Cpu = 20ms + 20 * Cost};
   if (Env.Before.Results[Group.front()].Result > Outcome::Crashed)
     ControlBudget.Steps = 200'000;
@@ -155,8 +156,6 @@ void Screen::note(const ObservationMap &Seen, ArrayRef<TestId> Group,
                   bool WasFailing) {
   for (const auto &[Member, Observed] : Seen) {
     Verdict &Validation = VerdictOf(Member);
-    if (WasFailing && Group.front() == Goal.Failing.front())
-      Validation.Visits = Observed.Visits;
     if (Observed.Result == Observation::Passed) {
       Validation.AffectsPassing |= !WasFailing && Observed.Acts;
       if (WasFailing)
@@ -225,7 +224,6 @@ Error Screen::runPassingGroup(const std::vector<TestId> &Group,
   std::set<TestId> RunAlone;
   while (!Unsettled.empty() && !Until.expired()) {
     std::optional<TestId> Killer;
-    NumGroupRuns += Unsettled.size();
     const ObservationMap Seen =
         TRY(run(Group, /*WasFailing=*/false, [&](const Observation &Observed) {
           if (Observed.Result == Observation::Passed)

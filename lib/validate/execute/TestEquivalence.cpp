@@ -39,11 +39,7 @@ Observation observationOf(const ClassRun &Run) {
   return {Ran.overBudget()    ? Observation::OverBudget
           : Ran.Test.passed() ? Observation::Passed
                               : Observation::Failed,
-          Ran.Test.Culprit,
-          Ran.Seen.Trace,
-          Ran.Remaining,
-          Ran.Seen.Visits,
-          Run.Acts};
+          Ran.Test.Culprit, Ran.Seen.Trace, Ran.Remaining, Run.Acts};
 }
 
 /// The original follows too, to tell whether the active variant ever departs

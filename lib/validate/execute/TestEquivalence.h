@@ -29,8 +29,6 @@ struct Observation {
   /// A hash of the values that the patch's compared expression took.
   uint64_t Trace = 0;
   Symptom Remaining;
-  /// How often it reached its site.
-  uint64_t Visits = 0;
   /// It may have done something that the original does not.
   bool Acts = false;
 };

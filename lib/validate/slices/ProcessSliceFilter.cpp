@@ -63,8 +63,7 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
       Seen[Member] = {};
   for (const auto &[Member, Observed] : Seen)
     if (Observed.Remaining.Digest)
-      Task[Member].Validation = {.Remaining = Observed.Remaining,
-                                 .Visits = Observed.Visits};
+      Task[Member].Validation = {.Remaining = Observed.Remaining};
     else
       settle(Task[Member], Observed);
   return Error::success();
@@ -154,8 +153,7 @@ void ProcessSliceFilter::settleByOutput(PendingPatch &Pending) const {
   if (Judged == Known.Outputs.end())
     settle(Pending, {Observation::OverBudget});
   else if (Judged->second)
-    settle(Pending,
-           {.Remaining = *Judged->second, .Visits = Pending.Validation.Visits});
+    settle(Pending, {.Remaining = *Judged->second});
   else
     settle(Pending, {Observation::Passed});
 }

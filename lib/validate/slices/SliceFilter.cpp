@@ -47,7 +47,6 @@ void SliceFilter::settle(PendingPatch &Pending,
                                         ? Verdict::Fails
                                         : Verdict::Undecided,
                           .Remaining = Observed.Remaining,
-                          .Visits = Observed.Visits,
                           .FromSlice = Observed.Result == Observation::Failed};
   else if (Pending.isProbe())
     Pending.Validation = {Verdict::Partial, {Test}};
