@@ -100,12 +100,23 @@ private:
                     nameOf(Index));
     if (!Now.Passed)
       return "";
+    // The fault may have made a loop too long or endless. So where it is known
+    // which check failed, the others only have to go on running at all.
+    const StringRef Said =
+        wasFailing(Group)
+            ? StringRef(Session.Before.Results[Group.front()].Output)
+                  .take_back(64 << 10)
+            : "";
+    const auto Failed = [&](const Location &Check) {
+      return namesCheck(Said, Check);
+    };
     const auto FirstLost = [&]() -> const Location * {
       for (const auto &[Check, Where] : llvm::enumerate(Plan.Checks))
-        // A loop that does not end may have a check in it.
-        if (Now.Counts[Check + 1] <
-            std::min(Then[Check + 1],
-                     hungAtFirst(Session, Group) ? 1 : UINT64_MAX))
+        if (const uint64_t Count = Now.Counts[Check + 1];
+            Count < Then[Check + 1] &&
+            (Count == 0 ||
+             (!hungAtFirst(Session, Group) &&
+              (Failed(Where) || llvm::none_of(Plan.Checks, Failed)))))
           return &Where;
       return nullptr;
     };

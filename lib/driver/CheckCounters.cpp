@@ -3,6 +3,8 @@
 #include "core/Patch.h"
 #include "localize/Tokens.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
 
 namespace repair {
@@ -92,11 +94,16 @@ public:
   /// The index of each one's first token.
   std::vector<size_t> find() const {
     std::vector<size_t> Checks;
-    size_t BodyEnd = 0, MainEnd = 0;
+    size_t BodyEnd = 0, MainEnd = 0, TestEnd = 0;
     for (size_t Pos = 1; Pos < Code.size(); ++Pos) {
       if (at(Pos) == "main" && at(Pos + 1) == "(")
         MainEnd = skip(skip(Pos + 1));
       if (Pos >= BodyEnd) {
+        if (at(Pos + 1) == "(" &&
+            (at(Pos) == "main" || at(Pos).contains_insensitive("test") ||
+             at(Pos).contains_insensitive("check")) &&
+            at(skip(Pos + 1)) == "{")
+          TestEnd = skip(skip(Pos + 1));
         // In a function, or in a case that a macro opens.
         if (at(Pos) == "{" && llvm::is_contained(BodyOpeners, at(Pos - 1)))
           BodyEnd = skip(Pos);
@@ -108,7 +115,7 @@ public:
         Checks.push_back(Pos);
         Pos = endOfStatement(Pos) - 1;
       } else if (at(Pos) == "if" && at(Pos + 1) == "(" &&
-                 failsIn(skip(Pos + 1))) {
+                 failsIn(skip(Pos + 1), /*ByResult=*/Pos < TestEnd)) {
         Checks.push_back(Pos);
         Pos = endOfStatement(skip(Pos + 1)) - 1;
       }
@@ -163,15 +170,16 @@ private:
   }
 
   /// Whether the statement itself, short of any that it guards, reports a
-  /// failure.
-  bool failsIn(size_t Statement) const {
+  /// failure. A result does so in a test, but not in a helper or a callback.
+  bool failsIn(size_t Statement, bool ByResult) const {
     const size_t End = endOfStatement(Statement);
     for (size_t Pos = Statement + (at(Statement) == "{"); Pos < End; ++Pos) {
       const StringRef Text = at(Pos);
       if (llvm::is_contained({"if", "for", "while", "switch"}, Text))
         return false;
       const bool ReturnsError =
-          Text == "return" && !isZero(at(Pos + 1)) && Pos + 1 < End &&
+          ByResult && Text == "return" && !isZero(at(Pos + 1)) &&
+          Pos + 1 < End &&
           (Code[Pos + 1].Is == Lexeme::Constant || at(Pos + 1) == "-");
       if (ReturnsError || Text == "abort" ||
           Text.contains_insensitive("fail") ||
@@ -210,6 +218,21 @@ std::string countChecks(StringRef File, StringRef Text,
                Checks.size())));
   }
   return applyEdits(Text, Edits) + "\n" + MarkTestProcess.str();
+}
+
+bool namesCheck(StringRef Output, const Location &Check) {
+  // As "a.c:12", "a.c(12)" or `a.c" line="12"`.
+  constexpr size_t LongestGap = 9;
+  const StringRef Name = llvm::sys::path::filename(Check.File);
+  for (StringRef Rest = Output.split(Name).second; !Rest.empty();
+       Rest = Rest.split(Name).second) {
+    StringRef Digits =
+        Rest.substr(Rest.take_front(LongestGap).find_if(llvm::isDigit));
+    if (unsigned Line = 0;
+        !Digits.consumeInteger(10, Line) && Line == Check.Line)
+      return true;
+  }
+  return false;
 }
 
 std::string countExits(StringRef Text) {

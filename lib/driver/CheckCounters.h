@@ -24,6 +24,9 @@ inline constexpr unsigned ExitCounter = 0;
 std::string countChecks(StringRef File, StringRef Text,
                         std::vector<Location> &Checks);
 
+/// Whether a test's output has the check's file and line.
+bool namesCheck(StringRef Output, const Location &Check);
+
 /// A source under test with `ExitCounter` in each call of `exit` and its kin.
 std::string countExits(StringRef Text);
 

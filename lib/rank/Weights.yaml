@@ -3,6 +3,7 @@
 
 # The chance of each kind of fault, where its pattern matches.
 pattern:
+  accumulate-type: 0.1
   add-argument: 0.015
   add-braces: 0.15
   add-case: 0.04

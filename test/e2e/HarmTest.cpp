@@ -83,6 +83,34 @@ int flag(void) {
   expectWithheld("delete-statement", "uninitiali");
 }
 
+TEST(Checks, ALoopThatTheFaultMadeTooLongMayGetShorter) {
+  Scenario Project;
+  Project.makeLibrary("walk.c", "int walk(int (*)(int));\n",
+                      R"(int walk(int (*visit)(int)) {
+  int seen = 0;
+  for (int i = 0; i <= 3; i++)
+    seen += visit(i);
+  return seen;
+}
+)",
+                      {"1"});
+  const auto FirstFixWith = [&](StringRef Visit, StringRef Main) {
+    Project.write(
+        "test/t0.c",
+        format(
+            "#include \"lib.h\"\n#include <assert.h>\n"
+            "static int visit(int i) {{\n{0}\n}\nint main(void) {{\n{1}\n}\n",
+            Visit, Main));
+    return Project.firstFix("--patterns=relational-operator --max-fixes=1");
+  };
+  EXPECT_THAT(
+      FirstFixWith("assert(i >= 0); return 1;", "assert(walk(visit) == 3);"),
+      HasSubstr("i < 3"));
+  EXPECT_THAT(FirstFixWith("if (i < 0) return 2; return 1;",
+                           "return walk(visit) != 3;"),
+              HasSubstr("i < 3"));
+}
+
 TEST(Support, AHelperBesideTheLibraryIsLeftAlone) {
   Scenario Project;
   Project.makeLibrary("sum.c", "int sum(int, int);\n",
