@@ -7,6 +7,7 @@
 #include "support/Parallel.h"
 #include "testing/run/SteadyOutput.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace repair {
 
