@@ -45,11 +45,6 @@ StringRef firstWordOf(StringRef Choices, StringRef Line) {
   return First;
 }
 
-bool reportsPass(StringRef Line, StringRef Words) {
-  return !firstWordOf(Words, Line).empty() &&
-         !Line.ltrim(' ').starts_with("not ok");
-}
-
 /// Reads an output in lower case.
 class OutputReader {
 public:
@@ -67,7 +62,7 @@ public:
   }
 
   /// The starts of the lines that hold any of the words, even within others.
-  std::vector<size_t> linesWith(StringRef Choices, size_t MostAtEachEnd) const {
+  std::vector<size_t> linesWith(StringRef Choices) const {
     const StringRef Text = Lower;
     std::vector<size_t> Starts;
     for (StringRef Word : llvm::split(Choices, '|'))
@@ -75,20 +70,17 @@ public:
            Pos = Text.find(Word, startOfNextLine(Pos)))
         Starts.push_back(Text.rfind('\n', Pos) + 1);
     sortUnique(Starts);
-    if (Starts.size() / 2 > MostAtEachEnd)
-      Starts.erase(Starts.begin() + MostAtEachEnd,
-                   Starts.end() - MostAtEachEnd);
+    if (Starts.size() > 2 * MaxLinesRead)
+      Starts.erase(Starts.begin() + MaxLinesRead, Starts.end() - MaxLinesRead);
     return Starts;
   }
 
   /// It reports a pass or a total.
   bool isPassOrTotal(StringRef Line) {
-    static const llvm::Regex Total =
-        wholeWords("[0-9]+ ([a-z]+ )?fail[a-z]*|fail[a-z]*[:=]? "
-                   "*[0-9]+ *($|[,;])|status: [a-z]+");
     const auto [Known, IsNew] = Harmless.try_emplace(Line.data());
     if (IsNew)
-      Known->second = reportsPass(Line, "pass|passed|ok|run") ||
+      Known->second = (!firstWordOf("pass|passed|ok|run", Line).empty() &&
+                       !Line.ltrim(' ').starts_with("not ok")) ||
                       ((Line.contains("fail") || Line.contains("status: ")) &&
                        Total.match(Line));
     return Known->second;
@@ -96,6 +88,9 @@ public:
 
 private:
   const std::string Lower;
+  const llvm::Regex Total =
+      wholeWords("[0-9]+ ([a-z]+ )?fail[a-z]*|fail[a-z]*[:=]? "
+                 "*[0-9]+ *($|[,;])|status: [a-z]+");
   llvm::DenseMap<const char *, bool> Harmless;
 };
 
@@ -113,7 +108,7 @@ std::vector<FailureMessage> failureMessagesIn(StringRef Output,
   OutputReader Reader(Output);
   std::vector<FailureMessage> Found;
   for (StringRef Choices : FailureWords) {
-    for (size_t Start : Reader.linesWith(Choices, MaxLinesRead)) {
+    for (size_t Start : Reader.linesWith(Choices)) {
       const StringRef Line = Reader.lineFrom(Start);
       const StringRef Word = firstWordOf(Choices, Line);
       if (Word.empty() || Reader.isPassOrTotal(Line))
@@ -167,14 +162,6 @@ std::vector<FailureMessage> failureMessagesIn(const Trace &Ran,
     Rest = Rest.drop_front(OfProcess.size());
   }
   return Kept.empty() ? All : Kept;
-}
-
-size_t countPasses(StringRef Output) {
-  constexpr StringRef Words = "pass|passed|ok";
-  const OutputReader Reader(Output);
-  return llvm::count_if(Reader.linesWith(Words, SIZE_MAX), [&](size_t Start) {
-    return reportsPass(Reader.lineFrom(Start), Words);
-  });
 }
 
 } // namespace repair

@@ -26,7 +26,4 @@ std::vector<FailureMessage> failureMessagesIn(StringRef Output,
 std::vector<FailureMessage> failureMessagesIn(const Trace &Ran,
                                               const FileTable &Files);
 
-/// How many lines report that something passed.
-size_t countPasses(StringRef Output);
-
 } // namespace repair

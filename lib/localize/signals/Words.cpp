@@ -5,6 +5,11 @@
 namespace repair {
 namespace {
 
+struct PrintedPlace {
+  StringRef Path;
+  unsigned Line = 0;
+};
+
 /// The length of the word that starts `Text`: "XML" of "XMLNode".
 size_t wordLength(StringRef Text) {
   size_t Capitals = Text.take_while(llvm::isUpper).size();
@@ -36,7 +41,7 @@ WordSet wordsOf(StringRef Text) {
   return Found;
 }
 
-std::vector<PrintedPlace> placesIn(StringRef Output) {
+static std::vector<PrintedPlace> placesIn(StringRef Output) {
   std::vector<PrintedPlace> Found;
   // The XML reports of Catch and doctest.
   constexpr StringRef Attribute = " filename=\"";

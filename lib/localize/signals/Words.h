@@ -12,15 +12,8 @@ using WordSet = std::set<std::string>;
 /// "parseEmptyStrings" and "parsing_empty_string" give the same.
 WordSet wordsOf(StringRef Text);
 
-/// A place that an output names: "file:line", "file(line)" or XML's attributes.
-struct PrintedPlace {
-  StringRef Path;
-  unsigned Line = 0;
-};
-
-std::vector<PrintedPlace> placesIn(StringRef Output);
-
-/// Those of the places that are in traced files.
+/// Each "file:line" and "file(line)" of a traced file, and those of XML
+/// reports.
 std::vector<LineId> mentionsIn(StringRef Output, const FileTable &Files);
 
 } // namespace repair

@@ -1,7 +1,5 @@
 #include "validate/execute/FailureProgress.h"
 
-#include "localize/signals/FailureMessages.h"
-#include "localize/signals/Words.h"
 #include "llvm/ADT/StableHashing.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -9,19 +7,73 @@
 namespace repair {
 namespace {
 
-/// Each candidate's output is read, so of a huge one only the two ends are.
-std::string endsOf(StringRef Output) {
-  constexpr size_t EndBytes = 1U << 20;
-  return (Output.take_front(EndBytes) +
-          Output.substr(EndBytes).take_back(EndBytes))
-      .str();
+/// What a test says of its checks, whatever its framework. `failureMessagesIn`
+/// reads more strictly; with it, edits that get nowhere can seem to progress.
+struct CheckTally {
+  unsigned Passes = 0, Failures = 0;
+  bool Asserts = false;
+  /// The first place that a failure message names.
+  StringRef File;
+  unsigned Line = 0;
+};
+
+bool startsAWord(StringRef Line, std::initializer_list<StringRef> Stems) {
+  return llvm::any_of(Stems, [&](StringRef Stem) {
+    for (size_t Pos = Line.find(Stem); Pos != StringRef::npos;
+         Pos = Line.find(Stem, Pos + 1))
+      if (Pos == 0 || !(llvm::isAlnum(Line[Pos - 1]) || Line[Pos - 1] == '_'))
+        return true;
+    return false;
+  });
 }
 
-/// The first that a failure message names.
-PrintedPlace firstPlaceIn(ArrayRef<FailureMessage> Messages) {
-  const std::vector<PrintedPlace> Places =
-      placesIn(Messages.empty() ? "" : Messages.front().Text);
-  return Places.empty() ? PrintedPlace() : Places.front();
+/// Finds "FILE:12", "FILE(12)" or "line 12". `Line` is in lower case, and
+/// `Written` is the same as it was printed.
+void notePlace(StringRef Line, StringRef Written, CheckTally &Into) {
+  for (size_t Pos = 1; Pos + 1 < Line.size() && !Into.Line; ++Pos) {
+    if (!llvm::isDigit(Line[Pos + 1]))
+      continue;
+    const StringRef Before = Line.take_front(Pos);
+    const StringRef Name = Before.substr(Before.find_last_of(" /") + 1);
+    const bool InFile =
+        (Line[Pos] == ':' || Line[Pos] == '(') && Name.contains('.');
+    StringRef Number = Line.substr(Pos + 1);
+    if ((InFile || (Line[Pos] == ' ' && Name == "line")) &&
+        !Number.consumeInteger(10, Into.Line))
+      Into.File = Written.take_front(Pos).take_back(InFile ? Name.size() : 0);
+  }
+}
+
+/// Each candidate's output is read, so of a huge one only the two ends are.
+std::vector<StringRef> linesToRead(StringRef Output) {
+  constexpr size_t EndBytes = 1U << 20;
+  std::vector<StringRef> Lines;
+  if (Output.size() > 2 * EndBytes) {
+    llvm::append_range(Lines, llvm::split(Output.take_front(EndBytes), '\n'));
+    Output = Output.take_back(EndBytes).split('\n').second;
+  }
+  llvm::append_range(Lines, llvm::split(Output, '\n'));
+  return Lines;
+}
+
+CheckTally tallyChecks(StringRef Output) {
+  constexpr size_t LongestLine = 300;
+  CheckTally Tally;
+  for (StringRef Written : linesToRead(Output)) {
+    const std::string Line = Written.take_front(LongestLine).lower();
+    const bool Asserts = startsAWord(Line, {"assert"});
+    const bool Passes = startsAWord(Line, {"pass", "ok"});
+    if (Passes && !startsAWord(Line, {"fail", "not ok"})) {
+      ++Tally.Passes;
+    } else if (Asserts ||
+               startsAWord(Line, {"fail", "not ok", "error", "expected",
+                                  "mismatch", "wrong"})) {
+      ++Tally.Failures;
+      Tally.Asserts |= Asserts;
+      notePlace(Line, Written, Tally);
+    }
+  }
+  return Tally;
 }
 
 /// The words that are where they should be, less those that are not.
@@ -42,21 +94,10 @@ int64_t agreementOf(StringRef Printed, StringRef Wanted) {
   return Score;
 }
 
-bool startsAWord(StringRef Line, std::initializer_list<StringRef> Stems) {
-  return llvm::any_of(Stems, [&](StringRef Stem) {
-    for (size_t Pos = Line.find(Stem); Pos != StringRef::npos;
-         Pos = Line.find(Stem, Pos + 1))
-      if (Pos == 0 || !(llvm::isAlnum(Line[Pos - 1]) || Line[Pos - 1] == '_'))
-        return true;
-    return false;
-  });
-}
-
 /// Leaves out the lines that differ from run to run.
 uint64_t digestOfRun(const TestResult &Ran) {
   uint64_t Digest = static_cast<uint64_t>(Ran.Result);
-  const std::string Output = endsOf(Ran.Output);
-  for (StringRef Line : llvm::split(Output, '\n'))
+  for (StringRef Line : linesToRead(Ran.Output))
     if (!Line.starts_with("==") && !Line.contains("0x") &&
         !startsAWord(Line, {"ms", "sec", "seed"}))
       Digest = llvm::stable_hash_combine(Digest, llvm::xxh3_64bits(Line));
@@ -67,9 +108,7 @@ uint64_t digestOfRun(const TestResult &Ran) {
 
 FailureProgress::FailureProgress(const std::optional<std::string> &Stdout,
                                  const TestResult &Before)
-    : Stdout(Stdout),
-      CheckFile(
-          firstPlaceIn(failureMessagesIn(endsOf(Before.Output), {})).Path) {
+    : Stdout(Stdout), CheckFile(tallyChecks(Before.Output).File) {
   Base = {standingOf(Before), digestOfRun(Before)};
 }
 
@@ -80,17 +119,12 @@ int64_t FailureProgress::standingOf(const TestResult &Ran) const {
   const bool Exited = Ran.Result == Outcome::Failed;
   if (Stdout)
     return 2 * agreementOf(Ran.Output, *Stdout) + Exited;
-  const std::string Output = endsOf(Ran.Output);
-  const std::vector<FailureMessage> Failures = failureMessagesIn(Output, {});
-  const int64_t Passes = countPasses(Output), Count = Failures.size();
-  const int64_t Ending =
-      Exited ? 2
-             : !Failures.empty() &&
-                   Failures.back().Text.contains_insensitive("assert");
-  const auto [File, Line] = firstPlaceIn(Failures);
-  const int64_t Reached = CheckFile.empty() || File == CheckFile ? Line : 0;
-  return ((Passes * Endings + Ending) * Range - Count) * Range +
-         std::min(Reached, Range - 1);
+  const CheckTally Tally = tallyChecks(Ran.Output);
+  const int64_t Ending = Exited ? 2 : Tally.Asserts;
+  const int64_t Line =
+      CheckFile.empty() || Tally.File == CheckFile ? Tally.Line : 0;
+  return ((Tally.Passes * Endings + Ending) * Range - Tally.Failures) * Range +
+         std::min(Line, Range - 1);
 }
 
 Symptom FailureProgress::read(const TestResult &Ran) const {
