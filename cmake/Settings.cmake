@@ -2,6 +2,7 @@
 
 option(REPAIR_WERROR "Treat compiler warnings as errors" OFF)
 option(REPAIR_INCREMENTAL "Compile file by file on precompiled headers, not folder by folder" OFF)
+option(REPAIR_IN_PROCESS_TESTS "Build a test without the programs that some of its cases run" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -112,7 +112,7 @@ function(repair_test name)
   if(NOT REPAIR_INCREMENTAL)
     target_compile_options(${name}-test PRIVATE -O0)
   endif()
-  if(arg_NEEDS)
+  if(arg_NEEDS AND NOT REPAIR_IN_PROCESS_TESTS)
     add_dependencies(${name}-test ${arg_NEEDS})
   endif()
   gtest_discover_tests(${name}-test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST

@@ -7,7 +7,7 @@ class AssignOrCompare : public FixPattern {
   PatternInfo info() const override {
     return {.Name = "assign-or-compare",
             .Summary =
-                "Mends `=` or `,` in a condition, and `==` as a statement.",
+                "Corrects `=` or `,` in a condition, and `==` as a statement.",
             .Before = "if (n = 0)",
             .After = "if (n == 0)"};
   }
