@@ -187,6 +187,9 @@ static OptionTable outputOptions(Options &Opts) {
       {"sarif", path(Opts.Sarif, "FILE"), ForFixes, "Write SARIF 2.1.0."},
       {"html", path(Opts.Html, "FILE"), ForFixes | ForLocalize,
        "Write one self-contained page."},
+      {"events", path(Opts.Events, "FILE"), ForRepair | ForLocalize,
+       "Write the failures, the diagnosis and the fixes as JSON lines, each "
+       "when it is known."},
       {"report", path(Opts.ReportFile, "FILE"),
        ForFixes | ForLocalize | ForValidate,
        "Write the JSON report. For any output, '-' is stdout."},

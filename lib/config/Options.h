@@ -64,6 +64,7 @@ struct Options {
 
   // The outputs.
   std::string ExportFixes, Diff, Sarif, Html, ReportFile, TimeTrace, DumpFacts;
+  std::string Events;
   unsigned MaxFixes = 3;
   Confidence MinConfidence = Confidence::Low;
   /// What `--min-confidence` was, if the command line has it.

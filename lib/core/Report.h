@@ -82,6 +82,31 @@ struct Diagnosis {
   std::string Summary;
 };
 
+enum class FailureKind {
+  Check,
+  Exception,
+  Crash,
+  Sanitizer,
+  Hang,
+  /// It failed, and its output does not tell how.
+  Exit,
+  /// The project does not compile, so there is no test.
+  Build,
+};
+
+/// How one test fails.
+struct TestFailure {
+  std::string Test;
+  FailureKind Kind = FailureKind::Exit;
+  /// No file if that is not known.
+  Location Where;
+  /// The part of the output that tells.
+  std::string Message;
+  std::optional<std::string> ExpectedValue, ActualValue;
+  /// The project's part of the stack, from the inside out.
+  std::vector<Location> Frames;
+};
+
 /// How the candidates were narrowed down.
 struct Stats {
   /// Distinct candidates that reached a verdict; the next four are among them.
@@ -108,6 +133,8 @@ struct Report {
   /// Those that passed before any fix, flaky ones aside.
   size_t PassingTests = 0;
   std::vector<std::string> Failing, Flaky;
+  /// Of the first of `Failing`, in that order.
+  std::vector<TestFailure> Failures;
   bool TimedOut = false;
   /// None if the tests pass, or if an error came before any was known.
   std::optional<Diagnosis> Diagnosed;

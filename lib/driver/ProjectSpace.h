@@ -37,6 +37,10 @@ public:
   const Coverage *coverage() const {
     return Seen ? &Seen->coverage() : nullptr;
   }
+  /// Where tracing saw the test crash or stopped it, from the inside out.
+  std::vector<Location> stackOf(TestId Id) const {
+    return Seen ? Seen->stackOf(Id) : std::vector<Location>();
+  }
   const Memo &earlier() const { return Earlier; }
   /// The whole suite, with the cheapest failing test first.
   TestGoal goal() const;

@@ -1,6 +1,7 @@
 #include "driver/Repair.h"
 
 #include "core/Counter.h"
+#include "diagnose/Failures.h"
 #include "driver/Audit.h"
 #include "driver/Conclude.h"
 #include "driver/ProjectSpace.h"
@@ -18,6 +19,35 @@ namespace repair {
 /// How many suspects a repair's report lists.
 static constexpr size_t ReportedSuspects = 100;
 
+/// Of how many tests it tells the failure.
+static constexpr size_t ReportedFailures = 100;
+
+static std::vector<TestFailure> failuresOf(const RepairSession &Session,
+                                           std::vector<TestId> Failing) {
+  const ProjectPaths Paths = ProjectPaths::of(Session.Space->project());
+  llvm::sort(Failing);
+  std::vector<TestFailure> Failures;
+  for (const TestId Id : ArrayRef(Failing).take_front(ReportedFailures))
+    Failures.push_back(readFailure(Session.Tests->tests()[Id],
+                                   Session.Before.Results[Id], Paths,
+                                   *Session.Sources));
+  return Failures;
+}
+
+/// Adds what tracing the tests has shown: the suspects, and the stacks.
+static void diagnoseFromTraces(const RepairSession &Session,
+                               const ProjectSpace &Space, RepairResult &Result,
+                               const RepairObserver &Observe) {
+  Report &Summary = Result.Summary;
+  Summary.Suspects = Space.suspects(Session.Before.Failing);
+  for (const TestId Id : Session.Before.Failing)
+    for (TestFailure &Failed : Summary.Failures)
+      if (Failed.Test == Session.Tests->tests()[Id].Name)
+        addTracedStack(Failed, Space.stackOf(Id));
+  if (Observe)
+    Observe(Result);
+}
+
 static RepairResult resultOfTests(const RepairSession &Session) {
   const Baseline &Before = Session.Before;
   std::vector<TestId> Failing = Before.Failing;
@@ -27,6 +57,7 @@ static RepairResult resultOfTests(const RepairSession &Session) {
                  .PassingTests = Before.Passing.size(),
                  .Failing = Session.namesOf(Failing),
                  .Flaky = Session.namesOf(Before.Flaky),
+                 .Failures = failuresOf(Session, Failing),
                  .Shard = Session.Opts.Shard,
                  .Shards = Session.Opts.Shards};
   if (!Before.Refused.empty()) {
@@ -149,12 +180,13 @@ static void noteWithheld(CandidateStore &Store, Report &Summary) {
 
 static Error searchForFixes(RepairSession &Session,
                             const std::vector<std::string> &Patterns,
-                            const Deadline &Until, RepairResult &Result) {
+                            const Deadline &Until, RepairResult &Result,
+                            const RepairObserver &Observe) {
   const Options &Opts = Session.Opts;
   Report &Summary = Result.Summary;
   const auto Space = TRY(ProjectSpace::create(
       Session, Patterns, TRY(registeredCandidateSources()), Until));
-  Summary.Suspects = Space->suspects(Session.Before.Failing);
+  diagnoseFromTraces(Session, *Space, Result, Observe);
 
   const auto Plain = Session.plainValidator();
   const auto Fast = withVerdictCache(Session.fastValidator(Space->coverage()),
@@ -200,19 +232,24 @@ static Error searchForFixes(RepairSession &Session,
   return Error::success();
 }
 
-static Expected<RepairResult>
-repairUntil(const Options &Opts, const Deadline &Until, Progress &Status) {
+static Expected<RepairResult> repairUntil(const Options &Opts,
+                                          const Deadline &Until,
+                                          Progress &Status,
+                                          const RepairObserver &Observe) {
   const std::vector<std::string> Patterns = TRY(selectPatterns(Opts.Patterns));
   auto Opened = RepairSession::open(Opts, Until, Status);
   if (Opened.errorIsA<OutOfTime>())
     return resultWithoutTime(toString(Opened.takeError()), Opts);
   const auto Session = TRY(std::move(Opened));
   RepairResult Result = resultOfTests(*Session);
+  if (Observe)
+    Observe(Result);
   if (Session->Before.Failing.empty() && !(Opts.DryRun && !Opts.At.empty()))
     return Result;
 
   SlowTestWatch Watch(*Session, Until);
-  Error Failed = searchForFixes(*Session, Patterns, Watch.deadline(), Result);
+  Error Failed =
+      searchForFixes(*Session, Patterns, Watch.deadline(), Result, Observe);
   std::vector<Fix> &Fixes = Result.Summary.Fixes;
   auto Watched = Watch.finish(/*Wait=*/!Failed && !Fixes.empty());
   if (!Watched)
@@ -225,7 +262,7 @@ repairUntil(const Options &Opts, const Deadline &Until, Progress &Status) {
                Watched->Took->count()));
     Options Patient = Opts;
     Patient.TestTimeout = 3 * *Watched->Took;
-    return repairUntil(Patient, Until, Status);
+    return repairUntil(Patient, Until, Status, Observe);
   }
   TRY(std::move(Failed));
   if (Watched->TooEarly && !Fixes.empty())
@@ -239,22 +276,26 @@ repairUntil(const Options &Opts, const Deadline &Until, Progress &Status) {
 }
 
 Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Cancel,
-                                 Progress &Status) {
+                                 Progress &Status,
+                                 const RepairObserver &Observe) {
   const Stopwatch Clock;
   resetCounters();
   RepairResult Result =
-      TRY(repairUntil(Opts, Cancel.within(Opts.TimeLimit), Status));
+      TRY(repairUntil(Opts, Cancel.within(Opts.TimeLimit), Status, Observe));
   reportCounters(Status);
   Result.Summary.Counts.Seconds = Clock.elapsed().count();
   return Result;
 }
 
 Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
-                                   Progress &Status) {
+                                   Progress &Status,
+                                   const RepairObserver &Observe) {
   const Stopwatch Clock;
   const Deadline Until = Cancel.within(Opts.TimeLimit);
   const auto Session = TRY(RepairSession::open(Opts, Until, Status));
   RepairResult Result = resultOfTests(*Session);
+  if (Observe)
+    Observe(Result);
   if (Session->Before.Failing.empty())
     return Result;
   std::vector<std::string> Patterns = TRY(selectPatterns(ConditionPatterns));
@@ -263,8 +304,8 @@ Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Cancel,
                 [](const auto &Entry) { return Entry.first != "patterns"; });
   const auto Space = TRY(
       ProjectSpace::create(*Session, std::move(Patterns), Factories, Until));
+  diagnoseFromTraces(*Session, *Space, Result, Observe);
   std::vector<Suspect> &Suspects = Result.Summary.Suspects;
-  Suspects = Space->suspects(Session->Before.Failing);
   const auto Fast = withVerdictCache(Session->fastValidator(Space->coverage()),
                                      Space->earlier());
   CandidateStore Store(*Fast, *Fast, Space->goal(), Status);

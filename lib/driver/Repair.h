@@ -15,11 +15,17 @@ struct RepairResult {
   std::vector<Candidate> Untried;
 };
 
+/// Is told the result so far: once the tests have run, and again when there are
+/// suspects.
+using RepairObserver = std::function<void(const RepairResult &)>;
+
 /// `Until` cancels; the time limit comes from the options.
 Expected<RepairResult> runRepair(const Options &Opts, const Deadline &Until,
-                                 Progress &Status);
+                                 Progress &Status,
+                                 const RepairObserver &Observe = {});
 /// The same, but it stops at the suspects.
 Expected<RepairResult> runLocalize(const Options &Opts, const Deadline &Until,
-                                   Progress &Status);
+                                   Progress &Status,
+                                   const RepairObserver &Observe = {});
 
 } // namespace repair

@@ -44,9 +44,9 @@ private:
 std::optional<std::set<std::string>> filesOfTree(const Project &Proj,
                                                  const Options &Opts) {
   constexpr size_t MostEntries = 100'000;
-  const std::string Ours[] = {Proj.BuildDir,  Opts.WorkDir,   Opts.ExportFixes,
-                              Opts.Diff,      Opts.Sarif,     Opts.Html,
-                              Opts.TimeTrace, Opts.ReportFile};
+  const std::string Ours[] = {Proj.BuildDir,  Opts.WorkDir,    Opts.ExportFixes,
+                              Opts.Diff,      Opts.Sarif,      Opts.Html,
+                              Opts.TimeTrace, Opts.ReportFile, Opts.Events};
   std::set<std::string> Files;
   walkTree(Proj.Root, [&](const std::string &Path, const Stamp &) {
     if (Path.ends_with("/.git") || llvm::is_contained(Ours, Path))

@@ -103,6 +103,15 @@ public:
     return Checks;
   }
 
+  std::vector<Location> stackOf(TestId Id) const override {
+    std::vector<Location> Frames;
+    for (const FailingRun &Run : Seen.Failing)
+      if (Run.Id == Id && Run.Ran.Stops.size() == 1)
+        for (const LineId Frame : Run.Ran.Stops.front().Stack)
+          Frames.push_back({Seen.Files.Names[Frame.File], Frame.Line});
+    return Frames;
+  }
+
   std::vector<Suspect> suspects(ArrayRef<TestId> Failing,
                                 ArrayRef<Location> Findings) const override {
     return rank(timelinesOf(Failing), Findings);

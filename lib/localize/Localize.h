@@ -51,6 +51,9 @@ public:
   virtual uint64_t workOf(TestId Id) const = 0;
   /// The lines of the tests' own code at which the first few failed.
   virtual std::vector<Location> failedChecks() const = 0;
+  /// From the inside out, where the test crashed or was stopped. Empty unless
+  /// just one of its processes did.
+  virtual std::vector<Location> stackOf(TestId Id) const = 0;
   /// The editable lines that may make `Failing` fail, best first, in an order
   /// that never varies. The other failing tests count neither way. `Findings`
   /// are places that static checks flag.

@@ -81,10 +81,61 @@ json::Object Offers::diagnosticOf(const VisibleFix &Visible) {
       {"message", asUtf8(llvm::join(Notes, "\n"))}};
 }
 
+/// An edit to any file that the run points into may have mended the tests.
+void Offers::addFailures(const Offer &Source,
+                         std::map<std::string, json::Array> &ByFile) const {
+  const Report &Summary = Source.Summary;
+  std::set<std::string> Files = diagnosedFiles(Summary);
+  for (const Fix &Found : Summary.Fixes)
+    for (const Edit &Part : Found.Change)
+      Files.insert(Part.File);
+  if (Summary.Failures.empty() ||
+      !llvm::all_of(
+          Files, [&](const std::string &File) { return fits(Source, File); }))
+    return;
+  const auto PathOf = [&](const Location &Where) {
+    return joinPath(Source.Sources->root(), Where.File);
+  };
+  const auto RestOfLine = [&](const Location &Where) {
+    const SourceFile &File = testedSource(Source, Where.File);
+    return rangeOf(File.Text, offsetIn(File, Where),
+                   File.Index.startOf(Where.Line) +
+                       File.Index.text(Where.Line).size());
+  };
+  for (const TestFailure &Failed : Summary.Failures) {
+    const Location *Anchor = anchorOf(Failed, Summary);
+    if (!Anchor)
+      continue;
+    json::Array Related;
+    const auto Relate = [&](const Location &Where, StringRef Text) {
+      Related.push_back(
+          json::Object{{"location", json::Object{{"uri", uriOf(PathOf(Where))},
+                                                 {"range", RestOfLine(Where)}}},
+                       {"message", asUtf8(Text)}});
+    };
+    for (const Suspect &Place : diagnosedPlaces(Summary))
+      Relate(Place.Where, evidenceFor(Place));
+    for (size_t Depth = 1; Depth < Failed.Frames.size(); ++Depth)
+      Relate(Failed.Frames[Depth], roleOfFrame(Failed, Depth));
+    std::string Message = asPrintable(headlineOf(Failed));
+    for (const std::string &Line : detailsOf(Failed))
+      Message += '\n' + asPrintable(Line);
+    ByFile[PathOf(*Anchor)].push_back(
+        json::Object{{"range", RestOfLine(*Anchor)},
+                     {"severity", 1},
+                     {"code", "failing-test"},
+                     {"source", "clang-repair"},
+                     {"message", std::move(Message)},
+                     {"relatedInformation", std::move(Related)}});
+  }
+}
+
 std::map<std::string, json::Array> Offers::diagnostics() const {
   std::map<std::string, json::Array> ByFile;
   for (const VisibleFix &Visible : shown())
     ByFile[Visible.Path].push_back(diagnosticOf(Visible));
+  for (const Offer &Source : llvm::make_second_range(Repairs))
+    addFailures(Source, ByFile);
   return ByFile;
 }
 

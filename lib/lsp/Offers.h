@@ -1,4 +1,5 @@
-// The fixes that an editor is shown, for as long as they fit its buffers.
+// The fixes and failures that an editor is shown, for as long as they fit its
+// buffers.
 #pragma once
 
 #include "core/Report.h"
@@ -49,6 +50,8 @@ private:
   std::vector<VisibleFix> shown() const;
   bool fits(const Offer &Source, const std::string &File) const;
   static json::Object diagnosticOf(const VisibleFix &Visible);
+  void addFailures(const Offer &Source,
+                   std::map<std::string, json::Array> &ByFile) const;
   json::Object editOf(const VisibleFix &Visible) const;
 };
 

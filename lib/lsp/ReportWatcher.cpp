@@ -2,6 +2,7 @@
 
 #include "report/Disclosure.h"
 #include "report/Json.h"
+#include "support/Files.h"
 
 namespace repair::lsp {
 
@@ -20,6 +21,10 @@ std::optional<Offer> ReportWatcher::poll() {
   std::erase_if(Found.Summary.Fixes, [&](const Fix &Fix) {
     return llvm::errorToBool(checkFresh(*Stored, Fix.Change, *Found.Sources));
   });
+  for (const auto &[File, Hash] : Stored->DiagnosedHashes)
+    if (const auto Source = llvm::expectedToOptional(Found.Sources->get(File));
+        !Source || hashOf((*Source)->Text) != Hash)
+      Found.Summary.Failures.clear();
   Found.Summary = fitToShow(std::move(Found.Summary), *Found.Sources);
   return Found;
 }

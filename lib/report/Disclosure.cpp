@@ -2,6 +2,7 @@
 
 #include "core/Status.h"
 #include "report/Observation.h"
+#include "report/Wording.h"
 #include "support/Masking.h"
 #include <set>
 
@@ -16,7 +17,7 @@ static void maskEach(std::vector<std::string> &Texts) {
 /// that is written in parts, has no shape of its own.
 static void rememberSecretsInSources(const Report &Result,
                                      const SourceFiles &Sources) {
-  std::set<StringRef> Files;
+  std::set<std::string> Files = diagnosedFiles(Result);
   for (const Suspect &Place : Result.Suspects)
     Files.insert(Place.Where.File);
   for (const Fix &Found : Result.Fixes) {
@@ -69,6 +70,14 @@ bool screenForSecrets(Fix &Found, const SourceFiles &Sources) {
   return !Withheld;
 }
 
+void maskFailure(TestFailure &Failed) {
+  for (std::string *Text : {&Failed.Test, &Failed.Message})
+    *Text = maskSecrets(*Text);
+  for (auto *Value : {&Failed.ExpectedValue, &Failed.ActualValue})
+    if (*Value)
+      *Value = maskSecrets(**Value);
+}
+
 Report fitToShow(Report Result, const SourceFiles &Sources) {
   rememberSecretsInSources(Result, Sources);
   const size_t Offered = Result.Fixes.size();
@@ -89,6 +98,8 @@ Report fitToShow(Report Result, const SourceFiles &Sources) {
     maskEach(*Texts);
   for (Suspect &Place : Result.Suspects)
     maskEach(Place.Reasons);
+  for (TestFailure &Failed : Result.Failures)
+    maskFailure(Failed);
   if (Result.Diagnosed)
     Result.Diagnosed->Summary = maskSecrets(Result.Diagnosed->Summary);
   return Result;

@@ -21,4 +21,7 @@ bool screenForSecrets(Fix &Found, const SourceFiles &Sources);
 /// suggestions have whole lines, and masking those would change the fix.
 bool showsSecret(const Patch &Change, const SourceFiles &Sources);
 
+/// Masks the secrets in what the test printed. `fitToShow` does that too.
+void maskFailure(TestFailure &Failed);
+
 } // namespace repair

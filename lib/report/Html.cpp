@@ -10,7 +10,7 @@
 namespace repair {
 namespace {
 
-constexpr size_t SuspectsOnPage = 60;
+constexpr size_t SuspectsOnPage = 60, FailuresOnPage = 10;
 constexpr unsigned LinesAroundSuspect = 3;
 
 /// Every string that we did not write goes through this.
@@ -65,6 +65,9 @@ public:
   Expected<std::string> page() {
     heading();
     tests();
+    for (const TestFailure &Failed :
+         ArrayRef(Result.Failures).take_front(FailuresOnPage))
+      failure(Failed);
     if (!Result.Fixes.empty())
       add("<h2>{0}</h2>\n", Kind == ReportKind::Findings ? "Findings"
                             : Result.Fixes.size() == 1   ? "The fix"
@@ -130,6 +133,27 @@ private:
           "<code>{0}</code></li>",
           htmlText(Name));
     add("</ul></section>\n");
+  }
+
+  void failure(const TestFailure &Failed) {
+    add("<article class='card failure'><header><h3>{0}</h3>",
+        htmlText(headlineOf(Failed)));
+    if (Failed.ExpectedValue && Failed.ActualValue)
+      add("<pre class='code'>expected: {0}\n  actual: {1}</pre>",
+          markedLine(*Failed.ExpectedValue, *Failed.ActualValue),
+          markedLine(*Failed.ActualValue, *Failed.ExpectedValue));
+    add("<pre class='code faint'>");
+    for (const StringRef Line : llvm::split(Failed.Message, '\n'))
+      add("{0}\n", htmlText(Line));
+    add("</pre></header>\n");
+    if (Failed.Where.Line)
+      excerpt(Failed.Where.File, {{Failed.Where.Line, nullptr}});
+    std::vector<std::string> Frames;
+    for (const auto &[Depth, Frame] : llvm::enumerate(Failed.Frames))
+      Frames.push_back(format("{0}:{1}: {2}", Frame.File, Frame.Line,
+                              roleOfFrame(Failed, Depth)));
+    list(Frames);
+    add("</article>\n");
   }
 
   Error fix(const Fix &Found, size_t Rank) {

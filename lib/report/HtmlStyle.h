@@ -54,6 +54,8 @@ code, .code { font: 13px/1.55 ui-monospace, monospace; }
 }
 .card > .file:first-child { border-top: 0; }
 .code { width: 100%; border-collapse: collapse; }
+pre.code { margin: .3rem 0; white-space: pre-wrap; }
+.failure mark { background: var(--removed-word); }
 .code + ul { border-top: 1px solid var(--rule); }
 .code td { padding: 0 .5rem; vertical-align: top; }
 .code .number, .code .sign, .code .score {

@@ -14,6 +14,8 @@ struct StoredReport {
   std::string RootInRepository;
   /// `hashOf` each file that a fix touches, as it was tested.
   std::map<std::string, std::string> Hashes;
+  /// The same for the files that the failures and the diagnosis point into.
+  std::map<std::string, std::string> DiagnosedHashes;
   /// Each fix as a unified diff. In a report that another tool wrote, a fix may
   /// have only this and no edits.
   std::vector<std::string> Diffs;

@@ -130,6 +130,28 @@ void readStoredFix(const ReportFields &Fields, Fix &Found) {
     Found.Change = std::move(*Change);
 }
 
+void readStoredFailure(const ReportFields &Fields, TestFailure &Failed) {
+  const auto ReadPlace = [](const ReportFields &Item, Location &Where) {
+    Item.place(Where);
+    Item.require(staysUnderRoot(Where.File), "file",
+                 "must be a path within the project");
+  };
+  Fields.get("test", Failed.Test);
+  // A kind that a later version tells apart is still a way to fail.
+  std::string Word;
+  Fields.get("kind", Word);
+  if (const StringRef *Known = llvm::find(FailureKindWords, Word);
+      Known != std::end(FailureKindWords))
+    Failed.Kind = static_cast<FailureKind>(Known - FailureKindWords);
+  ReadPlace(Fields, Failed.Where);
+  Fields.get("message", Failed.Message);
+  Fields.get("expected", Failed.ExpectedValue);
+  Fields.get("actual", Failed.ActualValue);
+  Fields.objects("frames", [&](const ReportFields &Item) {
+    ReadPlace(Item, Failed.Frames.emplace_back());
+  });
+}
+
 void readStoredReport(const ReportFields &Top, StoredReport &Stored) {
   Report &Result = Stored.Summary;
   Top.word("status", Result.Result, StatusWords);
@@ -149,6 +171,9 @@ void readStoredReport(const ReportFields &Top, StoredReport &Stored) {
     Tests.get("passing", Result.PassingTests);
     Tests.get("failing", Result.Failing);
     Tests.get("flaky", Result.Flaky);
+  });
+  Top.objects("failures", [&](const ReportFields &Item) {
+    readStoredFailure(Item, Result.Failures.emplace_back());
   });
   Top.get("timed_out", Result.TimedOut);
   Top.objects("fixes", [&](const ReportFields &Item) {
@@ -177,11 +202,15 @@ void readStoredReport(const ReportFields &Top, StoredReport &Stored) {
   Top.bytes("root_in_repository", Stored.RootInRepository);
   Top.require(staysUnderRoot(Stored.RootInRepository), "root_in_repository",
               "must be a path within the repository");
-  Top.objects("files", [&](const ReportFields &Item) {
-    std::string File;
-    Item.bytes("file", File);
-    Item.get("sha256", Stored.Hashes[File]);
-  });
+  const auto ReadHashes = [&](StringRef Key, auto &ByFile) {
+    Top.objects(Key, [&](const ReportFields &Item) {
+      std::string File;
+      Item.bytes("file", File);
+      Item.get("sha256", ByFile[File]);
+    });
+  };
+  ReadHashes("files", Stored.Hashes);
+  ReadHashes("diagnosed_files", Stored.DiagnosedHashes);
 }
 
 bool holdsFilesOf(const StoredReport &Stored, StringRef Folder) {

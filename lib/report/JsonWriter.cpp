@@ -1,5 +1,6 @@
 #include "report/Json.h"
 
+#include "report/JsonFields.h"
 #include "report/Wording.h"
 #include "support/Files.h"
 #include "vcs/Git.h"
@@ -14,7 +15,7 @@ namespace {
 /// Streams the keys in the order that a person would read them.
 class ReportWriter {
 public:
-  explicit ReportWriter(llvm::raw_ostream &Out) : Json(Out, /*IndentSize=*/2) {}
+  explicit ReportWriter(llvm::json::OStream &Json) : Json(Json) {}
 
   /// `Diffs` has one entry for each fix.
   void report(const StoredReport &Stored) {
@@ -26,44 +27,60 @@ public:
       if (Result.Result == Status::Error)
         Json.attribute("error", asUtf8(Stored.ErrorText));
       if (Result.Diagnosed)
-        Json.attributeObject("diagnosis", [&] {
-          Json.attribute("cause", wordFor(Result.Diagnosed->Why));
-          Json.attribute("summary", asUtf8(Result.Diagnosed->Summary));
-        });
+        Json.attributeObject("diagnosis", [&] { cause(*Result.Diagnosed); });
       Json.attributeObject("tests", [&] { tests(Result); });
+      failures(Result.Failures);
       Json.attribute("timed_out", Result.TimedOut);
       objects("fixes", llvm::enumerate(Result.Fixes), [&](const auto &Entry) {
-        Json.attribute("rank", Entry.index() + 1);
-        fix(Entry.value(), Stored.Diffs[Entry.index()]);
+        fix(Entry.value(), Entry.index() + 1, Stored.Diffs[Entry.index()]);
       });
-      objects("suspects", Result.Suspects, [&](const Suspect &Suspect) {
-        place(Suspect.Where);
-        number("score", Suspect.Score);
-        strings("reasons", Suspect.Reasons);
-        factors(Suspect.Basis);
-      });
+      suspects(Result.Suspects);
       strings("skipped", Result.Skipped);
       Json.attributeObject("stats", [&] { stats(Result.Counts); });
       Json.attribute("shard", Result.Shard);
       Json.attribute("shards", Result.Shards);
       bytes("root", Stored.Root);
       bytes("root_in_repository", Stored.RootInRepository);
-      objects("files", Stored.Hashes, [&](const auto &Entry) {
-        bytes("file", Entry.first);
-        Json.attribute("sha256", Entry.second);
-      });
+      hashes("files", Stored.Hashes);
+      hashes("diagnosed_files", Stored.DiagnosedHashes);
     });
   }
 
-private:
-  void tests(const Report &Result) {
-    Json.attribute("total", Result.TotalTests);
-    Json.attribute("passing", Result.PassingTests);
-    strings("failing", Result.Failing);
-    strings("flaky", Result.Flaky);
+  void cause(const Diagnosis &Diagnosed) {
+    Json.attribute("cause", wordFor(Diagnosed.Why));
+    Json.attribute("summary", asUtf8(Diagnosed.Summary));
   }
 
-  void fix(const Fix &Found, StringRef Diff) {
+  void failure(const TestFailure &Failed) {
+    Json.attribute("test", asUtf8(Failed.Test));
+    Json.attribute("kind", wordFor(Failed.Kind));
+    if (Failed.Where.Line)
+      place(Failed.Where);
+    Json.attribute("message", asUtf8(Failed.Message));
+    if (Failed.ExpectedValue)
+      Json.attribute("expected", asUtf8(*Failed.ExpectedValue));
+    if (Failed.ActualValue)
+      Json.attribute("actual", asUtf8(*Failed.ActualValue));
+    objects("frames", Failed.Frames,
+            [&](const Location &Frame) { place(Frame); });
+  }
+
+  void failures(ArrayRef<TestFailure> All) {
+    objects("failures", All,
+            [&](const TestFailure &Failed) { failure(Failed); });
+  }
+
+  void suspects(ArrayRef<Suspect> All) {
+    objects("suspects", All, [&](const Suspect &Suspect) {
+      place(Suspect.Where);
+      number("score", Suspect.Score);
+      strings("reasons", Suspect.Reasons);
+      factors(Suspect.Basis);
+    });
+  }
+
+  void fix(const Fix &Found, size_t Rank, StringRef Diff) {
+    Json.attribute("rank", Rank);
     Json.attribute("complete", Found.Complete);
     Json.attribute("validated", Found.Validated);
     Json.attribute("confidence", wordFor(Found.Sure));
@@ -87,6 +104,21 @@ private:
       Json.attribute("offset", Edit.Offset);
       Json.attribute("length", Edit.Length);
       bytes("text", Edit.Text);
+    });
+  }
+
+private:
+  void tests(const Report &Result) {
+    Json.attribute("total", Result.TotalTests);
+    Json.attribute("passing", Result.PassingTests);
+    strings("failing", Result.Failing);
+    strings("flaky", Result.Flaky);
+  }
+
+  void hashes(StringRef Key, const std::map<std::string, std::string> &ByFile) {
+    objects(Key, ByFile, [&](const auto &Entry) {
+      bytes("file", Entry.first);
+      Json.attribute("sha256", Entry.second);
     });
   }
 
@@ -149,17 +181,34 @@ private:
     });
   }
 
-  llvm::json::OStream Json;
+  llvm::json::OStream &Json;
 };
 
 std::string storedReportJson(const StoredReport &Stored) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
-  ReportWriter(Out).report(Stored);
+  llvm::json::OStream Json(Out, /*IndentSize=*/2);
+  ReportWriter(Json).report(Stored);
   return Text + '\n';
 }
 
 } // namespace
+
+void writeFailureFields(llvm::json::OStream &Json, const TestFailure &Failed) {
+  ReportWriter(Json).failure(Failed);
+}
+
+void writeDiagnosisFields(llvm::json::OStream &Json, const Report &Result) {
+  ReportWriter Writer(Json);
+  Writer.cause(Result.Diagnosed.value_or(Diagnosis()));
+  Writer.suspects(diagnosedPlaces(Result));
+  Writer.failures(Result.Failures);
+}
+
+void writeFixFields(llvm::json::OStream &Json, const Fix &Found, size_t Rank,
+                    StringRef Diff) {
+  ReportWriter(Json).fix(Found, Rank, Diff);
+}
 
 std::string errorReportJson(Report Result, StringRef ErrorText) {
   Result.Result = Status::Error;
@@ -186,6 +235,9 @@ Expected<std::string> reportJson(const Report &Result,
       if (auto Source = llvm::expectedToOptional(Sources.get(File)))
         Stored.Hashes[File] = hashOf((*Source)->Text);
   }
+  for (const std::string &File : diagnosedFiles(Result))
+    if (auto Source = llvm::expectedToOptional(Sources.get(File)))
+      Stored.DiagnosedHashes[File] = hashOf((*Source)->Text);
   return storedReportJson(Stored);
 }
 

@@ -41,6 +41,7 @@ constexpr OutputKind OutputKinds[] = {
        return sarifLog(Result, Sources);
      }},
     {"--html", &Options::Html, htmlPage},
+    {"--events", &Options::Events, nullptr},
     {"--dump-facts", &Options::DumpFacts, nullptr},
     {"--time-trace", &Options::TimeTrace, nullptr}};
 
@@ -143,8 +144,8 @@ Error checkOutputs(const Options &Opts) {
 }
 
 Error writeOutputs(const Report &Result, const SourceFiles &Sources,
-                   const Options &Opts, llvm::raw_ostream &Out,
-                   ReportKind Kind) {
+                   const Options &Opts, llvm::raw_ostream &Out, ReportKind Kind,
+                   const Report &Shown) {
   if (holdsFindings(Result))
     Kind = ReportKind::Findings;
   // The files come first, so that a closed pipe cannot lose them.
@@ -160,9 +161,9 @@ Error writeOutputs(const Report &Result, const SourceFiles &Sources,
   if (Kind == ReportKind::Findings)
     Terminal.findings(Result);
   else if (Kind == ReportKind::Suspects)
-    Terminal.suspects(Result);
+    Terminal.suspects(Result, Shown);
   else
-    Terminal.repairs(Result);
+    Terminal.repairs(Result, Shown);
   if (!Opts.ExportFixes.empty())
     Failures = joinErrors(std::move(Failures),
                           warnOfTidying(Result, Sources, Terminal));

@@ -25,10 +25,12 @@ Error checkOutputs(const Options &Opts);
 /// `--export-fixes`, `--sarif` and `--html`. An output named "-" takes `Out`,
 /// and the view goes to stderr. One output that fails does not stop the others.
 /// A result whose status is an error has no view, and is returned as that
-/// error. `Result` must come from `fitToShow`.
+/// error. `Result` must come from `fitToShow`. The view does not repeat
+/// what is in `Shown`.
 Error writeOutputs(const Report &Result, const SourceFiles &Sources,
                    const Options &Opts, llvm::raw_ostream &Out,
-                   ReportKind Kind = ReportKind::Repair);
+                   ReportKind Kind = ReportKind::Repair,
+                   const Report &Shown = {});
 
 /// For `--dry-run`: each as a diff, headed by its place, message and patterns.
 void printCandidates(ArrayRef<Candidate> Candidates, const SourceFiles &Sources,

@@ -67,6 +67,23 @@ json::Object sarifRule(const std::string &Id, bool IsCheck) {
                       {"help", sarifMessage(Help)}};
 }
 
+json::Object failureRule(StringRef Id) {
+  return json::Object{
+      {"id", Id},
+      {"shortDescription", sarifMessage("A test fails")},
+      {"fullDescription", sarifMessage("A test fails in every run.")},
+      {"help", sarifMessage("The related locations are the lines most likely "
+                            "to hold the fault, best first.")}};
+}
+
+json::Object failureMessage(const TestFailure &Failed) {
+  std::vector<std::string> Lines = detailsOf(Failed);
+  Lines.insert(Lines.begin(), headlineOf(Failed));
+  for (std::string &Line : Lines)
+    Line = asPrintable(Line);
+  return sarifMessage(llvm::join(Lines, "\n"));
+}
+
 class SarifRun {
 public:
   SarifRun(const Report &Result, const SourceFiles &Sources)
@@ -77,6 +94,13 @@ public:
     json::Array Results, Notices;
     for (const Fix &Found : Result.Fixes)
       Results.push_back(TRY(result(Found, Results.size() + 1)));
+    for (const TestFailure &Failed : Result.Failures)
+      // Code hosts refuse a result that has no place.
+      if (const Location *Where = anchorOf(Failed, Result))
+        Results.push_back(result(Failed, *Where));
+      else
+        Notices.push_back(json::Object{{"level", "note"},
+                                       {"message", failureMessage(Failed)}});
     const bool Succeeded = Result.Result != Status::Error;
     if (const StringRef Why = explanationOf(Result); !Why.empty())
       Notices.push_back(json::Object{{"level", Succeeded ? "warning" : "error"},
@@ -111,22 +135,62 @@ private:
     return json::Object{{"uri", "file://" + percentEncoded(Path)}};
   }
 
-  json::Object location(const Fix &Found) const {
-    json::Object Region{{"startLine", std::max(Found.Where.Line, 1U)}};
-    if (auto Read = llvm::expectedToOptional(Sources.get(Found.Where.File))) {
+  json::Object location(const Location &Where, const Patch &Change = {}) const {
+    json::Object Region{{"startLine", std::max(Where.Line, 1U)}};
+    if (auto Read = llvm::expectedToOptional(Sources.get(Where.File))) {
       const SourceFile &Source = **Read;
-      const size_t From = offsetIn(Source, Found.Where);
-      size_t To = Source.Index.startOf(Found.Where.Line) +
-                  Source.Index.text(Found.Where.Line).size();
-      for (const Edit &Edit : Found.Change)
-        if (Edit.File == Found.Where.File && Edit.Offset == From && Edit.Length)
+      const size_t From = offsetIn(Source, Where);
+      size_t To = Source.Index.startOf(Where.Line) +
+                  Source.Index.text(Where.Line).size();
+      for (const Edit &Edit : Change)
+        if (Edit.File == Where.File && Edit.Offset == From && Edit.Length)
           To = std::min<size_t>(To, Edit.end());
       Region = sarifRegion(Source, From, To);
     }
     return json::Object{
         {"physicalLocation",
-         json::Object{{"artifactLocation", artifact(Found.Where.File)},
+         json::Object{{"artifactLocation", artifact(Where.File)},
                       {"region", std::move(Region)}}}};
+  }
+
+  json::Object remark(const Location &Where, StringRef Text) const {
+    json::Object Place = location(Where);
+    Place["message"] = sarifMessage(Text);
+    return Place;
+  }
+
+  json::Object result(const TestFailure &Failed, const Location &Where) {
+    constexpr StringRef Id = "failing-test";
+    const auto [Rule, First] = RuleIndices.try_emplace(Id.str(), Rules.size());
+    if (First)
+      Rules.push_back(failureRule(Id));
+    json::Array Related, Flow;
+    for (const Suspect &Place : diagnosedPlaces(Result)) {
+      json::Object Remark = remark(Place.Where, evidenceFor(Place));
+      Remark["id"] = Related.size() + 1;
+      Related.push_back(std::move(Remark));
+    }
+    for (size_t Depth = Failed.Frames.size(); Depth-- > 0;)
+      Flow.push_back(
+          json::Object{{"location", remark(Failed.Frames[Depth],
+                                           roleOfFrame(Failed, Depth))}});
+    json::Object Json{
+        {"ruleId", Id},
+        {"ruleIndex", Rule->second},
+        {"level", "error"},
+        {"message", failureMessage(Failed)},
+        {"locations", json::Array{location(Where)}},
+        {"relatedLocations", std::move(Related)},
+        {"partialFingerprints",
+         json::Object{
+             {"clangRepairFailure/v1", hashOf(Failed.Test).substr(0, 16)}}},
+        {"properties", json::Object{{"test", asUtf8(Failed.Test)},
+                                    {"kind", wordFor(Failed.Kind)}}}};
+    if (!Flow.empty())
+      Json["codeFlows"] = json::Array{json::Object{
+          {"threadFlows",
+           json::Array{json::Object{{"locations", std::move(Flow)}}}}}};
+    return Json;
   }
 
   Expected<json::Object> fix(const Fix &Found) const {
@@ -165,7 +229,7 @@ private:
         {"ruleIndex", Rule->second},
         {"level", wordFor(Found.Level)},
         {"message", sarifMessage(StringRef(llvm::join(Notes, "\n")).rtrim())},
-        {"locations", json::Array{location(Found)}},
+        {"locations", json::Array{location(Found.Where, Found.Change)}},
         {"partialFingerprints",
          json::Object{{"clangRepairFix/v1", Fingerprint}}},
         {"properties", json::Object{{"rank", Rank},

@@ -17,7 +17,7 @@ constexpr StringRef Bold = "1", Red = "31", Green = "32", Cyan = "36";
 constexpr StringRef BySeverity[] = {"1;36", "1;35", "1;31"};
 } // namespace ansi
 
-constexpr size_t SuspectsWithoutFix = 5, SuspectsInLocalize = 20;
+constexpr size_t FailuresOnScreen = 5, FramesOnScreen = 6;
 constexpr size_t NamesInList = 10;
 
 size_t screenWidth(StringRef Text) {
@@ -55,7 +55,46 @@ TerminalView::TerminalView(const SourceFiles &Sources, const Options &Opts,
     : Sources(Sources), Opts(Opts), Out(Out),
       Colour(Out.has_colors() && !Opts.Env.contains("NO_COLOR")) {}
 
-void TerminalView::repairs(const Report &Result) {
+void TerminalView::failures(const Report &Result, const Report &Shown) {
+  const size_t Limit = Opts.Verbose ? SIZE_MAX : FailuresOnScreen;
+  bool IsNews = false;
+  for (const TestFailure &Failed :
+       ArrayRef(Result.Failures).take_front(Limit)) {
+    const TestFailure *Earlier = failureOf(Shown, Failed.Test);
+    if (!Earlier)
+      failure(Failed);
+    IsNews |= !Earlier;
+    if (Earlier && !Earlier->Frames.empty())
+      continue;
+    for (const auto &[Depth, Frame] :
+         llvm::enumerate(ArrayRef(Failed.Frames).take_front(FramesOnScreen)))
+      if (Earlier || Depth > 0 || Frame.Line != Failed.Where.Line)
+        diagnostic(Frame, Severity::Note, roleOfFrame(Failed, Depth));
+  }
+  if (IsNews && Result.Failures.size() > Limit)
+    line(format(
+        "and {0}; --verbose or --report shows how",
+        counted(std::max(Result.Failing.size(), Result.Failures.size()) - Limit,
+                "more test fails", "more tests fail")));
+}
+
+void TerminalView::diagnosis(const Report &Result, const Report &Shown) {
+  const ArrayRef<Suspect> Places = diagnosedPlaces(Result);
+  if (Places.empty() || std::ranges::equal(Places, diagnosedPlaces(Shown), {},
+                                           describedPlace, describedPlace))
+    return;
+  line(Shown.Suspects.empty() ? "look first at:"
+                              : "after trying edits, look first at:");
+  suspectList(Places);
+}
+
+void TerminalView::repairs(const Report &Result, const Report &Shown) {
+  failures(Result, Shown);
+  const bool Unfixed = !Result.Failing.empty() && chosenFixes(Result).empty();
+  if (Unfixed)
+    diagnosis(Result, Shown);
+  if (!Result.Failures.empty())
+    Out << '\n';
   for (const auto &[Index, Found] : llvm::enumerate(Result.Fixes)) {
     fix(Found, Result.PassingTests);
     if (Index > 0)
@@ -65,7 +104,6 @@ void TerminalView::repairs(const Report &Result) {
     Out << '\n';
   }
   line(outcomeOf(Result), ansi::Bold);
-  const bool Unfixed = !Result.Failing.empty() && chosenFixes(Result).empty();
   if (Unfixed)
     whatWasTried(Result);
   caveats(Result);
@@ -90,10 +128,13 @@ void TerminalView::findings(const Report &Result) {
   caveats(Result);
 }
 
-void TerminalView::suspects(const Report &Result) {
+void TerminalView::suspects(const Report &Result, const Report &Shown) {
   const ArrayRef<Suspect> All = Result.Suspects;
-  const size_t Limit = Opts.Verbose ? All.size() : SuspectsInLocalize;
-  suspectList(All.take_front(Limit));
+  const size_t Limit =
+      Opts.Verbose ? All.size() : diagnosedPlaces(Result).size();
+  failures(Result, Shown);
+  diagnosis(Result, Shown);
+  suspectList(All.slice(0, Limit).drop_front(diagnosedPlaces(Result).size()));
   if (All.size() > Limit)
     line(format("and {0} more; --verbose or --report lists them all",
                 All.size() - Limit));
@@ -141,6 +182,22 @@ void TerminalView::warn(StringRef Text) {
 }
 
 void TerminalView::advise(StringRef Text) { line(Text); }
+
+void TerminalView::failure(const TestFailure &Failed) {
+  if (const auto &[File, Line, Column] = Failed.Where; Line)
+    Out << styled(format("{0}:{1}:{2} ", asPrintable(shownPath(File)), Line,
+                         Column ? format("{0}:", Column) : ""),
+                  ansi::Bold);
+  Out << styled("error: ", ansi::BySeverity[2]);
+  line(headlineOf(Failed), ansi::Bold);
+  // The bar keeps what a test printed from being read as a command of a CI log.
+  const std::vector<std::string> Details = detailsOf(Failed);
+  const size_t Values = Failed.ExpectedValue && Failed.ActualValue ? 2 : 0;
+  for (const std::string &Quoted : ArrayRef(Details).drop_back(Values))
+    gutterLine(0, screenText(Quoted));
+  for (const std::string &Value : ArrayRef(Details).take_back(Values))
+    line("  " + Value);
+}
 
 void TerminalView::fix(const Fix &Found, size_t Others) {
   const std::string Rule = ruleOf(Found);
@@ -201,10 +258,9 @@ void TerminalView::caret(const SourceFile &Source, size_t Offset, size_t Length,
 }
 
 void TerminalView::suspectList(ArrayRef<Suspect> Places) {
-  for (const auto &[Where, Score, Reasons, Basis] : Places) {
-    diagnostic(Where, Severity::Note,
-               format("suspicion {0:F2}{1}{2}", Score,
-                      Reasons.empty() ? "" : ": ", llvm::join(Reasons, "; ")));
+  for (const Suspect &Place : Places) {
+    const Location &Where = Place.Where;
+    diagnostic(Where, Severity::Note, evidenceFor(Place));
     if (const SourceFile *Source = source(Where.File))
       gutterLine(Where.Line, screenText(Source->Index.text(Where.Line)));
   }
@@ -212,10 +268,6 @@ void TerminalView::suspectList(ArrayRef<Suspect> Places) {
 
 void TerminalView::whatWasTried(const Report &Result) {
   line("failing: " + listed(Result.Failing, NamesInList));
-  if (!Result.Suspects.empty()) {
-    line("looked first at:");
-    suspectList(ArrayRef(Result.Suspects).take_front(SuspectsWithoutFix));
-  }
   const Stats &Counts = Result.Counts;
   line(format("tried {0} on {1}: {2} did not build, {3} ran too long to judge, "
               "{4} fixed only some tests",

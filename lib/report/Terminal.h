@@ -14,9 +14,13 @@ public:
   TerminalView(const SourceFiles &Sources, const Options &Opts,
                llvm::raw_ostream &Out);
 
-  void repairs(const Report &Result);
+  // Each of these leaves out what it has printed for `Shown`.
+  void failures(const Report &Result, const Report &Shown);
+  void diagnosis(const Report &Result, const Report &Shown);
+  void repairs(const Report &Result, const Report &Shown);
+  void suspects(const Report &Result, const Report &Shown);
+
   void findings(const Report &Result);
-  void suspects(const Report &Result);
   void candidates(ArrayRef<Candidate> Untried);
   /// A warning that has no place in the sources.
   void warn(StringRef Text);
@@ -24,6 +28,7 @@ public:
   void advise(StringRef Text);
 
 private:
+  void failure(const TestFailure &Failed);
   void fix(const Fix &Found, size_t Others);
   void change(const Fix &Found);
   void caret(const SourceFile &Source, size_t Offset, size_t Length,

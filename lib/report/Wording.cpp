@@ -110,6 +110,110 @@ std::vector<std::string> evidenceFor(const Fix &Found, size_t Others) {
   return Notes;
 }
 
+std::string headlineOf(const TestFailure &Failed) {
+  constexpr StringRef Verbs[] = {"fails",
+                                 "throws an exception",
+                                 "crashes",
+                                 "draws a sanitizer report",
+                                 "does not end in time",
+                                 "fails"};
+  if (Failed.Kind == FailureKind::Build)
+    return "the project does not build";
+  return format("{0} {1}", Failed.Test, Verbs[static_cast<int>(Failed.Kind)]);
+}
+
+/// From a little before `From`, and no longer than a reader takes in.
+static std::string excerptOf(StringRef Text, size_t From = 0) {
+  constexpr size_t Longest = 240, Lead = 40;
+  const auto Boundary = [&](size_t Pos) {
+    while (Pos > 0 && Pos < Text.size() && (Text[Pos] & 0xC0) == 0x80)
+      --Pos;
+    return Pos;
+  };
+  const size_t Start = From + Lead > Longest ? Boundary(From - Lead) : 0;
+  const size_t End = Boundary(Start + Longest);
+  return (Start ? "[...]" : "") + Text.slice(Start, End).str() +
+         (End < Text.size() ? "[...]" : "");
+}
+
+std::vector<std::string> detailsOf(const TestFailure &Failed) {
+  constexpr size_t MostLines = 8;
+  const bool HasValues = Failed.ExpectedValue && Failed.ActualValue;
+  std::vector<std::string> Lines;
+  // Where there is a place, the code there says what was compared.
+  if (!HasValues || !Failed.Where.Line)
+    for (const StringRef Line : llvm::split(Failed.Message, '\n')) {
+      // A sanitizer's stacks are told by the frames.
+      if (Lines.size() == MostLines || (Failed.Kind == FailureKind::Sanitizer &&
+                                        Line.ltrim().starts_with('#')))
+        break;
+      if (!Line.trim().empty())
+        Lines.push_back(excerptOf(Line));
+    }
+  if (HasValues) {
+    const std::string &Wanted = *Failed.ExpectedValue,
+                      &Got = *Failed.ActualValue;
+    const size_t Same = std::ranges::mismatch(Wanted, Got).in2 - Got.begin();
+    Lines.push_back("expected: " + excerptOf(Wanted, Same));
+    Lines.push_back("  actual: " + excerptOf(Got, Same));
+  }
+  return Lines;
+}
+
+std::string roleOfFrame(const TestFailure &Failed, size_t Depth) {
+  if (Depth > 0)
+    return "called from here";
+  return Failed.Test + (Failed.Kind == FailureKind::Hang
+                            ? " was here when it was stopped"
+                            : " was here when it failed");
+}
+
+const TestFailure *failureOf(const Report &Result, StringRef Test) {
+  for (const TestFailure &Failed : Result.Failures)
+    if (Failed.Test == Test)
+      return &Failed;
+  return nullptr;
+}
+
+ArrayRef<Suspect> diagnosedPlaces(const Report &Result) {
+  constexpr size_t Most = 5;
+  return ArrayRef(Result.Suspects).take_front(Most);
+}
+
+std::string evidenceFor(const Suspect &Place) {
+  return format("suspicion {0:F2}{1}{2}", Place.Score,
+                Place.Reasons.empty() ? "" : ": ",
+                llvm::join(Place.Reasons, "; "));
+}
+
+std::string describedPlace(const Suspect &Place) {
+  return format("{0}:{1}: {2}", Place.Where.File, Place.Where.Line,
+                llvm::join(Place.Reasons, "; "));
+}
+
+const Location *anchorOf(const TestFailure &Failed, const Report &Result) {
+  if (Failed.Where.Line)
+    return &Failed.Where;
+  if (Result.Fixes.empty() && !Result.Suspects.empty())
+    return &Result.Suspects.front().Where;
+  return nullptr;
+}
+
+std::set<std::string> diagnosedFiles(const Report &Result) {
+  std::set<std::string> Files;
+  if (Result.Failures.empty())
+    return Files;
+  for (const TestFailure &Failed : Result.Failures) {
+    if (Failed.Where.Line)
+      Files.insert(Failed.Where.File);
+    for (const Location &Frame : Failed.Frames)
+      Files.insert(Frame.File);
+  }
+  for (const Suspect &Place : diagnosedPlaces(Result))
+    Files.insert(Place.Where.File);
+  return Files;
+}
+
 std::string outcomeOf(const Report &Result) {
   if (Result.Result == Status::Error)
     return "the repair could not run";

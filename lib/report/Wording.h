@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/Report.h"
+#include <set>
 
 namespace repair {
 
@@ -12,6 +13,12 @@ inline constexpr StringRef StatusWords[] = {"passing", "fixed", "partial",
 inline constexpr StringRef CauseWords[] = {"bug", "flaky", "environment",
                                            "build"};
 
+inline constexpr StringRef FailureKindWords[] = {
+    "check", "exception", "crash", "sanitizer", "hang", "exit", "build"};
+
+inline StringRef wordFor(FailureKind Kind) {
+  return FailureKindWords[static_cast<int>(Kind)];
+}
 inline StringRef wordFor(Confidence Sure) {
   return ConfidenceWords[static_cast<int>(Sure)];
 }
@@ -43,6 +50,26 @@ std::string ruleOf(const Fix &Found);
 /// What the tests say of the fix and how sure we are, a line each. `Others` is
 /// how many tests passed before it, if that is known.
 std::vector<std::string> evidenceFor(const Fix &Found, size_t Others = 0);
+/// "Shipping.FreeAtThreshold fails".
+std::string headlineOf(const TestFailure &Failed);
+/// What it said, in a few short lines: its values if it has them, else the
+/// start of its message.
+std::vector<std::string> detailsOf(const TestFailure &Failed);
+/// What the frame at that depth is to the failure.
+std::string roleOfFrame(const TestFailure &Failed, size_t Depth);
+/// Null if the report has none for that test.
+const TestFailure *failureOf(const Report &Result, StringRef Test);
+/// The few suspects that a diagnosis names.
+ArrayRef<Suspect> diagnosedPlaces(const Report &Result);
+/// "suspicion 0.93: only failing tests go this way".
+std::string evidenceFor(const Suspect &Place);
+/// Its place and reasons, without the score.
+std::string describedPlace(const Suspect &Place);
+/// Where a view that needs a place puts the failure: at its own, else, if no
+/// fix is marked there, at the best suspect. Null if there is neither.
+const Location *anchorOf(const TestFailure &Failed, const Report &Result);
+/// The files that the failures and the diagnosis point into.
+std::set<std::string> diagnosedFiles(const Report &Result);
 /// The run in one sentence, without a full stop.
 std::string outcomeOf(const Report &Result);
 /// The diagnosis, where it says more than `outcomeOf` does; else "".

@@ -31,6 +31,10 @@ std::string workflowEscaped(StringRef Bytes, StringRef Special) {
   return Text;
 }
 
+std::string workflowProperty(StringRef Bytes) {
+  return workflowEscaped(inertLogText(Bytes), "%:,");
+}
+
 std::string inertLines(StringRef Text) {
   std::vector<std::string> Lines;
   for (StringRef Line : llvm::split(Text.rtrim("\n"), '\n'))
@@ -52,19 +56,16 @@ std::string annotationMessage(const FixGroup &Group) {
 }
 
 std::string annotationOf(const FixGroup &Group) {
-  auto Property = [](StringRef Bytes) {
-    return workflowEscaped(inertLogText(Bytes), "%:,");
-  };
   constexpr StringRef Commands[] = {"notice", "warning", "error"};
   const Location Where = placeOf(Group);
   std::string Place;
   if (!Where.File.empty())
     Place =
-        format("file={0},line={1},endLine={2},", Property(Where.File),
+        format("file={0},line={1},endLine={2},", workflowProperty(Where.File),
                Where.Line, Group.isInline() ? Group.Parts[0].Last : Where.Line);
   return format("::{0} {1}title={2}::{3}\n",
                 Commands[static_cast<int>(Group.first().Found.Level)], Place,
-                Property(Group.first().Tool),
+                workflowProperty(Group.first().Tool),
                 workflowEscaped(annotationMessage(Group), "%\n"));
 }
 
@@ -123,6 +124,23 @@ std::string workflowAnnotations(const Review &Draft, size_t Limit) {
                 ? annotationOf(Group)
                 : format("also at {0}:{1}: {2}\n", inertLogText(Where.File),
                          Where.Line, inertLogText(Group.first().Found.Message));
+  }
+  return Text;
+}
+
+std::string failureAnnotations(ArrayRef<FailureNote> Notes) {
+  std::string Text;
+  for (const auto &[Where, Lines] : Notes) {
+    std::string Message = inertLines(llvm::join(Lines, "\n"));
+    if (Message.size() > LongestAnnotation)
+      Message.resize(
+          std::min(Message.rfind('\n', LongestAnnotation), LongestAnnotation));
+    Text += format("::error {0}title=clang-repair::{1}\n",
+                   Where.File.empty()
+                       ? ""
+                       : format("file={0},line={1},",
+                                workflowProperty(Where.File), Where.Line),
+                   workflowEscaped(Message, "%\n"));
   }
   return Text;
 }

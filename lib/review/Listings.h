@@ -14,6 +14,9 @@ llvm::json::Value createReviewRequest(const Review &Draft);
 /// log.
 std::string workflowAnnotations(const Review &Draft, size_t Limit);
 
+/// One workflow command for each.
+std::string failureAnnotations(ArrayRef<FailureNote> Notes);
+
 /// Markdown for the job's summary page: every group as a diff.
 std::string jobSummary(Review Draft);
 

@@ -294,6 +294,17 @@ std::string diffBlock(StringRef Bytes, size_t Limit) {
       counted(StringRef(Diff).count('\n') - Kept.count('\n'), "line"));
 }
 
+std::string failureSummary(ArrayRef<FailureNote> Notes) {
+  std::string Text = "\n### What fails\n";
+  for (const FailureNote &Note : Notes) {
+    std::string Lines;
+    for (const std::string &Line : Note.Lines)
+      Lines += shortLine(Line) + '\n';
+    Text += '\n' + codeBlock("text", Lines);
+  }
+  return Text;
+}
+
 std::string retiredComment(StringRef Body, StringRef Head) {
   const auto [Prose, Fence, Rest] =
       splitAtFence(Body.rtrim().rsplit('\n').first);

@@ -21,6 +21,9 @@ std::string otherParts(const FixGroup &Group, size_t Part);
 /// does not fit in `Limit` bytes is counted.
 std::string reviewBody(const Review &Draft, size_t Limit = LargestComment);
 
+/// A heading, and a block for each.
+std::string failureSummary(ArrayRef<FailureNote> Notes);
+
 /// A diff as a block of about `Limit` bytes at most, cut at a line's end.
 std::string diffBlock(StringRef Diff, size_t Limit);
 

@@ -40,6 +40,13 @@ struct CollectedFixes {
   std::vector<std::string> Notes;
 };
 
+/// How a test fails and where to look. Its text may come from a stranger.
+struct FailureNote {
+  /// In the head; no file if it has no place there.
+  Location Where;
+  std::vector<std::string> Lines;
+};
+
 /// Whole lines of the head, and what takes their place.
 struct Suggestion {
   std::string File;

@@ -4,7 +4,9 @@
 #include "review/Anchoring.h"
 #include "review/Artifacts.h"
 #include "review/Collect.h"
+#include "review/FailureNotes.h"
 #include "review/Listings.h"
+#include "review/Markdown.h"
 #include "review/Posting.h"
 #include "support/Files.h"
 #include "support/Input.h"
@@ -161,8 +163,10 @@ private:
     Review Draft = reviewOf(Fixes, Pull);
     Draft.Groups = TRY(anchorFixes(planPosting(Fixes, "", {}).New, Pull,
                                    Head.sources(), Opts.Review));
-    if (To == Destination::Annotations)
+    if (To == Destination::Annotations) {
+      TRY(annotateFailures(Head));
       return annotate(Draft);
+    }
     Out << inertJson(To == Destination::Rdjson ? rdjsonResult(Draft)
                      : To == Destination::CodeQuality
                          ? codeQualityReport(Draft)
@@ -176,6 +180,15 @@ private:
     if (Summary.empty() || Draft.Groups.empty())
       return Error::success();
     return appendToFile(Summary, jobSummary(Draft));
+  }
+
+  Error annotateFailures(HeadFiles &Head) const {
+    const std::vector<FailureNote> Notes = collectFailures(Inputs, Head);
+    Out << failureAnnotations(Notes);
+    const StringRef Summary = variable(Opts.Env, "GITHUB_STEP_SUMMARY");
+    if (Summary.empty() || Notes.empty())
+      return Error::success();
+    return appendToFile(Summary, failureSummary(Notes));
   }
 
   Error post(Host &Site) {
@@ -192,6 +205,10 @@ private:
     supplyMissingHunks(Pull);
     HeadFiles Head(Pull, Root, Opts.Env);
     const CollectedFixes Fixes = TRY(collect(Head));
+    // Annotations belong to the job that prints them.
+    if (Opts.Review.To == Destination::GitHub && !Opts.Review.FromRun &&
+        !variable(Opts.Env, "GITHUB_STEP_SUMMARY").empty())
+      TRY(annotateFailures(Head));
     for (unsigned Plans = 1;; ++Plans) {
       Error Why = planAndPublish(Site, Pull, Head.sources(), Fixes);
       if (!Why.isA<PlanOutdated>() || Plans == MostPlans)

@@ -54,12 +54,17 @@ inline bool isFailure(Outcome Result) {
   return Result != Outcome::Passed && Result != Outcome::NotRun;
 }
 
+/// Stands in a result's output for the middle of a long stream.
+inline constexpr StringRef OutputGap = "\n[...]\n";
+
 struct TestResult {
   Outcome Result = Outcome::NotRun;
   /// For a group that did not pass: a case to blame, if one can be told.
   std::optional<TestId> Culprit;
   std::string Output;
   Seconds Wall{0}, Cpu{0};
+  /// For a test that is judged by its stdout, how much of `Output` that is.
+  size_t StdoutBytes = 0;
 
   bool passed() const { return Result == Outcome::Passed; }
 };

@@ -16,7 +16,8 @@ TEST(Localize, RaisesTheConditionWhoseOtherWayFixesTheTest) {
 }
 )",
                       {"fee(50) == 0"});
-  EXPECT_THAT(Project.check("clang-repair localize -p build --exit-zero"),
+  EXPECT_THAT(Project.check("clang-repair localize -p build --exit-zero | "
+                            "tac | sed '/look first at:$/,$d' | tac"),
               testing::ContainsRegex("^[^\n]*src/fee.c:6[^\n]*(\n [^\n]*)*"
                                      "forced the other way"));
 }

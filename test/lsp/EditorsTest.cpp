@@ -71,6 +71,43 @@ TEST(Neovim, AppliesARepairFromItsCommandAndFromATerminal) {
   }
 }
 
+TEST(Neovim, MarksTheFailedCheckOfABugWithNoFixUntilASuspectChanges) {
+  const Folder Project;
+  Project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\n"
+                                  "project(p C)\nenable_testing()\n"
+                                  "add_executable(t test/t.c src/f.c)\n"
+                                  "add_test(NAME t COMMAND t)\n");
+  Project.write("src/f.c", "int f(int x) {\n  return x + 1;\n}\n");
+  Project.write("test/t.c", "#include <assert.h>\nint f(int);\n"
+                            "int main(void) {\n  assert(f(1) == 77);\n}\n");
+  Project.check(
+      "cmake -S . -B build -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+      " && cmake --build build");
+  Project.write("../drive.lua", R"(
+local function await(condition) assert(vim.wait(300000, condition, 50), "timed out") end
+local ok, why = pcall(function()
+  await(function() return next((vim.lsp.get_clients or vim.lsp.get_active_clients)()) end)
+  vim.cmd("silent !clang-repair --patterns=relational-operator")
+  local test = vim.api.nvim_get_current_buf()
+  await(function() return #vim.diagnostic.get(test) > 0 end)
+  local found = vim.diagnostic.get(test)[1]
+  local related = found.user_data.lsp.relatedInformation[1].location
+  io.stdout:write(found.lnum + 1, " ", related.uri:match("[^/]*$"), ":", related.range.start.line + 1)
+  vim.cmd("hide edit src/f.c")
+  vim.api.nvim_buf_set_lines(0, 1, 2, true, { "  return 77;" })
+  await(function() return #vim.diagnostic.get(test) == 0 end)
+end)
+io.stderr:write(tostring(why))
+vim.cmd(ok and "qa!" or "cquit")
+)");
+  EXPECT_EQ(Project.check(repair::format(
+                "XDG_DATA_HOME=$XDG_CACHE_HOME XDG_STATE_HOME=$XDG_CACHE_HOME "
+                "nvim --headless -n -i NONE -u '{0}' test/t.c "
+                "-c 'luafile ../drive.lua'",
+                sourcePath("editors/nvim/clang-repair.lua"))),
+            "4 f.c:2");
+}
+
 TEST(ProblemMatchers, ReadTheTerminalOutput) {
   const Folder Project;
   Project.write("a b.c", "double mean(int a, int b) { return a / b; }\n");

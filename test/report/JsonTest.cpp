@@ -13,6 +13,7 @@ TEST(Json, GivesBackTheWholeReport) {
   Best.Alike = 3;
   Best.Notes = {"a note"};
   Run.Result.Counts.SurvivorScores = 1.0 / 3;
+  Run.Result.Failures = {shippingFailure(), {.Test = "other"}};
   Run.Result.Shard = 2;
   Run.Result.Shards = 3;
   const SourceFiles Sources(Run.Project.path());
@@ -22,6 +23,7 @@ TEST(Json, GivesBackTheWholeReport) {
   const StoredReport Stored = must(parseReport(Text, "report"));
   const Fix &Read = Stored.Summary.Fixes.at(0);
   EXPECT_EQ(Read.Change, Best.Change);
+  EXPECT_EQ(Stored.Summary.Failures.at(0).ActualValue, "<b>499");
   EXPECT_EQ(std::tie(Read.Score, Read.Alike), std::tie(Best.Score, Best.Alike));
   EXPECT_EQ(Stored.Summary.Counts.SurvivorScores, 1.0 / 3);
   EXPECT_EQ(Stored.Root, Run.Project.path());

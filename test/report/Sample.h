@@ -27,6 +27,16 @@ inline Edit replacing(StringRef File, StringRef Text, StringRef Old,
           static_cast<unsigned>(Old.size()), New.str()};
 }
 
+inline TestFailure shippingFailure() {
+  return {.Test = "Shipping.FreeAtThreshold",
+          .Kind = FailureKind::Check,
+          .Where = {ShippingFile.str(), 5},
+          .Message = "shipping(5000) == 0\n<img src=z>",
+          .ExpectedValue = "0",
+          .ActualValue = "<b>499",
+          .Frames = {{ShippingFile.str(), 5}, {ShippingFile.str(), 1}}};
+}
+
 struct Sample {
   Sample() {
     Project.write(ShippingFile, ShippingText);

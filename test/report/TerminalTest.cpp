@@ -33,13 +33,13 @@ TEST(Terminal, WithNoFixSaysWhatWasTried) {
   Run.Result.Flaky = {"Clock.Ticks"};
   Run.Result.Skipped = {"src/a.cpp does not parse"};
   Run.Result.TimedOut = true;
-  EXPECT_EQ(Run.show(), R"(1 of 24 tests fails; found no fix
-failing: Shipping.FreeAtThreshold
-looked first at:
+  EXPECT_EQ(Run.show(), R"(look first at:
 src/shipping.cpp:2:3: note: suspicion 0.93: only failing tests go this way
     2 |   if (total > kFreeFrom) {
 src/shipping.cpp:5:3: note: suspicion 0.40
     5 |   return kFlatRate;
+1 of 24 tests fails; found no fix
+failing: Shipping.FreeAtThreshold
 tried 5120 candidates on 36 lines: 752 did not build, 2 ran too long to judge, 48 fixed only some tests
 patterns: variable (5000) and guard (120)
 flaky, so not counted: Clock.Ticks
@@ -47,6 +47,25 @@ skipped: src/a.cpp does not parse
 the time limit cut the run short; raise --time-limit to go further
 if you know where the fault is, name it with --at=FILE:LINE or --since=REV
 )");
+}
+
+TEST(Terminal, ShowsFailuresFirstWithoutSecretsOrControlCharacters) {
+  const std::string Token =
+      "ghp_" + std::string("aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5");
+  Sample Run;
+  Run.Result.Failures = {
+      shippingFailure(),
+      {.Test = "b", .Message = "::error::\x1b[2J\n" + Token}};
+  EXPECT_THAT(Run.show(),
+              testing::StartsWith(
+                  R"(src/shipping.cpp:5: error: Shipping.FreeAtThreshold fails
+  expected: 0
+    actual: <b>499
+src/shipping.cpp:1:1: note: called from here
+error: b fails
+      | ::error::␛[2J
+      | )" + std::string(Token.size(), '*') +
+                  "\n\nsrc/shipping.cpp:2:13: warning"));
 }
 
 TEST(Terminal, LinesUpCaretsAndDefusesControlCharacters) {

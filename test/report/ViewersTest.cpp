@@ -27,6 +27,7 @@ TEST(Sarif, IsValidAndItsFixGivesTheTestedText) {
                                 {File.str(), unsigned{Text.size()}, 0, " {}"}};
   Run.Result.Fixes[0].Where = {File.str(), 1, 17};
   Run.Result.Skipped = {"a {macro}"};
+  Run.Result.Failures = {shippingFailure(), {.Test = "unplaced"}};
   Run.Opts.Sarif = Run.Project.path("out.sarif");
   Run.show();
 
@@ -37,7 +38,9 @@ TEST(Sarif, IsValidAndItsFixGivesTheTestedText) {
   EXPECT_EQ(Run.Project.read(File),
             "\xEF\xBB\xBF/*😀é*/ a >= b;\r\n/*😀*/ last {}");
   EXPECT_THAT(Run.Project.read("out.sarif"),
-              AllOf(HasSubstr("src/a%20b.c"), HasSubstr("a {{macro}}")));
+              AllOf(HasSubstr("src/a%20b.c"), HasSubstr("a {{macro}}"),
+                    HasSubstr("\"ruleId\": \"failing-test\""),
+                    HasSubstr("threadFlows"), HasSubstr("unplaced fails")));
 }
 
 TEST(Sarif, ACallOfAnElementIsNoLink) {
@@ -75,6 +78,7 @@ TEST(Page, ShowsTheResultInChromiumAndKeepsTextAsText) {
                     ShippingText.str() + "// " + Markup + " caf\xE9\n");
   Run.Result.Flaky = {"Flaky" + Markup};
   Run.Result.Suspects[1].Reasons = {"'><img src=y>"};
+  Run.Result.Failures = {shippingFailure()};
   Run.Opts.Html = Run.Project.path("page.html");
   Run.show();
 
@@ -87,7 +91,8 @@ TEST(Page, ShowsTheResultInChromiumAndKeepsTextAsText) {
   for (const std::string &Text : std::vector<std::string>{
            "1 of 24 tests fails; found 2 fixes", "Flaky" + Markup,
            "// " + Markup + " café", "if (total >= kFreeFrom) {",
-           "the 3 other passing edits behave the same", "Built\n4368"})
+           "the 3 other passing edits behave the same", "Built\n4368",
+           "expected: 0\n  actual: <b>499", "<img src=z>"})
     EXPECT_THAT(Seen.getString("text")->str(), HasSubstr(Text));
   EXPECT_EQ(Seen.getInteger("activeElements"), 0);
   EXPECT_EQ(Seen.getInteger("requests"), 1);

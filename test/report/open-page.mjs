@@ -27,7 +27,7 @@ try {
   }
   seen.text = await page.innerText('body');
   seen.activeElements = await page.locator('script, img').count();
-  seen.firstShade = (await background(page.locator('.suspect').first()))[3];
+  seen.firstShade = (await background(page.locator('section .suspect').first()))[3];
   seen.lastShade = (await background(page.locator('.suspect').last()))[3];
   await page.locator('.fix a').first().click();
   seen.linkedLine = await page.innerText(':target');

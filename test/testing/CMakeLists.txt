@@ -1,1 +1,1 @@
-repair_test(testing USES repair-testing)
+repair_test(testing USES repair-diagnose)

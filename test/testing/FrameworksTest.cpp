@@ -1,3 +1,4 @@
+#include "diagnose/Failures.h"
 #include "harness/Paths.h"
 #include "testing/Measured.h"
 #include "llvm/Support/FileSystem.h"
@@ -88,7 +89,7 @@ TEST_CASE("WRONG") {})",
 #include <boost/test/unit_test.hpp>
 BOOST_AUTO_TEST_CASE(zero) { BOOST_CHECK(calc(0) == 0); }
 BOOST_AUTO_TEST_SUITE(s)
-BOOST_AUTO_TEST_CASE(wrong) { BOOST_CHECK(calc(1) == 1); }
+BOOST_AUTO_TEST_CASE(wrong) { BOOST_TEST(calc(1) == 1); }
 BOOST_AUTO_TEST_CASE(crashes) { BOOST_CHECK(calc(2) == 2); }
 BOOST_AUTO_TEST_CASE(exits) { BOOST_CHECK(calc(3) == 3); }
 BOOST_AUTO_TEST_CASE(off, *boost::unit_test::disabled()) { BOOST_FAIL(""); }
@@ -101,6 +102,36 @@ BOOST_AUTO_TEST_CASE_TEMPLATE(typed, T, std::tuple<unsigned char>) {
 BOOST_AUTO_TEST_SUITE_END())",
      {"zero", "s/known", "s/typed<unsigned char>"},
      {"s/wrong", "s/crashes", "s/exits"}}};
+
+/// From the reporter that we choose, and from the one that users see.
+void expectFailuresAreRead(const Measured &Sample, const Dialect &Used) {
+  const ProjectPaths Paths = ProjectPaths::of(Sample.Space->project());
+  const SourceFiles Sources(Sample.path());
+  const TestId Wrong = Sample.id(Used.Failing[0]),
+               Crashes = Sample.id(Used.Failing[1]);
+  const auto Box = must(Sample.Space->sandbox(Sample.Space->baseline()));
+  const TestResult OnConsole =
+      must(Sample.Tests->run(*Box, {Wrong}, {}, [](Command &Cmd) {
+        for (std::string &Arg : Cmd.Args)
+          if (Arg == "xml" || Arg.ends_with("=xml"))
+            Arg.replace(Arg.size() - 3, 3, "console");
+      }));
+  for (const TestResult &Ran : {Sample.Before.Results[Wrong], OnConsole}) {
+    SCOPED_TRACE(Ran.Output);
+    const TestFailure Failed = readFailure({.Name = "t"}, Ran, Paths, Sources);
+    EXPECT_EQ(Failed.Kind, FailureKind::Check);
+    EXPECT_EQ(Failed.Where.File, "cases.cpp");
+    EXPECT_THAT(
+        must(Sources.get("cases.cpp"))->Index.text(Failed.Where.Line).str(),
+        ::testing::HasSubstr("calc(1)"));
+    EXPECT_THAT(Failed.Message, ::testing::HasSubstr("calc(1)"));
+    EXPECT_EQ(Failed.ExpectedValue, "1");
+    EXPECT_EQ(Failed.ActualValue, "0");
+  }
+  EXPECT_EQ(
+      readFailure({}, Sample.Before.Results[Crashes], Paths, Sources).Kind,
+      FailureKind::Crash);
+}
 
 class EachFramework : public ::testing::TestWithParam<Dialect> {};
 
@@ -136,6 +167,8 @@ TEST_P(EachFramework, RunsAndJudgesByCase) {
   EXPECT_EQ(Wrong.Where.File, "cases.cpp");
   EXPECT_TRUE(Wrong.Direct);
   EXPECT_THAT(Wrong.Programs, ElementsAre(0));
+
+  expectFailuresAreRead(Sample, Used);
 
   for (const std::string &Name : Used.Passing)
     EXPECT_TRUE(Sample.run({Name}).passed()) << Name;

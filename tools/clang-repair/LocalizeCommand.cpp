@@ -1,6 +1,6 @@
 // `clang-repair localize`: show the suspicious lines.
 
-#include "Subcommand.h"
+#include "Outcome.h"
 #include "core/Status.h"
 #include "driver/Repair.h"
 #include "report/Disclosure.h"
@@ -10,16 +10,15 @@ namespace repair {
 
 static Expected<ExitStatus> localizeCommand(const Invocation &Call) {
   TRY(checkOutputs(Call.Opts));
+  TRY(Call.Live.open());
   const RepairResult Result =
-      TRY(runLocalize(Call.Opts, Call.Until, Call.Status));
+      TRY(runLocalize(Call.Opts, Call.Until, Call.Status, liveObserver(Call)));
   if (Call.Until.cancelled())
     return CannotRun;
   Call.Status.phase("", 0);
   Report Summary = fitToShow(Result.Summary, *Result.Sources);
   settleStatus(Summary);
-  Call.Reported = true;
-  TRY(writeOutputs(Summary, *Result.Sources, Call.Opts, llvm::outs(),
-                   ReportKind::Suspects));
+  TRY(showResult(Call, Summary, *Result.Sources, ReportKind::Suspects));
   // Where no test fails in every run, there was nothing to localize.
   return Summary.Failing.empty() && Summary.Result != Status::Passing ? NoFix
                                                                       : Done;

@@ -49,6 +49,23 @@ static std::string howToApply(const Options &Opts, std::string Saved) {
          commandToRun({"apply", Saved.starts_with('-') ? "./" + Saved : Saved});
 }
 
+RepairObserver liveObserver(const Invocation &Call) {
+  return [&Call](const RepairResult &SoFar) {
+    // Suspects from a trace that the user broke off rest on little.
+    if (!Call.Until.cancelled())
+      Call.Live.update(SoFar.Summary, *SoFar.Sources);
+  };
+}
+
+Error showResult(const Invocation &Call, const Report &Summary,
+                 const SourceFiles &Sources, ReportKind Kind) {
+  Call.Reported = true;
+  Error Unwritten = writeOutputs(Summary, Sources, Call.Opts, llvm::outs(),
+                                 Kind, Call.Live.shown());
+  // A reader of the events may open the files as soon as it sees the last.
+  return joinErrors(std::move(Unwritten), Call.Live.finish(Summary, Sources));
+}
+
 Expected<ExitStatus> finishRepair(const Invocation &Call, Report Summary,
                                   const SourceFiles &Sources) {
   const Options &Opts = Call.Opts;
@@ -59,8 +76,7 @@ Expected<ExitStatus> finishRepair(const Invocation &Call, Report Summary,
   const std::string SavedPath = Saved ? *Saved : "";
   if (!Saved)
     Call.Status.detail(toString(Saved.takeError()));
-  Call.Reported = true;
-  TRY(writeOutputs(Summary, Sources, Opts, llvm::outs()));
+  TRY(showResult(Call, Summary, Sources, ReportKind::Repair));
   if (Summary.Result != Status::Fixed)
     return Summary.Result == Status::Passing ? Done : NoFix;
 

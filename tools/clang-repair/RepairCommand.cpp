@@ -49,12 +49,15 @@ static Expected<ExitStatus> finishDryRun(const Invocation &Call,
     TRY(writeFile(Call.Opts.DumpFacts, factsAsJson(Result)));
   if (Summary.Result != Status::Error && Call.Opts.DumpFacts != "-")
     printCandidates(Result.Untried, *Result.Sources,
-                    ReportTakesStdout ? llvm::errs() : llvm::outs());
+                    ReportTakesStdout || Call.Opts.Events == "-"
+                        ? llvm::errs()
+                        : llvm::outs());
   llvm::outs().flush();
   Call.Reported = true;
   // The terminal view would say that none of them is a fix.
   TRY(writeOutputs(Summary, *Result.Sources, Call.Opts,
                    ReportTakesStdout ? llvm::outs() : llvm::nulls()));
+  TRY(Call.Live.finish(Summary, *Result.Sources));
   Call.Status.note(
       format("{0}; none was run", counted(Result.Untried.size(), "candidate")));
   if (const StringRef Why = explanationOf(Summary); !Why.empty())
@@ -71,8 +74,10 @@ static Expected<ExitStatus> repairCommand(const Invocation &Call) {
   if (!Opts.DumpFacts.empty() && !Opts.DryRun)
     return fail("--dump-facts needs --dry-run");
   TRY(checkOutputs(Opts));
+  TRY(Call.Live.open());
   TimeTrace Traced(Call.Status);
-  const RepairResult Result = TRY(runRepair(Opts, Call.Until, Traced));
+  const RepairResult Result =
+      TRY(runRepair(Opts, Call.Until, Traced, liveObserver(Call)));
   if (Call.Until.cancelled())
     return CannotRun;
   Traced.phase("", 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/Options.h"
+#include "report/LiveView.h"
 #include "support/Progress.h"
 
 namespace repair {
@@ -14,6 +15,8 @@ struct Invocation {
   const Deadline &Until;
   /// Writes to stderr. Begin a phase named "" to clear the live line.
   Progress &Status;
+  /// Shows results as they come, and has what it has shown.
+  LiveView &Live;
   /// Set once `--report` has the result, which a later error must not replace.
   bool &Reported;
 };

@@ -3,6 +3,7 @@
 #include "Subcommand.h"
 #include "common/StatusLine.h"
 #include "config/CommandLine.h"
+#include "diagnose/Failures.h"
 #include "driver/Plugins.h"
 #include "project/Secrets.h"
 #include "report/Json.h"
@@ -19,18 +20,39 @@ static bool writesOutputs(StringRef Subcommand) {
                             Subcommand);
 }
 
-/// Writes `--report` for a run that has no result, and passes its error on.
-static Error reportError(Error Failure, const Options &Opts) {
+/// Shows the compiler's first error, as a repair shows a failing test.
+static void showBuildFailure(const Diagnosis &Broken, const Options &Opts,
+                             LiveView &Live) {
+  const std::optional<Project> Proj =
+      llvm::expectedToOptional(loadProject(Opts));
+  if (!Proj)
+    return;
+  const TestFailure Failed =
+      readBuildFailure(Broken.Summary, ProjectPaths::of(*Proj));
+  Live.update({.Failures = {Failed}, .Diagnosed = Broken},
+              SourceFiles(Proj->Root));
+}
+
+/// Writes `--report` for a run that has no result, with what was known by then,
+/// and passes its error on.
+static Error reportError(Error Failure, StringRef Subcommand,
+                         const Options &Opts, LiveView &Live) {
   const bool InBuild = Failure.isA<BuildFailure>();
   const std::string Text = maskSecrets(toString(std::move(Failure)));
   Report Result{.Shard = Opts.Shard, .Shards = Opts.Shards};
-  if (InBuild)
+  if (InBuild) {
     Result.Diagnosed = {Cause::Build, Text};
+    if (Subcommand.empty() || Subcommand == "localize")
+      showBuildFailure(*Result.Diagnosed, Opts, Live);
+  }
+  Result.Failures = Live.shown().Failures;
+  Result.Suspects = Live.shown().Suspects;
   const std::string Json = errorReportJson(std::move(Result), Text);
   if (Opts.ReportFile == "-")
     llvm::outs() << Json;
   else if (!Opts.ReportFile.empty())
     consumeError(writeFile(Opts.ReportFile, Json));
+  Live.abandon(Text);
   return fail("{0}", Text);
 }
 
@@ -60,13 +82,16 @@ static Expected<int> runClangRepair(const MainArguments &Main) {
     TRY(checkOverwrites(Opts));
   TRY(loadPlugins(Opts));
   bool Reported = false;
+  LiveView Live(Opts, Line, llvm::outs());
   Expected<ExitStatus> Result =
-      Found->second({Opts, Main.Until, Line, Reported});
+      Found->second({Opts, Main.Until, Line, Live, Reported});
+  if (Main.Until.cancelled())
+    Live.abandon("the run was interrupted");
   if (Result)
     return Opts.ExitZero && *Result != CannotRun ? Done : *Result;
   if (Reported || Main.Until.cancelled() || !writesOutputs(Parsed.Subcommand))
     return Result.takeError();
-  return reportError(Result.takeError(), Opts);
+  return reportError(Result.takeError(), Parsed.Subcommand, Opts, Live);
 }
 
 } // namespace repair

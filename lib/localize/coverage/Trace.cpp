@@ -1,4 +1,5 @@
 #include "localize/coverage/Trace.h"
+#include "diagnose/Places.h"
 
 namespace repair {
 
@@ -26,17 +27,7 @@ std::optional<unsigned> FileTable::find(StringRef Name) const {
 }
 
 std::optional<unsigned> FileTable::guess(StringRef Path) const {
-  while (Path.consume_front("../") || Path.consume_front("./")) {
-  }
-  for (StringRef Rest = Path; !Rest.empty(); Rest = Rest.split('/').second)
-    if (std::optional<unsigned> Found = find(Rest))
-      return Found;
-  std::string Ending = ("/" + Path).str();
-  std::optional<unsigned> Only;
-  for (auto [Index, Name] : llvm::enumerate(Names))
-    if (Name.ends_with(Ending) && std::exchange(Only, Index))
-      return std::nullopt;
-  return Only;
+  return guessFile(Names, Path);
 }
 
 } // namespace repair

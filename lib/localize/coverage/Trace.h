@@ -20,8 +20,7 @@ struct FileTable {
 
   static FileTable of(const Project &Proj, const FileRoles &Roles);
   std::optional<unsigned> find(StringRef Name) const;
-  /// The one file that a path from another root may mean: the longest name that
-  /// ends the path, else the only name that the path ends.
+  /// As `guessFile`.
   std::optional<unsigned> guess(StringRef Path) const;
 };
 

@@ -20,11 +20,10 @@ std::string outputOf(StringRef Out, StringRef Err) {
   constexpr size_t Kept = 32 << 10;
   std::string Text;
   for (const StringRef Stream : {Out, Err})
-    Text +=
-        Stream.size() <= 2 * Kept
-            ? Stream.str()
-            : (Stream.take_front(Kept) + "\n[...]\n" + Stream.take_back(Kept))
-                  .str();
+    Text += Stream.size() <= 2 * Kept
+                ? Stream.str()
+                : (Stream.take_front(Kept) + OutputGap + Stream.take_back(Kept))
+                      .str();
   return Text;
 }
 
@@ -136,6 +135,8 @@ TestResult judgeWhole(const PassCriteria &Criteria, const ProcessResult &Proc) {
                     .Output = outputOf(Proc.Out, Proc.Err),
                     .Wall = Proc.Wall,
                     .Cpu = Proc.Cpu};
+  if (Criteria.Stdout)
+    Result.StdoutBytes = Result.Output.size() - outputOf("", Proc.Err).size();
   if (Result.passed() && !endsWithWords(Proc.Out, Criteria.Closing)) {
     Result.Result = Outcome::Failed;
     Result.Output += "\nThe test ended before its summary.\n";

@@ -1,0 +1,1 @@
+repair_library(diagnose USES repair-testing)

@@ -1,0 +1,46 @@
+// Telling each part of a result when it is known: on the terminal, and in
+// `--events`.
+#pragma once
+
+#include "config/Options.h"
+#include "support/Progress.h"
+#include "llvm/Support/JSON.h"
+
+namespace repair {
+
+class LiveView {
+public:
+  /// `Out` is stdout. `Line` is cleared before printing.
+  LiveView(const Options &Opts, Progress &Line, llvm::raw_ostream &Out)
+      : Opts(Opts), Line(Line), Out(Out) {}
+
+  /// Creates the file of `--events`.
+  Error open();
+  /// Shows the failures and the suspects that are new. It masks secrets itself.
+  void update(const Report &SoFar, const SourceFiles &Sources);
+  /// Writes the remaining events of a result that came from `fitToShow`.
+  Error finish(const Report &Result, const SourceFiles &Sources);
+  /// Ends the events of a run that has no result, unless they have ended.
+  void abandon(StringRef Why);
+
+  /// What the terminal has shown so far, masked.
+  const Report &shown() const { return Shown; }
+
+private:
+  void writeNews(const Report &Result, bool HasDiagnosis);
+  void writeEvent(StringRef Name,
+                  llvm::function_ref<void(llvm::json::OStream &)> Fields);
+
+  const Options &Opts;
+  Progress &Line;
+  llvm::raw_ostream &Out;
+  const Stopwatch Clock;
+  Report Shown;
+  std::unique_ptr<llvm::raw_fd_ostream> File;
+  /// Null if there are no events, or no more.
+  llvm::raw_ostream *Events = nullptr;
+  std::error_code Unwritten;
+  std::string LastDiagnosis;
+};
+
+} // namespace repair

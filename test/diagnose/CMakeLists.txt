@@ -1,0 +1,1 @@
+repair_test(diagnose USES repair-diagnose)
