@@ -32,8 +32,11 @@ public:
       return !Case.Flaky && !Case.Refused && !Case.Assumed;
     };
     RegisteredTests Tests = registeredWhere(Entries, IsSettled), Stalling;
+    // A runner does not know the user's timeout, and would wait far longer.
+    const bool HasOwnTimeout = Runner.options().TestTimeout > Seconds(0);
     for (const auto &[Index, Places] : Tests)
-      if (any(Places, &TestCase::Stalled) || any(Places, exceedsLimits))
+      if (any(Places, &TestCase::Stalled) || any(Places, exceedsLimits) ||
+          (HasOwnTimeout && any(Places, &TestCase::hangs)))
         Stalling[Index] = Places;
     for (const size_t Index : llvm::make_first_range(Stalling))
       Tests.erase(Index);
