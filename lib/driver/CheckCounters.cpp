@@ -74,6 +74,24 @@ bool isZero(StringRef Text) {
   return llvm::is_contained({"0", "false", "FALSE", "EXIT_SUCCESS"}, Text);
 }
 
+bool mentionsAny(StringRef Name, std::initializer_list<StringRef> Words) {
+  return llvm::any_of(
+      Words, [&](StringRef Word) { return Name.contains_insensitive(Word); });
+}
+
+/// Elsewhere, as in a callback or a runner, an `if` that looks like a check
+/// seldom is one.
+bool isTest(StringRef Function) {
+  return Function == "main" ||
+         mentionsAny(Function, {"test", "check", "verify", "expect"});
+}
+
+/// It runs only after a failure. A case may well be named after one.
+bool reportsFailure(StringRef Function) {
+  return mentionsAny(Function, {"fail", "report", "print", "dump"}) &&
+         !Function.starts_with_insensitive("test");
+}
+
 /// Finds the statements of a test's source that are checks: the calls that are
 /// named as one, each `if` that leads to a failure, and a result that `main`
 /// works out. What runs only after a failure is none, as a fix rightly skips
@@ -94,28 +112,27 @@ public:
   /// The index of each one's first token.
   std::vector<size_t> find() const {
     std::vector<size_t> Checks;
-    size_t BodyEnd = 0, MainEnd = 0, TestEnd = 0;
-    for (size_t Pos = 1; Pos < Code.size(); ++Pos) {
-      if (at(Pos) == "main" && at(Pos + 1) == "(")
-        MainEnd = skip(skip(Pos + 1));
+    size_t BodyEnd = 0;
+    StringRef Function;
+    for (size_t Pos = 0; Pos < Code.size(); ++Pos) {
       if (Pos >= BodyEnd) {
-        if (at(Pos + 1) == "(" &&
-            (at(Pos) == "main" || at(Pos).contains_insensitive("test") ||
-             at(Pos).contains_insensitive("check")) &&
-            at(skip(Pos + 1)) == "{")
-          TestEnd = skip(skip(Pos + 1));
+        if (Code[Pos].Is == Lexeme::Name && at(Pos + 1) == "(") {
+          Function = at(Pos);
+          Pos = skip(Pos + 1) - 1;
+          continue;
+        }
         // In a function, or in a case that a macro opens.
         if (at(Pos) == "{" && llvm::is_contained(BodyOpeners, at(Pos - 1)))
           BodyEnd = skip(Pos);
         continue;
       }
-      if (!startsStatement(Pos))
+      if (!startsStatement(Pos) || reportsFailure(Function))
         continue;
-      if (isCheckCall(Pos) || (Pos < MainEnd && returnsResult(Pos))) {
+      if (isCheckCall(Pos) || (Function == "main" && returnsResult(Pos))) {
         Checks.push_back(Pos);
         Pos = endOfStatement(Pos) - 1;
-      } else if (at(Pos) == "if" && at(Pos + 1) == "(" &&
-                 failsIn(skip(Pos + 1), /*ByResult=*/Pos < TestEnd)) {
+      } else if (isTest(Function) && at(Pos) == "if" && at(Pos + 1) == "(" &&
+                 failsIn(skip(Pos + 1))) {
         Checks.push_back(Pos);
         Pos = endOfStatement(skip(Pos + 1)) - 1;
       }
@@ -170,16 +187,15 @@ private:
   }
 
   /// Whether the statement itself, short of any that it guards, reports a
-  /// failure. A result does so in a test, but not in a helper or a callback.
-  bool failsIn(size_t Statement, bool ByResult) const {
+  /// failure.
+  bool failsIn(size_t Statement) const {
     const size_t End = endOfStatement(Statement);
     for (size_t Pos = Statement + (at(Statement) == "{"); Pos < End; ++Pos) {
       const StringRef Text = at(Pos);
       if (llvm::is_contained({"if", "for", "while", "switch"}, Text))
         return false;
       const bool ReturnsError =
-          ByResult && Text == "return" && !isZero(at(Pos + 1)) &&
-          Pos + 1 < End &&
+          Text == "return" && !isZero(at(Pos + 1)) && Pos + 1 < End &&
           (Code[Pos + 1].Is == Lexeme::Constant || at(Pos + 1) == "-");
       if (ReturnsError || Text == "abort" ||
           Text.contains_insensitive("fail") ||

@@ -31,6 +31,20 @@ int main(void) {
   EXPECT_THAT(Lines, ElementsAre(3, 5, 6, 13));
 }
 
+TEST(CheckCounters, LeaveOutWhatRunsOnlyAfterAFailureOrIsACallback) {
+  std::vector<Location> Checks;
+  countChecks("t.cpp", R"(void Result::addFailure(const char *why) {
+  assert(why);
+  if (why) { failure.why = why; }
+}
+static int visit(int n) { if (n < 0) return 1; return 0; }
+void test_failure() { if (parse("x")) failures++; }
+)",
+              Checks);
+  ASSERT_EQ(Checks.size(), 1U);
+  EXPECT_EQ(Checks[0].Line, 6U);
+}
+
 TEST(CheckCounters, CountCallsOfExitButNoOtherUseOfTheName) {
   for (const char *Code :
        {"void f() { exit(1); }", "void f() { std::exit(n); }",
