@@ -100,24 +100,27 @@ private:
                     nameOf(Index));
     if (!Now.Passed)
       return "";
-    // The fault may have made a loop too long or endless. So where it is known
-    // which check failed, the others only have to go on running at all.
+    // The fault may have made a loop too long or endless, and an `if` may only
+    // report the failure. So where a test says where it failed, other calls
+    // only have to go on running at all, and other `if`s not even that.
     const StringRef Said =
         wasFailing(Group)
             ? StringRef(Session.Before.Results[Group.front()].Output)
                   .take_back(64 << 10)
             : "";
-    const auto Failed = [&](const Location &Check) {
-      return namesCheck(Said, Check);
+    const bool SaysWhere = llvm::any_of(Plan.Tests, [&](const auto &Source) {
+      return namesPlace(Said, {Source.first});
+    });
+    const auto IsLost = [&](const CountedCheck &Check, uint64_t Count) {
+      if (SaysWhere && !namesPlace(Said, Check))
+        return Check.IsCall && Count == 0;
+      return Count == 0 || !hungAtFirst(Session, Group);
     };
     const auto FirstLost = [&]() -> const Location * {
-      for (const auto &[Check, Where] : llvm::enumerate(Plan.Checks))
-        if (const uint64_t Count = Now.Counts[Check + 1];
-            Count < Then[Check + 1] &&
-            (Count == 0 ||
-             (!hungAtFirst(Session, Group) &&
-              (Failed(Where) || llvm::none_of(Plan.Checks, Failed)))))
-          return &Where;
+      for (const auto &[Number, Check] : llvm::enumerate(Plan.Checks))
+        if (const uint64_t Count = Now.Counts[Number + 1];
+            Count < Then[Number + 1] && IsLost(Check, Count))
+          return &Check;
       return nullptr;
     };
     // A test may loop by chance or by the clock.

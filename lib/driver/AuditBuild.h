@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/Patch.h"
+#include "driver/CheckCounters.h"
 #include "driver/Session.h"
 #include <set>
 
@@ -33,7 +34,7 @@ struct AuditPlan {
   /// The sources that are compiled anew beside a patch's own. The tests among
   /// them have their counters, which are at `Checks`.
   FileTexts Tests, Others;
-  std::vector<Location> Checks;
+  std::vector<CountedCheck> Checks;
   /// None of it is C++, so that a further build costs little.
   bool IsCheap = true;
 };

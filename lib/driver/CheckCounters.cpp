@@ -83,7 +83,8 @@ bool mentionsAny(StringRef Name, std::initializer_list<StringRef> Words) {
 /// seldom is one.
 bool isTest(StringRef Function) {
   return Function == "main" ||
-         mentionsAny(Function, {"test", "check", "verify", "expect"});
+         (mentionsAny(Function, {"test", "check", "verify", "expect"}) &&
+          !Function.starts_with_insensitive("run"));
 }
 
 /// It runs only after a failure. A case may well be named after one.
@@ -220,13 +221,13 @@ Edit insertBefore(const SourceFile &Source, const Lexeme &Token,
 } // namespace
 
 std::string countChecks(StringRef File, StringRef Text,
-                        std::vector<Location> &Checks) {
+                        std::vector<CountedCheck> &Checks) {
   const SourceFile Source(Text.str());
   const std::vector<Lexeme> Code = lexemesOf(Source).Code;
   const CheckFinder Finder(Code);
   std::vector<Edit> Edits;
   for (const size_t Pos : Finder.find()) {
-    Checks.push_back({File.str(), Code[Pos].Line});
+    Checks.push_back({{File.str(), Code[Pos].Line}, Code[Pos].Text != "if"});
     Edits.push_back(insertBefore(
         Source, Code[Pos],
         format(Finder.isInBlock(Pos) ? "repair_count({0}); "
@@ -236,16 +237,16 @@ std::string countChecks(StringRef File, StringRef Text,
   return applyEdits(Text, Edits) + "\n" + MarkTestProcess.str();
 }
 
-bool namesCheck(StringRef Output, const Location &Check) {
+bool namesPlace(StringRef Output, const Location &Place) {
   // As "a.c:12", "a.c(12)" or `a.c" line="12"`.
   constexpr size_t LongestGap = 9;
-  const StringRef Name = llvm::sys::path::filename(Check.File);
+  const StringRef Name = llvm::sys::path::filename(Place.File);
   for (StringRef Rest = Output.split(Name).second; !Rest.empty();
        Rest = Rest.split(Name).second) {
     StringRef Digits =
         Rest.substr(Rest.take_front(LongestGap).find_if(llvm::isDigit));
-    if (unsigned Line = 0;
-        !Digits.consumeInteger(10, Line) && Line == Check.Line)
+    if (unsigned Line = 0; !Digits.consumeInteger(10, Line) &&
+                           (Place.Line == 0 || Line == Place.Line))
       return true;
   }
   return false;

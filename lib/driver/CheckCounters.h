@@ -19,13 +19,19 @@ inline constexpr const char *CounterVariable = "CLANG_REPAIR_COUNTS";
 /// Counts the times that code under test ends a process that has test code.
 inline constexpr unsigned ExitCounter = 0;
 
+struct CountedCheck : Location {
+  /// It is a call such as `assert`, and not an `if` that only looks like a
+  /// check.
+  bool IsCall = false;
+};
+
 /// A test's source with a counter at each check. `Checks` gets their places;
 /// the one at index N has the counter N + 1.
 std::string countChecks(StringRef File, StringRef Text,
-                        std::vector<Location> &Checks);
+                        std::vector<CountedCheck> &Checks);
 
-/// Whether a test's output has the check's file and line.
-bool namesCheck(StringRef Output, const Location &Check);
+/// Whether a test's output has the file and the line; for line 0, any line.
+bool namesPlace(StringRef Output, const Location &Place);
 
 /// A source under test with `ExitCounter` in each call of `exit` and its kin.
 std::string countExits(StringRef Text);

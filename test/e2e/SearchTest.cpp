@@ -148,8 +148,9 @@ TEST(Search, TriesTheFixItOfAFindingOnTheFailingPath) {
                                "sum / count;\n  return mean * 100;\n}\n"),
                       {{"4 2", "200"}, {"1 4 3 2", "25 150"}});
   Project.repair(Cases);
-  EXPECT_THAT(Project.Last.Out, testing::ContainsRegex(
-                                    "^prog.c:3:[^\n]*repair-integer-division"));
+  EXPECT_THAT(
+      Project.Last.Out,
+      testing::ContainsRegex("\nprog.c:3:[^\n]*repair-integer-division"));
 }
 
 /// It never ends on the last day of a leap year.

@@ -9,7 +9,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(CheckCounters, CountChecksButNotWhatOnlyAFailureRuns) {
-  std::vector<Location> Checks;
+  std::vector<CountedCheck> Checks;
   countChecks("t.c", R"(void assert_sorted(int *);
 int main(void) {
   ASSERT_EQ(f(), 1);
@@ -32,7 +32,7 @@ int main(void) {
 }
 
 TEST(CheckCounters, LeaveOutWhatRunsOnlyAfterAFailureOrIsACallback) {
-  std::vector<Location> Checks;
+  std::vector<CountedCheck> Checks;
   countChecks("t.cpp", R"(void Result::addFailure(const char *why) {
   assert(why);
   if (why) { failure.why = why; }
