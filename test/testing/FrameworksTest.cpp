@@ -137,7 +137,7 @@ class EachFramework : public ::testing::TestWithParam<Dialect> {};
 
 TEST_P(EachFramework, RunsAndJudgesByCase) {
   const Dialect &Used = GetParam();
-  std::string Paths;
+  std::string Paths, Order;
   if (StringRef(Used.Name) == "Catch3") {
     // Debian has only version 2.
     const std::string Prefix = sourcePath("build/test-tools/conda");
@@ -146,14 +146,16 @@ TEST_P(EachFramework, RunsAndJudgesByCase) {
     Paths = format(
         "include_directories(\"{0}/include\")\nlink_directories(\"{0}/lib\")\n",
         Prefix);
+    // It shuffles, and CTest passes if the case that exits comes first.
+    Order = "--order decl";
   }
   Measured Sample;
   Sample.write("calc.cpp", CalcSource);
   Sample.write("cases.cpp", std::string("int calc(int);\n") + Used.Source);
   Sample.configure(Paths + format("add_executable(run cases.cpp calc.cpp)\n"
                                   "target_link_libraries(run PRIVATE {0})\n"
-                                  "add_test(NAME all COMMAND run)",
-                                  Used.Link),
+                                  "add_test(NAME all COMMAND run {1})",
+                                  Used.Link, Order),
                    "CXX");
   Sample.Opts.Env["GTEST_FILTER"] = "Nothing";
   Sample.measure();
