@@ -27,8 +27,8 @@ static void dropUnchangedTokens(Edit &Change, const Document &File) {
   };
   while (Spare() > 0 && Was[Front] == ' ' && Now[Front] == ' ')
     ++Front;
-  while (Spare() > 0 && Was.end()[-1 - Back] == ' ' &&
-         Now.end()[-1 - Back] == ' ')
+  while (Spare() > 0 && Was.drop_back(Back).back() == ' ' &&
+         Now.drop_back(Back).back() == ' ')
     ++Back;
   Change.Offset += Front;
   Change.Length -= Front + Back;

@@ -57,6 +57,14 @@ private:
   static constexpr bool IsBytes =
       std::is_arithmetic_v<T> || std::has_unique_object_representations_v<T>;
 
+  /// A damaged byte is no `bool`.
+  void visit(bool &Value) {
+    uint8_t Byte = Value;
+    raw(&Byte, sizeof Byte);
+    if (Unread)
+      Value = Byte != 0;
+  }
+
   template <class T> void visit(T &Value) {
     if constexpr (IsBytes<T>) {
       raw(&Value, sizeof Value);

@@ -44,7 +44,7 @@ TEST(Diff, IsShortestAndLeadsToTheNewText) {
     std::vector<StringRef> Result = From;
     size_t Removed = 0;
     for (const LineChange &Change : diffLines(Old, New)) {
-      const auto Pos = Result.begin() + Change.NewStart - 1;
+      const auto Pos = Result.begin() + (Change.NewStart - 1);
       const auto Added =
           ArrayRef(To).slice(Change.NewStart - 1, Change.NewCount);
       Result.insert(Result.erase(Pos, Pos + Change.OldCount), Added.begin(),
