@@ -16,15 +16,11 @@ class WrapInIf : public FixPattern {
 
   RewriteRules rules() const override {
     // One more clause serves an `if` better.
-    return {onStatement(stmt(unless(writtenAs(isAssertion)),
+    return {onStatement(stmt(unless(writtenAs(&Node::isAssertion)),
                              anyOf(isMacroUse(),
                                    unless(ifStmt(unless(hasElse(stmt())))))),
                         wrapStatements)
                 .orMacroUse()};
-  }
-
-  static bool isAssertion(const Node &Statement) {
-    return Statement.Macro.contains_insensitive("assert");
   }
 
   static void wrapStatements(const Match &M, Proposals &Out) {

@@ -24,7 +24,7 @@ class DeleteStatement : public FixPattern {
 
   static void remove(const Match &M, Proposals &Out) {
     const Node &Old = M.root();
-    if (!Old.Macro.contains_insensitive("assert"))
+    if (!Old.isAssertion())
       Out.add({removeStatement(Old)},
               concat(quote(M.File.excerpt(Old.Outer)), " should be removed"),
               measure("delete-statement.further-lines", Old.text().count('\n')),

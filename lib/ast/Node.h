@@ -75,6 +75,8 @@ struct Node {
   }
   bool isLabel() const { return is<SwitchCase, LabelStmt>(); }
   bool isBlock() const { return is<CompoundStmt>(); }
+  /// A use of a macro such as `assert`.
+  bool isAssertion() const { return Macro.contains_insensitive("assert"); }
   bool isLiteral() const;
   /// A literal, an enumerator, or a macro that stands for a constant.
   bool isConstant() const;

@@ -55,8 +55,7 @@ bool Collector::isSuppressed(const Edit &Change, StringRef Pattern) const {
 bool Collector::weakensAssertion(const Edit &Change) const {
   return Change.File == Line.File.Name &&
          llvm::any_of(Line.Expressions, [&](const Node *Use) {
-           return Use->Macro.contains_insensitive("assert") &&
-                  Change.Offset < Use->Bytes.End &&
+           return Use->isAssertion() && Change.Offset < Use->Bytes.End &&
                   Use->Bytes.Begin < Change.end();
          });
 }

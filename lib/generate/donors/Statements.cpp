@@ -183,7 +183,7 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
           (Piece.isPure() && !Piece.Returns && !Piece.Bound && !Piece.Breaks &&
            !Piece.Continues) ||
           (Piece.Returns && Here.Frame.Function != Here.Owner.function()) ||
-          Source.Macro.contains_insensitive("assert"))
+          Source.isAssertion())
         continue;
       for (const Donor &Copy : Here.adapt(Piece, Simple ? 2 : 1))
         Found.push_back(
