@@ -13,6 +13,7 @@ enum BenchUse : unsigned {
   InFeatures = 1 << 4,
   InSpeed = 1 << 5,
   InFit = 1 << 6,
+  InMine = 1 << 7,
   InMaking = InBreak | InReplay,
   InRunning = InRun | InReplay,
   InAny = ~InTop,
@@ -24,6 +25,8 @@ constexpr CommandInfo BenchCommands[] = {
      "Seed faults in a copy of a project whose tests pass."},
     {"replay", InReplay, "REPOSITORY [COMMIT|RANGE...]",
      "Repair the bugs or the changes in a repository's history."},
+    {"mine", InMine, "REPOSITORY [COMMIT|RANGE...]",
+     "Tell which of a repository's small fixes the patterns reach."},
     {"run", InRun, "CASES", "Repair a folder of cases and score the fixes."},
     {"features", InFeatures, "[FILE[:LINE]...]",
      "List the language features of code, a test or a fix."},
@@ -35,7 +38,8 @@ constexpr CommandInfo BenchCommands[] = {
 
 constexpr ProgramInfo BenchProgram{
     "clang-repair-bench", BenchCommands,
-    "Arguments after -- are clang-repair's, such as -- --time-limit=60.\n"};
+    "Arguments after -- are clang-repair's, such as -- --time-limit=60.\n"
+    "For mine they are the compiler's, such as -- -DHAVE_ZLIB.\n"};
 
 static OptionTable caseOptions(BenchOptions &Opts) {
   using namespace takes;
@@ -61,13 +65,14 @@ static OptionTable caseOptions(BenchOptions &Opts) {
        InReplay, "Which cases to make."},
       {"max-change-lines", number(Opts.MaxChangeLines, 1), InMaking,
        "The most source lines that a case's change adds and removes."},
-      {"max-lines", number(Opts.MaxLines, 1), InReplay,
+      {"max-lines", number(Opts.MaxLines, 1), InReplay | InMine,
        "In a range, the most source lines that a fix adds and removes."},
-      {"max-places", number(Opts.MaxPlaces, 1), InReplay,
+      {"max-places", number(Opts.MaxPlaces, 1), InReplay | InMine,
        "In a range, the most places that a fix changes."},
-      {"limit", number(Opts.Limit, 1), InReplay,
+      {"limit", number(Opts.Limit, 1), InReplay | InMine,
        "Take only this many cases, newest first."},
-      {"test-files", regex(Opts.TestFiles), InMaking, "Which paths are tests."},
+      {"test-files", regex(Opts.TestFiles), InMaking | InMine,
+       "Which paths are tests."},
       {"list", toggle(Opts.List), InReplay, "List the commits and build none."},
       {"run", toggle(Opts.Run), InReplay,
        "Repair the cases once they are made."},
@@ -91,6 +96,8 @@ static OptionTable measuringOptions(BenchOptions &Opts) {
        "Split the table."},
       {"summary-only", toggle(Opts.SummaryOnly), InRun,
        "Sum up the stored results and run nothing."},
+      {"dump-facts", path(Opts.DumpFacts, "FILE"), InMine,
+       "Write the facts of the candidates, to train the ranker on."},
       {"test", list(Opts.TestNames, "NAME"), InFeatures, "A test case."},
       {"fix", list(Opts.FixFiles, "FILE"), InFeatures,
        "A diff, fixes YAML or report: the code round its first fix."},
@@ -115,7 +122,7 @@ static OptionTable benchOptionTable(BenchOptions &Opts) {
         "How long a case's set-up, or a measurement, may take. Without it: ten "
         "times --time-limit, and a minute."},
        {"json", path(Opts.Json, "FILE"),
-        InRunning | InFeatures | InSpeed | InFit,
+        InRunning | InFeatures | InSpeed | InFit | InMine,
         "Write the result as JSON; '-' prints it instead of the table."},
        {"verbose", toggle(Opts.Verbose), InAny, "Say more on stderr.", "v"},
        {"quiet", toggle(Opts.Quiet), InAny, "Show no progress.", "q"}});

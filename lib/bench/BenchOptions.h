@@ -43,6 +43,9 @@ struct BenchOptions {
   unsigned Parallel = 1;
   bool Features = true, SummaryOnly = false;
 
+  // `mine`.
+  std::string DumpFacts;
+
   // `features`.
   std::vector<std::string> TestNames, FixFiles;
 

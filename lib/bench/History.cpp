@@ -1,8 +1,8 @@
 #include "bench/History.h"
 
+#include "bench/Checkout.h"
 #include "project/database/Flags.h"
 #include "report/Wording.h"
-#include "sandbox/FileTree.h"
 #include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -64,7 +64,8 @@ History::commit(const std::string &Revision) const {
 
 Error History::forEachCommit(
     ArrayRef<std::string> Revisions,
-    llvm::function_ref<Expected<bool>(const PastCommit &)> Visit) const {
+    llvm::function_ref<Expected<bool>(const PastCommit &)> Visit,
+    llvm::function_ref<bool(StringRef)> TakesSubject) const {
   std::set<std::string> Seen;
   for (const std::string &Revision :
        Revisions.empty() ? std::vector<std::string>{"HEAD"} : Revisions.vec()) {
@@ -76,6 +77,8 @@ Error History::forEachCommit(
     for (StringRef Line : llvm::split(Log, '\n')) {
       if (Line.empty() || Ctx.Until.expired())
         break;
+      if (IsRange && TakesSubject && !TakesSubject(Line.split(' ').second))
+        continue;
       PastCommit Past = TRY(describe(Line));
       Past.Named = !IsRange;
       if (Past.Named && Past.SourceFiles.empty())
@@ -96,40 +99,20 @@ std::optional<std::string> History::fileAt(const std::string &Revision,
       Repository.run({"cat-file", "--filters", Revision + ":" + File}));
 }
 
-/// Checks the commit out through a clone, so that the repository's index stays
-/// as it is. `git archive` would drop what is marked export-ignore, as tests
-/// often are.
 Error History::exportTree(const std::string &Revision,
                           const std::string &To) const {
-  const std::string Clone = To + ".git";
-  removeTree(Clone);
-  removeTree(To);
-  TRY(makeFolders(To));
-  const std::string GitDir =
-      TRY(Repository.run({"rev-parse", "--absolute-git-dir"}));
-  TRY(Repository.run({"clone", "--quiet", "--bare", "--shared", "--",
-                      StringRef(GitDir).rtrim('\n').str(), Clone}));
-  auto InClone = [&](std::vector<std::string> Args) {
-    Args.insert(Args.begin(), {"--git-dir=" + Clone, "--work-tree=" + To});
-    return Git(To, Ctx.Opts.Env).run(std::move(Args));
-  };
-  TRY(InClone({"read-tree", Revision}));
-  TRY(InClone({"checkout-index", "--all", "--force"}));
-  const std::string Entries = TRY(InClone({"ls-files", "--stage", "-z"}));
-  removeTree(Clone);
-
-  for (StringRef Entry : llvm::split(Entries, '\0')) {
-    if (!Entry.consume_front("160000 "))
+  const auto Tree = TRY(Checkout::open(Repository, To, Ctx.Opts.Env));
+  TRY(Tree->moveTo(Revision));
+  for (const auto &[Path, Object, IsSubmodule] : TRY(Tree->entries())) {
+    if (!IsSubmodule)
       continue;
-    const StringRef Path = Entry.split('\t').second;
-    const std::string Checkout = joinPath(Folder, Path);
-    if (!llvm::sys::fs::exists(joinPath(Checkout, ".git")))
-      Ctx.Status.note("the submodule " + Path.str() +
+    const std::string Inner = joinPath(Folder, Path);
+    if (!llvm::sys::fs::exists(joinPath(Inner, ".git")))
+      Ctx.Status.note("the submodule " + Path +
                       " is not checked out, so the cases lack it");
-    else if (Error Problem = History(Checkout, Ctx)
-                                 .exportTree(Entry.split(' ').first.str(),
-                                             joinPath(To, Path)))
-      Ctx.Status.note("the submodule " + Path.str() +
+    else if (Error Problem =
+                 History(Inner, Ctx).exportTree(Object, joinPath(To, Path)))
+      Ctx.Status.note("the submodule " + Path +
                       " is missing: " + toString(std::move(Problem)));
   }
   return Error::success();

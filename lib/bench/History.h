@@ -29,10 +29,11 @@ public:
 
   /// Calls `Visit` with each revision that is one commit, and with the commits
   /// of each range, newest first, until it returns false. No revision stands
-  /// for the whole history.
-  Error forEachCommit(
-      ArrayRef<std::string> Revisions,
-      llvm::function_ref<Expected<bool>(const PastCommit &)> Visit) const;
+  /// for the whole history. `TakesSubject` picks among those of a range.
+  Error
+  forEachCommit(ArrayRef<std::string> Revisions,
+                llvm::function_ref<Expected<bool>(const PastCommit &)> Visit,
+                llvm::function_ref<bool(StringRef)> TakesSubject = {}) const;
   /// Nothing for a commit without a parent.
   Expected<std::optional<PastCommit>> commit(const std::string &Revision) const;
 

@@ -9,6 +9,7 @@
 #include "bench/Speed.h"
 #include "bench/Stage.h"
 #include "bench/Summary.h"
+#include "bench/mine/Mine.h"
 #include "common/StatusLine.h"
 #include "config/CommandLine.h"
 #include "project/Secrets.h"
@@ -110,6 +111,13 @@ static Error replayCommand(const BenchContext &Ctx) {
   return runAndPresent(Cases, Rest.Output, {Rest, Ctx.Until, Ctx.Status});
 }
 
+static Error mineCommand(const BenchContext &Ctx) {
+  const History Past = TRY(History::open(firstPath(Ctx.Opts), Ctx));
+  const Mined Found =
+      TRY(mineFixes(Past, ArrayRef(Ctx.Opts.Operands).drop_front(), Ctx));
+  return present(minedTable(Found), minedJson(Found), Ctx);
+}
+
 static Error runCommand(const BenchContext &Ctx) {
   const std::string Folder = firstPath(Ctx.Opts);
   std::vector<BenchCase> Cases = TRY(readCases(Folder));
@@ -207,6 +215,7 @@ static Expected<int> runBench(const MainArguments &Main) {
       !llvm::is_contained(Inputs.Paths, Opts.Json);
   if (!IsEarlierResult)
     TRY(checkOverwrite("--json", Opts.Json, Inputs));
+  TRY(checkOverwrite("--dump-facts", Opts.DumpFacts, Inputs));
   StatusLine Line(llvm::errs(), {.Program = "clang-repair-bench",
                                  .Columns = terminalColumns(),
                                  .Verbose = Opts.Verbose,
@@ -214,7 +223,8 @@ static Expected<int> runBench(const MainArguments &Main) {
   const std::map<std::string, Error (*)(const BenchContext &)> Commands = {
       {"break", breakCommand}, {"replay", replayCommand},
       {"run", runCommand},     {"features", featuresCommand},
-      {"speed", speedCommand}, {"fit", fitCommand}};
+      {"speed", speedCommand}, {"fit", fitCommand},
+      {"mine", mineCommand}};
   TRY(Commands.at(Parsed.Subcommand)({Opts, Main.Until, Line}));
   return 0;
 }
