@@ -71,7 +71,7 @@ class Clamp : public FixPattern {
                       Value.type());
       Code Clamped = M.Style.call(Function, {Value.code(), Bound});
       if (Function.empty() || Deduces) {
-        if (!M.Index.fragmentOf(Value).isPure())
+        if (!M.Index.fragmentOf(Value).onlyReads())
           continue;
         Clamped = M.Style.choice(
             M.Style.binary(Value.code(), Name == "min" ? "<" : ">", Bound),

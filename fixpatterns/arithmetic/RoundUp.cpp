@@ -18,7 +18,7 @@ class RoundUp : public FixPattern {
 
   static void raiseDividend(const Match &M, Proposals &Out) {
     const Node &Dividend = M.root().left(), &Divisor = M.root().right();
-    if (!M.Index.fragmentOf(Divisor).isPure())
+    if (!M.Index.fragmentOf(Divisor).onlyReads())
       return;
     uint64_t Value = 0;
     const Code Raised =

@@ -35,7 +35,7 @@ ClauseJoiner::ClauseJoiner(const Match &M, const Node &Chain, StringRef Op)
     Encloses |=
         Clause != &Chain && Clause->isComparison() && Clause->isParenthesized();
   for (const Node *Operand : Operands)
-    Pure &= M.Index.fragmentOf(*Operand).isPure();
+    Pure &= M.Index.fragmentOf(*Operand).onlyReads();
 }
 
 void ClauseJoiner::offerAt(size_t Position, const Donor &Clause,

@@ -20,7 +20,7 @@ std::optional<Assumption> Assumption::about(const Match &M, const Node &Part,
                                             const Facts &Why) {
   const Node &Statement = Part.statement();
   const std::optional<Gap> Place = Gap::before(Statement);
-  if (!Place || !M.Index.fragmentOf(Part).isPure() ||
+  if (!Place || !M.Index.fragmentOf(Part).onlyReads() ||
       !M.Line.scope(*Place).accepts(Part))
     return std::nullopt;
   const Facts All = {Why, when(isCheckedBefore(Part, Part.text()),

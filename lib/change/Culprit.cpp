@@ -134,7 +134,10 @@ private:
     std::vector<Patch> Patches;
     for (const PartSet &Some : Fresh)
       Patches.push_back(Code.revertOf(Some));
-    const auto Verdicts = TRY(With.Fast.judge(Patches, Goal, Until));
+    TestGoal BySlices = Goal;
+    BySlices.MaySkipRuns =
+        With.Covered && With.Covered->sliceOf(Goal.Failing.front());
+    const auto Verdicts = TRY(With.Fast.judge(Patches, BySlices, Until));
     for (const auto [Some, Validation] : llvm::zip(Fresh, Verdicts))
       if (Validation.Result >= Verdict::DoesNotBuild) {
         ++NumSwitchedReverts;
@@ -219,6 +222,9 @@ private:
   Error chooseByOtherTests(std::vector<PartSet> &Smallest) {
     Result.Witnessed = false;
     Result.Witnesses.clear();
+    if (With.Whole.Passing.empty() && Result.OldTests.empty() &&
+        Goal.Failing.size() == Result.Tests.size())
+      return Error::success();
     std::vector<Patch> Patches;
     for (const PartSet &Some : Smallest)
       Patches.push_back(Code.revertOf(Some));

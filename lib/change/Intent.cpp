@@ -1,7 +1,9 @@
 #include "change/Intent.h"
 
 #include "support/Diff.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace repair::change {
 namespace {
@@ -52,6 +54,13 @@ std::vector<ValueEdit> valueEditsOf(const Blame &Known) {
              {Own.File->Name, Own.File->New.lineOf(New[Run.New.Begin])}});
       else
         Alone = false;
+      // A message that gains or loses arguments is still the same message.
+      if (All.size() == Before && !Run.Old.empty() && !Run.New.empty() &&
+          isString(Old[Run.Old.Begin]) && isString(New[Run.New.Begin]))
+        All.push_back(
+            {valueOf(Old[Run.Old.Begin]),
+             valueOf(New[Run.New.Begin]),
+             {Own.File->Name, Own.File->New.lineOf(New[Run.New.Begin])}});
     }
     for (ValueEdit &Found : llvm::drop_begin(All, Before))
       Found.Alone = Alone;
@@ -73,6 +82,48 @@ bool shareAnEdit(StringRef Old, StringRef New, const Mismatch &Seen) {
                      !(Own.first.trim().empty() && Own.second.trim().empty()));
            });
   });
+}
+
+/// A text without the conversions of `printf` and `std::format`.
+std::string withoutConversions(std::string Format) {
+  static const llvm::Regex Conversion(
+      "%[-+#0-9.*]*[hlLqjzt]*[diouxXeEfFgGaAcsp]|\\{[0-9]*(:[^{}]*)?\\}");
+  while (Conversion.match(Format))
+    Format = Conversion.sub(" ", Format);
+  return Format;
+}
+
+std::set<std::string> longWordsIn(StringRef Text) {
+  std::set<std::string> Long;
+  for (const StringRef Word : wordsOf(Text))
+    if (Word.size() > 2 && llvm::all_of(Word, llvm::isAlpha))
+      Long.insert(Word.str());
+  return Long;
+}
+
+/// The change drops words from a message, and the test misses just those.
+bool dropsTheSameWords(const ValueEdit &Own, const Mismatch &Seen) {
+  const auto Lost = [](StringRef Old, StringRef New) {
+    return llvm::set_difference(longWordsIn(Old), longWordsIn(New));
+  };
+  const std::set<std::string> Missed = Lost(Seen.Old, Seen.New);
+  return !Missed.empty() && Lost(Seen.New, Seen.Old).empty() &&
+         llvm::set_is_subset(Missed, Lost(Own.Old, Own.New));
+}
+
+/// The change only picks other conversions in a format, and the test sees the
+/// same numbers in another style.
+bool restylesNumbers(const ValueEdit &Own, const Mismatch &Seen) {
+  const std::string Plain = withoutConversions(Own.Old);
+  if (!Own.Alone || Plain == Own.Old || Plain != withoutConversions(Own.New))
+    return false;
+  const auto Digits = [](StringRef Text) {
+    std::string Kept = Text.lower();
+    std::erase_if(Kept,
+                  [](char Next) { return StringRef("0. ").contains(Next); });
+    return Kept;
+  };
+  return Digits(Seen.Old) == Digits(Seen.New);
 }
 
 /// The pieces of strings that are printed as they stand.
@@ -168,10 +219,12 @@ std::vector<EditedLine> editedTestLines(const Blame &Known,
 IntentEvidence fromCulprit(const Blame &Known, const Mismatch &Seen) {
   IntentEvidence Best;
   for (const ValueEdit &Own : valueEditsOf(Known))
-    if (shareAnEdit(Own.Old, Own.New, Seen) &&
+    if (const bool IsExact = shareAnEdit(Own.Old, Own.New, Seen);
+        (IsExact || dropsTheSameWords(Own, Seen) ||
+         restylesNumbers(Own, Seen)) &&
         Best.Weight != IntentEvidence::Strong)
       Best = {
-          Own.Alone ? IntentEvidence::Strong : IntentEvidence::Weak,
+          IsExact && Own.Alone ? IntentEvidence::Strong : IntentEvidence::Weak,
           format("the test now sees what the change wrote at {0}:{1}: {2} in "
                  "place of {3}",
                  Own.Where.File, Own.Where.Line, quoted(Own.New),

@@ -1,5 +1,6 @@
 #include "change/Words.h"
 
+#include "localize/Tokens.h"
 #include "support/Diff.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -41,6 +42,13 @@ std::string joined(Words Some) { return llvm::join(Some, " "); }
 
 static bool isInWord(char Next) {
   return llvm::isAlnum(Next) || Next == '_' || !llvm::isASCII(Next);
+}
+
+std::vector<StringRef> codeTokensOf(StringRef Text) {
+  std::vector<StringRef> Tokens;
+  for (const RawToken &Token : rawTokensOf(Text))
+    Tokens.push_back(Token.Text);
+  return Tokens;
 }
 
 std::vector<StringRef> wordsOf(StringRef Text) {

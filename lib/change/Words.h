@@ -36,6 +36,7 @@ StringRef spelling(Words Some);
 /// The same whatever the layout.
 std::string joined(Words Some);
 
+std::vector<StringRef> codeTokensOf(StringRef Text);
 /// Runs of letters and digits, and single other characters.
 std::vector<StringRef> wordsOf(StringRef Text);
 /// What `New` has in place of what in `Old`, by whole words.

@@ -1,7 +1,7 @@
 #include "driver/ChangeAnalysis.h"
 
-#include "change/Donors.h"
 #include "change/Suspects.h"
+#include "change/donors/Reverts.h"
 #include "driver/BaseOracle.h"
 #include "driver/ProjectSpace.h"
 #include "project/database/Flags.h"
@@ -183,7 +183,7 @@ ChangeAnalysis::start(const RepairSession &Session, ProjectSpace &Space,
       Summary.Diagnosed->Why == Cause::Environment)
     return nullptr;
   // Whatever this takes, the search has to have its turn.
-  const Deadline Share = Until.within(Until.remaining() / 2);
+  const Deadline Share = Until.share(0.5);
   auto Analysis =
       std::make_unique<ChangeAnalysis>(Session, Space.coverage(), Space.goal());
   TRY(Analysis->findBlame({}, Share));
@@ -235,9 +235,16 @@ Error ChangeAnalysis::attach(CandidateStore &Store, ProjectSpace &Space,
   constexpr double Suspicion = 0.5;
   constexpr unsigned Budget = 16;
   TestGoal Goal = Store.whole();
+  CandidateRecord &Record = Store.add(std::move(Revert), Suspicion);
+  // The search for the culprit has run all that there is to run.
+  if (Goal.Passing.empty() && Known->OldTests.empty() &&
+      Goal.Failing.size() == 1) {
+    Record.Validation = {Verdict::Passes, Goal.Failing};
+    return Judging->judge({&Record}, Until);
+  }
   Goal.Budget = Budget;
   Goal.EveryTest = Known->Tests.size() < Goal.Failing.size();
-  return Store.screen({&Store.add(std::move(Revert), Suspicion)}, Goal, Until);
+  return Store.screen({&Record}, Goal, Until);
 }
 
 Error ChangeAnalysis::consultBase(CandidateStore &Store,

@@ -7,10 +7,9 @@ namespace repair {
 
 Deadline leavingTimeForDeferred(const RepairSession &Session,
                                 const Deadline &Until) {
-  const Seconds Left = std::max(Until.remaining(), Seconds(0));
   const Seconds Once =
       Session.Tests->timeToReach(Extent::Whole).value_or(Seconds(0));
-  return Until.within(Left - std::clamp(3 * Once, Left / 4, Left / 2));
+  return Until.keeping(3 * Once, 0.25, 0.5);
 }
 
 namespace {

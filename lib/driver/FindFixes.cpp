@@ -12,7 +12,6 @@
 #include "search/SingleEdits.h"
 #include "search/SuspectFeedback.h"
 #include "llvm/ADT/StringExtras.h"
-#include <cmath>
 
 namespace repair {
 
@@ -56,9 +55,21 @@ static Fix fixOf(const RepairSession &Session, const EquivalenceClass &Group) {
           .UndoesChange = Best.Base.Intended == Intent::Undone};
 }
 
-static bool mayLead(const CandidateRecord &Audited) {
-  return Audited.Validation.Result == Verdict::Passes &&
-         Audited.Validation.Harm.empty() && !Audited.Base.mayUndo();
+/// Its rivals are not all known yet, so it is never high.
+static std::optional<Fix> provisionalFix(const RepairSession &Session,
+                                         const CandidateStore &Store,
+                                         CandidateRecord &Leader,
+                                         Report SoFar) {
+  SoFar.Fixes = {fixOf(Session, {{&Leader}})};
+  SoFar.Counts = Store.stats();
+  concludeReport(SoFar, Session.Opts);
+  if (SoFar.Fixes.empty())
+    return std::nullopt;
+  Fix &Found = SoFar.Fixes.front();
+  Found.Validated = Session.isWhole();
+  Found.Sure = std::min(Found.Sure, Confidence::Medium);
+  Found.Reason = "the search goes on for a likelier one";
+  return Found;
 }
 
 /// An alternative that is far behind the best is shown only if its build is
@@ -148,31 +159,20 @@ Error searchForFixes(RepairSession &Session,
   CandidateStore Store(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain,
                        *Plain, Space->goal(), Session.Status);
   Auditor Audits(Session);
-  double LeadersWeight = -1;
-  Store.auditWith(
-      [&](const CandidateRecords &Survivors, const Deadline &By) -> Error {
-        TRY(Audits.audit(Survivors, By));
-        for (CandidateRecord *Record : Survivors)
-          if (!By.expired() && mayLead(*Record) &&
-              weightOf(*Record) > LeadersWeight) {
-            LeadersWeight = weightOf(*Record);
-            RepairResult SoFar = Result;
-            SoFar.Leader = fixOf(Session, {{Record}});
-            showDiagnosis(std::move(SoFar), *Space, Observe);
-          }
-        return Error::success();
-      });
+  Store.auditWith(std::bind_front(&Auditor::audit, &Audits));
+  Store.onNewLeader([&](CandidateRecord &Leader) {
+    RepairResult SoFar = Result;
+    SoFar.Leader = provisionalFix(Session, Store, Leader, Summary);
+    showDiagnosis(std::move(SoFar), *Space, Observe);
+  });
   if (Change)
     TRY(Change->attach(Store, *Space, Until));
-  const Seconds Left = std::max(Until.remaining(), Seconds(0));
-  const Seconds Reserve =
-      std::clamp(confirmationTime(Session, *Space, Summary.Suspects), Left / 8,
-                 Left * 0.6);
+  const Seconds Reserve = confirmationTime(Session, *Space, Summary.Suspects);
   SearchContext Context{Opts,
                         *Space,
                         Store,
                         Session.Status,
-                        Until.within(Left - Reserve),
+                        Until.keeping(Reserve, 0.125, 0.6),
                         Until,
                         Summary.Suspects};
   if (Opts.DryRun) {
@@ -183,13 +183,13 @@ Error searchForFixes(RepairSession &Session,
       TRY(searchWithProposer(Context, Session, Summary));
     Summary.TimedOut = Context.Until.expired();
     // What is confirmed from here on is shown with the result.
-    LeadersWeight = HUGE_VAL;
+    Store.onNewLeader(nullptr);
     // One fix has to be confirmed before any time goes to ordering them.
     TRY(confirmBest(Store, Verdict::Passes, 1, Until));
     TRY(compareOnVariedInputs(Session, Store.with(Verdict::Passes),
-                              Until.within(Until.remaining() / 2)));
+                              Until.share(0.5)));
     if (Change)
-      TRY(Change->consultBase(Store, Until.within(Until.remaining() / 2)));
+      TRY(Change->consultBase(Store, Until.share(0.5)));
     Summary.Fixes = TRY(confirmedFixes(
         Session, Store, fixesToShow(Opts, *Space, Store), Until));
     noteWithheld(Store, Summary);

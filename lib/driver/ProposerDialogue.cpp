@@ -71,8 +71,8 @@ Expected<Judgement> ProposerDialogue::judge(const Patch &Change,
 Expected<Patch> ProposerDialogue::smallestPart(const Candidate &Whole,
                                                const Deadline &Until) {
   constexpr Seconds LeastTime{20};
-  const Deadline Soon = Until.within(
-      std::min(std::max(Clock.elapsed(), LeastTime), Until.remaining() / 2));
+  const Deadline Soon =
+      Until.share(0.5).within(std::max(Clock.elapsed(), LeastTime));
   Combination Parts;
   for (const Edit &Part : Whole.Change) {
     Candidate Alone = Whole;
@@ -150,8 +150,8 @@ Error ProposerDialogue::run(const Deadline &Until) {
     std::string Request =
         proposerRequest(Diagnosed, *Session.Sources, Rejected);
     AskedAt = Clock.elapsed();
-    auto Answer = askProposer(Session.Opts, std::move(Request),
-                              Until.within(Until.remaining() / 2));
+    auto Answer =
+        askProposer(Session.Opts, std::move(Request), Until.share(0.5));
     AskedAt = Seconds(-1);
     if (!Answer) {
       Notes.push_back("the program of --propose-cmd " +

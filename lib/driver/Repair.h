@@ -15,7 +15,8 @@ struct RepairResult {
   std::shared_ptr<SourceFiles> Sources;
   /// Under `--dry-run`, what would have been tried.
   std::vector<Candidate> Untried;
-  /// While the search goes on, the best fix that it has confirmed so far.
+  /// While the search goes on, the best fix that it has confirmed so far. It
+  /// is not `Validated` while some tests are still deferred.
   std::optional<Fix> Leader;
 };
 

@@ -46,15 +46,22 @@ void LiveView::update(const Report &SoFar, const SourceFiles &Sources) {
 }
 
 void LiveView::showLeader(Fix Leader, const SourceFiles &Sources) {
-  // A run that has come so far so soon will soon give its result.
-  constexpr Seconds ShortRun{5};
-  if (Opts.Quiet || Clock.elapsed() < ShortRun)
+  if (Clock.elapsed() < ShortRun)
     return;
   Report Holder;
   Holder.Fixes.push_back(std::move(Leader));
-  for (const Fix &Found : fitToShow(std::move(Holder), Sources).Fixes) {
-    Line.phase("", 0);
-    TerminalView(Sources, Opts, llvm::errs()).leader(Found);
+  Holder = fitToShow(std::move(Holder), Sources);
+  for (const Fix *Found : offeredFixes(Holder)) {
+    const auto Diff = llvm::expectedToOptional(diffOf(Found->Change, Sources));
+    if (Found->Validated && Diff)
+      writeEvent("fix", [&](llvm::json::OStream &Json) {
+        Json.attribute("provisional", true);
+        writeFixFields(Json, *Found, 1, *Diff);
+      });
+    if (!Opts.Quiet) {
+      Line.phase("", 0);
+      TerminalView(Sources, Opts, llvm::errs()).leader(*Found);
+    }
   }
 }
 

@@ -11,15 +11,18 @@ namespace repair {
 class LiveView {
 public:
   /// `Out` is stdout. `Line` is cleared before printing.
-  LiveView(const Options &Opts, Progress &Line, llvm::raw_ostream &Out)
-      : Opts(Opts), Line(Line), Out(Out) {}
+  /// A run that has a fix within `ShortRun` will soon give its result.
+  LiveView(const Options &Opts, Progress &Line, llvm::raw_ostream &Out,
+           Seconds ShortRun = Seconds(5))
+      : Opts(Opts), Line(Line), Out(Out), ShortRun(ShortRun) {}
 
   /// Creates the file of `--events`.
   Error open();
   /// Shows the failures, culprits and suspects that are new. It masks secrets
   /// itself.
   void update(const Report &SoFar, const SourceFiles &Sources);
-  /// Shows the edit as progress, on stderr: a likelier one may yet be found.
+  /// Shows the fix on stderr and as a provisional event, since a likelier one
+  /// may yet be found.
   void showLeader(Fix Leader, const SourceFiles &Sources);
   /// Writes the remaining events of a result that came from `fitToShow`.
   Error finish(const Report &Result, const SourceFiles &Sources);
@@ -40,6 +43,7 @@ private:
   const Options &Opts;
   Progress &Line;
   llvm::raw_ostream &Out;
+  const Seconds ShortRun;
   const Stopwatch Clock;
   Report Shown;
   std::string Root;

@@ -255,7 +255,9 @@ void TerminalView::fix(const Fix &Found, size_t Others) {
 
 void TerminalView::leader(const Fix &Found) {
   diagnostic(Found.Where, Severity::Note,
-             "the best edit so far; looking for a likelier one");
+             format("{0}; {1}", Found.Message,
+                    Found.Validated ? "looking for a likelier fix"
+                                    : "some tests are still to run"));
   edit(Found.Change, Found.Where, LinesOfWayOut);
 }
 

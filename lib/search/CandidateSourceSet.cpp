@@ -1,6 +1,6 @@
 #include "search/CandidateSourceSet.h"
 
-#include "change/Donors.h"
+#include "change/donors/LostCode.h"
 #include "config/Options.h"
 #include "rank/Scorer.h"
 #include "search/sources/FixIts.h"

@@ -103,6 +103,11 @@ Error CandidateStore::audit(const CandidateRecords &Survivors,
     Survivor->Confirmed = true;
     if (!Survivor->Validation.Harm.empty())
       Survivor->Validation.Result = Verdict::Fails;
+    if (Announce && Survivor->Validation.Result == Verdict::Passes &&
+        !Survivor->Base.mayUndo() && weightOf(*Survivor) > LeadersWeight) {
+      LeadersWeight = weightOf(*Survivor);
+      Announce(*Survivor);
+    }
   }
   return Error::success();
 }

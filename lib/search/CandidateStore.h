@@ -25,6 +25,12 @@ public:
   /// Gives survivors their `Intent`, after each screening and confirmation.
   void judgeIntentWith(Audit Judge) { JudgeIntent = std::move(Judge); }
 
+  /// Is told of each confirmed fix that outweighs all before it, and that does
+  /// not undo the change.
+  void onNewLeader(std::function<void(CandidateRecord &)> Listener) {
+    Announce = std::move(Listener);
+  }
+
   const TestGoal &whole() const { return Whole; }
 
   /// A patch has one record, which keeps its most promising description.
@@ -62,6 +68,8 @@ private:
 
   Validator &Screening, &Plain;
   Audit Auditing, JudgeIntent;
+  std::function<void(CandidateRecord &)> Announce;
+  double LeadersWeight = -1;
   TestGoal Whole;
   Progress &Status;
   std::deque<CandidateRecord> All;

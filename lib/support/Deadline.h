@@ -32,6 +32,15 @@ public:
     return Sooner;
   }
 
+  /// For a step that must not take all the time that is left.
+  Deadline share(double Part) const { return within(remaining() * Part); }
+  /// Keeps `Wanted` back for later steps, but between two shares of what is
+  /// left.
+  Deadline keeping(Seconds Wanted, double Least, double Most) const {
+    const Seconds Left = std::max(remaining(), Seconds::zero());
+    return within(Left - std::clamp(Wanted, Left * Least, Left * Most));
+  }
+
   bool cancelled() const { return Cancel && *Cancel; }
   bool expired() const { return remaining() <= Seconds::zero(); }
   Seconds remaining() const {

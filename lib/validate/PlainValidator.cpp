@@ -33,6 +33,7 @@ private:
     Built = std::move(Result.Built);
     if (!Built && !Until.expired()) {
       Validation.Result = Verdict::DoesNotBuild;
+      Validation.Fixed.clear();
       Validation.Diagnostics = std::move(Result.Diagnostics);
     }
     return Built != nullptr;
@@ -65,11 +66,15 @@ private:
           FailureProgress(Env.Tests.tests()[First.front()].Stdout,
                           Env.Before.Results[First.front()])
               .read(Ran);
+    if (Ran.passed())
+      Validation.Fixed = First;
     return Ran.passed();
   }
 
   Error runEveryTest() {
-    std::vector<TestId> All = Goal.Failing;
+    const ArrayRef<TestId> Failing =
+        ArrayRef(Goal.Failing).drop_front(Validation.Fixed.size());
+    std::vector<TestId> All = Failing;
     llvm::append_range(All, Goal.Passing);
     // Such a verdict is final.
     const bool Confirms = Goal.EveryTest && Goal.Patient;
@@ -81,7 +86,7 @@ private:
     bool CutShort = false, TimedOut = false;
     for (auto [Index, Ran] : llvm::enumerate(Results)) {
       TimedOut |= Ran.Result == Outcome::TimedOut;
-      const bool WasFailing = Index < Goal.Failing.size();
+      const bool WasFailing = Index < Failing.size();
       if (Ran.Result == Outcome::Cancelled)
         CutShort = true;
       else if (WasFailing == Ran.passed())

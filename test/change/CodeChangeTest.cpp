@@ -1,5 +1,6 @@
-#include "change/Donors.h"
 #include "change/Undoing.h"
+#include "change/donors/Repetitions.h"
+#include "change/donors/Restorations.h"
 #include "harness/Results.h"
 #include "llvm/ADT/StringExtras.h"
 #include <gmock/gmock.h>

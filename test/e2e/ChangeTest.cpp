@@ -219,6 +219,42 @@ TEST(Change, AnExpectedOutputFileIsUpdated) {
               HasSubstr("-bad total\n+the total is invalid\n"));
 }
 
+TEST(Change, ANewStyleOfNumbersUpdatesAFileThatTheBuildCopies) {
+  const StringRef Hex = R"(#include <stdio.h>
+const char *name(int code) {
+  static char text[16];
+  sprintf(text, "%04x", code);
+  return text;
+}
+)";
+  ChangedProject Project(Hex, {R"(int system(const char *);
+  FILE *out = fopen("build/out", "w");
+  fprintf(out, "%s\n", name(171));
+  fclose(out);
+  return system("diff -u build/codes.expected build/out") != 0;)"});
+  Project.write("test/codes.expected", "00ab\n");
+  Project.write("CMakeLists.txt",
+                Project.read("CMakeLists.txt") +
+                    "file(COPY test/codes.expected DESTINATION .)\n");
+  Project.commit();
+  Project.change(replaced(Hex, "%04x", "%04X"));
+  EXPECT_EQ(Project.cause(), "intended-change");
+  EXPECT_THAT(Project.all("test_updates", "diff"),
+              AllOf(HasSubstr("+++ b/test/codes.expected\n"),
+                    HasSubstr("-00ab\n+00AB\n"), Not(HasSubstr("build/"))));
+  EXPECT_THAT(Project.Last.Out, HasSubstr("configure again"));
+  EXPECT_EQ(Project.read("build/codes.expected"), "00ab\n");
+}
+
+TEST(Change, AStringWithAMacroInItIsUpdated) {
+  ChangedProject Project(Fee,
+                         {"\n#define WHAT \"total\"\n"
+                          "  assert(strcmp(name(1), \"bad \" WHAT) == 0);"});
+  Project.change(replaced(Fee, "bad total", "no sum"));
+  EXPECT_THAT(Project.all("test_updates", "diff"),
+              HasSubstr("+  assert(strcmp(name(1), \"no sum\") == 0);"));
+}
+
 TEST(Change, WithoutEvidenceEitherWayBothWaysOutAreShown) {
   ChangedProject Project(Fee, FeeTests);
   Project.change(

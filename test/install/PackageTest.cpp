@@ -54,18 +54,18 @@ TEST(Package, TheExamplePluginRepairsABugThatOnlyItCan) {
       HasSubstr("'convert-unit', and that name is taken"));
 }
 
-TEST(Package, AProgramRunsARepairWithItsOwnSourceOfCandidates) {
+TEST(Package, ASourceOfCandidatesServesInAProgramAndAsAPlugin) {
   const Folder Place;
   installBesideABug(Place);
   Place.write("outside/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.25)
 project(own CXX)
 find_package(ClangRepair REQUIRED)
-add_executable(own main.cpp)
+add_library(hours MODULE hours.cpp)
+target_link_libraries(hours ClangRepair::Plugin)
+add_executable(own main.cpp hours.cpp)
 target_link_libraries(own ClangRepair::Library)
 )");
-  Place.write("outside/main.cpp", R"cpp(#include "config/CommandLine.h"
-#include "driver/Repair.h"
-#include "search/CandidateSource.h"
+  Place.write("outside/hours.cpp", R"cpp(#include "search/CandidateSource.h"
 using namespace repair;
 struct Hours : CandidateSource {
   using CandidateSource::CandidateSource;
@@ -75,6 +75,10 @@ struct Hours : CandidateSource {
   }
 };
 REGISTER_CANDIDATE_SOURCE(Hours, "hours");
+)cpp");
+  Place.write("outside/main.cpp", R"cpp(#include "config/CommandLine.h"
+#include "driver/Repair.h"
+using namespace repair;
 int main(int, char **Words) {
   const auto Parsed = cantFail(parseCommandLine({"wait.c", "--cases=cases"}, Words[1], currentEnvironment()));
   Progress Quiet;
@@ -83,6 +87,12 @@ int main(int, char **Words) {
 )cpp");
   buildAgainstIt(Place);
   EXPECT_EQ(Place.check("outside/build/own $PWD/bug"), "hours");
+  EXPECT_THAT(
+      Place
+          .shell("cd bug && ../usr/bin/clang-repair wait.c --cases=cases "
+                 "--load=../outside/build/libhours.so")
+          .Out,
+      HasSubstr("[repair-hours]"));
 }
 
 } // namespace

@@ -83,6 +83,16 @@ Spellings essenceOf(StringRef Text) {
   return Code;
 }
 
+/// Adds up the letters and digits that no spelling of null has, so that the
+/// checksum of an edit needs no context.
+uint64_t checksumOf(StringRef Text) {
+  uint64_t Sum = 0;
+  for (const uint64_t Next : Text.bytes())
+    if (llvm::isAlnum(Next) && !StringRef("NULnulptr0").contains(Next))
+      Sum += Next * Next;
+  return Sum;
+}
+
 /// The start of the line before the offset's, or of a comment that is open
 /// there.
 size_t startAbove(StringRef Text, size_t Offset) {
@@ -111,9 +121,24 @@ KnownEdit::KnownEdit(StringRef Old, StringRef New) : Old(Old), New(New) {
   while (Head + Tail < Shorter &&
          Old[Old.size() - Tail - 1] == New[New.size() - Tail - 1])
     ++Tail;
+  for (const RawToken &Token : rawTokensOf(New))
+    Shift += checksumOf(Token.Text);
+  for (const RawToken &Token : rawTokensOf(Old))
+    Shift -= checksumOf(Token.Text);
 }
 
 bool KnownEdit::isMadeBy(ArrayRef<Edit> Edits) const {
+  uint64_t Own = 0;
+  bool HasComment = false;
+  for (const Edit &Part : Edits) {
+    const StringRef Was = Old.substr(Part.Offset, Part.Length);
+    Own += checksumOf(Part.Text) - checksumOf(Was);
+    for (const StringRef Side : {Was, StringRef(Part.Text)})
+      HasComment |= Side.contains("/*") || Side.contains("//");
+  }
+  if (Own != Shift && !HasComment)
+    return false;
+
   size_t Begin = Head, End = Old.size() - Tail;
   if (!Edits.empty()) {
     Begin = std::min<size_t>(Begin, Edits.front().Offset);

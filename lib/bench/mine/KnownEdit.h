@@ -20,6 +20,8 @@ private:
   /// How many bytes the texts share at their starts, and after those at their
   /// ends.
   size_t Head = 0, Tail = 0;
+  /// The new text's checksum less the old one's.
+  uint64_t Shift = 0;
 };
 
 } // namespace repair::bench

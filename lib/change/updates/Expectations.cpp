@@ -173,9 +173,40 @@ std::string replacedIn(StringRef Text, StringRef Old, StringRef New) {
   return llvm::join(llvm::split(Text, Old), New);
 }
 
+/// The macros that stand for a string, with its pieces.
+using StringMacros = std::map<StringRef, Words>;
+
+StringMacros stringMacrosOf(const Version &Code) {
+  StringMacros All;
+  for (const Statement &Each : Code.statements())
+    if (Each.Key.starts_with("# define") && Each.Tokens.size() > 3 &&
+        llvm::all_of(Each.Tokens.drop_front(3), isString))
+      All[Each.Tokens[2]] = Each.Tokens.drop_front(3);
+  return All;
+}
+
+/// Rewrites a string that has such macros among its pieces as one literal.
+Patch rewriteSpliced(const std::string &File, const Version &Code, Words Pieces,
+                     const StringMacros &Macros, const Mismatch &Found) {
+  std::string Value;
+  for (const StringRef &Piece : Pieces)
+    Value +=
+        StringLiteral(Code, isString(Piece) ? Words(Piece) : Macros.at(Piece))
+            .Value;
+  const Span Bytes = Code.bytesOf(Pieces);
+  if (Value != Found.Old)
+    return {};
+  return {{File, Bytes.Begin, Bytes.size(),
+           '"' + StringLiteral::escaped(Found.New) + '"'}};
+}
+
 void findInSource(const std::string &File, const Version &Code,
                   const Mismatch &Found, std::vector<NewExpectation> &All) {
   const StringRef Old = Found.Old;
+  const StringMacros Macros = stringMacrosOf(Code);
+  const auto IsPiece = [&](StringRef Token) {
+    return isString(Token) || Macros.contains(Token);
+  };
   for (const auto [Index, Each] : llvm::enumerate(Code.statements())) {
     const Words Tokens = Each.Tokens;
     if (Each.Key.starts_with("# include"))
@@ -186,9 +217,13 @@ void findInSource(const std::string &File, const Version &Code,
         continue;
       NewExpectation Edited{.Old = Found.Old, .New = Found.New};
       double Whole = 1;
-      if (isString(Tokens[Own.Begin])) {
-        while (Own.End < Tokens.size() && isString(Tokens[Own.End]))
-          ++Own.End;
+      const Words Pieces = Tokens.drop_front(Own.Begin).take_while(IsPiece);
+      if (Pieces.size() > 1 && !llvm::all_of(Pieces, isString) &&
+          !Each.isDirective()) {
+        Own.End = Own.Begin + Pieces.size();
+        Edited.Change = rewriteSpliced(File, Code, Pieces, Macros, Found);
+      } else if (isString(Tokens[Own.Begin])) {
+        Own.End = Own.Begin + Pieces.take_while(isString).size();
         const StringLiteral Literal(Code, Own.in(Tokens));
         const StringRef Value = Literal.Value;
         Whole = Value == Old || (Value.trim() == Old && !Old.empty());

@@ -2,6 +2,7 @@
 
 #include "change/Trials.h"
 #include "change/updates/AskValues.h"
+#include "change/updates/BuildCopies.h"
 #include "core/Cost.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -117,9 +118,13 @@ private:
         {.Old = Edited.Old, .New = Edited.New, .Labelled = true});
     auto Same =
         std::ranges::find(Result.Updates, Edited.Change, &TestUpdate::Change);
+    const char *Advice = Copies.hasCopy(Edited.Where.File)
+                             ? "; configure again, as the build has a copy"
+                             : "";
     if (Same == Result.Updates.end())
       Same = Result.Updates.insert(
-          Same, {Edited.Change, Edited.Where, messageFor(Edited), {}, true});
+          Same,
+          {Edited.Change, Edited.Where, messageFor(Edited) + Advice, {}, true});
     Same->Tests.push_back(With.Env.Tests.tests()[Id].Name);
   }
 
@@ -203,7 +208,7 @@ private:
     const Location Check = With.failureOf(Own.Id, Own.Last).Where;
     if (!Places.sourceOf(Check.File))
       return Error::success();
-    FileTexts Files = TRY(applyPatch(Kept, With.Env.Sources));
+    FileTexts Files = TRY(Copies.patched(Kept));
     const auto Printing =
         withValuesPrinted(Version(Files.contains(Check.File)
                                       ? Files[Check.File]
@@ -269,7 +274,7 @@ private:
     }
     if (Taken.empty())
       return false;
-    const FileTexts Files = TRY(applyPatch(Trial, With.Env.Sources));
+    const FileTexts Files = TRY(Copies.patched(Trial));
     Credit -= buildCost(With.Env, Ids, Files);
     std::vector<TestResult> Results = TRY(runWith(With.Env, Ids, Files, Until));
     for (const auto &[Own, Next] : Taken)
@@ -298,7 +303,7 @@ private:
     const auto Results =
         TRY(runWith(With.Env, Ids,
                     overlaid(TRY(applyPatch(Known.Revert, With.Env.Sources)),
-                             TRY(applyPatch(keptEdits(), With.Env.Sources))),
+                             TRY(Copies.patched(keptEdits()))),
                     Until));
     for (const auto [Id, Ran] : llvm::zip(Ids, Results))
       if (Ran.passed())
@@ -311,7 +316,7 @@ private:
     if (Tests.empty() || Until.expired())
       return false;
     const BuildResult Built = TRY(With.Env.Space.build(
-        {.Files = TRY(applyPatch(keptEdits(), With.Env.Sources))}, Until));
+        {.Files = TRY(Copies.patched(keptEdits()))}, Until));
     if (!Built.Built)
       return false;
     std::vector<TestId> Ids = testIds();
@@ -325,6 +330,7 @@ private:
   const Blame &Known;
   const ArrayRef<Mismatch> Guesses;
   Expectations Places;
+  BuildCopies Copies{With.Env};
   const Deadline &Until;
   std::vector<Outdated> Tests;
   int Credit = StepCredit;
@@ -339,6 +345,11 @@ bool mayBeOutdated(const Lab &With, TestId Id, const TestResult &Ran) {
       llvm::is_contained(
           {FailureKind::Crash, FailureKind::Sanitizer, FailureKind::Hang},
           Failed.Kind))
+    return false;
+  // A script outlives the process that an assertion of the code aborts.
+  if (Failed.Kind == FailureKind::Check && !Failed.Where.File.empty() &&
+      With.Roles.editable(Failed.Where.File) && !Failed.ExpectedValue &&
+      StringRef(Failed.Message).contains_insensitive("assert"))
     return false;
   // A test's own `assert` aborts too.
   return Ran.Result != Outcome::Crashed ||

@@ -40,7 +40,7 @@ struct Fragment {
   bool Unique = false;
 
   const Node &source() const { return *Places.front(); }
-  bool isPure() const { return !Writes && !Calls; }
+  bool onlyReads() const { return !Writes && !Calls; }
 
 private:
   void note(const Stmt &Syntax);

@@ -182,7 +182,7 @@ bool Scope::suits(const Fragment &Piece) const {
       Piece.Places, [&](const Node *Place) { return Place->Owner == &Owner; });
   if (Piece.Unique || (Piece.Bound && !Native) ||
       (Piece.This && (!isOrDerivesFrom(Self, Piece.This) ||
-                      (ConstSelf && !Piece.isPure() && !Native))))
+                      (ConstSelf && !Piece.onlyReads() && !Native))))
     return false;
   if (Piece.Returns && !Native &&
       !(From.function() &&
@@ -222,8 +222,8 @@ static bool isChangeable(QualType Type) {
 /// Whether the fragment may change the variable, or call a method that does.
 static bool needsChangeable(const FreeVariable &Name, const Fragment &Piece) {
   const QualType Type = Name.Declared->getType();
-  return Name.Changed ||
-         (!Piece.isPure() && isChangeable(Type) && sortOf(Type) == Sort::Class);
+  return Name.Changed || (!Piece.onlyReads() && isChangeable(Type) &&
+                          sortOf(Type) == Sort::Class);
 }
 
 bool Scope::resolves(const FreeVariable &Name, const Fragment &Piece) const {

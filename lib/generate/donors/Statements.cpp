@@ -181,8 +181,8 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
       const Node &Source = Piece.source();
       const bool Simple = !Source.is<IfStmt>() && !Source.isLoop();
       if (Source.leaves() || !jumpsFit(Piece, Place) ||
-          (Piece.isPure() && !Piece.Returns && !Piece.Bound && !Piece.Breaks &&
-           !Piece.Continues) ||
+          (Piece.onlyReads() && !Piece.Returns && !Piece.Bound &&
+           !Piece.Breaks && !Piece.Continues) ||
           (Piece.Returns && Here.Frame.Function != Here.Owner.function()) ||
           Source.isAssertion())
         continue;

@@ -181,7 +181,7 @@ void Scope::collect() const {
   llvm::append_range(All, Reached);
 
   for (const Fragment &Piece : Index.Values) {
-    if (!Piece.isPure())
+    if (!Piece.onlyReads())
       continue;
     for (Donor &Term : adapt(Piece)) {
       const Node &Source = Piece.source();

@@ -247,7 +247,7 @@ Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
   Status.phase("tracing the tests", Plan.Failing.size() + Plan.Passing.size());
   Observer Watch(In, std::move(Built), Seen, Status);
   TRY(Watch.traceFailing(Until));
-  const Deadline Soon = Until.within(Until.remaining() * PassingTimeShare);
+  const Deadline Soon = Until.share(PassingTimeShare);
   TRY(Watch.tracePassing(Plan.Passing, Soon));
   return Seen;
 }

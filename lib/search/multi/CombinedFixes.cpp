@@ -1,6 +1,6 @@
 #include "search/multi/CombinedFixes.h"
 
-#include "change/Donors.h"
+#include "change/donors/Reverts.h"
 #include "search/multi/Minimize.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #include "search/multi/SiblingSearch.h"
 
-#include "change/Donors.h"
+#include "change/donors/Reverts.h"
 #include "core/Counter.h"
 #include "search/Confirm.h"
 #include "search/sources/Siblings.h"

@@ -1,6 +1,7 @@
 #include "search/sources/FromChange.h"
 
-#include "change/Donors.h"
+#include "change/donors/Repetitions.h"
+#include "change/donors/Restorations.h"
 
 namespace repair {
 

@@ -42,6 +42,11 @@ Screen::Screen(const Testbed &Env, const Coverage *Covered,
       Sandboxed(Sandboxed), Schema(Schema), Unsettled(std::move(Members)),
       VerdictOf(std::move(VerdictOf)), Watched(Schema.sitesOf(Unsettled)) {}
 
+bool Screen::isPastSlice(ArrayRef<TestId> Group) const {
+  return Goal.MaySkipRuns && Group.front() == Goal.Failing.front() && Covered &&
+         Covered->sliceOf(Group.front());
+}
+
 RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
                             const VariantResult &Control) const {
   if (Goal.Patient)
@@ -54,9 +59,8 @@ RunBudget Screen::budgetFor(ArrayRef<TestId> Group, bool WasFailing,
   }
   // Few get past the first test, so they can have more.
   const bool IsFirst = WasFailing && Group.front() == Goal.Failing.front();
-  // These have passed the slice, and may go on to what the original never ran.
-  const bool IsPastSlice =
-      IsFirst && Goal.MaySkipRuns && Covered && Covered->sliceOf(Group.front());
+  // These may go on to what the original never ran.
+  const bool IsPastSlice = isPastSlice(Group);
   if (IsPastSlice)
     Budget.Cpu += 2 * Env.baselineCost(Group);
   Budget = Budget.times(Goal.Budget * (IsFirst || Goal.EveryTest ? 1 : 4));
@@ -116,14 +120,17 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
     return ObservationMap();
   VariantRunner Tests(Sandboxed, Env.Tests, Group, Watched);
   const Seconds Cost = Env.baselineCost(Group);
-  // The original passes with any sites watched, so a slow group shows it once.
-  if (!WasFailing && Cost > 100ms && !Goal.Patient &&
-      Sandboxed.Passes.contains(Group)) {
+  // The original does the same with any sites watched, so a slow group shows it
+  // once. Of a failing test, the slice has shown that these sites work.
+  if ((!WasFailing || isPastSlice(Group)) && Cost > 100ms && !Goal.Patient &&
+      Sandboxed.AsAtFirst.contains(Group)) {
     ++NumControlsSkipped;
-    return runByEquivalence(
-        Schema.Patches, Unsettled, {.Cpu = 4 * Cost},
+    ObservationMap Seen = TRY(runByEquivalence(
+        Schema.Patches, Unsettled, {.Cpu = (WasFailing ? 6 : 4) * Cost},
         [&](const VariantRun &Request) { return Tests.run(Request, Until); },
-        StopAfter);
+        StopAfter));
+    if (!WasFailing || !Tests.missedSwitches())
+      return Seen;
   }
   RunBudget ControlBudget{.Cpu = 20ms + 20 * Cost};
   if (Env.Before.Results[Group.front()].Result > Outcome::Crashed)
@@ -131,11 +138,11 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
   const VariantResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
   if (Control.Test.Result == Outcome::Cancelled)
     return ObservationMap();
-  if (Control.Test.passed())
-    Sandboxed.Passes.insert(Group);
   if (const auto Obstacle =
           WasFailing ? obstacleTo(Group, Tests, Control) : std::nullopt)
     fallBackToPlainBuilds(*Obstacle);
+  else if (Control.Test.passed() != WasFailing)
+    Sandboxed.AsAtFirst.insert(Group);
   // A passing test that shows nothing here is left to the confirmation.
   if (Control.Seen.Steps == 0 || Control.Test.passed() == WasFailing) {
     ObservationMap Unchanged;

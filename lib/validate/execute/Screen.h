@@ -47,6 +47,7 @@ private:
                                       const VariantRunner &Tests,
                                       const VariantResult &Control) const;
   void fallBackToPlainBuilds(StringRef Obstacle);
+  bool isPastSlice(ArrayRef<TestId> Group) const;
   RunBudget budgetFor(ArrayRef<TestId> Group, bool WasFailing,
                       const VariantResult &Control) const;
   void note(const ObservationMap &Seen, ArrayRef<TestId> Group,

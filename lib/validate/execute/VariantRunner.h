@@ -74,8 +74,9 @@ public:
   std::unique_ptr<Sandbox> Box;
   std::string ControlPath;
   control::ControlBlock *Block = nullptr;
-  /// The groups of tests that were seen to pass with all switches off.
-  std::set<std::vector<TestId>> Passes;
+  /// The groups of tests that, with all switches off, were seen to pass or fail
+  /// as they did at first.
+  std::set<std::vector<TestId>> AsAtFirst;
 };
 
 /// Runs one group of tests again and again. Where it is safe the test starts

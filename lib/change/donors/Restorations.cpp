@@ -1,6 +1,6 @@
-#include "change/Donors.h"
+#include "change/donors/Restorations.h"
 
-#include "localize/Tokens.h"
+#include "change/donors/Reverts.h"
 #include "rank/Scorer.h"
 #include "support/Diff.h"
 #include "llvm/ADT/STLExtras.h"
@@ -9,60 +9,9 @@
 namespace repair::change {
 namespace {
 
-/// A larger change is searched only near its culprit.
-constexpr size_t MostParts = 200, MostDonors = 400;
+constexpr size_t MostDonors = 400;
 
 using Renames = std::map<StringRef, StringRef>;
-
-Location placeOf(const ChangedFile &File, unsigned Offset) {
-  const StringRef Before = StringRef(File.New.text()).take_front(Offset);
-  return {File.Name, File.New.lineOf(Before.take_back(0)),
-          static_cast<unsigned>(Offset - Before.rfind('\n'))};
-}
-
-std::string revertMessage(Words Is, Words Was) {
-  if (Is.empty())
-    return "revert the deletion of " + quoted(spelling(Was));
-  if (Was.empty())
-    return "revert the addition of " + quoted(spelling(Is));
-  const std::vector<Replacement> Runs = differences(Was, Is);
-  if (Runs.size() == 1 && !Runs[0].Old.empty() && !Runs[0].New.empty())
-    std::tie(Is, Was) = std::pair(Runs[0].New.in(Is), Runs[0].Old.in(Was));
-  return format("revert {0} to {1}", quoted(spelling(Is)),
-                quoted(spelling(Was)));
-}
-
-/// The less it takes away of what the change wrote, the likelier it is right.
-Candidate revertOf(const CodeChange &Code, const PartSet &Some, Patch Change) {
-  double Lost = 0, Restored = 0;
-  const Part *Shown = nullptr;
-  for (const unsigned Index : Some) {
-    const Part &Each = Code[Index];
-    for (const Replacement &Run :
-         differences(Each.oldTokens(), Each.newTokens())) {
-      Lost += Run.New.size();
-      Restored += Run.Old.size();
-    }
-    if (!Shown || (Shown->isDeclaration() && !Each.isDeclaration()))
-      Shown = &Each;
-  }
-  const double Prior = weigh("source.revert-of-a-word") /
-                       std::pow((1 + std::max(Lost, 1.0)) / 2, 2) /
-                       std::sqrt(1 + Restored / 10);
-  return {.Change = std::move(Change),
-          .Where =
-              Shown->New.empty()
-                  ? Location{Shown->File->Name, Shown->lines().First}
-                  : placeOf(*Shown->File,
-                            Shown->File->New.bytesOf(Shown->newTokens()).Begin),
-          .Patterns = {RevertPattern.str()},
-          .Message =
-              Some.size() == 1
-                  ? revertMessage(Shown->newTokens(), Shown->oldTokens())
-                  : format("revert {0} parts of the change", Some.size()),
-          .Prior = std::max(Prior, weigh("source.least-revert")),
-          .Smell = {.UndoesChange = true}};
-}
 
 /// The names that the change has replaced and that `Around` no longer has.
 Renames renamesFor(const CodeChange &Code, Words Around, Words Old, Words New) {
@@ -441,145 +390,10 @@ private:
   std::vector<Candidate> All;
 };
 
-std::vector<StringRef> tokensIn(StringRef Text) {
-  std::vector<StringRef> Tokens;
-  for (const RawToken &Token : rawTokensOf(Text))
-    Tokens.push_back(Token.Text);
-  return Tokens;
-}
-
-std::set<std::string> pairsIn(Words Tokens) {
-  std::set<std::string> Pairs;
-  for (size_t Index = 1; Index < Tokens.size(); ++Index)
-    Pairs.insert(joined(Tokens.slice(Index - 1, 2)));
-  return Pairs;
-}
-
-/// One edit of the change, made where a line has the same tokens around it.
-void repeatEdit(const Part &Model, const Replacement &Run, Words Line,
-                const Location &Where, const SourceFile &Source,
-                std::vector<Candidate> &All) {
-  const Words Old = Model.oldTokens(), From = Run.Old.in(Old),
-              To = Run.New.in(Model.newTokens());
-  for (unsigned Start = 0; Start + From.size() <= Line.size(); ++Start) {
-    const unsigned End = Start + From.size();
-    const bool Left = Start > 0 && Run.Old.Begin > 0 &&
-                      Line[Start - 1] == Old[Run.Old.Begin - 1],
-               Right = End < Line.size() && Run.Old.End < Old.size() &&
-                       Line[End] == Old[Run.Old.End];
-    if (Line.slice(Start, From.size()) != From ||
-        (From.empty()
-             ? !Left && !(Right && Start > 0 && likeness(Old, Line) >= 0.4)
-             : !Left && !Right && llvm::none_of(From, isName) &&
-                   llvm::none_of(From, isValue)))
-      continue;
-    const char *Begin =
-        From.empty() ? Line[Start - 1].end() : Line[Start].begin();
-    const std::string Text =
-        From.empty() && Run.New.Begin > 0
-            ? std::string(Model.newTokens()[Run.New.Begin - 1].end(),
-                          To.back().end())
-            : spelling(To).str();
-    const unsigned Offset = Begin - Source.Text.data();
-    All.push_back(
-        {.Change = {{Where.File, Offset,
-                     unsigned(spelling(Line.slice(Start, From.size())).size()),
-                     Text}},
-         .Where = {Where.File, Where.Line, Source.Index.columnOf(Offset)},
-         .Patterns = {CompletePattern.str()},
-         .Message =
-             format("the change missed this place: at {0}:{1} it {2}",
-                    Model.File->Name, Model.lines().First,
-                    From.empty() ? "added " + quoted(Text)
-                    : To.empty() ? "dropped " + quoted(spelling(From))
-                                 : format("put {0} for {1}", quoted(Text),
-                                          quoted(spelling(From)))),
-         .Prior =
-             weigh("source.repeat-an-edit") * (0.1 + likeness(Old, Line))});
-  }
-}
-
-/// A statement that the change added, put after a line like the one before it.
-void repeatAddition(const Part &Model, Words Line, const Location &Where,
-                    const SourceFile &Source, std::vector<Candidate> &All) {
-  const Version &Now = Model.File->New;
-  const double Alike =
-      Model.New.Begin ? likeness(Now[Model.New.Begin - 1].Tokens, Line) : 0;
-  if (Alike < 0.6 || Model.isDeclaration() || Model.New.size() > 4)
-    return;
-  const StringRef Own = Source.Index.text(Where.Line);
-  All.push_back(
-      {.Change = {{Where.File, unsigned(Source.Index.startOf(Where.Line + 1)),
-                   0,
-                   (Own.drop_back(Own.ltrim().size()) +
-                    spelling(Model.newTokens()) + lineEndOf(Source.Text))
-                       .str()}},
-       .Where = Where,
-       .Patterns = {CompletePattern.str()},
-       .Message =
-           format("the change missed this place: at {0}:{1} it added {2}",
-                  Model.File->Name, Model.lines().First,
-                  quoted(spelling(Model.newTokens()))),
-       .Prior = weigh("source.repeat-an-edit") * Alike});
-}
-
 } // namespace
-
-Candidate culpritRevert(const Blame &Known) {
-  return revertOf(Known.code(), Known.Culprit, Known.Revert);
-}
 
 std::vector<Candidate> donationsOf(const Blame &Known) {
   return Donations(Known).collect();
-}
-
-std::vector<Candidate> repetitionsAt(const Blame &Known, const Location &Line,
-                                     const SourceFile &Source) {
-  const std::vector<StringRef> Tokens = tokensIn(Source.Index.text(Line.Line));
-  std::vector<Candidate> All;
-  const ArrayRef<Part> Parts = Known.code().parts();
-  if (Tokens.empty() || llvm::any_of(Parts, [&](const Part &Each) {
-        const LineRange Own = Each.lines();
-        return !Each.New.empty() && Own.File == Line.File &&
-               Own.First <= Line.Line && Line.Line <= Own.Last;
-      }))
-    return All;
-  for (const Part &Model : Parts.take_front(MostParts))
-    if (Model.Old.empty())
-      repeatAddition(Model, Tokens, Line, Source, All);
-    else if (Model.Old.size() == 1 && Model.New.size() == 1)
-      for (const Replacement &Run :
-           differences(Model.oldTokens(), Model.newTokens()))
-        repeatEdit(Model, Run, Tokens, Line, Source, All);
-  return All;
-}
-
-LostCode::LostCode(const Blame &Known) : Known(Known) {
-  for (const Part &Each : Known.code().parts())
-    Lost.merge(pairsIn(Each.oldTokens()));
-}
-
-double LostCode::shareIn(const Patch &Change) const {
-  const ChangedFile *File = Known.code().file(Change.front().File);
-  if (!File || Change.back().File != File->Name)
-    return 0;
-  const Span Touched =
-      File->New.statementsAt({Change.front().Offset, Change.back().end()});
-  if (Touched.empty() || !Known.code().partAt(*File, Touched.Begin))
-    return 0;
-  const Words Today = File->New.tokensOf(Touched);
-  const Span Bytes = File->New.bytesOf(Today);
-  if (Change.front().Offset < Bytes.Begin || Change.back().end() > Bytes.End)
-    return 0;
-  const std::string Edited = applyEdits(spelling(Today), Change, Bytes.Begin);
-  const std::set<std::string> Before = pairsIn(Today);
-  double Fresh = 0, Restored = 0;
-  for (const std::string &Pair : pairsIn(tokensIn(Edited)))
-    if (!Before.contains(Pair)) {
-      ++Fresh;
-      Restored += Lost.contains(Pair);
-    }
-  return Fresh > 0 ? Restored / Fresh : 0;
 }
 
 } // namespace repair::change
