@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
-# Checks format, shell scripts and clang-tidy's findings.
+# Checks format, shell scripts, Python and clang-tidy's findings.
 # Usage: tools/lint.sh [FOLDER...]    (default: everything)
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/setup.sh build lint
-cmake --preset default >/dev/null
+flock CMakePresets.json cmake --preset default >/dev/null
 
 files() { git ls-files -z --cached --others --exclude-standard -- "${@:-.}"; }
 files "$@" | { grep -zE '\.(h|c|cpp)$' || true; } |
   xargs -0r clang-format-19 --dry-run --Werror
 files "$@" | { grep -zE '\.(sh|bash)$|^\.ci/run$' || true; } | xargs -0r shellcheck
+python() { files "$@" | { grep -zE '\.py$' || true; }; }
+python "$@" | xargs -0r flake8 --max-line-length=100
+python "$@" | xargs -0r mypy --strict --ignore-missing-imports --cache-dir=/dev/null
 
 folders=$(IFS='|' && echo "${*:-lib|tools|checks|fixpatterns|test}")
 sed -nE 's/^ *"file": "(.*)",?$/\1/p' build/compile_commands.json | sort -u |

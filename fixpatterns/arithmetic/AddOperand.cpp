@@ -26,6 +26,9 @@ class AddOperand : public FixPattern {
                                   stmt(anyOf(callExpr().bind("call"), Masks)))),
                          addFlag)
                 .orMacroUse(),
+            onExpression(
+                expr(quantity(), hasSort(Sort::Integer), unless(isConstant())),
+                changeFlag),
             onExpression(expr(IsRead, hasSort(Sort::Class), unless(isTopmost()),
                               unless(hasWrittenParent(binaryOperation(
                                   hasAnyOperatorName("<<", ">>"))))),
@@ -78,6 +81,21 @@ class AddOperand : public FixPattern {
         Out.replace(Old, Flag.derive(M.Style.binary(Old.code(), "|", Flag)),
                     M.find("call") ? "add-operand.flag-in-call"
                                    : "add-operand.flag-in-mask");
+  }
+
+  static void changeFlag(const Match &M, Proposals &Out) {
+    const Node &Old = M.root();
+    if (!M.Index.pairs(Old.subject(), "&"))
+      return;
+    for (const Donor &Flag :
+         constantsOf(M.scope(), Old.type(), Old.subject(), 8))
+      if (Flag.From == Origin::Constant) {
+        const Code Others{"~" + Flag.in(Prec::Unary), Prec::Unary};
+        Out.replace(Old, Flag.derive(M.Style.binary(Old.code(), "|", Flag)),
+                    "add-operand.sets-a-flag");
+        Out.replace(Old, Flag.derive(M.Style.binary(Old.code(), "&", Others)),
+                    "add-operand.clears-a-flag");
+      }
   }
 
   /// With an operator that the project uses on that class.

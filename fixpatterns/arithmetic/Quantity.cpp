@@ -3,8 +3,9 @@
 namespace repair::fix {
 
 static bool isCountable(const Node &Value) {
-  const bool Walks = sortOf(Value.type()) == Sort::Pointer &&
-                     isText(Value.type()) && !Value.isConstant();
+  const bool Walks =
+      sortOf(Value.type()) == Sort::Pointer && !Value.isConstant() &&
+      (isNumber(pointeeOf(Value.type())) || Value.Op == "+" || Value.Op == "-");
   const CXXRecordDecl *Class = Value.type()->getAsCXXRecordDecl();
   const bool Iterates = Class && nameOf(*Class).contains("iterator") &&
                         !elementOf(Value.type()).isNull();

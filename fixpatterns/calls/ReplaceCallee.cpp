@@ -21,7 +21,7 @@ class ReplaceCallee : public FixPattern {
 
   static void rename(const Match &M, Proposals &Out) {
     const Call Old = *callOf(M.root());
-    for (const Donor &Name : otherCallees(M.scope(), Old, 24))
+    for (const Donor &Name : otherCallees(M.scope(), Old, 40))
       Out.replace(M.File, Old.Name, Name);
   }
 };

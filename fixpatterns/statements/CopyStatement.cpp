@@ -11,7 +11,7 @@ class CopyStatement : public FixPattern {
                        "neighbour with one part changed.",
             .Before = "to.x = from.x;",
             .After = "to.x = from.x;\nto.y = from.y;",
-            .Limit = 160};
+            .Limit = 260};
   }
 
   RewriteRules rules() const override { return {onGap(stmt(), insertEach)}; }

@@ -12,7 +12,7 @@ class InsertCall : public FixPattern {
                        "the project.",
             .Before = "flush(buffer);",
             .After = "flush(buffer);\nbuffer.clear();",
-            .Limit = 60};
+            .Limit = 100};
   }
 
   RewriteRules rules() const override { return {onGap(stmt(), insertEach)}; }

@@ -13,7 +13,7 @@ class MoveStatement : public FixPattern {
             "Moves a statement past its neighbours, or into or out of a block.",
         .Before = "n++;\nitems[n] = x;",
         .After = "items[n] = x;\nn++;",
-        .Limit = 24};
+        .Limit = 60};
   }
 
   RewriteRules rules() const override {
@@ -45,10 +45,9 @@ class MoveStatement : public FixPattern {
   static std::vector<Gap> destinationsOf(const Node &Moved) {
     std::vector<Gap> Found;
     const Node *Up = Moved.previous(), *Down = Moved.next();
-    for (const char *Distance :
-         {"move-statement.past-one", "move-statement.past-two",
-          "move-statement.past-three", "move-statement.past-four",
-          "move-statement.past-five", "move-statement.past-six"}) {
+    constexpr unsigned Farthest = 14;
+    for (unsigned Count = 1; Count <= Farthest; ++Count) {
+      const Facts Distance = measure("move-statement.past", Count);
       if (Up && !Up->isLabel()) {
         add(Gap::before(*Up), Distance, Found);
         addInner(*Up, Distance, Found);
@@ -73,6 +72,13 @@ class MoveStatement : public FixPattern {
           Found);
       add(Gap::after(*Outer),
           {Depth, when(Moved.next(), "move-statement.out-past-others")}, Found);
+      for (const Node *Beside : {Outer->previous(), Outer->next()})
+        if (Beside && !Beside->isLabel())
+          add(Beside == Outer->next() ? Gap::after(*Beside)
+                                      : Gap::before(*Beside),
+              {Depth, "move-statement.out-past-others",
+               measure("move-statement.past", 2)},
+              Found);
       Outer = Outer->Parent;
     }
     return Found;

@@ -1,6 +1,7 @@
 #include "bench/Checkout.h"
 
 #include "sandbox/FileTree.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair::bench {
@@ -24,6 +25,11 @@ Checkout::~Checkout() { removeTree(clone()); }
 Expected<std::string> Checkout::git(std::vector<std::string> Args) const {
   Args.insert(Args.begin(), {"--git-dir=" + clone(), "--work-tree=" + Folder});
   return Git(Folder, Env).run(std::move(Args));
+}
+
+Error Checkout::narrowTo(StringRef Patterns) {
+  TRY(writeFile(joinPath(clone(), "info/sparse-checkout"), Patterns));
+  return git({"config", "core.sparseCheckout", "true"}).takeError();
 }
 
 Error Checkout::moveTo(const std::string &Revision) {

@@ -16,6 +16,9 @@ public:
   ~Checkout();
 
   const std::string &folder() const { return Folder; }
+  /// From now on writes only the files that these lines of a `.gitignore`
+  /// match.
+  Error narrowTo(StringRef Patterns);
   /// Writes only the files that differ from those of the last commit.
   Error moveTo(const std::string &Revision);
 

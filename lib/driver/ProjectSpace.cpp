@@ -3,6 +3,7 @@
 #include "change/Suspects.h"
 #include "driver/Resume.h"
 #include "lint/Checks.h"
+#include "lint/StockChecks.h"
 #include "sandbox/FileTree.h"
 #include "support/Files.h"
 #include "support/Parallel.h"
@@ -97,6 +98,8 @@ Expected<std::unique_ptr<ProjectSpace>> ProjectSpace::create(
     return Session.Roles->roleOf(File) <= FileRole::Excluded;
   };
   Request.Parse = std::bind_front(&ProjectSpace::parse, Space.get());
+  Request.StockFixIts =
+      std::bind_front(&ProjectSpace::stockFixItsIn, Space.get());
   for (const Location &Typed : Session.Opts.At)
     Space->Named.push_back({TRY(Space->resolve(Typed)), 1, {"named by --at"}});
   if (Session.Opts.At.empty() && !Session.Before.Failing.empty())
@@ -142,6 +145,22 @@ void ProjectSpace::runChecks(const Deadline &Until) {
         InFile, std::back_inserter(Request.Findings), [&](const Fix &Finding) {
           return Path.contains({Finding.Where.File, Finding.Where.Line});
         });
+}
+
+/// None where clang-tidy is not installed, or cannot read the unit.
+std::vector<Fix> ProjectSpace::stockFixItsIn(StringRef File,
+                                             const Deadline &Until) const {
+  const Project &Proj = Session.Space->project();
+  const std::vector<size_t> Units = Proj.unitsReading(File);
+  if (Units.empty() || Until.expired())
+    return {};
+  Session.Status.phase("running clang-tidy", 0);
+  auto Found = stockFixIts(Proj.Units[Units.front()], *Session.Sources,
+                           Session.Opts, Until);
+  if (Found)
+    return std::move(*Found);
+  Session.Status.detail(toString(Found.takeError()));
+  return {};
 }
 
 std::vector<Location> ProjectSpace::flaggedLines() const {

@@ -59,6 +59,7 @@ private:
   std::vector<Location> flaggedLines() const;
   std::shared_ptr<const ParsedFile> parse(StringRef File,
                                           const Deadline &Until);
+  std::vector<Fix> stockFixItsIn(StringRef File, const Deadline &Until) const;
   void runChecks(const Deadline &Until);
   const NoLint &commentsOf(StringRef File, const SourceFile &Source) const;
 

@@ -2,6 +2,8 @@
 
 #include "generate/Matching.h"
 #include "generate/Plausibility.h"
+#include "generate/Traits.h"
+#include "rank/Ranker.h"
 #include "rank/Scorer.h"
 #include "rewrite/Tidy.h"
 #include "clang/Frontend/ASTUnit.h"
@@ -11,6 +13,16 @@ namespace repair {
 namespace fix {
 namespace {
 
+/// A candidate while its facts can be read.
+struct Draft : Candidate {
+  Facts Why;
+
+  void state(const Facts &More) {
+    Why += More;
+    Prior = Why.score();
+  }
+};
+
 /// Turns the proposals for one line into its candidates.
 class Collector {
 public:
@@ -18,17 +30,20 @@ public:
 
   void run(const RegisteredPattern &Pattern);
   void countHidden();
-  Generated finish();
+  Generated finish(bool KeepFacts);
 
 private:
-  std::optional<Candidate> candidateOf(Proposal Offer, StringRef Pattern);
+  std::optional<Draft> candidateOf(Proposal Offer, StringRef Pattern);
   bool isSuppressed(const Edit &Change, StringRef Pattern) const;
   bool weakensAssertion(const Edit &Change) const;
   bool needsWholeBuild(const Edit &Change) const;
-  void merge(Candidate New);
+  void merge(Draft New);
+  void dropCostlyBuilds();
+  void rerank(bool KeepFacts);
 
   const SuspectLine &Line;
   const Plausibility Reader;
+  std::vector<Draft> Drafts;
   Generated Result;
   /// By outcome: the candidate's index, and the most that one pattern gave it.
   llvm::StringMap<std::pair<size_t, double>> Outcomes;
@@ -69,8 +84,7 @@ bool Collector::needsWholeBuild(const Edit &Change) const {
          });
 }
 
-std::optional<Candidate> Collector::candidateOf(Proposal Offer,
-                                                StringRef Pattern) {
+std::optional<Draft> Collector::candidateOf(Proposal Offer, StringRef Pattern) {
   const std::optional<Facts> Plausible = Reader.of(Offer.Changes);
   for (Edit &Change : Offer.Changes)
     tidy(Change, Line.Index.documentNamed(Change.File));
@@ -95,23 +109,17 @@ std::optional<Candidate> Collector::candidateOf(Proposal Offer,
   unsigned Shown = Main.Offset;
   if (Main.Length > 0 && File.Index.columnOf(Shown) == 1)
     Shown += File.indentAt(Shown).size();
-  return Candidate{std::move(*Change),
-                   {Main.File, File.lineOf(Shown), File.Index.columnOf(Shown)},
-                   {Pattern.str()},
-                   std::move(Offer.Message),
-                   Offer.Why.score(),
-                   Offer.Smell,
-                   Offer.Natural,
-                   /*OutsideBodies=*/false,
-                   Offer.Why.stated()};
+  return Draft{{std::move(*Change),
+                {Main.File, File.lineOf(Shown), File.Index.columnOf(Shown)},
+                {Pattern.str()},
+                std::move(Offer.Message),
+                Offer.Why.score(),
+                Offer.Smell,
+                Offer.Natural},
+               Offer.Why};
 }
 
-static void state(Candidate &About, const Facts &More) {
-  About.Prior *= More.score();
-  llvm::append_range(About.Stated, More.stated());
-}
-
-void Collector::merge(Candidate New) {
+void Collector::merge(Draft New) {
   std::string Outcome;
   for (ArrayRef<Edit> Changes : editsByFile(New.Change))
     Outcome += outcomeOf(Changes,
@@ -119,17 +127,17 @@ void Collector::merge(Candidate New) {
   if (Outcome.empty())
     return;
   const auto [Found, IsNew] =
-      Outcomes.try_emplace(Outcome, Result.Candidates.size(), New.Prior);
+      Outcomes.try_emplace(Outcome, Drafts.size(), New.Prior);
   if (IsNew)
-    return Result.Candidates.push_back(std::move(New));
+    return Drafts.push_back(std::move(New));
   auto &[Index, Most] = Found->second;
-  Candidate &Old = Result.Candidates[Index];
+  Draft &Old = Drafts[Index];
   const double Sum = Old.Prior + New.Prior;
   if (New.Prior > Most) {
     Most = New.Prior;
     Old = std::move(New);
   }
-  state(Old, measure("edit.found-again", Sum / Old.Prior));
+  Old.state(measure("edit.found-again", Sum / Old.Prior));
 }
 
 void Collector::run(const RegisteredPattern &Pattern) {
@@ -162,7 +170,7 @@ void Collector::run(const RegisteredPattern &Pattern) {
   for (Proposal &Offer : All) {
     Offer.Why += OfPattern;
     Offer.Natural *= Before / After;
-    if (std::optional<Candidate> New =
+    if (std::optional<Draft> New =
             candidateOf(std::move(Offer), Pattern.Info.Name))
       merge(std::move(*New));
   }
@@ -174,30 +182,64 @@ void Collector::countHidden() {
       ++Result.Skipped["in a macro's body"];
 }
 
-Generated Collector::finish() {
+/// Keeps the likeliest of those that need a build of their own.
+void Collector::dropCostlyBuilds() {
   constexpr size_t MostWholeBuilds = 64;
-  std::vector<Candidate> &All = Result.Candidates;
-  llvm::stable_sort(All, [](const Candidate &A, const Candidate &B) {
-    return A.Prior > B.Prior;
-  });
   size_t WholeBuilds = 0;
-  for (Candidate &Proposed : All)
+  for (Draft &Proposed : Drafts)
     Proposed.OutsideBodies =
         llvm::any_of(Proposed.Change, [&](const Edit &Change) {
           return needsWholeBuild(Change);
         });
-  llvm::erase_if(All, [&](const Candidate &Next) {
+  llvm::erase_if(Drafts, [&](const Draft &Next) {
     return Next.OutsideBodies && ++WholeBuilds > MostWholeBuilds;
   });
+}
+
+/// The ranker moves chances between the candidates, and leaves their sum.
+void Collector::rerank(bool KeepFacts) {
+  const Traits Shapes(Line);
+  Ranker::Query Trees(Ranker::builtIn());
+  llvm::StringMap<unsigned> Ahead;
+  double Before = 0, After = 0;
+  for (Draft &Next : Drafts) {
+    const auto State = [&](StringRef Name, double Size) {
+      Trees.add(Name, Size);
+      if (KeepFacts)
+        Next.Stated.push_back({Name.str(), Size});
+    };
+    Next.Why.forEach(State);
+    Shapes.of(Next.Change, State);
+    State("scorer.log-prior", std::log(Next.Prior));
+    State("scorer.ahead-in-its-pattern", Ahead[Next.Patterns.front()]++);
+    Before += Next.Prior;
+    Next.Prior *= Trees.takeCorrection();
+    After += Next.Prior;
+  }
+  for (Draft &Next : Drafts)
+    Next.Prior *= Before / After;
+}
+
+Generated Collector::finish(bool KeepFacts) {
+  std::ranges::stable_sort(Drafts, std::greater<>(), &Draft::Prior);
+  dropCostlyBuilds();
   double Sum = 0;
-  for (const Candidate &Next : All)
+  for (const Draft &Next : Drafts)
     Sum += Next.Prior;
   // A line that few patterns apply to keeps some chance of having no fix.
   const Facts OfLine =
       measure("edit.rivals-on-its-line",
               std::max(Sum, weigh("edit.least-rivals-on-its-line")));
-  for (Candidate &Next : All)
-    state(Next, OfLine);
+  for (Draft &Next : Drafts)
+    Next.state(OfLine);
+  rerank(KeepFacts);
+
+  std::vector<Draft *> Order(llvm::pointer_iterator(Drafts.begin()),
+                             llvm::pointer_iterator(Drafts.end()));
+  std::ranges::stable_sort(Order, std::greater<>(), &Draft::Prior);
+  Result.Candidates.reserve(Order.size());
+  for (Draft *Next : Order)
+    Result.Candidates.push_back(std::move(*Next));
   return std::move(Result);
 }
 
@@ -219,7 +261,7 @@ Generated generate(const ParsedFile &Parsed, unsigned Number,
   if (Number == 0 || Number > Parsed.source().Index.count() || Until.expired())
     return {};
   const auto Guard = Parsed.lock();
-  const Facts::Recording Recording(Request.KeepFacts);
+  const Facts::Recording Recording;
   const fix::FileIndex &Index = fix::indexOf(Parsed, Request);
   const fix::Hints Failure(Request.FailureText);
   const fix::SuspectLine Line(Index, Number, Failure);
@@ -241,7 +283,7 @@ Generated generate(const ParsedFile &Parsed, unsigned Number,
       Found.run(Pattern);
   }
   Found.countHidden();
-  Generated Result = Found.finish();
+  Generated Result = Found.finish(Request.KeepFacts);
   if (Suppressed)
     Result.Skipped["under NOLINT"] = 1;
   if (Line.Expressions.empty() && Line.Statements.empty() &&

@@ -75,8 +75,8 @@ Expected<ChosenChecks> chooseChecks(const Options &Opts) {
 }
 
 static Expected<std::vector<clang::tooling::Diagnostic>>
-stockDiagnostics(const Unit &Entry, const Options &Opts,
-                 const Deadline &Until) {
+stockDiagnostics(const Unit &Entry, std::vector<std::string> Flags,
+                 const Options &Opts, const Deadline &Until) {
   llvm::SmallString<128> Folder;
   if (std::error_code Code =
           llvm::sys::fs::createUniqueDirectory("clang-repair-lint", Folder))
@@ -91,11 +91,10 @@ stockDiagnostics(const Unit &Entry, const Options &Opts,
   TRY(writeFile(joinPath(Folder, "compile_commands.json"),
                 repair::format("{0}", Database)));
   const std::string Fixes = joinPath(Folder, "fixes.yaml");
-  const ProcessResult Proc = TRY(runClangTidy(
-      {"-p", std::string(Folder), "--quiet", "--checks=-*," + Opts.Lint.Checks,
-       "--header-filter=.*", "--warnings-as-errors=-*",
-       "--export-fixes=" + Fixes, Entry.File},
-      Opts, Until));
+  llvm::append_values(Flags, "-p", std::string(Folder), "--quiet",
+                      "--header-filter=.*", "--warnings-as-errors=-*",
+                      "--export-fixes=" + Fixes, Entry.File);
+  const ProcessResult Proc = TRY(runClangTidy(std::move(Flags), Opts, Until));
   if (!Proc.succeeded())
     return fail("clang-tidy fails on '{0}':\n{1}", Entry.File,
                 StringRef(Proc.Err + Proc.Out).take_front(2000).trim());
@@ -111,10 +110,9 @@ stockDiagnostics(const Unit &Entry, const Options &Opts,
   return Parsed.Diagnostics;
 }
 
-Expected<std::vector<Fix>> stockFindings(const Unit &Entry,
-                                         const SourceFiles &Sources,
-                                         const Options &Opts,
-                                         const Deadline &Until) {
+static std::vector<Fix>
+findingsOf(ArrayRef<clang::tooling::Diagnostic> Diagnostics, const Unit &Entry,
+           const SourceFiles &Sources) {
   auto Find = [&](StringRef Path) -> NamedLines {
     const std::string Full = canonicalPath(Entry.Directory, Path);
     const std::optional<std::string> Name = relativePath(Sources.root(), Full);
@@ -127,10 +125,43 @@ Expected<std::vector<Fix>> stockFindings(const Unit &Entry,
     return {*Name, &Source->Index};
   };
   std::vector<Fix> Findings;
-  for (const clang::tooling::Diagnostic &Diag :
-       TRY(stockDiagnostics(Entry, Opts, Until)))
+  for (const clang::tooling::Diagnostic &Diag : Diagnostics)
     if (std::optional<Fix> Finding = findingFrom(Diag, Find))
       Findings.push_back(std::move(*Finding));
+  return Findings;
+}
+
+Expected<std::vector<Fix>> stockFindings(const Unit &Entry,
+                                         const SourceFiles &Sources,
+                                         const Options &Opts,
+                                         const Deadline &Until) {
+  return findingsOf(
+      TRY(stockDiagnostics(Entry, {"--checks=-*," + Opts.Lint.Checks}, Opts,
+                           Until)),
+      Entry, Sources);
+}
+
+Expected<std::vector<Fix>> stockFixIts(const Unit &Entry,
+                                       const SourceFiles &Sources,
+                                       const Options &Opts,
+                                       const Deadline &Until) {
+  // With `--config`, nothing that the project's `.clang-tidy` says is done.
+  const auto Found = TRY(stockDiagnostics(
+      Entry,
+      {"--config={Checks: '-*,clang-diagnostic-*,bugprone-*,"
+       "-bugprone-reserved-identifier,-bugprone-easily-swappable-parameters,"
+       "-bugprone-exception-escape,-bugprone-unchecked-optional-access'}",
+       "--extra-arg=-Wall", "--extra-arg=-Wextra", "--extra-arg=-Wno-unused",
+       "--extra-arg=-Wunused-value"},
+      Opts, Until));
+  // Where it is not sure, the compiler offers its fix-its in notes.
+  std::vector<clang::tooling::Diagnostic> Offers = Found;
+  for (const clang::tooling::Diagnostic &Diag : Found)
+    for (const clang::tooling::DiagnosticMessage &Note : Diag.Notes)
+      Offers.emplace_back(Diag).Message.Fix = Note.Fix;
+  std::vector<Fix> Findings = findingsOf(Offers, Entry, Sources);
+  std::erase_if(Findings,
+                [](const Fix &Finding) { return Finding.Change.empty(); });
   return Findings;
 }
 

@@ -24,6 +24,12 @@ Expected<std::vector<Fix>> stockFindings(const Unit &Entry,
                                          const Options &Opts,
                                          const Deadline &Until);
 
+/// The fix-its of the compiler's warnings and of the `bugprone-*` checks.
+Expected<std::vector<Fix>> stockFixIts(const Unit &Entry,
+                                       const SourceFiles &Sources,
+                                       const Options &Opts,
+                                       const Deadline &Until);
+
 /// One finding for each run of lines that is not as `.clang-format` has it.
 Expected<std::vector<Fix>> formatFindings(StringRef File,
                                           const SourceFiles &Sources);

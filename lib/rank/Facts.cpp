@@ -1,20 +1,25 @@
 #include "rank/Facts.h"
 
 #include "rank/Scorer.h"
-#include "llvm/ADT/STLExtras.h"
 #include <utility>
 
 namespace repair {
 
-static thread_local bool RecordsFacts = false;
+/// One fact, or two lists of them.
+struct Facts::Link {
+  StringRef Name;
+  double Size = 1;
+  const Link *Earlier = nullptr, *Later = nullptr;
+};
 
-Facts::Recording::Recording(bool On) : WasOn(std::exchange(RecordsFacts, On)) {}
-Facts::Recording::~Recording() { RecordsFacts = WasOn; }
+static thread_local llvm::BumpPtrAllocator *Links = nullptr;
+
+Facts::Recording::Recording() : Outer(std::exchange(Links, &Memory)) {}
+Facts::Recording::~Recording() { Links = Outer; }
 
 Facts::Facts(StringRef Name, double Value) : Score(weigh(Name, Value)) {
-  if (RecordsFacts)
-    Stated = std::make_shared<std::vector<StatedFact>>(
-        1, StatedFact{Name.str(), Value});
+  if (Links)
+    Stated = new (*Links) Link{Name.copy(*Links), Value};
 }
 
 Facts::Facts(std::initializer_list<Facts> Parts) {
@@ -22,17 +27,21 @@ Facts::Facts(std::initializer_list<Facts> Parts) {
     *this += Part;
 }
 
-ArrayRef<StatedFact> Facts::stated() const {
-  return Stated ? ArrayRef(*Stated) : ArrayRef<StatedFact>();
+void Facts::forEach(llvm::function_ref<void(StringRef, double)> Visit) const {
+  for (llvm::SmallVector<const Link *, 16> Pending = {Stated};
+       !Pending.empty();)
+    if (const Link *Next = Pending.pop_back_val(); Next && Next->Later)
+      Pending.append({Next->Later, Next->Earlier});
+    else if (Next)
+      Visit(Next->Name, Next->Size);
 }
 
 Facts &Facts::operator+=(const Facts &More) {
   Score *= More.Score;
-  if (More.Stated) {
-    auto Both = std::make_shared<std::vector<StatedFact>>(stated().vec());
-    llvm::append_range(*Both, *More.Stated);
-    Stated = std::move(Both);
-  }
+  if (More.Stated)
+    Stated = Stated && Links ? new (*Links)
+                                   Link{.Earlier = Stated, .Later = More.Stated}
+                             : More.Stated;
   return *this;
 }
 

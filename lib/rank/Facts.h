@@ -3,7 +3,8 @@
 #pragma once
 
 #include "core/Candidate.h"
-#include <memory>
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Allocator.h"
 
 namespace repair {
 
@@ -24,21 +25,22 @@ public:
 
   /// 0 rules out what they describe.
   double score() const { return Score; }
-  /// Empty unless they were stated under a `Recording`.
-  ArrayRef<StatedFact> stated() const;
+  /// Visits the name and size of each that was stated under a `Recording`.
+  void forEach(llvm::function_ref<void(StringRef, double)> Visit) const;
 
   Facts &operator+=(const Facts &More);
 
-  /// While one lives, facts that this thread states keep their names. A search
-  /// needs only their score, and is quicker without.
+  /// While one lives, facts that this thread states keep their names. They
+  /// must not be visited after it.
   class Recording {
   public:
-    explicit Recording(bool On);
+    Recording();
     Recording(const Recording &) = delete;
     ~Recording();
 
   private:
-    const bool WasOn;
+    llvm::BumpPtrAllocator Memory;
+    llvm::BumpPtrAllocator *const Outer;
   };
 
 private:
@@ -46,7 +48,9 @@ private:
   friend Facts measure(StringRef Name, double Value);
 
   double Score = 1;
-  std::shared_ptr<const std::vector<StatedFact>> Stated;
+  /// A rope, since most facts are shared by many candidates.
+  struct Link;
+  const Link *Stated = nullptr;
 };
 
 /// A fact with a size, such as a distance or a similarity.

@@ -7,6 +7,7 @@ pattern:
   add-argument: 0.015
   add-braces: 0.15
   add-case: 0.04
+  add-cast: 0.012
   add-clause: 0.13
   add-else: 0.035
   add-operand: 0.025
@@ -15,14 +16,17 @@ pattern:
   assign-or-compare: 0.2
   assignment-operator: 0.025
   bitwise-operator: 0.015
+  bounded-write: 0.02
   cast-check: 0.03
   cast-to-null-test: 0.01
   cast-type: 0.03
   char-as-byte: 0.15
+  check-result: 0.015
   clamp: 0.012
   clone-copy: 0.25
   conditional-value: 0.01
   copy-branch: 0.007
+  copy-case: 0.02
   copy-clause: 0.035
   copy-statement: 0.04
   declaration-type: 0.035
@@ -95,6 +99,7 @@ pattern:
   wrap-in-loop: 0.003
   wrap-in-try: 0.002
   wrap-value: 0.012
+  zero-memory: 0.02
 
 # Of any pattern's edit.
 edit:
@@ -267,6 +272,7 @@ clause:
   against-constant: 0.24
   between-terms: 0.17
   predicate: 0.03
+  flag-test: 0.05
   parity-like-others: 0.015
   parity: 0.003
   pair: 100
@@ -322,6 +328,7 @@ exit:
   skips-the-usual-clean-up: 0.1
 
 integer:
+  as-a-digit: 1
   round-plus-one: 0.5
   plus-one: 1
   round-minus-one: 0.3
@@ -388,6 +395,8 @@ assignment:
 
 call:
   drops-result: 0.3
+  passes-any-pointer: 0.3
+  passes-an-address: 0.7
   argument: 0.6
   clears: 0.4
   method-relevance: {base: 0.08}
@@ -397,6 +406,7 @@ call:
 copy:
   has-the-same-neighbour: 5
   length: {half: 60}
+  two-statements: 0.15
   varies-the-previous: 1.2
   varies-a-neighbour: 0.5
   repeats-a-neighbour: 0.15
@@ -494,6 +504,8 @@ add-operand:
   taken-from: 0.08
   flag-in-call: 0.1
   flag-in-mask: 0.5
+  sets-a-flag: 0.2
+  clears-a-flag: 0.2
   joins-text: 0.05
   overloaded: 0.5
 
@@ -725,12 +737,7 @@ insert-return:
 
 move-statement:
   into-a-block: 0.4
-  past-one: 1
-  past-two: 0.4
-  past-three: 0.2
-  past-four: 0.12
-  past-five: 0.08
-  past-six: 0.05
+  past: {power: -1.5}
   out-of-one-block: 0.8
   out-of-two-blocks: 0.2
   out-past-others: 0.4
@@ -746,6 +753,22 @@ array-size:
   hundredfold: 0.15
   thousandfold: 0.1
   only-used-here: 0.12
+
+add-cast:
+  to-what-is-wanted: 0.5
+  to-the-other-operand: 0.4
+  to-unsigned: 0.3
+
+check-result:
+  usual-test: 0.7
+  other-test: 0.15
+
+copy-case:
+  with-another-body: 0.7
+
+zero-memory:
+  allocates: 1
+  clears: 0.3
 
 cast-type:
   number-to-byte: 0.05
@@ -823,6 +846,7 @@ variable-to-expression:
 # The priors of candidates that no pattern makes.
 source:
   fix-it: 0.5
+  stock-fix-it: 0.1
   revert-of-a-word: 0.2
   least-revert: 0.002
   restore-tokens: 0.3
@@ -857,6 +881,8 @@ odds:
   base: {power: 0.85}
   share: {power: 0.83}
   prior: {power: 0.23}
+  suspicion: {power: 0}
+  unlike-edits: {power: 0}
   agreement: {power: 0.15}
   prior-of-a-combination: 0.001
   short-of-high: 2.5

@@ -45,6 +45,9 @@ struct CandidateRequest {
   std::function<std::shared_ptr<const ParsedFile>(StringRef File,
                                                   const Deadline &)>
       Parse;
+  /// The fix-its of the compiler and of clang-tidy in a file, which cost about
+  /// two compiles.
+  std::function<std::vector<Fix>(StringRef File, const Deadline &)> StockFixIts;
   /// The user's change; null if none is known.
   const change::Blame *Blamed = nullptr;
 };
@@ -85,6 +88,9 @@ public:
   propose(ArrayRef<Suspect> /*BestFirst*/, const Deadline & /*Until*/) {
     return std::vector<Candidate>();
   }
+
+  /// Has `propose` wait until the first rounds have found no fix.
+  virtual bool isCostly() const { return false; }
 
   /// The edits that go with `Origin`, at those places in `Files` that are
   /// `Wanted`.

@@ -127,10 +127,12 @@ CandidateSourceSet::proposeAt(ArrayRef<Location> Lines, const Deadline &Until) {
 }
 
 Expected<std::vector<std::vector<Candidate>>>
-CandidateSourceSet::propose(ArrayRef<Suspect> BestFirst,
+CandidateSourceSet::propose(ArrayRef<Suspect> BestFirst, bool Costly,
                             const Deadline &Until) {
   std::vector<std::vector<Candidate>> BySource;
   for (const auto &[Name, Source] : Sources) {
+    if (Source->isCostly() != Costly)
+      continue;
     Expected<std::vector<Candidate>> All = Source->propose(BestFirst, Until);
     if (!All)
       return fail("the candidate source '{0}' failed: {1}", Name,

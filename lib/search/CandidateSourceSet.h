@@ -22,9 +22,9 @@ public:
   /// A list for each line. A line that the deadline cuts off has none.
   std::vector<std::vector<Candidate>> proposeAt(ArrayRef<Location> Lines,
                                                 const Deadline &Until);
-  /// A list for each source.
+  /// A list for each source that is costly, or for each that is not.
   Expected<std::vector<std::vector<Candidate>>>
-  propose(ArrayRef<Suspect> BestFirst, const Deadline &Until);
+  propose(ArrayRef<Suspect> BestFirst, bool Costly, const Deadline &Until);
   std::vector<SiblingEdit>
   proposeSiblings(const Candidate &Origin, ArrayRef<std::string> Files,
                   llvm::function_ref<bool(const Location &)> Wanted);

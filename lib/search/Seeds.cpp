@@ -27,12 +27,12 @@ SuspicionByLine::partFor(const Candidate &Proposed) const {
   return Most > 0 ? std::optional(PatchPart(Proposed, Most)) : std::nullopt;
 }
 
-Expected<PatchParts> proposeSeeds(SearchContext &Context) {
+Expected<PatchParts> proposeSeeds(SearchContext &Context, bool Costly) {
   constexpr size_t MostOfOneSource = 500;
   const SuspicionByLine Suspicion(Context);
   PatchParts Seeds;
   for (const std::vector<Candidate> &OfSource :
-       TRY(Context.Space.candidateSources().propose(Context.Suspects,
+       TRY(Context.Space.candidateSources().propose(Context.Suspects, Costly,
                                                     Context.Until))) {
     PatchParts Parts;
     for (const Candidate &Proposed : OfSource)

@@ -23,6 +23,6 @@ private:
 };
 
 /// The best that each source proposes for the failure as a whole.
-Expected<PatchParts> proposeSeeds(SearchContext &Context);
+Expected<PatchParts> proposeSeeds(SearchContext &Context, bool Costly = false);
 
 } // namespace repair

@@ -37,6 +37,8 @@ public:
     do
       TRY(singleRound());
     while (HasSingles && Rounds < OpeningRounds);
+    if (!Singles.hasFix() || Context.Opts.Exhaustive || Context.Opts.Shards > 1)
+      TRY(askCostlySources());
     const unsigned Depth = Context.Opts.Exhaustive ? UINT_MAX
                            : Singles.hasFix()      ? DepthAfterRevert
                                                    : MultiEditDepth;
@@ -69,6 +71,13 @@ private:
     return Known->Tests.size() == Context.Store.whole().Failing.size()
                ? RoundsNearCulprit
                : UINT_MAX;
+  }
+
+  Error askCostlySources() {
+    const PatchParts Seeds = TRY(proposeSeeds(Context, /*Costly=*/true));
+    for (const PatchPart &Part : Seeds)
+      Singles.seed(Part, Part.Suspicion);
+    return Seeds.empty() ? Error::success() : singleRound();
   }
 
   Error singleRound() {

@@ -173,6 +173,22 @@ int f(int year, int day) {
 }
 )";
 
+TEST(Search, TriesClangTidysFixItsOnceThePatternsHaveFailed) {
+  Scenario Project;
+  Project.makeProgram(callingF(R"(#include <string.h>
+int f(int a, int b) {
+  char counts[4] = {1, 2, 3, 4};
+  memset(counts, sizeof counts, 0);
+  return counts[a] + b;
+}
+)"),
+                      {{"1 5", "5"}, {"2 6", "6"}});
+  // The project's own settings, which could name a plugin, are not read.
+  Project.write(".clang-tidy", "ExtraArgs: ['-no-such-flag']\n");
+  EXPECT_THAT(Project.firstFix(Cases.str() + "--patterns='-*,increment'"),
+              HasSubstr("+ memset(counts, 0, sizeof counts);"));
+}
+
 TEST(Search, GenProgEndsTheLeapYearLoop) {
   Scenario Project;
   Project.makeProgram(callingF(Calendar), {{"2004 365", "2004"},

@@ -2,6 +2,8 @@
 #include "generate/Generator.h"
 #include "harness/Folder.h"
 #include "harness/Paths.h"
+#include "rank/Ranker.h"
+#include <cmath>
 #include <gmock/gmock.h>
 
 namespace repair::test {
@@ -52,12 +54,39 @@ TEST(Scorer, ACandidatesFactsGiveItsPrior) {
                {.Patterns = must(selectPatterns("*")), .KeepFacts = true})
           .Candidates;
   ASSERT_GT(All.size(), 500U);
+  Ranker::Query Trees(Ranker::builtIn());
+  double Scale = 0, Sum = 0;
   for (const Candidate &Proposed : All) {
     double Prior = 1;
-    for (const auto &[Name, Size] : Proposed.Stated)
-      Prior *= weigh(Name, Size);
-    ASSERT_NEAR(Prior / Proposed.Prior, 1, 1e-9) << Proposed.Message;
+    for (const auto &[Name, Size] : Proposed.Stated) {
+      Prior *= Scorer::builtIn().knows(Name) ? weigh(Name, Size) : 1;
+      Trees.add(Name, Size);
+    }
+    Prior *= Trees.takeCorrection();
+    Scale = Scale > 0 ? Scale : Proposed.Prior / Prior;
+    ASSERT_NEAR(Scale * Prior / Proposed.Prior, 1, 1e-9) << Proposed.Message;
+    Sum += Proposed.Prior;
   }
+  EXPECT_NEAR(Sum, 1, 1e-9);
+}
+
+TEST(Ranker, AddsUpTheLeavesThatTheFactsLeadTo) {
+  const Ranker Model = must(Ranker::parse(
+      "# Two trees.\nadds.<<1.5?\t1\tfar<10\t2\t3\nfar<5\t0.25\t0.5\n"));
+  Ranker::Query Trees(Model);
+  const auto SumFor = [&](ArrayRef<StatedFact> Stated) {
+    for (const auto &[Name, Size] : Stated)
+      Trees.add(Name, Size);
+    return std::log(Trees.takeCorrection());
+  };
+  EXPECT_DOUBLE_EQ(SumFor({{"adds.<"}, {"adds.<"}, {"far", 4}}), 2.25);
+  EXPECT_DOUBLE_EQ(SumFor({{"adds.<", 2}, {"unknown"}}), 3.5);
+  EXPECT_DOUBLE_EQ(SumFor({}), 1.5);
+}
+
+TEST(Ranker, NamesTheTreeThatIsMalformed) {
+  for (const char *Trees : {"1\na<1\t2", "1\na<b\t1\t2", "1\n1\t2"})
+    EXPECT_THAT(errorOf(Ranker::parse(Trees)), testing::HasSubstr("tree 2 "));
 }
 
 } // namespace

@@ -110,6 +110,9 @@ Expected<Mined> mineFixes(const History &Past, ArrayRef<std::string> Revisions,
   const auto CleanUp = llvm::make_scope_exit([&] { removeTree(Scratch); });
   const auto Tree =
       TRY(Checkout::open(Past.git(), joinPath(Scratch, "tree"), Opts.Env));
+  // Sources, headers, their templates, and headers without an extension.
+  TRY(Tree->narrowTo(
+      "*\n!*.*\n*.[chi]\n*.[chit][chpx]*\n*.in*\n*.cmake\n*.def\n"));
   Miner Mining(*Tree, joinPath(Scratch, "stubs"), TRY(selectPatterns("*")),
                Ctx);
   Ctx.Status.phase("ranking past fixes", Opts.Limit);

@@ -136,6 +136,15 @@ static std::vector<const FunctionDecl *> rivalsOf(const Scope &Here,
     if (Qualified ? Other->getDeclContext()->getRedeclContext()->Equals(Home)
                   : Here.spell(*Other) == nameOf(*Other))
       Rivals.push_back(Other);
+  // A library's other functions share a prefix, whether or not they are called.
+  if (const auto [Prefix, Rest] = Old.name().split('_');
+      !Prefix.empty() && !Rest.empty() && Home->isTranslationUnit() &&
+      llvm::is_contained(Here.Index.Library, Old.Callee))
+    for (const Decl *Declared : Old.Callee->getLexicalDeclContext()->decls())
+      if (const auto *Other = dyn_cast<FunctionDecl>(Declared);
+          Other && nameOf(*Other).split('_').first == Prefix &&
+          !Other->isReferenced())
+        Rivals.push_back(Other);
   return Rivals;
 }
 

@@ -16,6 +16,7 @@ public:
   Donors againstConstants() const;
   Donors betweenTerms() const;
   Donors parities() const;
+  Donors flagTests() const;
 
 private:
   Facts focusOn(StringRef Text) const {
@@ -263,6 +264,22 @@ Donors ClauseBuilder::parities() const {
   return Found;
 }
 
+/// For a number that the project masks: each of the flags that it masks it
+/// with.
+Donors ClauseBuilder::flagTests() const {
+  Donors Found;
+  for (const Donor &Term : top(Subjects, 40))
+    if (sortOf(Term.Type) == Sort::Integer && Term.Binds >= Prec::Unary &&
+        Here.Index.pairs(Term.Subject, "&"))
+      for (const Donor &Flag : constantsOf(Here, Term.Type, Term.Subject, 12))
+        if (Flag.From == Origin::Constant) {
+          const Code Test = Style.binary(Term, "&", Flag);
+          Found.push_back(Term.derive(Test, Flag.Why));
+          Found.push_back(Term.derive(negated(Test), Flag.Why));
+        }
+  return Found;
+}
+
 const Donors &clausesAbout(const Scope &Here, Focus About, Sense Way) {
   const auto [Known, IsNew] = Here.Memo.try_emplace(
       {Way == Sense::Proceed ? "proceed" : "bail", About.Main, About.Other});
@@ -277,6 +294,7 @@ const Donors &clausesAbout(const Scope &Here, Focus About, Sense Way) {
       All, ranked(Build.againstConstants(), 700, "clause.against-constant"));
   llvm::append_range(All,
                      ranked(Build.betweenTerms(), 400, "clause.between-terms"));
+  llvm::append_range(All, ranked(Build.flagTests(), 60, "clause.flag-test"));
   llvm::append_range(All, ranked(Build.predicates(), 60, "clause.predicate"));
   llvm::append_range(All, ranked(Build.parities(), 12,
                                  TakesRemainders ? "clause.parity-like-others"

@@ -221,6 +221,8 @@ void FileIndex::addPair(const Node &Source) {
     Subject = &Source.Parent->Parent->left();
   if (Subject && !Source.Children.empty() && Source.right().isConstant()) {
     Pairs.insert(concat(Subject->subject(), " ", Source.right().text()));
+    if (Source.Op == "&" || Source.Op == "|=")
+      Pairs.insert(concat(Subject->subject(), " &"));
     if (sortOf(Source.right().type()) == Sort::Char)
       Pairs.insert(concat(Subject->subject(), " '"));
   }

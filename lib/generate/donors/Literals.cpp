@@ -181,6 +181,9 @@ Donors otherLiterals(const Scope &Here, const Node &Old, size_t Limit) {
       Found.push_back(
           Term.derive(Term, when(sortOf(Old.type()) != Sort::Char,
                                  "literal.number-written-elsewhere")));
+  if (Old.is<IntegerLiteral>() && Old.text().size() == 1 && Old.Parent &&
+      Old.Parent->isBinary() && sortOf(Old.Parent->left().type()) == Sort::Char)
+    Found.push_back({{concat("'", Old.text(), "'")}, "integer.as-a-digit"});
   if (Old.Parent && Old.Parent->is<InitListExpr>())
     llvm::append_range(Found, rowMates(Old));
   if (sortOf(Old.type()) == Sort::Integer)

@@ -93,8 +93,21 @@ static void addCalls(const Scope &Here, const FunctionDecl &Callee,
     const QualType Type = Parameter->getType();
     const bool Changes =
         Type->isReferenceType() && !Type->getPointeeType().isConstQualified();
-    Donors Longer;
-    for (const Donor &Argument : termsOf(Here, Type, Needed == 1 ? 3 : 2))
+    Donors Longer, Arguments = termsOf(Here, Type, Needed == 1 ? 4 : 2);
+    if (const QualType Pointee = Type->getPointeeType();
+        Type->isPointerType() && !Pointee->isVoidType() && !isText(Type))
+      for (const Donor &Object : termsOf(Here, Pointee, 2))
+        if (Object.Assignable && isSameType(Object.Type, Pointee))
+          Arguments.push_back({{"&" + Object.in(Prec::Unary), Prec::Unary},
+                               {Object.Why, "call.passes-an-address"},
+                               Type});
+    if (Type->isVoidPointerType() && Needed == 1)
+      for (const Donor &Pointer : top(Here.terms(), 20))
+        if (sortOf(Pointer.Type) == Sort::Pointer && Pointer.Assignable &&
+            !Pointer.Unset && !pointeeOf(Pointer.Type).isConstQualified())
+          Arguments.push_back(
+              {Pointer, {Pointer.Why, "call.passes-any-pointer"}, Type});
+    for (const Donor &Argument : Arguments)
       for (const Donor &List : Lists)
         if (fit(Argument.Type, Type) >= SameFit && List.Text != Argument.Text &&
             !Type->isRValueReferenceType() &&
@@ -151,13 +164,14 @@ const Donors &callsAt(const Scope &Here, const Gap &Place) {
       if (const QualType Pointee = pointeeOf(Object.Type); !Pointee.isNull())
         addMethodCalls(Here, Pointee, Object.Text + "->", Object.Why, Found);
     }
-    for (const FunctionDecl *Function : Here.Index.Functions)
+    for (const FunctionDecl *Function : llvm::concat<const FunctionDecl *const>(
+             Here.Index.Functions, Here.Index.Library))
       if (const double Relevance = Here.relevance(Function->getName());
           Relevance > weigh("call.least-relevance"))
         if (const std::string Name = Here.spell(*Function); !Name.empty())
           addCalls(Here, *Function, Name,
                    measure("call.function-relevance", Relevance), Found);
-    return ranked(std::move(Found), 60);
+    return ranked(std::move(Found), 100);
   });
 }
 
@@ -172,6 +186,27 @@ static Facts sameCompany(const Fragment &Piece, const Gap &Place) {
   };
   return when(llvm::any_of(ArrayRef(Piece.Places).take_front(16), Alike),
               "copy.has-the-same-neighbour");
+}
+
+/// Clean-up and resets often take two statements that go together.
+static void addPair(const Scope &Here, const Gap &Place, const Fragment &First,
+                    Donors &To) {
+  const auto *Nearest =
+      std::ranges::min_element(First.Places, {}, [&](const Node *Copy) {
+        return std::abs(int(Copy->line()) - int(Here.Line));
+      });
+  const Node *Second = (*Nearest)->next();
+  if (!Second || Second == Place.Next || Second == Place.Previous ||
+      *Nearest == Place.Next || !isa<Expr>(Second->Syntax) ||
+      Second->leaves() || Second->isAssertion() ||
+      ((*Nearest)->Owner != &Here.Owner && First.Places.size() < 2))
+    return;
+  for (const Donor &One : Here.adapt(First))
+    for (const Donor &Two : Here.adapt(Here.Index.fragmentOf(*Second)))
+      To.push_back(
+          {{concat(One.Text, "\n", Two.Text)},
+           {"copy.two-statements", Here.nearness(**Nearest),
+            measure("copy.length", One.Text.size() + Two.Text.size())}});
 }
 
 const Donors &copiesAt(const Scope &Here, const Gap &Place) {
@@ -190,6 +225,8 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
         Found.push_back(
             Copy.derive(Copy, {Here.nearness(Piece), sameCompany(Piece, Place),
                                measure("copy.length", Copy.Text.size())}));
+      if (Simple && Source.File == Here.Owner.File)
+        addPair(Here, Place, Piece, Found);
     }
     const Node *Earlier = Place.Previous ? Place.Previous->previous() : nullptr;
     for (const Node *Beside : {Place.Previous, Place.Next, Earlier})
@@ -205,7 +242,7 @@ const Donors &copiesAt(const Scope &Here, const Gap &Place) {
       for (const Node *Beside : {Place.Previous, Place.Next})
         if (Beside && Beside->File->excerpt(Beside->Outer) == Offer.Text)
           Offer.Why += "copy.repeats-a-neighbour";
-    return ranked(std::move(Found), 140);
+    return ranked(std::move(Found), 200);
   });
 }
 

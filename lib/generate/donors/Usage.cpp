@@ -15,6 +15,7 @@ static uint64_t hashOfRun(ArrayRef<uint64_t> Tokens, size_t First) {
 Usage::Usage(const Document &File) : File(File) {
   std::vector<uint64_t> Hashes;
   for (Span Word : File.Tokens) {
+    Positions[File.text(Word)].push_back(Hashes.size());
     Hashes.push_back(llvm::xxh3_64bits(File.text(Word)));
     Mentions[File.text(Word)].push_back(File.lineOf(Word.Begin));
   }
@@ -35,6 +36,51 @@ std::optional<unsigned> Usage::distance(StringRef Token, unsigned Line) const {
   const unsigned *Later = llvm::lower_bound(All, Line);
   return std::min(Later == All.end() ? ~0U : *Later - Line,
                   Later == All.begin() ? ~0U : Line - Later[-1]);
+}
+
+Usage::Echo Usage::echoOf(ArrayRef<StringRef> Tokens, Span Bytes) const {
+  constexpr size_t Nearest = 12, Context = 8;
+  ArrayRef<unsigned> Places;
+  size_t Anchor = 0;
+  for (const auto [Index, Token] : llvm::enumerate(Tokens)) {
+    const auto Found = Positions.find(Token);
+    if (Found == Positions.end())
+      return {};
+    if (Index == 0 || Found->second.size() < Places.size())
+      std::tie(Places, Anchor) = std::pair(ArrayRef(Found->second), Index);
+  }
+  const size_t First = File.tokensIn({0, Bytes.Begin}).size(),
+               End = First + File.tokensIn(Bytes).size();
+  const size_t Middle = llvm::lower_bound(Places, First) - Places.begin();
+  const auto TokenAt = [&](size_t Index) {
+    return Index < File.Tokens.size() ? File.text(File.Tokens[Index]) : "";
+  };
+  Echo Best;
+  for (const unsigned Place :
+       Places.drop_front(Middle - std::min(Middle, Nearest))
+           .take_front(2 * Nearest)) {
+    const size_t Start = Place - Anchor, Stop = Start + Tokens.size();
+    if (Place < Anchor || (Start == First && Stop == End) ||
+        llvm::any_of(
+            llvm::enumerate(Tokens),
+            [&](const auto &Token) {
+              return TokenAt(Start + Token.index()) != Token.value();
+            }))
+      continue;
+    Echo Own{.Count = ++Best.Count};
+    while (Own.Before < std::min({Context, Start, First}) &&
+           TokenAt(Start - Own.Before - 1) == TokenAt(First - Own.Before - 1))
+      ++Own.Before;
+    while (Own.After < Context &&
+           TokenAt(Stop + Own.After) == TokenAt(End + Own.After))
+      ++Own.After;
+    Own.Lines = std::abs(int(File.lineOf(File.Tokens[Start].Begin)) -
+                         int(File.lineOf(Bytes.Begin)));
+    if (Own.Count == 1 || std::pair(Own.Before + Own.After, Best.Lines) >
+                              std::pair(Best.Before + Best.After, Own.Lines))
+      Best = Own;
+  }
+  return Best;
 }
 
 double Usage::familiarity(const Edit &Change) const {

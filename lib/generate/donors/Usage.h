@@ -19,9 +19,21 @@ public:
   /// already written in the file.
   double familiarity(const Edit &Change) const;
 
+  /// The other places of the file that have some tokens.
+  struct Echo {
+    unsigned Count = 0;
+    /// Of the place that has most of the same tokens around it: how many it has
+    /// before and after, and how far away it is.
+    unsigned Before = 0, After = 0, Lines = 0;
+  };
+  /// For tokens that stand, or would stand, in place of `Bytes`.
+  Echo echoOf(ArrayRef<StringRef> Tokens, Span Bytes) const;
+
 private:
   const Document &File;
   llvm::StringMap<std::vector<unsigned>> Mentions;
+  /// The index of each of those among the tokens.
+  llvm::StringMap<std::vector<unsigned>> Positions;
   /// How often each run of three tokens is written, by its hash.
   llvm::DenseMap<uint64_t, unsigned> Runs;
 };

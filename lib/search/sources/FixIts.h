@@ -12,6 +12,13 @@ public:
 
   std::vector<Candidate> proposeAt(const Location &Line,
                                    const Deadline &Until) override;
+  /// Those of the compiler and of clang-tidy, in the likeliest files.
+  Expected<std::vector<Candidate>> propose(ArrayRef<Suspect> BestFirst,
+                                           const Deadline &Until) override;
+  bool isCostly() const override { return true; }
+
+private:
+  bool isWanted() const;
 };
 
 } // namespace repair
