@@ -135,11 +135,11 @@ def fit_trees(fitting: Examples, rounds: int) -> Any:
     settings = {
         "tree_method": "hist",
         "max_bin": 32,
-        "max_depth": 5,
-        "eta": 0.1,
-        "min_child_weight": 4,
-        "lambda": 10,
-        "colsample_bynode": 0.5,
+        "max_depth": 6,
+        "eta": 0.12,
+        "min_child_weight": 1,
+        "lambda": 20,
+        "colsample_bynode": 0.2,
         "base_score": 0,
         "seed": 1,
         "nthread": 1,
@@ -182,7 +182,7 @@ def main() -> None:
     )
     parser.add_argument("facts", nargs="+", type=Path, help="a file for each project")
     parser.add_argument("-o", "--output", type=Path, required=True)
-    parser.add_argument("--trees", type=int, default=120, help="how many")
+    parser.add_argument("--trees", type=int, default=150, help="how many")
     options = parser.parse_args()
 
     examples, names, project = read(options.facts)

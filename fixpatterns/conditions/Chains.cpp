@@ -13,7 +13,9 @@ std::vector<const Node *> clausesIn(const Node &Condition) {
 }
 
 const Node &decidedBy(const Node &Condition) {
-  return Condition.Use == Role::Condition ? *Condition.Parent : Condition;
+  return Condition.Use == Role::Condition && Condition.Parent
+             ? *Condition.Parent
+             : Condition;
 }
 
 bool guardsExit(const Node &Condition) {

@@ -10,7 +10,7 @@ static bool isWholeCondition(const Node &Value) {
   if (Joined || !Value.isValue())
     return false;
   if (Value.Use == Role::Condition)
-    return !Value.Fixed || Parent->is<IfStmt>();
+    return !Value.Fixed || (Parent && Parent->is<IfStmt>());
   if (Value.Use != Role::Value)
     return false;
   const bool Stored =

@@ -121,10 +121,25 @@ Expected<std::vector<Verdict>> CandidateStore::probe(ArrayRef<Patch> Patches,
   const Stopwatch Clock;
   std::vector<Verdict> Verdicts = TRY(Screening.judge(Patches, Goal, Until));
   Spent += Clock.elapsed();
-  for (auto [Change, Validation] : llvm::zip(Patches, Verdicts))
+  // Only a search for single edits sets this, and it will come to them again.
+  const bool IsOfSingles = Goal.Memory != TestGoal::Forget &&
+                           Goal.Failing.front() == Whole.Failing.front();
+  for (auto [Change, Validation] : llvm::zip(Patches, Verdicts)) {
     if (Validation.Result > Verdict::NeedsBuild)
       Probed[Change] = Validation.Result != Verdict::DoesNotBuild;
+    if (IsOfSingles && Validation.Fixed.empty() && !Validation.Cached &&
+        (Validation.Result == Verdict::Fails ||
+         Validation.Result == Verdict::DoesNotBuild))
+      Refuted[Change] = Validation;
+  }
   return Verdicts;
+}
+
+bool CandidateStore::recallProbe(CandidateRecord &Record) {
+  auto Known = Refuted.extract(Record.Change);
+  if (Known)
+    Record.Validation = std::move(Known.mapped());
+  return !Known.empty();
 }
 
 const CandidateRecord *CandidateStore::find(const Patch &Change) const {

@@ -50,6 +50,10 @@ public:
   Expected<std::vector<Verdict>>
   probe(ArrayRef<Patch> Patches, const TestGoal &Goal, const Deadline &Until);
 
+  /// Gives a record the verdict of a probe that has ruled its patch out, if
+  /// one has. That may be `FromSlice`.
+  bool recallProbe(CandidateRecord &Record);
+
   /// Null if the patch has not been entered.
   const CandidateRecord *find(const Patch &Change) const;
   const std::deque<CandidateRecord> &all() const { return All; }
@@ -76,6 +80,8 @@ private:
   std::map<Patch, CandidateRecord *> ByPatch;
   /// Those with a verdict, and whether each builds.
   std::map<Patch, bool> Probed;
+  /// Those that do not build, or leave the first failing test failing.
+  std::map<Patch, Verdict> Refuted;
   Seconds Spent{0};
 };
 

@@ -11,6 +11,7 @@ namespace {
 
 Counter NumRounds("single.rounds");
 Counter NumDeferred("single.deferred-builds");
+Counter NumRecalled("single.recalled");
 Counter NumRetries("single.retries");
 Counter NumRetriesPassed("single.retries-passed");
 Counter NumSeparatePassed("single.separate-builds-passed");
@@ -184,11 +185,17 @@ CandidateRecords SingleEdits::takeFromPool(size_t Count) {
   llvm::stable_sort(Order, llvm::less_first());
   llvm::copy(llvm::make_second_range(Order), Pool.begin());
   const std::set<BuildKey> Builds = buildsWorthTheirCost(Count);
-  CandidateRecords Taken = std::exchange(Seeds, {});
+  CandidateRecords Taken = std::exchange(Seeds, {}), Recalled;
   Count += Taken.size();
   for (CandidateRecord *Record : std::exchange(Pool, {}))
-    (Taken.size() < Count && Builds.contains(buildOf(*Record)) ? Taken : Pool)
-        .push_back(Record);
+    if (Taken.size() + Recalled.size() >= Count ||
+        !Builds.contains(buildOf(*Record)))
+      Pool.push_back(Record);
+    else
+      (TrustsSlice && Context.Store.recallProbe(*Record) ? Recalled : Taken)
+          .push_back(Record);
+  NumRecalled += Recalled.size();
+  enqueueByVerdict(Recalled);
   return Taken;
 }
 

@@ -114,6 +114,24 @@ bool f(In in, In other, bool flag) {
               testing::Not(testing::HasSubstr("flag && !ends(flag)")));
 }
 
+TEST(Patterns, TakeATruthValueOutsideAnyFunctionAndALibrarysOperators) {
+  const auto File = must(parseSnippet(R"(#include <string>
+int level();
+bool on = level();
+constexpr bool known = sizeof(long);
+struct Settings { bool quiet = level(); };
+bool same(std::string a, std::string b) {
+  level();
+  return a == b;
+}
+)",
+                                      "input.cpp"));
+  for (const unsigned Line : {3, 4, 5, 7})
+    EXPECT_THAT(generate(*File, Line, {must(selectPatterns("*"))}).Candidates,
+                testing::Not(testing::IsEmpty()))
+        << Line;
+}
+
 TEST(Patterns, HaveAllOfTBar) {
   std::set<StringRef> Ids;
   for (const PatternInfo &Info : listPatterns())

@@ -72,6 +72,7 @@ Expected<std::vector<Verdict>> FakeProject::judge(ArrayRef<Patch> Patches,
   const std::string &Original = TRY(Files.get("a.c"))->Text;
   std::vector<Verdict> Verdicts;
   for (const Patch &Change : Patches) {
+    ++Judged[Change];
     const std::string Text = applyEdits(Original, Change);
     const auto Passes = [&](TestId Id) {
       return progressOf(Id, Text) == Tests[Id].size();

@@ -53,6 +53,8 @@ public:
 
   /// The fix that `repair` chose.
   CandidateRecord Best;
+  /// How often each patch was judged.
+  std::map<Patch, unsigned> Judged;
 
 private:
   /// How many strings the test finds before it misses one.

@@ -39,6 +39,22 @@ TEST(MultiEdit, PairsEditsThatDoNothingAlone) {
   EXPECT_GT(counterValue("multi.pairs"), 0U);
 }
 
+TEST(MultiEdit, SharesItsVerdictsWithTheSearchForOneEdit) {
+  std::string Text;
+  std::vector<std::pair<std::string, std::string>> Rules;
+  for (unsigned Number = 0; Number < 140; ++Number) {
+    Text += "a1\n";
+    Rules.emplace_back("1", format("<{0}>", Number));
+  }
+  FakeProject Project(Text, {{"never"}});
+  Project.proposeReplacing(Rules);
+  EXPECT_EQ(must(Project.repair()), "");
+  EXPECT_GT(counterValue("single.recalled"), 0U);
+  EXPECT_EQ(llvm::count_if(Project.Judged,
+                           [](const auto &Entry) { return Entry.second > 1; }),
+            0);
+}
+
 TEST(MultiEdit, IsLeftOutOfASearchByPatterns) {
   FakeProject Project("a1\nb1\nc1\n", {{"b2\nc3"}});
   Project.proposeReplacing({{"1", "2"}, {"1", "3"}});

@@ -166,7 +166,7 @@ const Donors &callsAt(const Scope &Here, const Gap &Place) {
     }
     for (const FunctionDecl *Function : llvm::concat<const FunctionDecl *const>(
              Here.Index.Functions, Here.Index.Library))
-      if (const double Relevance = Here.relevance(Function->getName());
+      if (const double Relevance = Here.relevance(nameOf(*Function));
           Relevance > weigh("call.least-relevance"))
         if (const std::string Name = Here.spell(*Function); !Name.empty())
           addCalls(Here, *Function, Name,
