@@ -75,11 +75,6 @@ rankSurvivors(ArrayRef<CandidateRecord *> Survivors) {
   return Ranked;
 }
 
-/// The more pass that behave otherwise, the weaker the tests are there.
-static size_t unlikeEdits(const Fix &Found, const Stats &Counts) {
-  return Counts.Passed - std::min(Counts.Passed, Found.Alike + 1);
-}
-
 Factors groundsFor(const Fix &Found, const Stats &Counts) {
   const auto Factor = [&](const char *Name, double Otherwise) {
     const auto It = Found.Basis.find(Name);
@@ -88,16 +83,14 @@ Factors groundsFor(const Fix &Found, const Stats &Counts) {
   return {{"share", Found.Score / Counts.SurvivorScores},
           {"prior", Factor("prior", weigh("odds.prior-of-a-combination")) *
                         Factor("natural", 1)},
-          {"suspicion", Factor("suspicion", 1)},
-          {"unlike-edits", 1 + unlikeEdits(Found, Counts)},
           {"base", 10},
           {"agreement", Found.Basis.contains("like-base") ? 10 : 1}};
 }
 
 Confidence confidenceAt(double Odds) {
-  return Odds >= 3   ? Confidence::High
-         : Odds >= 1 ? Confidence::Medium
-                     : Confidence::Low;
+  return Odds >= 3     ? Confidence::High
+         : Odds >= 1.5 ? Confidence::Medium
+                       : Confidence::Low;
 }
 
 static double oddsOf(const Fix &Found, const Stats &Counts) {
@@ -152,7 +145,7 @@ void assessConfidence(Fix &Found, const Report &Summary) {
   if (!llvm::is_contained(Found.Patterns, "external"))
     Found.Probability = 1 - 1 / (1 + Odds);
   const size_t Others =
-unlikeEdits(Found, Counts);
+      Counts.Passed - std::min(Counts.Passed, Found.Alike + 1);
   if (Obstacle)
     Found.Reason = Obstacle;
   else if (Found.Sure == Confidence::High && Found.Basis.contains("like-base"))

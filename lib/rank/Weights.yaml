@@ -881,8 +881,6 @@ odds:
   base: {power: 0.85}
   share: {power: 0.83}
   prior: {power: 0.23}
-  suspicion: {power: 0}
-  unlike-edits: {power: 0}
   agreement: {power: 0.15}
   prior-of-a-combination: 0.001
   short-of-high: 2.5

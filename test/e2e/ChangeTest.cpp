@@ -246,6 +246,15 @@ const char *name(int code) {
   EXPECT_EQ(Project.read("build/codes.expected"), "00ab\n");
 }
 
+TEST(Change, AShorterMessageIsIntendedThoughItsTestCannotBeUpdated) {
+  ChangedProject Project(Fee, {R"(if (strcmp(name(1), "bad total"))
+    return printf("%s:%d: \"%s\" != \"bad total\"\n", __FILE__, __LINE__, name(1));
+  assert(strlen(name(1)) > 5);)"});
+  Project.change(replaced(Fee, "bad total", "bad"));
+  EXPECT_EQ(Project.cause(), "intended-change") << Project.Last.Out;
+  EXPECT_EQ(Project.all("test_updates", "diff"), "");
+}
+
 TEST(Change, AStringWithAMacroInItIsUpdated) {
   ChangedProject Project(Fee,
                          {"\n#define WHAT \"total\"\n"

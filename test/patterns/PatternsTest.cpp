@@ -132,6 +132,27 @@ bool same(std::string a, std::string b) {
         << Line;
 }
 
+TEST(Patterns, DoNotReachAMemberThroughItsObjectsAddress) {
+  const auto File = must(parseSnippet(R"(struct Box { int size; };
+void fill(struct Box *);
+int isBig(struct Box *other) { return other->size > 9; }
+int f(int n) {
+  struct Box box;
+  fill(&box);
+  if (n)
+    return 1;
+  return 0;
+}
+)",
+                                      "input.c"));
+  std::string Messages;
+  for (const Candidate &Proposed :
+       generate(*File, 7, {{"add-clause"}}).Candidates)
+    Messages += Proposed.Message + "\n";
+  EXPECT_THAT(Messages, testing::HasSubstr("box.size"));
+  EXPECT_THAT(Messages, testing::Not(testing::HasSubstr("(&box)")));
+}
+
 TEST(Patterns, HaveAllOfTBar) {
   std::set<StringRef> Ids;
   for (const PatternInfo &Info : listPatterns())

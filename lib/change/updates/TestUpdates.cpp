@@ -88,6 +88,13 @@ public:
          ++Count)
       if (!TRY(takeStep()))
         break;
+    // An edit that took a test further shows what it expected, even if the test
+    // never passed.
+    for (const Outdated &Each : Tests)
+      if (!Each.Last.passed())
+        for (const auto &[Found, Edited] : Each.Kept.Edits)
+          Result.Seen[Each.Id].push_back(
+              {.Old = Edited.Old, .New = Edited.New});
     llvm::erase_if(Tests,
                    [](const Outdated &Each) { return !Each.Last.passed(); });
     TRY(dropWeakened());

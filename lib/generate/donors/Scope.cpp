@@ -286,6 +286,12 @@ Donors Scope::adapt(const Fragment &Piece, unsigned Renames) const {
         if (!Partial.Changes.empty() &&
             Partial.Changes.back().Text == Other.Text)
           continue;
+        // Nobody writes `(&a)->b`.
+        if (Other.Text.starts_with('&') &&
+            llvm::any_of(Name->Uses, [](const Node *Use) {
+              return Use->Use == Role::Object;
+            }))
+          continue;
         for (const Node *Use : Name->Uses)
           Partial.Changes.push_back(Use->replace(Other));
         Longer.push_back(
