@@ -196,7 +196,8 @@ private:
         return false;
       const bool ReturnsError =
           Text == "return" && !isZero(at(Pos + 1)) && Pos + 1 < End &&
-          (Code[Pos + 1].Is == Lexeme::Constant || at(Pos + 1) == "-");
+          (Code[Pos + 1].Is == Lexeme::Constant || at(Pos + 1) == "-" ||
+           reportsFailure(at(Pos + 1)));
       if (ReturnsError || Text == "abort" ||
           Text.contains_insensitive("fail") ||
           (isExit(Text) && !isZero(at(Pos + 2))))

@@ -25,7 +25,8 @@ TEST(KnownEdit, OverlooksOnlyWhatDoesNotMatter) {
 
   EXPECT_FALSE(isSameEdit("n++;", "n += 2;", "n -= 2;"));
   EXPECT_FALSE(isSameEdit("", "if (p) return 0;", "if (p == NULL) return 0;"));
-  EXPECT_FALSE(isSameEdit("n++; n++;", "if (p) n++; n++;", "if (p) { n++; n++; }"));
+  EXPECT_FALSE(
+      isSameEdit("n++; n++;", "if (p) n++; n++;", "if (p) { n++; n++; }"));
   EXPECT_FALSE(isSameEdit("n = 1;", "n = n + 1 * 2;", "n = (n + 1) * 2;"));
   EXPECT_FALSE(isSameEdit("if (p) n++;", "if (n && p || *p) n++;",
                           "if (n && (p || *p)) n++;"));
@@ -42,9 +43,11 @@ TEST(Mine, RanksPastFixesOfATreeThatWasNeverConfigured) {
   const auto Commit = [&](StringRef Body, StringRef Subject) {
     Project.write("shop/src/fee.c",
                   format("#include \"config.h\"\n#include <shop/fee.h>\n"
-                         "int fee(Cents total) {{\n  {0}\n  return 5;\n}\n", Body));
+                         "int fee(Cents total) {{\n  {0}\n  return 5;\n}\n",
+                         Body));
     Project.check(format("cd shop; git init -q; git add -A; git -c user.name=t "
-                         "-c user.email=t@localhost commit -qm '{0}'", Subject));
+                         "-c user.email=t@localhost commit -qm '{0}'",
+                         Subject));
   };
   Project.write("shop/include/shop/fee.h", "typedef int Cents;\n");
   Commit("if (total > 50) return 0;", "Start");
@@ -53,14 +56,16 @@ TEST(Mine, RanksPastFixesOfATreeThatWasNeverConfigured) {
   Commit("if (total >= 60) return 0; /* free */", "Fix what it says");
   Commit("for (; total > 9; total /= 7) total -= 3;", "Fix it all");
 
-  EXPECT_THAT(Project.check("clang-repair-bench mine shop --json=mined.json "
-                            "--dump-facts=facts.jsonl"),
-              testing::ContainsRegex("fixes +2\ntheir edit is a candidate +1 "));
+  EXPECT_THAT(
+      Project.check("clang-repair-bench mine shop --json=mined.json "
+                    "--dump-facts=facts.jsonl"),
+      testing::ContainsRegex("fixes +2\ntheir edit is a candidate +1 "));
   const auto Stored = test::must(readStored(Project.path("mined.json")));
   const llvm::json::Array &Fixes = *Stored.getAsObject()->getArray("fixes");
   ASSERT_EQ(Fixes.size(), 2U);
   EXPECT_FALSE(Fixes[0].getAsObject()->get("rank"));
-  EXPECT_EQ(Fixes[1].getAsObject()->getString("pattern"), "relational-operator");
+  EXPECT_EQ(Fixes[1].getAsObject()->getString("pattern"),
+            "relational-operator");
   EXPECT_EQ(StringRef(Project.read("facts.jsonl")).count("\"right\":true"), 1U);
   EXPECT_EQ(Project.check("git -C shop status --porcelain"), "");
 

@@ -250,7 +250,7 @@ TEST(Change, AShorterMessageIsIntendedThoughItsTestCannotBeUpdated) {
   ChangedProject Project(Fee, {R"(if (strcmp(name(1), "bad total"))
     return printf("%s:%d: \"%s\" != \"bad total\"\n", __FILE__, __LINE__, name(1));
   assert(strlen(name(1)) > 5);)"});
-  Project.change(replaced(Fee, "bad total", "bad"));
+  Project.change(replaced(Fee, "bad total", "bad"), "--patterns=revert-change");
   EXPECT_EQ(Project.cause(), "intended-change") << Project.Last.Out;
   EXPECT_EQ(Project.all("test_updates", "diff"), "");
 }

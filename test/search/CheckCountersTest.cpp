@@ -45,6 +45,18 @@ void test_failure() { if (parse("x")) failures++; }
   EXPECT_EQ(Checks[0].Line, 6U);
 }
 
+TEST(CheckCounters, CountTheConditionOfAReturnedMessage) {
+  std::vector<CountedCheck> Checks;
+  countChecks("t.c", R"(int main(void) {
+  if (f() != 1)
+    return printf("f is %d", f());
+  return 0;
+})",
+              Checks);
+  ASSERT_EQ(Checks.size(), 1U);
+  EXPECT_EQ(Checks[0].Line, 2U);
+}
+
 TEST(CheckCounters, CountCallsOfExitButNoOtherUseOfTheName) {
   for (const char *Code :
        {"void f() { exit(1); }", "void f() { std::exit(n); }",

@@ -167,7 +167,7 @@ Facts Scope::nearness(const Fragment &Piece) const {
     Facts Near = nearness(*Place);
     Sum += Near.score();
     if (Near.score() > Nearest.score())
-      Nearest = std::move(Near);
+      Nearest = Near;
   }
   if (Piece.Places.size() > 1)
     Nearest += measure("donor.other-copies",
