@@ -265,8 +265,10 @@ Error ChangeAnalysis::consultBase(CandidateStore &Store,
 
 bool ChangeAnalysis::isRepairedIn(const CandidateStore &Store) const {
   return llvm::any_of(Store.all(), [&](const CandidateRecord &Record) {
+    // An intended rewrite can often be bent until the old tests pass, so a fix
+    // that only likely keeps the intent is no evidence of a slip.
     return Record.Confirmed && Record.Validation.survives() &&
-           Record.Base.keepsIntent() &&
+           Record.Base.Intended == Intent::Kept &&
            llvm::all_of(Known->Tests, [&](TestId Id) {
              return llvm::is_contained(Record.Validation.Fixed, Id);
            });

@@ -169,6 +169,27 @@ TEST(Change, AStatementThatARewriteLostComesBack) {
   Project.expectRepair("    total %= 97;");
 }
 
+TEST(Change, AnyOtherEditOfARewriteIsNoProofOfASlip) {
+  ChangedProject Project(R"(int f(int n) {
+  int twice = n * (n + 1);
+  return twice / 2;
+}
+)",
+                         {"assert(f(4) == 10);"});
+  Project.change(R"(int f(int n) {
+  int total = 0;
+  for (int i = 0; i < n; i++)
+    total += i;
+  return total;
+}
+)",
+                 "--patterns=relational-operator");
+  EXPECT_THAT(Project.all("fixes", "diff"), HasSubstr("i <= n"));
+  EXPECT_EQ(Project.best().getString("confidence"), "low");
+  EXPECT_NE(Project.best().getBoolean("undoes_change"), true);
+  EXPECT_EQ(Project.cause(), "change") << Project.Last.Out;
+}
+
 TEST(Change, ACallThatItMissedIsAdaptedToo) {
   constexpr StringRef Before = R"(static int minus(int from, int less) {
   return from - less;
