@@ -5,7 +5,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools/setup.sh build lint
-flock CMakePresets.json cmake --preset default >/dev/null
+# A folder of its own, since configuring rewrites files that a running CTest reads.
+cmake --preset default -B build/lint >/dev/null
 
 files() { git ls-files -z --cached --others --exclude-standard -- "${@:-.}"; }
 files "$@" | { grep -zE '\.(h|c|cpp)$' || true; } |
@@ -16,7 +17,7 @@ python "$@" | xargs -0r flake8 --max-line-length=100
 python "$@" | xargs -0r mypy --strict --ignore-missing-imports --cache-dir=/dev/null
 
 folders=$(IFS='|' && echo "${*:-lib|tools|checks|fixpatterns|test}")
-sed -nE 's/^ *"file": "(.*)",?$/\1/p' build/compile_commands.json | sort -u |
-  grep -E "^$PWD/(build/)?($folders)/" |
+sed -nE 's/^ *"file": "(.*)",?$/\1/p' build/lint/compile_commands.json | sort -u |
+  grep -E "^$PWD/(build/lint/)?($folders)/" |
   xargs -r -d '\n' -n 1 -P "$(nproc)" \
-    clang-tidy-22 -p build --quiet --config-file=.clang-tidy
+    clang-tidy-22 -p build/lint --quiet --config-file=.clang-tidy
