@@ -2,9 +2,8 @@
 
 #include "support/Files.h"
 #include "support/Input.h"
-#include "llvm/ADT/ScopeExit.h"
+#include "support/TemporaryFolder.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 namespace repair::app {
 namespace {
@@ -122,12 +121,8 @@ Error DeliveryHandler::handle(const Delivery &Job, const Deadline &Until,
     return Error::success();
   }
 
-  llvm::SmallString<128> Folder;
-  if (const std::error_code Code =
-          llvm::sys::fs::createUniqueDirectory("clang-repair-serve", Folder))
-    return fail("cannot make a temporary folder: {0}", Code.message());
-  const auto Remove = llvm::make_scope_exit(
-      [&] { std::ignore = llvm::sys::fs::remove_directories(Folder); });
+  const auto Temporary = TRY(TemporaryFolder::make("clang-repair-serve"));
+  const std::string &Folder = Temporary->path();
 
   // The settings are the default branch's, which a fork cannot change.
   std::string ConfigFile =
@@ -139,7 +134,7 @@ Error DeliveryHandler::handle(const Delivery &Job, const Deadline &Until,
   }
   Command Suggest = suggestCommand(Job, Run, Token);
   Suggest.Args.push_back("--config-file=" + ConfigFile);
-  Suggest.Directory = Folder.str();
+  Suggest.Directory = Folder;
   return relayResult(TRY(runProcess(Suggest, Until)), Status);
 }
 

@@ -5,9 +5,9 @@
 #include "lint/Finding.h"
 #include "project/database/LlvmTools.h"
 #include "support/Files.h"
+#include "support/TemporaryFolder.h"
 #include "clang/Format/Format.h"
 #include "clang/Tooling/DiagnosticsYaml.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
@@ -77,12 +77,8 @@ Expected<ChosenChecks> chooseChecks(const Options &Opts) {
 static Expected<std::vector<clang::tooling::Diagnostic>>
 stockDiagnostics(const Unit &Entry, std::vector<std::string> Flags,
                  const Options &Opts, const Deadline &Until) {
-  llvm::SmallString<128> Folder;
-  if (std::error_code Code =
-          llvm::sys::fs::createUniqueDirectory("clang-repair-lint", Folder))
-    return fail("cannot make a temporary folder: {0}", Code.message());
-  const auto Remove = llvm::make_scope_exit(
-      [&] { std::ignore = llvm::sys::fs::remove_directories(Folder); });
+  const auto Temporary = TRY(TemporaryFolder::make("clang-repair-lint"));
+  const std::string &Folder = Temporary->path();
 
   llvm::json::Value Database =
       llvm::json::Array{llvm::json::Object{{"directory", Entry.Directory},
@@ -91,9 +87,9 @@ stockDiagnostics(const Unit &Entry, std::vector<std::string> Flags,
   TRY(writeFile(joinPath(Folder, "compile_commands.json"),
                 repair::format("{0}", Database)));
   const std::string Fixes = joinPath(Folder, "fixes.yaml");
-  llvm::append_values(Flags, "-p", std::string(Folder), "--quiet",
-                      "--header-filter=.*", "--warnings-as-errors=-*",
-                      "--export-fixes=" + Fixes, Entry.File);
+  llvm::append_values(Flags, "-p", Folder, "--quiet", "--header-filter=.*",
+                      "--warnings-as-errors=-*", "--export-fixes=" + Fixes,
+                      Entry.File);
   const ProcessResult Proc = TRY(runClangTidy(std::move(Flags), Opts, Until));
   if (!Proc.succeeded())
     return fail("clang-tidy fails on '{0}':\n{1}", Entry.File,

@@ -7,10 +7,8 @@
 #include "bench/mine/SmallFixes.h"
 #include "generate/Generator.h"
 #include "report/Wording.h"
-#include "sandbox/FileTree.h"
 #include "support/Files.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
+#include "support/TemporaryFolder.h"
 #include "llvm/Support/Regex.h"
 
 namespace repair::bench {
@@ -102,12 +100,8 @@ Error Miner::add(const SmallFix &Fix) {
 Expected<Mined> mineFixes(const History &Past, ArrayRef<std::string> Revisions,
                           const BenchContext &Ctx) {
   const BenchOptions &Opts = Ctx.Opts;
-  llvm::SmallString<128> Made;
-  if (const std::error_code Code =
-          llvm::sys::fs::createUniqueDirectory("clang-repair-mine", Made))
-    return fail("cannot make a temporary folder: {0}", Code.message());
-  const std::string Scratch = canonicalPath("/", Made);
-  const auto CleanUp = llvm::make_scope_exit([&] { removeTree(Scratch); });
+  const auto Temporary = TRY(TemporaryFolder::make("clang-repair-mine"));
+  const std::string Scratch = canonicalPath("/", Temporary->path());
   const auto Tree =
       TRY(Checkout::open(Past.git(), joinPath(Scratch, "tree"), Opts.Env));
   // Sources, headers, their templates, and headers without an extension.
