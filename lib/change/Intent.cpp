@@ -227,15 +227,15 @@ IntentEvidence fromCulprit(const Blame &Known, const Mismatch &Seen) {
           IsExact && Own.Alone ? IntentEvidence::Strong : IntentEvidence::Weak,
           format("the test now sees what the change wrote at {0}:{1}: {2} in "
                  "place of {3}",
-                 Own.Where.File, Own.Where.Line, quoted(Own.New),
-                 quoted(Own.Old))};
+                 Own.Where.File, Own.Where.Line, inQuotes(Own.New),
+                 inQuotes(Own.Old))};
   for (const auto &[Phrase, Where] : newPhrasesOf(Known))
     if (Best.Weight == IntentEvidence::None &&
         StringRef(Seen.New).count(Phrase) > StringRef(Seen.Old).count(Phrase) &&
         losesOnlyMessages(Known, Seen))
       Best = {IntentEvidence::Weak,
               format("the test now sees what the change wrote at {0}:{1}: {2}",
-                     Where.File, Where.Line, quoted(Phrase))};
+                     Where.File, Where.Line, inQuotes(Phrase))};
   return Best;
 }
 

@@ -31,6 +31,19 @@ const Statement *mostAlike(Words Tokens, ArrayRef<const Statement *> Among) {
   return Best;
 }
 
+/// It puts something short in place of a longer expression that the change
+/// wrote, as `doc` for `node->next()`. That the old code had a `doc` says
+/// nothing.
+bool dropsNewCode(Words Old, Words Today, Words Fixed) {
+  return llvm::any_of(differences(Today, Fixed), [&](const Replacement &Run) {
+    const size_t Novel =
+        llvm::count_if(Run.Old.in(Today), [&](StringRef Token) {
+          return isName(Token) && !llvm::is_contained(Old, Token);
+        });
+    return Novel > 0 && Run.Old.size() > Run.New.size() + 1;
+  });
+}
+
 /// Relates one run of a patch's edits to the change.
 class Comparison {
 public:
@@ -157,7 +170,8 @@ private:
   /// It writes nothing but what the old statement had, and is nearer to that.
   /// A name that the rewrite has brought in may stand for an old one.
   static bool restores(Words Old, Words Today, Words Fixed) {
-    if (distance(Old, Fixed) >= distance(Old, Today))
+    if (distance(Old, Fixed) >= distance(Old, Today) ||
+        dropsNewCode(Old, Today, Fixed))
       return false;
     size_t Restored = 0;
     for (const Replacement &Run : differences(Today, Fixed))
@@ -189,8 +203,9 @@ private:
              StringRef(Lost).contains(" " + joined(Piece) + " ");
     };
     return llvm::all_of(differences(Today, Fixed), [&](const Replacement &Run) {
-      return !Run.New.empty() && (WasThere(Run.New.Begin - 1, Run.New.End) ||
-                                  WasThere(Run.New.Begin, Run.New.End + 1));
+      return Run.Old.size() <= Run.New.size() + 1 && !Run.New.empty() &&
+             (WasThere(Run.New.Begin - 1, Run.New.End) ||
+              WasThere(Run.New.Begin, Run.New.End + 1));
     });
   }
 

@@ -109,7 +109,7 @@ bool isValue(StringRef Token) {
                                (Token[0] == 'k' && llvm::isUpper(Token[1]))));
 }
 
-std::string quoted(StringRef Text) {
+std::string inQuotes(StringRef Text) {
   constexpr size_t Longest = 48;
   llvm::SmallVector<StringRef> Pieces;
   llvm::SplitString(Text, Pieces);

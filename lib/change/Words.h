@@ -50,6 +50,6 @@ bool isString(StringRef Token);
 bool isValue(StringRef Token);
 
 /// In quotes, on one line, and cut short if it is long.
-std::string quoted(StringRef Text);
+std::string inQuotes(StringRef Text);
 
 } // namespace repair::change

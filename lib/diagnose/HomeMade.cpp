@@ -42,20 +42,33 @@ static bool hintsAtFailure(StringRef Line) {
          !saysPass(Line);
 }
 
+static bool startsWithLabel(StringRef Line) {
+  return Line.starts_with_insensitive("expected") ||
+         Line.starts_with_insensitive("actual") ||
+         Line.starts_with_insensitive("got");
+}
+
 static TestFailure checkAt(const Printed &Output, size_t Index) {
   const PlaceInLine Place = Output.Paths.placeIn(Output.Lines[Index]);
   const bool StartsWithPlace = Place.Before.trim().empty();
-  TestFailure Failed{.Kind = FailureKind::Check,
-                     .Where = Place.Where,
-                     .Message = Output.message(
-                         StartsWithPlace ? Place.After : Output.Lines[Index],
-                         Index, [](StringRef Line) {
-                           return !Line.starts_with(' ') &&
-                                  !Line.starts_with('\t') &&
-                                  !Line.starts_with_insensitive("expected") &&
-                                  !Line.starts_with_insensitive("actual") &&
-                                  !Line.starts_with_insensitive("got");
-                         })};
+  size_t Current = Index;
+  // A label that stands alone has its value below it, up to an empty line.
+  bool IsBelowLabel = false;
+  const auto Ends = [&](StringRef Line) {
+    ++Current;
+    if (startsWithLabel(Line)) {
+      IsBelowLabel = Line.ends_with(':');
+      return false;
+    }
+    if (IsBelowLabel)
+      return Line.empty() && !startsWithLabel(Output.line(Current + 1));
+    return !Line.starts_with(' ') && !Line.starts_with('\t');
+  };
+  TestFailure Failed{
+      .Kind = FailureKind::Check,
+      .Where = Place.Where,
+      .Message = Output.message(
+          StartsWithPlace ? Place.After : Output.Lines[Index], Index, Ends)};
   setLabelled(Failed);
   return Failed;
 }

@@ -84,14 +84,31 @@ static std::optional<Operands> labelledInOneLine(StringRef Line) {
   return std::nullopt;
 }
 
-void setLabelled(TestFailure &Failed) {
-  std::optional<StringRef> Wanted, Got;
-  for (StringRef Line : llvm::split(Failed.Message, '\n')) {
-    if (!Wanted)
-      Wanted = afterLabel(Line, {"expected", "want"});
-    if (!Got)
-      Got = afterLabel(Line, {"actual", "got", "received"});
+constexpr StringRef WantedLabels[] = {"expected", "want"},
+                    GotLabels[] = {"actual", "got", "received"};
+
+/// What follows the first of these labels, in its line or else below it.
+static std::optional<StringRef> valueLabelled(StringRef Text,
+                                              ArrayRef<StringRef> Labels) {
+  while (!Text.empty()) {
+    const auto [Line, Below] = Text.split('\n');
+    Text = Below;
+    const std::optional<StringRef> Beside = afterLabel(Line, Labels);
+    if (!Beside)
+      continue;
+    if (!Beside->empty())
+      return Beside;
+    for (const StringRef Next : llvm::split(Below, '\n'))
+      if (afterLabel(Next, WantedLabels) || afterLabel(Next, GotLabels))
+        return Below.take_front(Next.data() - Below.data()).rtrim();
+    return Below.split("\n\n").first;
   }
+  return std::nullopt;
+}
+
+void setLabelled(TestFailure &Failed) {
+  std::optional<StringRef> Wanted = valueLabelled(Failed.Message, WantedLabels),
+                           Got = valueLabelled(Failed.Message, GotLabels);
   if (!Wanted || !Got) {
     const auto Sides =
         labelledInOneLine(StringRef(Failed.Message).split('\n').first);
@@ -99,7 +116,7 @@ void setLabelled(TestFailure &Failed) {
       return;
     std::tie(Wanted, Got) = *Sides;
   }
-  if (!Wanted->empty() && !Got->empty()) {
+  if (!Wanted->empty() || !Got->empty()) {
     Failed.ExpectedValue = *Wanted;
     Failed.ActualValue = *Got;
   }

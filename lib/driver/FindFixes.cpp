@@ -8,6 +8,8 @@
 #include "driver/Proposing.h"
 #include "driver/Resume.h"
 #include "driver/VariedCases.h"
+#include "localize/coverage/TracePlan.h"
+#include "sandbox/FileTree.h"
 #include "search/Confirm.h"
 #include "search/SingleEdits.h"
 #include "search/SuspectFeedback.h"
@@ -17,6 +19,23 @@ namespace repair {
 
 /// How many suspects a repair's report lists.
 static constexpr size_t ReportedSuspects = 100;
+
+/// What a plain build pays to link every program that has a file's code.
+static double linkCost(const RepairSession &Session, StringRef File) {
+  // GNU ld gets through this much in the time of one compile.
+  constexpr double LinkedBytes = 6e6;
+  const Project &Proj = Session.Space->project();
+  const std::vector<size_t> Reading = Proj.unitsReading(File);
+  double Cost = 0;
+  for (const auto [Index, Linked] : llvm::enumerate(Proj.Programs))
+    if (const std::vector<size_t> Units = unitsLinkedInto({Index}, Proj);
+        std::ranges::find_first_of(Units, Reading) != Units.end())
+      Cost += stampOf(Session.Space->baseline()->locate(Linked.Path))
+                  .value_or(Stamp{})
+                  .Size /
+              LinkedBytes;
+  return Cost;
+}
 
 /// The time to keep back for confirming one fix in the best suspects: its build
 /// and the two of its audit, the suite as we and the project run it, and the
@@ -32,7 +51,9 @@ static Seconds confirmationTime(const RepairSession &Session,
   for (const TestResult &Ran : Session.Before.Results)
     if (Ran.Result <= Outcome::Crashed)
       Tests += (Ran.passed() ? 2 : 3) * Ran.Wall;
-  return Slack + Tests + 3 * PerCompile * Cost / Session.Opts.Jobs;
+  const double Links =
+      Suspects.empty() ? 0 : linkCost(Session, Suspects.front().Where.File);
+  return Slack + Tests + PerCompile * (3 * Cost + Links) / Session.Opts.Jobs;
 }
 
 static Fix fixOf(const RepairSession &Session, const EquivalenceClass &Group) {
@@ -73,23 +94,29 @@ static std::optional<Fix> provisionalFix(const RepairSession &Session,
 }
 
 /// An alternative that is far behind the best is shown only if its build is
-/// cheap. One that may undo the change is no alternative to one that does not.
-static size_t fixesToShow(const Options &Opts, const SearchSpace &Space,
-                          CandidateStore &Store) {
+/// cheap, and where each fix takes long, only a close rival is. One that may
+/// undo the change is no alternative to one that does not.
+static size_t fixesToShow(const RepairSession &Session,
+                          const SearchSpace &Space, CandidateStore &Store) {
   constexpr unsigned CheapBuild = 2 * cost::CxxCompile;
-  constexpr double FarBehind = 8;
+  const Options &Opts = Session.Opts;
   const std::vector<EquivalenceClass> Ranked =
       rankSurvivors(Store.with(Verdict::Passes));
   if (Opts.Exhaustive || Opts.Shards > 1)
     return Opts.MaxFixes;
   for (size_t Count = 1; Count < std::min<size_t>(Opts.MaxFixes, Ranked.size());
-       ++Count)
-    if (const CandidateRecord &Next = Ranked[Count].best();
-        weightOf(Next) * FarBehind < weightOf(Ranked.front().best())
-            ? Next.Base.mayUndo() || Space.rebuildCost(Next.Change) > CheapBuild
-            : Next.Base.mayUndo() &&
-                  (Count > 1 || !Ranked.front().best().Base.mayUndo()))
+       ++Count) {
+    const CandidateRecord &Best = Ranked.front().best(),
+                          &Next = Ranked[Count].best();
+    const bool TakesLong =
+        linkCost(Session, Next.Where.File) > CheapBuild ||
+        Session.Tests->timeToReach(Extent::Whole) > Seconds(30);
+    if (weightOf(Next) * (TakesLong ? 1.5 : 8) < weightOf(Best)
+            ? Next.Base.mayUndo() || TakesLong ||
+                  Space.rebuildCost(Next.Change) > CheapBuild
+            : Next.Base.mayUndo() && (Count > 1 || !Best.Base.mayUndo()))
       return Count;
+  }
   return Opts.MaxFixes;
 }
 
@@ -191,7 +218,7 @@ Error searchForFixes(RepairSession &Session,
     if (Change)
       TRY(Change->consultBase(Store, Until.share(0.5)));
     Summary.Fixes = TRY(confirmedFixes(
-        Session, Store, fixesToShow(Opts, *Space, Store), Until));
+        Session, Store, fixesToShow(Session, *Space, Store), Until));
     noteWithheld(Store, Summary);
     if (Change)
       TRY(Change->conclude(Change->isRepairedIn(Store), Summary, Until));

@@ -210,6 +210,53 @@ processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
   return Found;
 }
 
+/// What a failure's message calls the function of its check, such as
+/// `Parser::empty` for `empty`.
+StringRef caseNamedIn(const Failure &First, const SourceOutlines &Code) {
+  const std::optional<ConstructId> Function =
+      First.NamesCheck ? Code.functionAt(First.Check) : std::nullopt;
+  if (!Function)
+    return "";
+  llvm::SmallVector<StringRef> Words;
+  llvm::SplitString(StringRef(First.Message).split('\n').first, Words,
+                    " \t()[]'\",");
+  for (StringRef Word : Words) {
+    Word = Word.rtrim(".:");
+    const StringRef Last = Word.substr(Word.find_last_of(":./") + 1);
+    if (llvm::is_contained(Code[*Function].Declares, Last))
+      return Word;
+  }
+  return "";
+}
+
+/// Many home-made runners take a case's name as their last argument. That is
+/// believed if the same check then fails, and far sooner.
+Expected<std::optional<TestSlice>>
+namedCaseOf(const Trace &Ran, const Failure &First, const SourceOutlines &Code,
+            const Project &Proj, TraceAlone Again) {
+  const StringRef Name = caseNamedIn(First, Code);
+  if (Name.empty() || Ran.Starts.empty() || !Ran.Starts.front().Given)
+    return std::nullopt;
+  TestSlice Found{.Process = withProgramOf(Proj, *Ran.Starts.front().Given),
+                  .IsOnlyProcess = true,
+                  .JudgesItself = true};
+  if (!Found.Process)
+    return std::nullopt;
+  std::vector<std::string> &Args = Found.Process->Args;
+  if (Args.size() > 1 && Name.starts_with(Args.back()))
+    Args.pop_back();
+  Args.push_back(Name.str());
+  const std::optional<Trace> Alone = TRY(Again(*Found.Process));
+  if (!Alone || Alone->Clock * LeastSaving > Ran.Clock ||
+      llvm::none_of(failureMessagesIn(*Alone, Code.files()),
+                    [&](const FailureMessage &Message) {
+                      return Message.Check == First.Check;
+                    }))
+    return std::nullopt;
+  countLines(*Alone, 0, Alone->Log.size(), Code.files(), Found);
+  return Found;
+}
+
 bool startsOthers(const Test &Case, const Trace &Ran) {
   return !Case.Starts || Ran.Processes > 1;
 }
@@ -240,10 +287,16 @@ bool isWorthSlicing(const Test &Case, const FailingRun &Run) {
 
 Expected<std::optional<TestSlice>>
 sliceOf(const Test &Case, const FailingRun &Run, const Failure &First,
-        const FileTable &Files, const Project &Proj, TraceAlone Again) {
+        const SourceOutlines &Code, const Project &Proj, TraceAlone Again) {
   if (startsOthers(Case, Run.Ran))
-    return processOf(Run.Ran, First, Files, Proj, Again);
-  return casesOf(Run.Ran, First, Files);
+    return processOf(Run.Ran, First, Code.files(), Proj, Again);
+  // A fork can stop at a failure only if that is printed when it happens.
+  const std::optional<TestSlice> Cases = casesOf(Run.Ran, First, Code.files());
+  if (Cases && !First.IsReportedLate)
+    return Cases;
+  const std::optional<TestSlice> Named =
+      TRY(namedCaseOf(Run.Ran, First, Code, Proj, Again));
+  return Named ? Named : Cases;
 }
 
 } // namespace repair

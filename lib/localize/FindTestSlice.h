@@ -16,6 +16,6 @@ bool isWorthSlicing(const Test &Case, const FailingRun &Run);
 /// Nothing where the trace leaves doubt about what goes wrong.
 Expected<std::optional<TestSlice>>
 sliceOf(const Test &Case, const FailingRun &Run, const Failure &First,
-        const FileTable &Files, const Project &Proj, TraceAlone Again);
+        const SourceOutlines &Code, const Project &Proj, TraceAlone Again);
 
 } // namespace repair

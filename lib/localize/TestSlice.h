@@ -17,8 +17,8 @@ struct TracedProcess {
   Command within(Command Test) const;
 };
 
-/// It is one of the processes that a script starts, or else a few cases of a
-/// program that cannot be told which to run.
+/// It is one of the processes that a script starts, a case that a program runs
+/// by name, or else a few cases of a program that cannot be told which to run.
 struct TestSlice {
   /// Started alone, it does what it did in the test and writes no file.
   std::optional<TracedProcess> Process;
@@ -29,6 +29,8 @@ struct TestSlice {
   std::string FailureText;
   /// For a process, all that the script printed about it.
   std::string Output;
+  /// The process is the test's own program, so its exit status is the verdict.
+  bool JudgesItself = false;
 
   struct Runs {
     uint64_t Inside = 0, InAll = 0;

@@ -27,6 +27,7 @@ endfunction()
 set(preloaded -Os -fno-builtin -fvisibility=hidden -U_FORTIFY_SOURCE)
 repair_loadable(redirect ${preloaded})
 repair_loadable(watch ${preloaded})
+repair_loadable(breakpoints ${preloaded})
 repair_loadable(schemata -O2)
 
 # The coverage runtime is compiled by the user's compiler, so we carry its text.

@@ -5,6 +5,7 @@
 
 namespace repair {
 
+std::string_view breakpointsImage();
 std::string_view redirectImage();
 std::string_view schemataImage();
 std::string_view watchImage();

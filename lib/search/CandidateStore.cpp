@@ -1,12 +1,14 @@
 #include "search/CandidateStore.h"
 
 #include "core/Counter.h"
+#include "support/SortUnique.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace repair {
 
 static Counter NumConfirmations("plain.confirmations");
 static Counter NumOverturned("plain.overturned");
+static Counter NumFollowed("plain.overturned-with-another");
 
 CandidateRecord &CandidateStore::add(Candidate Proposed, double Suspicion) {
   CandidateRecord *&Known = ByPatch[Proposed.Change];
@@ -56,6 +58,28 @@ void CandidateStore::penalizeLineOf(const CandidateRecord &Rejected) {
       ++Record.Overfitting.Overturned;
 }
 
+/// The tests that refute one survivor are likely to refute others, which need
+/// no build of their own to show that.
+Error CandidateStore::rescreenSurvivors(std::vector<TestId> Refuting,
+                                        const Deadline &Until) {
+  constexpr size_t Few = 3;
+  CandidateRecords Survivors = with(Verdict::Passes);
+  llvm::erase_if(Survivors, std::mem_fn(&CandidateRecord::Confirmed));
+  if (Refuting.empty() || Survivors.size() < 2 || &Screening == &Plain)
+    return Error::success();
+  Refuting.resize(std::min(Refuting.size(), Few));
+  sortUnique(Refuting);
+  const std::vector<Verdict> Verdicts = TRY(judge(
+      Screening, Survivors, {.Passing = Refuting, .MaxRebuilds = 0}, Until));
+  for (auto [Record, Again] : llvm::zip(Survivors, Verdicts))
+    if (Again.Result == Verdict::Fails) {
+      ++NumFollowed;
+      Record->Validation.Result = Verdict::Fails;
+      Record->Validation.Broken = Again.Broken;
+    }
+  return Error::success();
+}
+
 Error CandidateStore::confirm(const CandidateRecords &Records,
                               const Deadline &Until) {
   if (Records.empty() || Until.expired())
@@ -66,9 +90,11 @@ Error CandidateStore::confirm(const CandidateRecords &Records,
   Goal.EveryTest = Goal.Patient = true;
   std::vector<Verdict> Verdicts = TRY(judge(Plain, Records, Goal, Until));
   CandidateRecords Survivors;
+  std::vector<TestId> Refuting;
   for (auto [Record, Validation] : llvm::zip(Records, Verdicts)) {
     if (Validation.Result == Verdict::Untried)
       continue;
+    llvm::append_range(Refuting, Validation.Broken);
     if (Validation.Result != Record->Validation.Result)
       Status.detail(
           format("{0}:{1}: a plain build gives '{2}' another verdict {3}",
@@ -88,7 +114,8 @@ Error CandidateStore::confirm(const CandidateRecords &Records,
   }
   if (JudgeIntent)
     TRY(JudgeIntent(Survivors, Until));
-  return audit(Survivors, Until);
+  TRY(audit(Survivors, Until));
+  return rescreenSurvivors(std::move(Refuting), Until);
 }
 
 Error CandidateStore::audit(const CandidateRecords &Survivors,

@@ -67,6 +67,7 @@ private:
                                        const TestGoal &Goal,
                                        const Deadline &Until);
   void penalizeLineOf(const CandidateRecord &Rejected);
+  Error rescreenSurvivors(std::vector<TestId> Refuting, const Deadline &Until);
 
   Error audit(const CandidateRecords &Survivors, const Deadline &Until);
 

@@ -2,6 +2,7 @@
 
 #include "core/Counter.h"
 #include "support/Parallel.h"
+#include "support/SortUnique.h"
 #include "validate/PlainValidator.h"
 #include "validate/execute/AngelicConditions.h"
 #include "validate/execute/Screen.h"
@@ -20,6 +21,7 @@ Counter NumScreened("screen.candidates");
 Counter NumOutranked("screen.outranked");
 Counter NumHandedOver("screen.handed-over");
 Counter NumUnreached("passing.not-covering");
+Counter NumUnsampled("passing.left-to-confirmation");
 Counter NumSeparateBuilds("plain.separate-builds");
 
 class FastValidator : public Validator {
@@ -196,6 +198,9 @@ private:
         Task[Member].Validation.Result = Verdict::Partial;
       else
         Survivors.Members.push_back(Member);
+    if (Sandboxed.MetThreads && !ToldOfThreads.test_and_set())
+      Env.Status.note("a test has threads, so it is started anew for each "
+                      "candidate, which is slower");
     Env.Status.advance(llvm::count_if(
         Task.Members, [&](size_t Member) { return !Task[Member].isProbe(); }));
     return Survivors;
@@ -233,7 +238,30 @@ private:
     llvm::sort(Covering);
     if (!Task.Members.empty())
       NumUnreached += Goal.Passing.size() - Covering.size();
-    return Covering;
+    return Goal.EveryTest || Task.Members.empty() ? Covering
+                                                  : sampleOf(Covering, Goal);
+  }
+
+  /// Each survivor would pay for a long suite, which only the best has to pass.
+  /// So the others meet the tests that have killed some, and those that stand
+  /// nearest to the failing one.
+  std::vector<TestId> sampleOf(std::vector<TestId> Tests,
+                               const TestGoal &Goal) const {
+    Seconds Left{5};
+    if (Goal.Failing.empty() || Env.baselineCost(Tests) <= Left)
+      return Tests;
+    std::vector<TestId> Sample = Kills.best(Tests);
+    std::ranges::stable_sort(Tests, {}, [&](TestId Id) {
+      return std::abs(int64_t{Id} - Goal.Failing.front());
+    });
+    for (TestId Id : Tests)
+      if (const Seconds Cost = Env.baselineCost(Id); Cost <= Left) {
+        Left -= Cost;
+        Sample.push_back(Id);
+      }
+    sortUnique(Sample);
+    NumUnsampled += Tests.size() - Sample.size();
+    return Sample;
   }
 
   /// Whether a build that was made for the failing tests can run these too.
@@ -269,6 +297,7 @@ private:
   const Coverage *Covered;
   SchemaBuilder Builder;
   KillCounts Kills;
+  mutable std::atomic_flag ToldOfThreads;
   // By failing test.
   std::map<TestId, AngelicConditions> Conditions;
   std::map<TestId, ScriptVerdicts> Scripts;

@@ -168,6 +168,12 @@ TEST(Relation, TellsARepairFromAnUndoing) {
   EXPECT_EQ(Deleted.relationTo("g();", "a += 2; g();"), Relation::Reverts);
 }
 
+TEST(Relation, AnOldNameInPlaceOfNewCodeRestoresNothing) {
+  const Changed Passes(inFunction("load(a, &b);\n  g(a);"),
+                       inFunction("load(a, b->line, b->column, &b);\n  g(a);"));
+  EXPECT_NE(Passes.relationTo("b->line", "a"), Relation::Restores);
+}
+
 TEST(Donors, SpeakInTheNewNames) {
   EXPECT_THAT(
       Changed(inFunction("int n = a;\n  if (n > 0 && b != n)\n    g();"),

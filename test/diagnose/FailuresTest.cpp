@@ -142,6 +142,10 @@ TEST_F(Failures, OfText) {
       {"* Detail of failure:\n/ci/test/t.c(12): a == b\n"
        "  Expected: 1\n  Actual  : 2\n",
        "check test/t.c:12 1|2"},
+      {"t.c:4(A::b): failed\nExpected: \n\nActual: \nx\ny\n\n___",
+       "check test/t.c:4 |x\ny"},
+      {"t.c:4: failed\nGot:\n1\nExpected:\n2\n\n1 of 9",
+       "check test/t.c:4 2|1"},
       {"t.c:5: check failed: r.ok()", "check test/t.c:5 ?|?"},
       {"starting\nt.c:42: the array is too short\n", "check test/t.c:42 ?|?"},
       {Project.path("test/a b.c") + ":4: failed", "check test/a b.c:4 ?|?"},

@@ -64,6 +64,42 @@ TEST(TestSlice, OfALongUnityProgramIsItsFailingCase) {
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
   EXPECT_EQ(Project.counter("slice.of-cases"), 1U);
   EXPECT_GT(Project.counter("slice.rejected"), 0U);
+  EXPECT_GT(Project.counter("run.servers-advanced"), 0U);
+}
+
+TEST(TestSlice, OfARunnerThatReportsAtItsEndIsTheCaseThatItNames) {
+  Scenario Project;
+  makeSuite(Project, SumSource.str() + FeeSource.str(), R"(#include <stdio.h>
+#include <string.h>
+int fee(int), sum(int);
+static char report[200];
+#define CHECK(holds) \
+  if (!(holds)) \
+    sprintf(report, "%s:%d(Fees::%s): failed\n", __FILE__, __LINE__, __func__)
+#define RUN(name) \
+  if (!strcmp(words[1], "Fees") || !strcmp(words[1], "Fees::" #name)) \
+    name()
+static void below(void) {
+  CHECK(fee(49) == 5 && fee(51) == 0);
+}
+static void at(void) {
+  CHECK(fee(50) == 0);
+}
+static void slow(void) {
+  CHECK(sum(800000) == 2400000);
+}
+int main(int count, char **words) {
+  RUN(below);
+  RUN(at);
+  RUN(slow);
+  fputs(report, stderr);
+  return *report != 0;
+}
+)",
+            "suite Fees");
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
+  EXPECT_GT(Project.counter("slice.rejected"), 0U);
 }
 
 TEST(TestSlice, DoesNotHideAFixThatActsBeforeIt) {
@@ -269,6 +305,34 @@ echo "$report"
   EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
   EXPECT_EQ(Project.counter("slice.passing-processes"), 0U);
+}
+
+TEST(Coverage, IsNotBuiltForUnitsThatOnlyRegisterThemselves) {
+  Scenario Project;
+  Project.write("src/registry.cpp", R"(int (*rules[4])(int);
+int enter(int slot, int (*rule)(int)) { return !(rules[slot] = rule); }
+)");
+  for (const char *Slot : {"0", "1", "2", "3"})
+    Project.write(format("src/rule{0}.cpp", Slot),
+                  "int enter(int, int (*)(int));\nstatic " + FeeSource.str() +
+                      format("static int entered = enter({0}, fee);\n", Slot));
+  Project.write("test/suite.cpp", R"(extern int (*rules[4])(int);
+int main() { return rules[2](49) != 5 || rules[2](51) || rules[2](50); }
+)");
+  Project.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+project(rules CXX)
+enable_testing()
+file(GLOB sources src/*.cpp)
+add_library(rules SHARED ${sources})
+add_executable(suite test/suite.cpp)
+target_link_libraries(suite rules)
+add_test(NAME all COMMAND suite)
+)");
+  Project.check("cmake -S . -B build -G Ninja "
+                "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON && cmake --build build");
+  Project.repair(Quick);
+  EXPECT_THAT(Project.Last.Out, HasSubstr("src/rule2.cpp:3:"));
+  EXPECT_EQ(Project.counter("coverage.idle-units"), 4U);
 }
 
 TEST(Resume, JudgesNothingTwiceUntilAFileChanges) {

@@ -47,6 +47,8 @@ public:
           Goal.MaxRebuilds > 0 && All.back().Result == Verdict::Undecided;
       if (All.back().survives())
         All.back().Fixed = Goal.Failing;
+      else if (Goal.EveryTest)
+        All.back().Broken = Goal.Passing;
     }
     return All;
   }
@@ -87,6 +89,22 @@ Searched searchWith(RuledValidator::Rule Screening, RuledValidator::Rule Plain,
 
 using testing::ElementsAre;
 constexpr size_t Everything = GradedSpace::LineCount * GradedSpace::PerLine;
+
+TEST(SingleEdits, ATestThatRefutesOneSurvivorIsPutToTheOthers) {
+  const auto All = passing({"1.1", "1.2", "1.3", "2.3"}),
+             Right = passing({"2.3"});
+  std::vector<std::string> Built;
+  const Searched Found = searchWith(
+      [&](StringRef Text, const TestGoal &Goal) {
+        return (Goal.Failing.empty() ? Right : All)(Text, Goal);
+      },
+      [&](StringRef Text, const TestGoal &Goal) {
+        Built.push_back(Text.str());
+        return Right(Text, Goal);
+      });
+  EXPECT_THAT(Found.Confirmed, ElementsAre("2.3"));
+  EXPECT_THAT(Built, ElementsAre("1.1", "2.3"));
+}
 
 TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
   const auto Rule = passing({"2.3", "190.90"});

@@ -324,6 +324,49 @@ int main() {
       });
 }
 
+TEST(FastValidator, GivesUpOnADeadlockAndSwitchesAMovedDeclaration) {
+  LoneProgram("a.c", R"(#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+int total = 1;
+void *wait(void *unused) { return pause(), unused; }
+int main(void) {
+  total += 1;
+  total *= 2;
+  int before = total;
+  pthread_t other;
+  pthread_create(&other, 0, wait, 0);
+  printf("%d\n", before);
+}
+)",
+              "2\n", "cc", {"-pthread"})
+      .expectInSchema(
+          {{{{"total += 1;", "pause();"}}, Hangs},
+           {{{"printf(", "pause(), printf("}}, Hangs},
+           {{{"1;\n  total *", "1;\n  int before = total;\n  total *"},
+             {"  int before = total;\n", ""}},
+            Passes}});
+  EXPECT_EQ(counterValue("run.stalled"), 2U);
+}
+
+TEST(FastValidator, MeetsAnErrorInATemplateOnlyOnce) {
+  LoneProgram("a.cpp", R"(extern "C" int printf(const char *, ...);
+template <class T> int size(T value) { return value.size; }
+int main() {
+  int n = 1;
+  n += 2;
+  n *= 3;
+  n -= 4;
+  printf("%d\n", n);
+}
+)",
+              "13\n", "c++")
+      .expectInSchema({{{{"n += 2;", "n += 2; size(n);"}}, Refused},
+                       {{{"n *= 3;", "n *= 3; size(n);"}}, Separate},
+                       {{{"n -= 4;", "n += 4;"}}, Passes}});
+  EXPECT_EQ(counterValue("schema.failed-builds"), 1U);
+}
+
 TEST(FastValidator, HandsOverAnUnfinishedSurvivorWhenTimeEnds) {
   LoneProgram Program("prog.c", R"(#include <stdio.h>
 int main(void) {

@@ -42,10 +42,10 @@ void repeatEdit(const Part &Model, const Replacement &Run, Words Line,
          .Message =
              format("the change missed this place: at {0}:{1} it {2}",
                     Model.File->Name, Model.lines().First,
-                    From.empty() ? "added " + quoted(Text)
-                    : To.empty() ? "dropped " + quoted(spelling(From))
-                                 : format("put {0} for {1}", quoted(Text),
-                                          quoted(spelling(From)))),
+                    From.empty() ? "added " + inQuotes(Text)
+                    : To.empty() ? "dropped " + inQuotes(spelling(From))
+                                 : format("put {0} for {1}", inQuotes(Text),
+                                          inQuotes(spelling(From)))),
          .Prior =
              weigh("source.repeat-an-edit") * (0.1 + likeness(Old, Line))});
   }
@@ -71,7 +71,7 @@ void repeatAddition(const Part &Model, Words Line, const Location &Where,
        .Message =
            format("the change missed this place: at {0}:{1} it added {2}",
                   Model.File->Name, Model.lines().First,
-                  quoted(spelling(Model.newTokens()))),
+                  inQuotes(spelling(Model.newTokens()))),
        .Prior = weigh("source.repeat-an-edit") * Alike});
 }
 

@@ -253,7 +253,7 @@ private:
       }
       if (Runs.size() > 1)
         add(File, Together, weigh("source.restore-a-statement"),
-            "the earlier code had " + quoted(renamed(Old, Names)));
+            "the earlier code had " + inQuotes(renamed(Old, Names)));
     }
   }
 
@@ -264,10 +264,10 @@ private:
                          (Was.empty() ? 2 : 1);
     add(File, {std::move(Change)}, Prior,
         Was.empty()
-            ? format("the earlier code had no {0}", quoted(spelling(Is)))
-        : Is.empty()
-            ? format("the change has lost {0}", quoted(Was))
-            : format("{0} should be {1}", quoted(spelling(Is)), quoted(Was)));
+            ? format("the earlier code had no {0}", inQuotes(spelling(Is)))
+        : Is.empty() ? format("the change has lost {0}", inQuotes(Was))
+                     : format("{0} should be {1}", inQuotes(spelling(Is)),
+                              inQuotes(Was)));
   }
 
   /// Of an `if` or a loop, or what is returned.
@@ -316,7 +316,7 @@ private:
                 format("{0} {1} {2}", First ? Text : Other, Operator,
                        First ? Other : Text)}},
               weigh("source.restore-a-clause") * (First == WasFirst ? 1 : 0.5),
-              "the change has lost the condition " + quoted(Text));
+              "the change has lost the condition " + inQuotes(Text));
       }
     }
   }
@@ -377,7 +377,7 @@ private:
         {{File.Name, Now.gapBefore(Gap), 0,
           lineEndOf(Now.text()).str() + Text}},
         weigh("source.restore-a-statement") * (0.05 + Fit * Fit),
-        "the change has lost " + quoted(Restored));
+        "the change has lost " + inQuotes(Restored));
   }
 
   const Blame &Known;

@@ -14,14 +14,14 @@ Location placeOf(const ChangedFile &File, unsigned Offset) {
 
 static std::string revertMessage(Words Is, Words Was) {
   if (Is.empty())
-    return "revert the deletion of " + quoted(spelling(Was));
+    return "revert the deletion of " + inQuotes(spelling(Was));
   if (Was.empty())
-    return "revert the addition of " + quoted(spelling(Is));
+    return "revert the addition of " + inQuotes(spelling(Is));
   const std::vector<Replacement> Runs = differences(Was, Is);
   if (Runs.size() == 1 && !Runs[0].Old.empty() && !Runs[0].New.empty())
     std::tie(Is, Was) = std::pair(Runs[0].New.in(Is), Runs[0].Old.in(Was));
-  return format("revert {0} to {1}", quoted(spelling(Is)),
-                quoted(spelling(Was)));
+  return format("revert {0} to {1}", inQuotes(spelling(Is)),
+                inQuotes(spelling(Was)));
 }
 
 /// The less it takes away of what the change wrote, the likelier it is right.

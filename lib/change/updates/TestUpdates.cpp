@@ -57,11 +57,11 @@ std::string messageFor(const NewExpectation &Edited) {
     std::tie(Old, New) = Runs.front();
   if (Old.trim().empty() || New.trim().empty())
     return Old.trim() == New.trim() ? "expect other white space"
-           : Old.trim().empty()     ? format("expect {0} too", quoted(New))
-                                : format("no longer expect {0}", quoted(Old));
-  return quoted(Old) == quoted(New)
-             ? "expect what is printed now"
-             : format("expect {0} in place of {1}", quoted(New), quoted(Old));
+           : Old.trim().empty()     ? format("expect {0} too", inQuotes(New))
+                                : format("no longer expect {0}", inQuotes(Old));
+  return inQuotes(Old) == inQuotes(New) ? "expect what is printed now"
+                                        : format("expect {0} in place of {1}",
+                                                 inQuotes(New), inQuotes(Old));
 }
 
 class Updater {

@@ -134,8 +134,8 @@ private:
   traceAlone(TestId Id, const TracedProcess &Given, const Deadline &Until) {
     const std::unique_ptr<Sandbox> Box = TRY(In.Space.sandbox(Built));
     const uint64_t Clean = Box->fingerprint();
-    Trace Ran =
-        TRY(Tracer.record(*Box, {.Group = {Id}, .Alone = &Given}, Until));
+    Trace Ran = TRY(Tracer.record(
+        *Box, {.Group = {Id}, .InDetail = true, .Alone = &Given}, Until));
     return Box->fingerprint() == Clean ? std::optional(std::move(Ran))
                                        : std::nullopt;
   }
@@ -148,7 +148,7 @@ private:
       return Error::success();
     const Failure First = timelineOf(Run, Code).Failures.front();
     if (Slices)
-      Run.Slice = TRY(sliceOf(Case, Run, First, Seen.Files, In.Space.project(),
+      Run.Slice = TRY(sliceOf(Case, Run, First, Code, In.Space.project(),
                               [&](const TracedProcess &Given) {
                                 return traceAlone(Run.Id, Given, Until);
                               }));
@@ -228,7 +228,7 @@ Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status) {
   Observations Seen{FileTable::of(In.Space.project(), In.Roles)};
-  TracePlan Plan = planTraces(In, Seen.Files);
+  TracePlan Plan = TRY(planTraces(In, Seen.Files, Until));
   if (Plan.Units.empty())
     return Seen;
   Seen.Units = Plan.Units;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "localize/TestSlice.h"
+#include "support/SortUnique.h"
 #include "testing/FileRoles.h"
 
 namespace repair {
@@ -120,10 +121,5 @@ struct Trace {
   /// Those of the thread that ran last, if they were asked for.
   std::vector<RunEvent> Events;
 };
-
-template <class T> void sortUnique(std::vector<T> &Values) {
-  std::ranges::sort(Values);
-  Values.erase(std::unique(Values.begin(), Values.end()), Values.end());
-}
 
 } // namespace repair

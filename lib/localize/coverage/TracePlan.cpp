@@ -1,4 +1,7 @@
 #include "localize/coverage/TracePlan.h"
+#include "core/Cost.h"
+#include "core/Counter.h"
+#include "localize/coverage/IdleUnits.h"
 #include "localize/coverage/Reach.h"
 #include "localize/signals/Words.h"
 #include "support/Files.h"
@@ -9,14 +12,20 @@
 namespace repair {
 namespace {
 
+Counter NumIdleUnits("coverage.idle-units");
+
 constexpr size_t MaxFailingTraces = 48;
 /// Passing tests that get a process each, and processes for all the others.
 constexpr size_t MaxLoneTraces = 128, MaxSharedTraces = 128;
+/// What they may take in all without a trace, which slows them several times.
+constexpr Seconds PassingTime{3};
 /// Programs that are linked again only for their passing tests.
 constexpr size_t MaxExtraPrograms = 24;
 /// Units that are compiled again only for the failing tests in them, and for
 /// their checks.
 constexpr size_t MaxTestUnits = 6, MaxHelperUnits = 2;
+/// A larger build is worth a run of the tests that may show it to be needless.
+constexpr unsigned SmallBuild = 3 * cost::CxxCompile;
 
 class TracePlanner {
 public:
@@ -24,13 +33,14 @@ public:
       : In(In), Proj(In.Space.project()), Tests(In.Tests.tests()),
         Files(Files) {}
 
-  TracePlan plan() {
+  Expected<TracePlan> plan(const Deadline &Until) {
     Plan.Failing = evenSample(In.Before.Failing, MaxFailingTraces);
     // With no failure to explain, the question is what the tests run at all.
     for (TestId Id : Plan.Failing.empty()
                          ? evenSample(In.Before.Passing, MaxFailingTraces)
                          : Plan.Failing)
       addCodeOf(Id);
+    TRY(dropIdleUnits(Until));
     Plan.Units.assign(Units.begin(), Units.end());
     addPassing();
     if (!AllPrograms)
@@ -123,6 +133,23 @@ private:
     AllPrograms |= Tests[Id].Programs.empty();
   }
 
+  /// A patch may lead the tests elsewhere, but it is in a unit that they enter.
+  Error dropIdleUnits(const Deadline &Until) {
+    unsigned Cost = 0;
+    for (size_t Index : Units)
+      Cost += cost::ofCompile(Proj.Units[Index].IsCxx);
+    if (Cost <= SmallBuild || Plan.Failing.empty())
+      return Error::success();
+    const std::set<size_t> Idle = TRY(idleUnits(In, Plan.Failing, Until));
+    const auto IsIdle = [&](size_t Index) { return Idle.contains(Index); };
+    // Else what goes wrong is outside `main`.
+    if (llvm::any_of(Units, [&](size_t Index) {
+          return !IsIdle(Index) && readsEditable(Index);
+        }))
+      NumIdleUnits += std::erase_if(Units, IsIdle);
+    return Error::success();
+  }
+
   /// Tests like the failing ones tell most: they run much the same code.
   std::vector<TestId> passingByLikeness() const {
     WordSet Failing;
@@ -161,9 +188,13 @@ private:
   void addPassing() {
     size_t MaxPrograms = Programs.size() + MaxExtraPrograms;
     std::vector<TestId> Rest;
+    Seconds Left = PassingTime;
     for (TestId Id : passingByLikeness()) {
-      if (!admit(Tests[Id], MaxPrograms))
+      const Seconds Cost = In.Before.Results[Id].Cpu;
+      if ((Cost > Left && !Plan.Passing.empty()) ||
+          !admit(Tests[Id], MaxPrograms))
         continue;
+      Left -= Cost;
       AllPrograms |= Tests[Id].Programs.empty();
       if (Plan.Passing.size() < MaxLoneTraces)
         Plan.Passing.push_back({Id});
@@ -225,8 +256,9 @@ std::vector<TestId> evenSample(ArrayRef<TestId> All, size_t Count) {
   return Some;
 }
 
-TracePlan planTraces(const LocalizeInput &In, const FileTable &Files) {
-  return TracePlanner(In, Files).plan();
+Expected<TracePlan> planTraces(const LocalizeInput &In, const FileTable &Files,
+                               const Deadline &Until) {
+  return TracePlanner(In, Files).plan(Until);
 }
 
 } // namespace repair

@@ -16,7 +16,8 @@ struct TracePlan {
   std::vector<std::vector<TestId>> Passing;
 };
 
-TracePlan planTraces(const LocalizeInput &In, const FileTable &Files);
+Expected<TracePlan> planTraces(const LocalizeInput &In, const FileTable &Files,
+                               const Deadline &Until);
 
 /// At most `Count` of the tests, evenly spread.
 std::vector<TestId> evenSample(ArrayRef<TestId> All, size_t Count);

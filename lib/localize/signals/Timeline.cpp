@@ -186,7 +186,9 @@ private:
                         .Message = Message.Text.str(),
                         .Word = Message.Word.drop_until(llvm::isAlpha)
                                     .take_while(llvm::isAlpha)
-                                    .str()}});
+                                    .str(),
+                        .IsReportedLate = whenFailed(Message) !=
+                                          whenPrinted(Message.Offset)}});
     if (All.empty() || (Run.Hangs && Ran.Stops.empty()))
       All.push_back({Ran.Log.size()});
     return All;

@@ -31,6 +31,8 @@ struct Failure {
   /// The output names `Check`; else it is the case's last line to run.
   bool NamesCheck = false;
   bool Throws = false;
+  /// Later cases ran before its message was printed.
+  bool IsReportedLate = false;
   /// The part of the log that leads up to it: its case, and the two before,
   /// which may be no more than its set-up.
   size_t Begin = 0, End = 0;

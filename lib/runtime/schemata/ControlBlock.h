@@ -8,7 +8,7 @@ namespace repair::control {
 /// Names the mapped file. With ".so" it names the library that schema code
 /// loads, without which all switches are off.
 constexpr const char *ControlVariable = "CLANG_REPAIR_SWITCHES";
-/// The socket to a fork server. It takes one byte for each run.
+/// The socket to a fork server, which takes `Order`s.
 constexpr int ServerSocket = 198;
 
 constexpr unsigned MaxSites = 1U << 14, MaxShadows = 1U << 13;
@@ -74,6 +74,8 @@ struct ControlBlock {
   bool Loaded[MaxSites];
   /// Become a fork server on first reaching a watched site, if that is safe.
   bool Serve;
+  /// A process has declined that, since a fork would lose its other threads.
+  bool HasThreads;
   /// This many visits come before the one that counts as the first.
   uint64_t Skipped;
   /// A fork is stopped once it prints this, unless it is empty.
@@ -85,11 +87,21 @@ struct ControlBlock {
   Shadow Shadows[MaxShadows];
 };
 
-/// The server sends one when it is ready, and one after each run.
+enum class Order : char {
+  Run,
+  /// The copy serves in its turn, from where it first reaches a watched site.
+  Advance,
+  /// Such a copy ends, and the server before it takes over again.
+  Retreat,
+};
+
+/// A server sends one when it is ready, and one after each run.
 struct Reply {
   int WaitStatus;
   /// The run left processes behind.
   bool LeftChildren;
+  /// It is from a server that is ready, and not of a run.
+  bool IsReady;
 };
 
 } // namespace repair::control

@@ -4,6 +4,9 @@
 // Up to that point every variant's run is the original's, so it need be made
 // only once. A copy is as good as a new start if it shares nothing with the
 // others that cannot be put back; otherwise the server declines.
+//
+// A server at the start of a test slice is shared by all sites. For each, it
+// advances one copy to where that site is first reached, to serve from there.
 #pragma once
 
 #include "runtime/schemata/ControlBlock.h"
@@ -30,13 +33,15 @@ class ForkServer {
 public:
   explicit ForkServer(ControlBlock &Shared) : Shared(Shared) {}
 
-  /// Returns in each copy, or at once if copies would not be independent.
-  void serve() {
+  /// Returns in each copy, or at once if copies would not be independent. True
+  /// in one that is to serve from a later point.
+  bool serve(bool IsAdvanced) {
     if (!holdsSocket())
-      return;
-    if (isAlone() && saveDescriptors())
-      loop();
+      return false;
+    if (isAlone(IsAdvanced) && saveDescriptors() && loop() == Order::Advance)
+      return true;
     close(ServerSocket);
+    return false;
   }
 
 private:
@@ -76,7 +81,7 @@ private:
 
   /// One thread, no children, and not itself started by the test, whose verdict
   /// a copy would not give.
-  static bool isAlone() {
+  bool isAlone(bool IsAdvanced) {
     char Status[1024] = {};
     const int File = open("/proc/self/stat", O_RDONLY);
     const bool Read = read(File, Status, sizeof Status - 1) > 0;
@@ -90,8 +95,10 @@ private:
     for (int Index = 4; Index <= 20; ++Index)
       Field[Index] = strtol(Pos, &Pos, 10);
     constexpr long ForkedWithoutExec = 0x40;
-    return !(Field[9] & ForkedWithoutExec) && Field[20] == 1 &&
-           !hasChildren() && !isPartOfTest(Field[4]);
+    const bool IsStartedByTest =
+        (Field[9] & ForkedWithoutExec) || isPartOfTest(Field[4]);
+    Shared.HasThreads = Field[20] > 1;
+    return Field[20] == 1 && !hasChildren() && (IsAdvanced || !IsStartedByTest);
   }
 
   /// Copies share file offsets, which we can put back. They would also share
@@ -152,21 +159,22 @@ private:
     close(Ended.fd);
   }
 
-  void loop() const {
+  Order loop() const {
     OutputScanner Scanner;
     Scanner.finds(Shared.FailureText);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    Reply Last{};
-    char Go = 0;
+    Reply Last{.IsReady = true};
+    Order Next = Order::Run;
     while (write(ServerSocket, &Last, sizeof Last) == sizeof Last &&
-           read(ServerSocket, &Go, 1) == 1) {
+           read(ServerSocket, &Next, 1) == 1 && Next != Order::Retreat) {
+      Last = {};
       restoreDescriptors();
       const pid_t Copy = fork();
       if (Copy == 0)
-        return;
+        return Next;
       if (Copy < 0)
         break;
-      if (*Shared.FailureText)
+      if (*Shared.FailureText && Next == Order::Run)
         stopOnFailure(Copy, Scanner);
       while (waitpid(Copy, &Last.WaitStatus, 0) < 0 && errno == EINTR) {
       }

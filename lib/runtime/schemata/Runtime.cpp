@@ -15,6 +15,8 @@ namespace {
 
 ControlBlock *Shared = nullptr;
 bool Started = false;
+/// The copy of a server that is to serve from a later point.
+pid_t Advanced = 0;
 
 // The shadows that have not parted, as this process knows them.
 uint32_t Live[MaxShadows];
@@ -97,7 +99,12 @@ void start() {
     Shared->Serve = false;
     if (*Shared->FailureText)
       setvbuf(stdout, nullptr, _IONBF, 0);
-    ForkServer(*Shared).serve();
+    if (ForkServer(*Shared).serve(Advanced == getpid())) {
+      Advanced = getpid();
+      Started = false;
+      errno = Errno;
+      return;
+    }
   }
   if (Shared->Now.Stopped != StopReason::None)
     _exit(1);
@@ -125,7 +132,7 @@ void countToFailure(RunState &Now) {
 }
 
 int reach(int Site) {
-  if (Shared->Watched[Site] && !Started) {
+  while (Shared->Watched[Site] && !Started) {
     if (Shared->Skipped > 0) {
       --Shared->Skipped;
       return 0;

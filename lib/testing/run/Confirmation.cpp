@@ -21,13 +21,25 @@ Expected<Confirmation::Results> runCases(const BatchRunner &Runner,
   return Found;
 }
 
-/// A slow test of which our run would see no more is not run twice.
-bool Confirmation::isLeftToRunner(CasePlace Place) const {
-  const TestEntry &Entry = Entries[Place.EntryIndex];
-  return Entry.Native && Entry.Selected && !Entry.Framework &&
-         Entry.Criteria.Closing.empty() &&
-         Runner.options().TestTimeout == Seconds(0) && !at(Place).hangs() &&
-         repeatsInAMoment(at(Place).FirstRun.Wall, 1) == 0;
+/// Those of which our run would see no more than the runner's are not run
+/// twice, if they are slow or, for passing ones, many.
+std::set<CasePlace>
+Confirmation::leftToRunner(std::set<CasePlace> Cases) const {
+  std::erase_if(Cases, [&](CasePlace Place) {
+    const TestEntry &Entry = Entries[Place.EntryIndex];
+    return !Entry.Native || !Entry.Selected || Entry.Framework ||
+           !Entry.Criteria.Closing.empty() ||
+           Runner.options().TestTimeout > Seconds(0) || at(Place).hangs();
+  });
+  Seconds OfPassing{0};
+  for (const CasePlace Place : Cases)
+    if (at(Place).passes())
+      OfPassing += at(Place).FirstRun.Wall;
+  std::erase_if(Cases, [&](CasePlace Place) {
+    return repeatsInAMoment(
+               at(Place).passes() ? OfPassing : at(Place).FirstRun.Wall, 1) > 0;
+  });
+  return Cases;
 }
 
 Error Confirmation::repeatFixed(SandboxPool &Sandboxes, Results &Found,
@@ -96,7 +108,8 @@ Expected<Confirmation::Results>
 Confirmation::run(SandboxPool &Sandboxes, const std::set<CasePlace> &Cases,
                   const Deadline &Until) const {
   std::set<CasePlace> Ours = Cases;
-  std::erase_if(Ours, [&](CasePlace Place) { return isLeftToRunner(Place); });
+  for (const CasePlace Place : leftToRunner(Cases))
+    Ours.erase(Place);
   Results Found = TRY(runCases(Runner, Sandboxes, Ours, {Until}));
   for (const CasePlace Place : Cases)
     Found.try_emplace(Place, TestResult{.Result = Outcome::Passed,

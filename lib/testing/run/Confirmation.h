@@ -25,7 +25,7 @@ private:
   const TestCase &at(CasePlace Place) const {
     return Entries[Place.EntryIndex].Cases[Place.Index];
   }
-  bool isLeftToRunner(CasePlace Place) const;
+  std::set<CasePlace> leftToRunner(std::set<CasePlace> Cases) const;
   Error repeatFixed(SandboxPool &Sandboxes, Results &Found,
                     const Deadline &Until) const;
   Error askRunners(SandboxPool &Sandboxes, Results &Found,

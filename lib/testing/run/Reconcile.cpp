@@ -33,6 +33,7 @@ public:
     };
     RegisteredTests Tests = registeredWhere(Entries, IsSettled), Stalling;
     dropKnownFailures(Tests);
+    dropKnownPasses(Tests);
     // A runner does not know the user's timeout, and would wait far longer.
     const bool HasOwnTimeout = Runner.options().TestTimeout > Seconds(0);
     for (const auto &[Index, Places] : Tests)
@@ -85,6 +86,30 @@ private:
                        Case.Last.confirmsFailure());
              });
     });
+  }
+
+  /// Spares a second run of many tests that the runner has passed for the user.
+  /// One that fails for us may need them, and a few may as well be checked.
+  void dropKnownPasses(RegisteredTests &Tests) const {
+    const auto IsInDoubt = [](const TestCase &Case) {
+      return !Case.passes() || !Case.Last.confirmsPass();
+    };
+    RegisteredTests Doubtful;
+    Seconds Saved{0};
+    for (const auto &[Index, Places] : Tests) {
+      if (any(Places, &TestCase::fails))
+        return;
+      if (any(Places, IsInDoubt))
+        Doubtful[Index] = Places;
+      else
+        for (const CasePlace Place : Places)
+          Saved += at(Place).FirstRun.Wall;
+    }
+    if (repeatsInAMoment(Saved, 1) == 0 &&
+        llvm::all_of(llvm::make_first_range(Doubtful), [&](size_t Index) {
+          return Entries[Index].After.empty();
+        }))
+      Tests = std::move(Doubtful);
   }
 
   template <class Fn> bool any(ArrayRef<CasePlace> Places, Fn Predicate) const {

@@ -19,7 +19,7 @@ constexpr Allowance Rounds[] = {{Seconds(1), Seconds(8), true},
 /// For the tests beside the first failure.
 Allowance allowanceOf(Extent Wanted) {
   return Wanted == Extent::Quick ? Allowance{Seconds(1), Seconds(3)}
-                                 : Allowance{Seconds(10), Seconds(60)};
+                                 : Allowance{Seconds(10), Seconds(20)};
 }
 
 bool isTrusted(const TestCase &Case, Extent Wanted) {

@@ -118,7 +118,7 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
                                              StopTest StopAfter) {
   if (Unsettled.empty() || Until.expired())
     return ObservationMap();
-  VariantRunner Tests(Sandboxed, Env.Tests, Group, Watched);
+  VariantRunner Tests(Sandboxed, Env, Group, Watched);
   const Seconds Cost = Env.baselineCost(Group);
   // The original does the same with any sites watched, so a slow group shows it
   // once. Of a failing test, the slice has shown that these sites work.
@@ -126,7 +126,8 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
       Sandboxed.AsAtFirst.contains(Group)) {
     ++NumControlsSkipped;
     ObservationMap Seen = TRY(runByEquivalence(
-        Schema.Patches, Unsettled, {.Cpu = (WasFailing ? 6 : 4) * Cost},
+        Schema.Patches, Unsettled,
+        {.Cpu = (WasFailing ? 6 : 4) * Cost, .Waits = 4},
         [&](const VariantRun &Request) { return Tests.run(Request, Until); },
         StopAfter));
     if (!WasFailing || !Tests.missedSwitches())
@@ -134,7 +135,7 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
   }
   RunBudget ControlBudget{.Cpu = 20ms + 20 * Cost};
   if (Env.Before.Results[Group.front()].Result > Outcome::Crashed)
-    ControlBudget.Steps = 200'000;
+    ControlBudget = {.Steps = 200'000, .Cpu = ControlBudget.Cpu, .Waits = 4};
   const VariantResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
   if (Control.Test.Result == Outcome::Cancelled)
     return ObservationMap();
@@ -266,11 +267,14 @@ Error Screen::runPassingGroup(const std::vector<TestId> &Group,
 }
 
 Error Screen::runPassingTests(ArrayRef<TestId> Passing, KillCounts &Kills) && {
-  const auto Groups = groupsOf(Passing);
-  if (!Goal.EveryTest && Groups.size() < Passing.size())
+  auto Groups = groupsOf(Passing);
+  if (!Goal.EveryTest)
     for (TestId Killer : Kills.best(Passing)) {
       const size_t Before = Unsettled.size();
-      note(TRY(run({Killer}, false)), Killer, false);
+      if (std::erase(Groups, std::vector{Killer}))
+        TRY(runPassingGroup({Killer}, Kills));
+      else
+        note(TRY(run({Killer}, false)), Killer, false);
       NumKillerRuns += Before;
       NumKillerKills += Before - Unsettled.size();
     }

@@ -18,7 +18,9 @@ namespace repair::schemata {
 using namespace control;
 
 static Counter NumForked("run.forked");
+static Counter NumAdvanced("run.servers-advanced");
 static Counter NumRestarted("run.restarted");
+static Counter NumStalled("run.stalled");
 static Counter NumOverBudget("run.over-budget");
 
 /// A schema function's frame holds the temporaries of all its variants.
@@ -43,7 +45,7 @@ RunBudget RunBudget::times(unsigned Scale) const {
   // A test that is long as it is will not become many times longer.
   return {Steps * Scale,
           Cpu * std::min(Scale, 2U) + least().Cpu * (std::max(Scale, 2U) - 2),
-          UsualSteps};
+          UsualSteps, Waits * Scale};
 }
 
 Expected<std::unique_ptr<SchemaSandbox>>
@@ -76,6 +78,8 @@ class VariantRunner::Server {
 public:
   enum Status { Replied, HungUp, Silent };
 
+  explicit Server(RunState &Now) : Now(Now) {}
+
   ~Server() {
     Program.reset();
     for (int Descriptor : {Socket, Out, Err})
@@ -104,19 +108,51 @@ public:
     return Limit.Wall > Seconds::zero() ? Until.within(Limit.Wall) : Until;
   }
 
-  Status await(const Deadline &Until) {
+  /// A run that has reached a site is given up once it has stood still for
+  /// `LongestWait`. A busy machine slows a run, but does not stop it.
+  Status await(const Deadline &Until, Seconds LongestWait = Seconds::max()) {
     pollfd Wanted{Socket, POLLIN, 0};
-    while (poll(&Wanted, 1, 50) <= 0)
+    uint64_t Work = 0;
+    for (Stopwatch Still; poll(&Wanted, 1, 50) <= 0;) {
       if (Until.expired() || overflows(Out) || overflows(Err))
         return Silent;
+      const uint64_t Before = std::exchange(Work, Now.Steps + Now.Ticks);
+      if (Work != Before || Work == 0) {
+        Still = {};
+      } else if (Still.elapsed() > LongestWait) {
+        ++NumStalled;
+        Now.Stopped = StopReason::OverBudget;
+        return Silent;
+      }
+    }
     return recv(Socket, &Last, sizeof Last, 0) == sizeof Last ? Replied
                                                               : HungUp;
   }
 
-  ProcessResult fork(const Deadline &Until) {
-    send(Socket, "", 1, MSG_NOSIGNAL);
-    const Status Answer = await(allowance(Until));
+  Status give(Order Next, const Deadline &Until,
+              Seconds LongestWait = Seconds::max()) {
+    send(Socket, &Next, 1, MSG_NOSIGNAL);
+    const Status Answer = await(allowance(Until), LongestWait);
     Healthy = Answer == Replied && !Last.LeftChildren;
+    return Answer;
+  }
+
+  /// False if the copy declined, or ran to its end.
+  bool advance(const Deadline &Until) {
+    return give(Order::Advance, Until) == Replied && Last.IsReady;
+  }
+
+  /// For a test that is not to serve.
+  ProcessResult runOn(const Deadline &Until, Seconds LongestWait) {
+    const Deadline Allowed = allowance(Until);
+    return finish(await(Allowed, LongestWait) == Silent
+                      ? ProcessResult{.End = Ending::Cancelled}
+                      : Program->wait(Allowed),
+                  Until);
+  }
+
+  ProcessResult fork(const Deadline &Until, Seconds LongestWait) {
+    const Status Answer = give(Order::Run, Until, LongestWait);
     if (Answer == Silent)
       return finish({.End = Ending::Cancelled}, Until);
     if (Answer == HungUp)
@@ -141,6 +177,8 @@ public:
   Limits Limit;
   /// The sandbox's fingerprint when it froze.
   uint64_t Files = 0;
+  /// The same for the copy that serves in its place, if one does.
+  std::optional<uint64_t> AdvancedFiles;
   bool Healthy = true;
 
 private:
@@ -163,21 +201,52 @@ private:
     return true;
   }
 
+  RunState &Now;
   int Socket = -1, Out = -1, Err = -1;
   Reply Last{};
 };
 
-VariantRunner::VariantRunner(SchemaSandbox &Sandboxed, const Suite &Tests,
+VariantRunner::VariantRunner(SchemaSandbox &Sandboxed, const Testbed &Env,
                              std::vector<TestId> Group,
                              ArrayRef<unsigned> Watched, RunPart Part)
-    : Sandboxed(Sandboxed), Tests(Tests), Group(std::move(Group)),
+    : Sandboxed(Sandboxed), Tests(Env.Tests), Group(std::move(Group)),
       Watched(Watched), Part(std::move(Part)),
-      CanFork(Tests.tests()[this->Group.front()].Direct || this->Part.Process) {
+      IsDirect(Tests.tests()[this->Group.front()].Direct || this->Part.Process),
+      CanFork(IsDirect) {
+  for (const TestId Id : this->Group)
+    if (const TestResult &First = Env.Before.Results[Id];
+        First.Result <= Outcome::Crashed)
+      UsualWall += First.Wall;
   std::ranges::fill(Sandboxed.Block->Missed, false);
   std::ranges::fill(Sandboxed.Block->Loaded, false);
 }
 
 VariantRunner::~VariantRunner() = default;
+
+void VariantRunner::watch(ArrayRef<unsigned> Sites, const Deadline &Until) {
+  Watched = Sites;
+  Advances = false;
+  if (Live && std::exchange(Live->AdvancedFiles, {})) {
+    Live->give(Order::Retreat, Until);
+    dropSpoiledServer();
+  }
+}
+
+void VariantRunner::dropSpoiledServer() {
+  if (!Live->Healthy ||
+      Live->AdvancedFiles.value_or(Live->Files) != Sandboxed.Box->fingerprint())
+    Live.reset();
+}
+
+void VariantRunner::advanceServer(const Deadline &Until) {
+  post({}, Watched);
+  Sandboxed.Block->Serve = true;
+  Advances = Live->advance(Until) && Live->Healthy;
+  NumAdvanced += Advances;
+  if (Advances)
+    Live->AdvancedFiles = Sandboxed.Box->fingerprint();
+  dropSpoiledServer();
+}
 
 bool VariantRunner::missedSwitches() const {
   return llvm::any_of(
@@ -240,17 +309,24 @@ TestResult VariantRunner::judge(const ProcessResult &Ran) const {
   return Result;
 }
 
-Expected<TestResult> VariantRunner::runAnew(const Deadline &Until) {
+Seconds VariantRunner::longestWait(const VariantRun &Request) const {
+  return Request.Budget.Waits
+             ? Request.Budget.Waits * Seconds(0.25) + 2 * UsualWall
+             : Seconds::max();
+}
+
+Expected<TestResult> VariantRunner::runAnew(const VariantRun &Request,
+                                            const Deadline &Until) {
   if (!Part.Counted.empty())
     return TestResult{Outcome::Cancelled};
-  if (Part.Process) {
-    Command Cmd = Tests.command(Group);
-    prepare(Cmd);
-    TRY(Sandboxed.Box->reset());
-    return judge(TRY(Sandboxed.Box->run(Cmd, Until)));
-  }
-  return Tests.run(*Sandboxed.Box, Group, Until,
-                   [&](Command &Cmd) { prepare(Cmd); });
+  if (!IsDirect)
+    return Tests.run(*Sandboxed.Box, Group, Until,
+                     [&](Command &Cmd) { prepare(Cmd); });
+  Command Cmd = Tests.command(Group);
+  prepare(Cmd);
+  Server Alone(Sandboxed.Block->Now);
+  TRY(Alone.start(*Sandboxed.Box, std::move(Cmd)));
+  return judge(Alone.runOn(Until, longestWait(Request)));
 }
 
 Expected<TestResult> VariantRunner::runForked(const VariantRun &Request,
@@ -264,27 +340,32 @@ Expected<TestResult> VariantRunner::runForked(const VariantRun &Request,
       post({}, Part.Counted);
     Sandboxed.Block->Serve = true;
     Sandboxed.Block->Skipped = Part.Skipped;
-    auto Fresh = std::make_unique<Server>();
+    auto Fresh = std::make_unique<Server>(Sandboxed.Block->Now);
     TRY(Fresh->start(*Sandboxed.Box, std::move(Start)));
     const Deadline Allowed = Fresh->allowance(Until);
     if (Fresh->await(Allowed) != Server::Replied) {
       // It declined or never got there, and ran on as this trial.
       CanFork = false;
+      Sandboxed.MetThreads |= Sandboxed.Block->HasThreads;
       const ProcessResult Ran =
           Fresh->finish(Fresh->Program->wait(Allowed), Until);
       if (!Part.Counted.empty() ||
           StringRef(Ran.Err).contains("symbol lookup error"))
-        return runAnew(Until);
+        return runAnew(Request, Until);
       return judge(Ran);
     }
     post(Request, Watched);
     Fresh->Files = Sandboxed.Box->fingerprint();
     Live = std::move(Fresh);
   }
+  if (Advances && !Live->AdvancedFiles) {
+    advanceServer(Until);
+    post(Request, Watched);
+    return runForked(Request, Until);
+  }
   Sandboxed.Block->Now.MemoryLimitKiB = Live->Limit.MemoryBytes >> 10;
-  const ProcessResult Ran = Live->fork(Until);
-  if (!Live->Healthy || Live->Files != Sandboxed.Box->fingerprint())
-    Live.reset();
+  const ProcessResult Ran = Live->fork(Until, longestWait(Request));
+  dropSpoiledServer();
   return judge(Ran);
 }
 
@@ -292,7 +373,8 @@ Expected<VariantResult> VariantRunner::run(const VariantRun &Request,
                                            const Deadline &Until) {
   post(Request, Watched);
   VariantResult Result;
-  Result.Test = TRY(CanFork ? runForked(Request, Until) : runAnew(Until));
+  Result.Test =
+      TRY(CanFork ? runForked(Request, Until) : runAnew(Request, Until));
   Result.Seen = Sandboxed.Block->Now;
   ++(CanFork ? NumForked : NumRestarted);
   NumOverBudget += Result.overBudget();

@@ -3,7 +3,7 @@
 
 #include "localize/TestSlice.h"
 #include "runtime/schemata/ControlBlock.h"
-#include "testing/Suite.h"
+#include "validate/Testbed.h"
 #include "validate/schemata/SchemaWriter.h"
 
 namespace repair::schemata {
@@ -18,8 +18,13 @@ struct RunBudget {
   Seconds Cpu = std::chrono::hours(24);
   /// The original's visits.
   uint64_t UsualSteps = 0;
+  /// For a deadlock: how many times the usual wait it may go without a visit or
+  /// a tick of CPU time. Zero for no bound.
+  unsigned Waits = 0;
 
-  static RunBudget least() { return {20'000, std::chrono::milliseconds(12)}; }
+  static RunBudget least() {
+    return {20'000, std::chrono::milliseconds(12), 0, 1};
+  }
   /// Hangs are a few candidates in a hundred, and would take nearly all the
   /// time under a test's own limit. So a run gets a small multiple of what the
   /// original needs.
@@ -77,20 +82,24 @@ public:
   /// The groups of tests that, with all switches off, were seen to pass or fail
   /// as they did at first.
   std::set<std::vector<TestId>> AsAtFirst;
+  /// Some test could not be forked for its threads.
+  bool MetThreads = false;
 };
 
 /// Runs one group of tests again and again. Where it is safe the test starts
 /// once, and each trial is a fork from where it first reaches a watched site.
-/// A station serves one runner at a time.
+/// A sandbox serves one runner at a time.
 class VariantRunner {
 public:
-  VariantRunner(SchemaSandbox &Sandboxed, const Suite &Tests,
+  VariantRunner(SchemaSandbox &Sandboxed, const Testbed &Env,
                 std::vector<TestId> Group, ArrayRef<unsigned> Watched,
                 RunPart Part = {});
   ~VariantRunner();
 
   /// For a part with counted sites, whose start does not depend on these.
-  void watch(ArrayRef<unsigned> Sites) { Watched = Sites; }
+  void watch(ArrayRef<unsigned> Sites, const Deadline &Until);
+  /// Those have been seen to be reached, so forks can start from there.
+  void forkAtWatchedSites() { Advances = true; }
   bool forks() const { return CanFork; }
   /// Some process has reached a watched site where no switch could take effect.
   bool missedSwitches() const;
@@ -106,8 +115,12 @@ private:
 
   void post(const VariantRun &Request, ArrayRef<unsigned> Sites);
   void prepare(Command &Cmd) const;
+  void advanceServer(const Deadline &Until);
+  void dropSpoiledServer();
   TestResult judge(const ProcessResult &Ran) const;
-  Expected<TestResult> runAnew(const Deadline &Until);
+  Seconds longestWait(const VariantRun &Request) const;
+  Expected<TestResult> runAnew(const VariantRun &Request,
+                               const Deadline &Until);
   Expected<TestResult> runForked(const VariantRun &Request,
                                  const Deadline &Until);
 
@@ -116,7 +129,11 @@ private:
   std::vector<TestId> Group;
   std::vector<unsigned> Watched;
   RunPart Part;
-  bool CanFork;
+  /// No script or fixture stands between us and its process.
+  const bool IsDirect;
+  bool CanFork, Advances = false;
+  /// What the tests took at first, those that hung aside.
+  Seconds UsualWall{0};
   std::unique_ptr<Server> Live;
 };
 

@@ -9,6 +9,8 @@ namespace {
 struct CompilerError {
   StringRef Message;
   const Marker *Origin = nullptr;
+  /// The error itself is in other code.
+  bool IsIndirect = false;
 };
 
 /// The marker of "FILE:LINE:COLUMN: ...".
@@ -32,7 +34,8 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
       continue;
     const Marker *Origin = markerOfMessage(Line, Schema);
     if (const size_t Start = Line.find("error: "); Start != StringRef::npos) {
-      Found.push_back({Line.substr(Start), Origin ? Origin : RequiredFrom});
+      Found.push_back(
+          {Line.substr(Start), Origin ? Origin : RequiredFrom, !Origin});
       RequiredFrom = nullptr;
     } else if (Line.contains(":   required ")) {
       RequiredFrom = RequiredFrom ? RequiredFrom : Origin;
@@ -83,20 +86,25 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
                                 ArrayRef<const Placement *> Placed,
                                 const SourceFiles &Sources) {
   RejectedVariants Rejected;
-  std::map<Switch, StringRef> Refused;
-  for (const auto &[Message, Origin] : readErrors(Diagnostics, Schema)) {
+  std::map<Switch, CompilerError> Refused;
+  for (const CompilerError &Found : readErrors(Diagnostics, Schema)) {
+    const Marker *Origin = Found.Origin;
     if (Origin && Origin->FirstVariant == 0)
       Rejected.Sites.insert(Schema.site(Origin->Site));
     else if (Origin)
       for (unsigned Variant = Origin->FirstVariant;
            Variant <= Origin->LastVariant; ++Variant)
-        Refused.try_emplace({Origin->Site, Variant}, Message);
+        Refused.try_emplace({Origin->Site, Variant}, Found);
   }
   for (auto [Index, Switched] : llvm::enumerate(Schema.Patches))
-    for (Switch On : Switched.Switches)
-      if (Refused.contains(On) &&
-          !Rejected.Sites.contains(Schema.site(On.Site)))
-        Rejected.Patches[Index] = Refused[On].str();
+    for (Switch On : Switched.Switches) {
+      if (!Refused.contains(On) ||
+          Rejected.Sites.contains(Schema.site(On.Site)))
+        continue;
+      Rejected.Patches[Index] = Refused[On].Message.str();
+      if (Refused[On].IsIndirect)
+        Rejected.Instantiating.insert(Index);
+    }
   if (Rejected.empty())
     mapUndefinedNames(Diagnostics, Placed, Sources, Rejected);
   return Rejected;

@@ -12,6 +12,9 @@ namespace repair::schemata {
 struct RejectedVariants {
   /// The failure message, by index in the schema.
   std::map<size_t, std::string> Patches;
+  /// Those of them whose error is in a template that they instantiate. The
+  /// compiler names only the first variant that does so.
+  std::set<size_t> Instantiating;
   /// Sites where the switch itself is refused. Their patches are not to blame.
   std::set<SchemaSite> Sites;
 

@@ -167,6 +167,23 @@ BuildRequest SchemaBuilder::requestFor(const LinesByFile &Schema,
   return Request;
 }
 
+/// Others that write the same call would be refused one build at a time. That
+/// is not certain, so they are left to builds of their own.
+static void setAsideSameCalls(const Patch &Refused,
+                              const PendingPatches &Members) {
+  for (const Edit &Part : Refused) {
+    const StringRef Call = StringRef(Part.Text).trim().rtrim(';');
+    const auto Repeats = [&](const Edit &Other) {
+      return StringRef(Other.Text).contains(Call);
+    };
+    if (Call.ends_with(')') && Call.contains('('))
+      for (PendingPatch *Pending : Members)
+        if (Pending->Validation.Result == Verdict::Untried &&
+            !Pending->isProbe() && llvm::any_of(*Pending->Change, Repeats))
+          Pending->Validation.Result = Verdict::NeedsBuild;
+  }
+}
+
 /// Settles the entries that the compiler refuses, and moves those at a refused
 /// site to a wider one. Returns nothing if the messages blame nothing.
 Expected<std::optional<PendingPatches>>
@@ -186,6 +203,9 @@ SchemaBuilder::dropRefused(const SchemaBuild &Built, StringRef Diagnostics) {
   for (const auto &[Index, Message] : Found.Patches)
     Built.Members[Index]->Validation = {.Result = Verdict::DoesNotBuild,
                                         .Diagnostics = Message};
+  for (const size_t Index : Found.Instantiating)
+    if (!Built.Members[Index]->isProbe())
+      setAsideSameCalls(*Built.Members[Index]->Change, Built.Members);
   return TRY(avoid(Found.Sites, Built.Members));
 }
 

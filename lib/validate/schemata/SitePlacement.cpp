@@ -22,10 +22,15 @@ ByteSpan changedPart(std::string_view Old, std::string_view New) {
   return {Head, static_cast<unsigned>(New.size()) - Tail};
 }
 
-bool areApart(const VariantList &First, const VariantList &Second) {
+bool areApart(const VariantList &First, const VariantList &Second,
+              StringRef Text) {
   return llvm::all_of(First, [&](const Variant &A) {
     return llvm::all_of(Second, [&](const Variant &B) {
       const SchemaSite &X = A.Where, &Y = B.Where;
+      // A declaration that moves up would end with its own switch.
+      if (X.Kind == SchemaSite::Gap && Y.Kind == SchemaSite::Rest &&
+          Y.Span.in(Text).starts_with(A.Text))
+        return false;
       // A gap at the very end of a block lies within the block's rest.
       return X != Y && X.Kind != SchemaSite::Rest ? X.Span.End <= Y.Span.Begin
                                                   : X.Span.End < Y.Span.Begin;
@@ -224,7 +229,7 @@ bool placeEdits(ArrayRef<Edit> Edits, const SourceFile &File,
     };
     VariantList Placed = Place();
     while (!Placed.empty() && !Groups.empty() &&
-           !areApart(Groups.back().Placed, Placed)) {
+           !areApart(Groups.back().Placed, Placed, File.Text)) {
       First = Groups.back().First;
       Groups.pop_back();
       Placed = Place();

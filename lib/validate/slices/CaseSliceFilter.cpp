@@ -15,7 +15,7 @@ CaseSliceFilter::findStart(const MutantSchema &Schema,
   for (unsigned Number : Schema.sitesInUse())
     if (runsOf(Schema, Number).InAll > 0)
       Start->Counted.push_back(Number);
-  VariantRunner Counting(Sandboxed, Env.Tests, {Test}, Start->Counted,
+  VariantRunner Counting(Sandboxed, Env, {Test}, Start->Counted,
                          {.FailureText = Slice.FailureText});
   const VariantResult Ran = TRY(Counting.run({.CountsToFailure = true}, Until));
   const uint64_t Visits = Ran.Seen.BeforeFailure;
@@ -35,18 +35,19 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
         TRY(findStart(Schema, *State.Sandboxed));
     if (!Start)
       return Error::success();
-    State.Kept = std::make_unique<VariantRunner>(*State.Sandboxed, Env.Tests,
-                                                 std::vector{Test},
-                                                 ArrayRef<unsigned>(), *Start);
+    State.Kept = std::make_unique<VariantRunner>(
+        *State.Sandboxed, Env, std::vector{Test}, ArrayRef<unsigned>(), *Start);
   }
   VariantRunner &Cases = *State.Kept;
   const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
-  Cases.watch(Sites);
+  Cases.watch(Sites, Until);
   RunBudget Budget = budgetForTheRest(Schema, Sites);
   const VariantResult Control = TRY(Cases.run({.Budget = Budget}, Until));
   if (!Control.failsPlainly())
     return Error::success();
   Budget.UsualSteps = Control.Seen.Steps;
+  if (Control.Seen.Steps > 0)
+    Cases.forkAtWatchedSites();
 
   const FailureProgress Progression(Env.Tests.tests()[Test].Stdout,
                                     Control.Test);

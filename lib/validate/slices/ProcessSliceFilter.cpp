@@ -33,10 +33,11 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
                                      SchemaSandbox &Sandboxed) {
   const MutantSchema &Schema = Task.From->Schema;
   const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
-  VariantRunner Alone(Sandboxed, Env.Tests, {Test}, Sites,
+  VariantRunner Alone(Sandboxed, Env, {Test}, Sites,
                       {.Process = &*Slice.Process});
   const VariantResult Control = TRY(Alone.run({}, Until));
-  if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches())
+  if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches() ||
+      (Slice.JudgesItself && succeeded(Control.Test)))
     return Error::success();
   {
     std::scoped_lock Guard(Lock);
@@ -44,7 +45,10 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
   }
   const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
     VariantResult Ran = TRY(Alone.run(Request, Until));
-    if (!ranToItsEnd(Ran) || Ran.Test.Output == Control.Test.Output)
+    if (Slice.JudgesItself && ranToItsEnd(Ran) && succeeded(Ran.Test))
+      Ran.Test.Result = Outcome::Passed;
+    if (Slice.JudgesItself || !ranToItsEnd(Ran) ||
+        Ran.Test.Output == Control.Test.Output)
       return Ran;
     Ran.Remaining.Digest = llvm::xxh3_64bits(Ran.Test.Output);
     std::scoped_lock Guard(Lock);
@@ -79,7 +83,7 @@ Error ProcessSliceFilter::runScript(const ScreenTask &Model,
   const size_t Member = Model.Members.front();
   const std::vector<unsigned> Sites = Schema.sitesOf(Member);
   ++NumScriptRuns;
-  VariantRunner Script(Sandboxed, Env.Tests, {Test}, Sites);
+  VariantRunner Script(Sandboxed, Env, {Test}, Sites);
   const VariantResult Ran = TRY(Script.run(
       {Schema.Patches[Member].Switches, {}, budgetForTheRest(Schema, Sites)},
       Until));
@@ -199,7 +203,7 @@ Error ProcessSliceFilter::runPassingProcesses(const ScreenTask &Task,
     if (Unsettled.empty() || Until.expired())
       break;
     ++NumPassingProcesses;
-    VariantRunner Alone(Sandboxed, Env.Tests, {Test}, Sites,
+    VariantRunner Alone(Sandboxed, Env, {Test}, Sites,
                         {.Process = &Slice.PassingProcesses[Index]});
     const VariantResult Control = TRY(Alone.run({}, Until));
     if (!ranToItsEnd(Control) || Control.Seen.Steps == 0)
