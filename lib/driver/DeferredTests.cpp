@@ -23,13 +23,15 @@ public:
   Expected<AfterDeferred> run() {
     TRY(Session.widen(Extent::Trusting, Until));
     if (!stillFail())
-      return searchAgain();
+      return searchAgain(Extent::Whole);
     if (Summary.Fixes.empty())
       return AfterDeferred::Settled;
     const Verdict Best = TRY(judge(Summary.Fixes.front()));
     if (!upholds(Best, Summary.Fixes.front())) {
       TRY(checkNewHangs(Best));
-      return searchAgain();
+      Session.Tests->noteRefuting(Best.Broken);
+      return searchAgain(Best.Broken.empty() ? Extent::Whole
+                                             : Extent::Trusting);
     }
     std::vector<Fix> Kept{withMends(Summary.Fixes.front(), Best)};
     for (const Fix &Other : llvm::drop_begin(Summary.Fixes)) {
@@ -51,8 +53,10 @@ public:
 
 private:
   /// A test that was taken to pass may be what fails with the fix.
-  Expected<AfterDeferred> searchAgain() {
-    TRY(Session.widen(Extent::Whole, Until));
+  Expected<AfterDeferred> searchAgain(Extent With) {
+    // No test may be due, and yet the baseline has to name those that refute.
+    Session.IsOutdated = true;
+    TRY(Session.widen(With, Until));
     return AfterDeferred::SearchAgain;
   }
 

@@ -41,19 +41,26 @@ static double linkCost(const RepairSession &Session, StringRef File) {
 /// and the two of its audit, the suite as we and the project run it, and the
 /// failing tests in the audit.
 static Seconds confirmationTime(const RepairSession &Session,
-                                const SearchSpace &Space,
                                 ArrayRef<Suspect> Suspects) {
   constexpr Seconds PerCompile(cost::WallSeconds), Slack(2);
+  const Project &Proj = Session.Space->project();
+  const std::vector<size_t> Audited = unitsLinkedInto(
+      Session.testbed().programsOf(Session.Before.Failing), Proj);
   unsigned Cost = 0;
-  for (const Suspect &Suspected : Suspects.take_front(30))
-    Cost = std::max(Cost, Space.rebuildCost({{Suspected.Where.File}}));
+  for (const Suspect &Suspected : Suspects.take_front(30)) {
+    unsigned Own = 0;
+    for (const size_t Index : Proj.unitsReading(Suspected.Where.File))
+      Own += cost::ofCompile(Proj.Units[Index].IsCxx) *
+             (llvm::is_contained(Audited, Index) ? 3 : 1);
+    Cost = std::max(Cost, Own);
+  }
   Seconds Tests{0};
   for (const TestResult &Ran : Session.Before.Results)
     if (Ran.Result <= Outcome::Crashed)
       Tests += (Ran.passed() ? 2 : 3) * Ran.Wall;
   const double Links =
       Suspects.empty() ? 0 : linkCost(Session, Suspects.front().Where.File);
-  return Slack + Tests + PerCompile * (3 * Cost + Links) / Session.Opts.Jobs;
+  return Slack + Tests + PerCompile * (Cost + Links) / Session.Opts.Jobs;
 }
 
 static Fix fixOf(const RepairSession &Session, const EquivalenceClass &Group) {
@@ -185,6 +192,11 @@ Error searchForFixes(RepairSession &Session,
                                      Space->earlier());
   CandidateStore Store(Opts.Validate == ValidatorKind::Fast ? *Fast : *Plain,
                        *Plain, Space->goal(), Session.Status);
+  const auto RuledOut = [&]() -> auto & {
+    return Session.RuledOut[Space->nameOf(Store.whole().Failing.front())];
+  };
+  if (!Opts.DryRun)
+    Store.recall(std::move(RuledOut()));
   Auditor Audits(Session);
   Store.auditWith(std::bind_front(&Auditor::audit, &Audits));
   Store.onNewLeader([&](CandidateRecord &Leader) {
@@ -194,7 +206,7 @@ Error searchForFixes(RepairSession &Session,
   });
   if (Change)
     TRY(Change->attach(Store, *Space, Until));
-  const Seconds Reserve = confirmationTime(Session, *Space, Summary.Suspects);
+  const Seconds Reserve = confirmationTime(Session, Summary.Suspects);
   SearchContext Context{Opts,
                         *Space,
                         Store,
@@ -220,6 +232,8 @@ Error searchForFixes(RepairSession &Session,
     Summary.Fixes = TRY(confirmedFixes(
         Session, Store, fixesToShow(Session, *Space, Store), Until));
     noteWithheld(Store, Summary);
+    if (!Session.isWhole())
+      RuledOut() = Store.ruledOut();
     if (Change)
       TRY(Change->conclude(Change->isRepairedIn(Store), Summary, Until));
     TRY(Session.Sources->checkUnchanged());

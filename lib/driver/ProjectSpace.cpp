@@ -61,6 +61,22 @@ static std::vector<std::string> editableFilesOf(const RepairSession &Session) {
   return {Files.begin(), Files.end()};
 }
 
+static std::vector<Location> crashesOf(const RepairSession &Session,
+                                       const Evidence &Seen) {
+  std::vector<Location> Lines;
+  for (TestId Id : Session.Before.Failing) {
+    std::vector<Location> Stack = Seen.stackOf(Id);
+    llvm::erase_if(Stack, [&](const Location &Frame) {
+      return !Session.Roles->editable(Frame.File);
+    });
+    if (!Stack.empty() &&
+        Session.failureOf(Id, Session.Before.Results[Id]).Kind ==
+            FailureKind::Crash)
+      Lines.push_back(Stack.front());
+  }
+  return Lines;
+}
+
 Expected<Location> ProjectSpace::resolve(const Location &Typed) const {
   const std::string &Root = Session.Sources->root();
   std::string Path = canonicalPath(Session.Opts.Directory, Typed.File);
@@ -103,10 +119,17 @@ Expected<std::unique_ptr<ProjectSpace>> ProjectSpace::create(
   for (const Location &Typed : Session.Opts.At)
     Space->Named.push_back({TRY(Space->resolve(Typed)), 1, {"named by --at"}});
   if (Session.Opts.At.empty() && !Session.Before.Failing.empty())
-    Space->Seen = TRY(Evidence::collect(Space->input(), Until, Session.Status));
-  if (Space->Seen)
+    Space->Seen =
+        Session.Traced
+            ? Session.Traced
+            : TRY(Evidence::collect(Space->input(), Until, Session.Status));
+  if (!Session.isWhole() && !Until.expired())
+    Session.Traced = Space->Seen;
+  if (Space->Seen) {
     Request.FailureText.insert(
         0, codeAround(Space->Seen->failedChecks(), *Session.Sources));
+    Request.Crashes = crashesOf(Session, *Space->Seen);
+  }
   OnSuspects(*Space);
   Space->runChecks(Until);
   if (!Request.Findings.empty())

@@ -85,9 +85,28 @@ RepairSession::start(const Options &Opts, const Deadline &Until,
   return Session;
 }
 
+static std::vector<std::string> allNames(const Suite &Tests) {
+  std::vector<std::string> Names;
+  for (const Test &Case : Tests.tests())
+    Names.push_back(Case.Name);
+  return Names;
+}
+
 Error RepairSession::widen(Extent Wanted, const Deadline &Until) {
-  if (std::exchange(IsOutdated, false) || Tests->timeToReach(Wanted))
-    adoptBaseline(*this, TRY(Tests->measure(Wanted, Until, Status)));
+  if (!std::exchange(IsOutdated, false) && !Tests->timeToReach(Wanted))
+    return Error::success();
+  // Tracing takes long, and is worth a second time only if it had few passing
+  // tests to compare with.
+  constexpr Seconds Enough{1.5};
+  std::shared_ptr<const Evidence> Earlier = std::move(Traced);
+  if (!Space->unbuilt().empty() ||
+      testbed().baselineCost(Before.Passing) < Enough)
+    Earlier.reset();
+  const auto Names = allNames(*Tests);
+  const std::vector<TestId> Failing = Before.Failing;
+  adoptBaseline(*this, TRY(Tests->measure(Wanted, Until, Status)));
+  if (Failing == Before.Failing && Names == allNames(*Tests))
+    Traced = std::move(Earlier);
   return Error::success();
 }
 

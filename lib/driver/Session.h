@@ -12,6 +12,8 @@ namespace repair {
 class Coverage;
 struct Testbed;
 
+class Evidence;
+
 /// A test that was taken to fail is flaky, so what rests on that is void.
 struct FlakyFailure : ErrorKind<FlakyFailure> {
   using ErrorKind::ErrorKind;
@@ -70,8 +72,14 @@ struct RepairSession {
   Baseline Before;
   std::unique_ptr<FileRoles> Roles;
   std::unique_ptr<Parser> Syntax;
-  /// `Before` has a flaky test among the failing.
+  /// `Before` lacks what has been learnt of the tests, as that a failing one is
+  /// flaky.
   bool IsOutdated = false;
+  /// The traces of a suite that is yet to be widened, for as long as they hold.
+  std::shared_ptr<const Evidence> Traced;
+  /// By a failing test's name, the patches that an earlier search of this run
+  /// has ruled out with it. That holds whatever tests are added.
+  std::map<std::string, std::map<Patch, Verdict>> RuledOut;
 };
 
 } // namespace repair

@@ -30,7 +30,7 @@ public:
 
   void run(const RegisteredPattern &Pattern);
   void countHidden();
-  Generated finish(bool KeepFacts);
+  Generated finish(bool KeepFacts, bool CrashesHere);
 
 private:
   std::optional<Draft> candidateOf(Proposal Offer, StringRef Pattern);
@@ -220,7 +220,16 @@ void Collector::rerank(bool KeepFacts) {
     Next.Prior *= Before / After;
 }
 
-Generated Collector::finish(bool KeepFacts) {
+static bool testsForNull(const Draft &Proposed) {
+  bool Tests = false;
+  Proposed.Why.forEach([&](StringRef Name, double) {
+    Tests |=
+        Name.starts_with("clause.null-") || Name.starts_with("pattern.null-");
+  });
+  return Tests;
+}
+
+Generated Collector::finish(bool KeepFacts, bool CrashesHere) {
   std::ranges::stable_sort(Drafts, std::greater<>(), &Draft::Prior);
   dropCostlyBuilds();
   double Sum = 0;
@@ -233,6 +242,10 @@ Generated Collector::finish(bool KeepFacts) {
   for (Draft &Next : Drafts)
     Next.state(OfLine);
   rerank(KeepFacts);
+  // The ranker has learnt from fixes without their failures.
+  for (Draft &Next : Drafts)
+    if (CrashesHere && testsForNull(Next))
+      Next.Prior *= weigh("edit.tests-for-null-at-the-crash");
 
   std::vector<Draft *> Order(llvm::pointer_iterator(Drafts.begin()),
                              llvm::pointer_iterator(Drafts.end()));
@@ -283,7 +296,9 @@ Generated generate(const ParsedFile &Parsed, unsigned Number,
       Found.run(Pattern);
   }
   Found.countHidden();
-  Generated Result = Found.finish(Request.KeepFacts);
+  Generated Result = Found.finish(
+      Request.KeepFacts,
+      llvm::is_contained(Request.Crashes, Location{Line.File.Name, Number}));
   if (Suppressed)
     Result.Skipped["under NOLINT"] = 1;
   if (Line.Expressions.empty() && Line.Statements.empty() &&

@@ -32,6 +32,8 @@ struct GenerateRequest {
   std::function<bool(StringRef)> IsDonorFile;
   /// Fill in each candidate's `Stated`.
   bool KeepFacts = false;
+  /// The lines at which failing tests crashed.
+  std::vector<Location> Crashes;
 };
 
 struct Generated {

@@ -23,6 +23,7 @@ static void forEachFactor(const CandidateRecord &Survivor, Visitor Visit) {
   Weigh(Survivor.Smell.Constant, "survivor.constant");
   Weigh(Survivor.Smell.TestLiteral, "survivor.test-literal");
   Weigh(Validation.AffectsPassing || Validation.Rebuilt, "survivor.disturbs");
+  Weigh(Signals.HasUntestedCopies, "survivor.untested-copies");
   Weigh(Signals.Warns, "survivor.warns");
   Weigh(Signals.Overturned, "survivor.overturned",
         std::exp(std::min(Signals.Overturned, 4U)));
@@ -119,6 +120,8 @@ static const char *obstacleToOdds(const Fix &Found) {
 static const char *obstacleToHigh(const Fix &Found, const Report &Summary) {
   if (llvm::is_contained(Found.Patterns, "external"))
     return "it comes from --propose-cmd, and only the tests vouch for it";
+  if (Found.Basis.contains("untested-copies"))
+    return "no test shows that the other places need it";
   if (Summary.Diagnosed && !Summary.Diagnosed->Culprits.empty() &&
       !Found.Basis.contains("like-base"))
     return "the old tests are not seen to get the values that they got at the "
@@ -166,7 +169,9 @@ void assessConfidence(Fix &Found, const Report &Summary) {
         format("the {0} other passing edits behave the same", Found.Alike);
   else
     Found.Reason = Found.Alike ? "the other passing edit behaves the same"
-                               : "no other edit passes";
+                   : Summary.TimedOut
+                       ? "no other edit passed before the time limit"
+                       : "no other edit passes";
 }
 
 } // namespace repair

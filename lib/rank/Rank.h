@@ -17,6 +17,8 @@ struct OverfittingSignals {
   /// Survivors on its line that a plain build then failed. Such edits pass by
   /// luck, as when they let the program read what was never written.
   unsigned Overturned = 0;
+  /// It also edits copies of the mistake, which no test shows to be wrong.
+  bool HasUntestedCopies = false;
 };
 
 /// What a survivor does to the purpose of the user's change.

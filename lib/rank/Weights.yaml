@@ -111,6 +111,7 @@ edit:
   reads-an-unread-variable: 3
   leaves-a-variable-unread: 0.25
   found-again: 1
+  tests-for-null-at-the-crash: 4
 
 gap:
   before-declaration: 0.3
@@ -865,6 +866,7 @@ survivor:
   constant: 0.2
   test-literal: 0.3
   disturbs: 0.7
+  untested-copies: 0.4
   warns: 0.3
   overturned: {power: -1.6094}
   varied-inputs: {power: -3}

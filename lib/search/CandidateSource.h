@@ -50,6 +50,8 @@ struct CandidateRequest {
   std::function<std::vector<Fix>(StringRef File, const Deadline &)> StockFixIts;
   /// The user's change; null if none is known.
   const change::Blame *Blamed = nullptr;
+  /// The innermost line of the code under test on the stack of each crash.
+  std::vector<Location> Crashes;
 };
 
 /// An edit that does elsewhere what another does.

@@ -139,6 +139,21 @@ Error CandidateStore::audit(const CandidateRecords &Survivors,
   return Error::success();
 }
 
+static bool rulesOut(const Verdict &Validation) {
+  return Validation.Fixed.empty() && Validation.Broken.empty() &&
+         !Validation.Cached &&
+         (Validation.Result == Verdict::Fails ||
+          Validation.Result == Verdict::DoesNotBuild);
+}
+
+std::map<Patch, Verdict> CandidateStore::ruledOut() const {
+  std::map<Patch, Verdict> Found = Refuted;
+  for (const CandidateRecord &Record : All)
+    if (rulesOut(Record.Validation))
+      Found[Record.Change] = Record.Validation;
+  return Found;
+}
+
 Expected<std::vector<Verdict>> CandidateStore::probe(ArrayRef<Patch> Patches,
                                                      const TestGoal &Goal,
                                                      const Deadline &Until) {
@@ -154,9 +169,7 @@ Expected<std::vector<Verdict>> CandidateStore::probe(ArrayRef<Patch> Patches,
   for (auto [Change, Validation] : llvm::zip(Patches, Verdicts)) {
     if (Validation.Result > Verdict::NeedsBuild)
       Probed[Change] = Validation.Result != Verdict::DoesNotBuild;
-    if (IsOfSingles && Validation.Fixed.empty() && !Validation.Cached &&
-        (Validation.Result == Verdict::Fails ||
-         Validation.Result == Verdict::DoesNotBuild))
+    if (IsOfSingles && rulesOut(Validation))
       Refuted[Change] = Validation;
   }
   return Verdicts;

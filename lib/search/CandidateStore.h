@@ -54,6 +54,11 @@ public:
   /// one has. That may be `FromSlice`.
   bool recallProbe(CandidateRecord &Record);
 
+  /// All patches that do not build, or leave the first failing test failing.
+  std::map<Patch, Verdict> ruledOut() const;
+  /// Such verdicts of another search count as those of probes.
+  void recall(std::map<Patch, Verdict> Earlier) { Refuted.merge(Earlier); }
+
   /// Null if the patch has not been entered.
   const CandidateRecord *find(const Patch &Change) const;
   const std::deque<CandidateRecord> &all() const { return All; }

@@ -52,6 +52,8 @@ public:
         Result.Failing.push_back(Id);
       else if (Case.Refused)
         Result.Refused[Id] = *Case.Refused;
+      if (Case.Refutes && Case.passes())
+        Result.Refuting.push_back(Id);
       if (Case.Stalled && Case.fails())
         Result.Stalled[Id] = Entries[Places[Id].EntryIndex].Timeout;
     }
@@ -70,6 +72,14 @@ public:
   Expected<bool> repeatSlowFailures(const Deadline &Until,
                                     Progress &Status) override {
     return Measurement(Entries, Runner, Space, Until, Status).repeatOwed();
+  }
+
+  void noteRefuting(ArrayRef<TestId> Ids) override {
+    for (const TestId Id : Ids) {
+      TestCase &Case = Entries[Places[Id].EntryIndex].Cases[Places[Id].Index];
+      Case.Refutes = true;
+      Case.Assumed = false;
+    }
   }
 
   std::optional<Seconds> timeToReach(Extent Wanted) const override {

@@ -91,6 +91,8 @@ struct Baseline {
   /// The tests that have yet to run, and those that `--failed-from` leaves out.
   /// They are in no other list. A program that is not built counts as one.
   std::vector<TestId> Deferred, LeftOut;
+  /// Those of `Passing` that were given to `Suite::noteRefuting`.
+  std::vector<TestId> Refuting;
   /// Nothing shows that any test would still fail after the deferred ones.
   bool MayNeedDeferred = false;
 };
@@ -164,6 +166,9 @@ public:
   /// tests to this. False if one is flaky; `measure` must then be called again.
   virtual Expected<bool> repeatSlowFailures(const Deadline &Until,
                                             Progress &Status) = 0;
+  /// These fail with a fix, so `measure` no longer takes it on trust that they
+  /// pass without it.
+  virtual void noteRefuting(ArrayRef<TestId> Ids) = 0;
   /// Roughly how long `measure` would take; nothing if it has nothing to do.
   virtual std::optional<Seconds> timeToReach(Extent Wanted) const = 0;
 

@@ -91,6 +91,8 @@ struct TestCase {
   bool Stalled = false;
   /// Its result is taken from `Last`.
   bool Assumed = false;
+  /// It has failed with a fix that the other tests allowed.
+  bool Refutes = false;
   /// It passes only with a process to itself, which is how the user runs it.
   bool NeedsOwnProcess = false;
   /// The cases that must run ahead of it, in its process, for it to do what it

@@ -27,7 +27,10 @@ Counter NumSeparateBuilds("plain.separate-builds");
 class FastValidator : public Validator {
 public:
   FastValidator(const Testbed &Env, Parser &Syntax, const Coverage *Covered)
-      : Env(Env), Covered(Covered), Builder(Env, Syntax, Covered) {}
+      : Env(Env), Covered(Covered), Builder(Env, Syntax, Covered) {
+    for (const TestId Id : Env.Before.Refuting)
+      Kills.record(Id);
+  }
 
   Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
                                        const TestGoal &Goal,
@@ -157,8 +160,11 @@ private:
     const auto Step = [&](const ScreenTask &Task, WorkerState &State) -> Error {
       const ScreenTask Survivors =
           TRY(runFailingTests(Task, *State.Sandboxed, Goal, Until));
-      if (const auto Covering = coveringTests(Survivors, Goal);
-          serves(*Task.From, Covering, Goal))
+      std::vector<TestId> Covering = coveringTests(Survivors, Goal);
+      if (isTooCostlyToServe(Survivors, Covering, Goal))
+        NumUnsampled += std::erase_if(
+            Covering, [&](TestId Id) { return !serves(*Task.From, Id, Goal); });
+      if (serves(*Task.From, Covering, Goal))
         return screenOf(Survivors, *State.Sandboxed, Goal, Until)
             .runPassingTests(Covering, Kills);
       std::scoped_lock Guard(Lock);
@@ -273,6 +279,18 @@ private:
     return !Goal.EveryTest &&
            (From.Programs.empty() ||
             (!Needed.empty() && std::ranges::includes(From.Programs, Needed)));
+  }
+
+  /// A header in a dozen test programs would be compiled into each for the
+  /// survivors, and then again to confirm the best.
+  bool isTooCostlyToServe(const ScreenTask &Task, ArrayRef<TestId> Tests,
+                          const TestGoal &Goal) const {
+    constexpr size_t MostUnits = 4;
+    if (Goal.EveryTest || Task.Members.empty() ||
+        serves(*Task.From, Tests, Goal))
+      return false;
+    return Builder.unitsNeeded({&Task[Task.Members.front()]}, Tests) >
+           MostUnits;
   }
 
   /// Gives the first of those that could not be schema builds of their own.

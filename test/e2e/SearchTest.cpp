@@ -87,6 +87,7 @@ TEST(Search, ASiblingThatNoTestReachesIsFixedAndNamed) {
       "- for (int i = 1; i < count; i++)\n+ for (int i = 0; i < count; i++)\n";
   EXPECT_EQ(Project.firstFix("--max-fixes=1"), Once + Once);
   EXPECT_THAT(Project.Last.Out, HasSubstr("also fixed at src/sums.c:10"));
+  EXPECT_THAT(Project.Last.Out, testing::Not(HasSubstr("high confidence")));
 }
 
 TEST(Search, ARowOfDeclarationsIsNoFamilyOfSiblings) {

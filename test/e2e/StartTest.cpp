@@ -133,8 +133,10 @@ TEST_F(Start, DeferredTestsHaveTheLastWordOnAFix) {
   writeUnit("late", "fee(50) == 5");
   Project.check("ninja -C build");
   recordAsSlow("late", 20);
-  repair(3);
+  repair(3, "-v");
   EXPECT_THAT(each("fixes", "diff"), IsEmpty());
+  EXPECT_GT(Project.counter("single.recalled"), 0U);
+  EXPECT_EQ(Project.counter("plain.overturned"), 0U);
 
   // The record is wrong, so the fix is only a part.
   writeUnit("late", "fee(0) == 7");

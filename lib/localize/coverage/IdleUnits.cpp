@@ -88,6 +88,7 @@ public:
         Owners.push_back(std::move(Units));
       }
     Added.End = Points.size();
+    Libraries.push_back(Linked.IsLibrary);
   }
 
   /// False if a test has minded the breakpoints.
@@ -125,10 +126,12 @@ public:
 
   std::set<size_t> idle() const {
     std::set<size_t> Idle, MayRun;
-    for (const breakpoints::Module &Listed : Header.Modules)
-      for (size_t Index = Listed.Begin; Index < Listed.End; ++Index)
-        (Listed.Armed && !Points[Index].Hit ? Idle : MayRun)
-            .insert(Owners[Index].begin(), Owners[Index].end());
+    for (const auto [Listed, IsLibrary] : llvm::zip(Header.Modules, Libraries))
+      // A library that is loaded late, or never, says nothing either way.
+      if (Listed.Armed || !IsLibrary)
+        for (size_t Index = Listed.Begin; Index < Listed.End; ++Index)
+          (Listed.Armed && !Points[Index].Hit ? Idle : MayRun)
+              .insert(Owners[Index].begin(), Owners[Index].end());
     std::erase_if(Idle, [&](size_t Unit) { return MayRun.contains(Unit); });
     return Idle;
   }
@@ -145,6 +148,8 @@ private:
 
   const LocalizeInput &In;
   breakpoints::Table Header{};
+  /// For each module, whether it is one.
+  llvm::SmallVector<bool> Libraries;
   std::vector<Breakpoint> Points;
   /// For each of those, the units that it speaks for.
   std::vector<std::vector<size_t>> Owners;

@@ -127,7 +127,7 @@ private:
 
   const Observations &Seen;
   const Project &Proj;
-  ArrayRef<Test> Tests;
+  const std::vector<Test> Tests;
   std::vector<Footprint> Failing;
   /// By test; null if it was not traced.
   std::vector<const Footprint *> RunOf;

@@ -336,6 +336,16 @@ static SLOW void checkLimitsAndOutput(void) {
   errno = Saved;
 }
 
+static inline uint32_t findSlot(const uint32_t *Bucket, uint32_t From,
+                                uint32_t To) {
+  const struct TraceSlot *Slots = Trace->Slots;
+  uint32_t Index = __atomic_load_n(Bucket, __ATOMIC_ACQUIRE) % TraceMaxSlots;
+  while (Index && (Slots[Index].To != To || Slots[Index].From != From ||
+                   Slots[Index].Module != Module))
+    Index = Slots[Index].Next % TraceMaxSlots;
+  return Index;
+}
+
 void __sanitizer_cov_trace_pc(void) {
   if (!Trace && !attach())
     return;
@@ -349,10 +359,14 @@ void __sanitizer_cov_trace_pc(void) {
   // Blocks that are close share a page of buckets, so few pages are touched.
   uint32_t *Bucket =
       &T->Buckets[(To / 4 + (From * 2654435761U >> 24)) % TraceMaxSlots];
-  uint32_t Index = __atomic_load_n(Bucket, __ATOMIC_ACQUIRE) % TraceMaxSlots;
-  while (Index && (T->Slots[Index].To != To || T->Slots[Index].From != From ||
-                   T->Slots[Index].Module != Module))
-    Index = T->Slots[Index].Next % TraceMaxSlots;
+  uint32_t Index = findSlot(Bucket, From, To);
+  // A small function is entered after thousands of others, which would make
+  // long chains there.
+  if (!Index && *Bucket) {
+    const uint64_t Hash = ((uint64_t)From << 32 | To) * 0x9E3779B97F4A7C15ULL;
+    Bucket = &T->Overflow[(Hash >> 40) % TraceMaxSlots];
+    Index = findSlot(Bucket, From, To);
+  }
   if (!Index)
     Index = addSlot(Bucket, From, To);
 

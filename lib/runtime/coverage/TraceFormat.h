@@ -114,7 +114,7 @@ struct TraceFile {
   struct TraceModule Modules[TraceMaxModules];
   struct TraceStop Stops[TraceMaxStops];
   struct TraceMark Marks[TraceMaxMarks];
-  uint32_t Buckets[TraceMaxSlots];
+  uint32_t Buckets[TraceMaxSlots], Overflow[TraceMaxSlots];
   struct TraceSlot Slots[TraceMaxSlots];
   struct TraceEntry Log[TraceMaxLog];
   struct TraceStart Starts[TraceMaxStarts];

@@ -12,7 +12,7 @@ namespace {
 Counter NumWithSiblings("siblings.tried");
 Counter NumPropagated("siblings.propagated");
 
-/// How much likelier the fix is with its siblings than without.
+/// What the copies add to the suspicion; the scorer takes most of it back.
 constexpr double PropagationGain = 3;
 constexpr size_t FilesToRead = 400, SiblingRebuilds = 4;
 
@@ -156,6 +156,7 @@ Error propagateBestFix(SearchContext &Context, const CombinedFixes &Found) {
     Proposed.Patterns.push_back(SiblingsPattern.str());
   CandidateRecord &Record =
       Context.Store.add(Proposed, Best.Suspicion * PropagationGain);
+  Record.Overfitting.HasUntestedCopies = true;
   Record.Notes = Best.Notes;
   llvm::append_range(Record.Notes, Notes);
   Record.Validation = Best.Validation;

@@ -12,7 +12,8 @@ public:
   explicit PatternSource(const CandidateRequest &Request)
       : CandidateSource(Request),
         Generating{Request.Patterns, Request.FailureText, Request.IsDonorFile,
-                   /*KeepFacts=*/!Request.Opts.DumpFacts.empty()} {}
+                   /*KeepFacts=*/!Request.Opts.DumpFacts.empty(),
+                   Request.Crashes} {}
 
   std::vector<Candidate> proposeAt(const Location &Line,
                                    const Deadline &Until) override;

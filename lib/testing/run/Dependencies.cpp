@@ -42,6 +42,16 @@ private:
     if (Failing.empty() || Writers.empty() || !Entry.After.empty() ||
         Entry.Criteria.Stdout)
       return Error::success();
+    // It has failed for the user too, so a long search for an excuse is idle.
+    Seconds Cost{0};
+    for (const size_t Earlier : Writers)
+      for (const TestCase &Case : Entries[Earlier].Cases)
+        Cost += Case.FirstRun.Wall;
+    if (repeatsInAMoment(Cost, 1) == 0 &&
+        llvm::all_of(Failing, [&](unsigned CaseIndex) {
+          return Entry.Cases[CaseIndex].Last.confirmsFailure();
+        }))
+      return Error::success();
 
     Entry.After = Writers;
     const BatchResult Rerun =

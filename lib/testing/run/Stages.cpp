@@ -23,7 +23,8 @@ Allowance allowanceOf(Extent Wanted) {
 }
 
 bool isTrusted(const TestCase &Case, Extent Wanted) {
-  return Wanted == Extent::Trusting && Case.Last.confirmsPass();
+  return Wanted == Extent::Trusting && Case.Last.confirmsPass() &&
+         !Case.Refutes;
 }
 
 /// The entries that have cases still to run, each with all that it then runs.
@@ -253,8 +254,9 @@ private:
       for (TestCase &Case : Entry.Cases)
         if (Case.isDeferred() && isTrusted(Case, Wanted)) {
           Case.Assumed = true;
-          Case.FirstRun = {.Result = Outcome::Passed,
-                           .Wall = Case.Last.Wall.value_or(Seconds(0))};
+          const Seconds Took = Case.Last.Wall.value_or(Seconds(0));
+          Case.FirstRun = {
+              .Result = Outcome::Passed, .Wall = Took, .Cpu = Took};
         }
     TRY(Runs->runFirst(batchesFor(Wanted, Entries)));
     return Runs->refine();

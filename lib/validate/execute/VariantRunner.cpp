@@ -5,6 +5,7 @@
 #include "support/Files.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
+#include <cmath>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
@@ -45,7 +46,7 @@ RunBudget RunBudget::times(unsigned Scale) const {
   // A test that is long as it is will not become many times longer.
   return {Steps * Scale,
           Cpu * std::min(Scale, 2U) + least().Cpu * (std::max(Scale, 2U) - 2),
-          UsualSteps, Waits * Scale};
+          UsualSteps, Waits * static_cast<unsigned>(std::sqrt(Scale))};
 }
 
 Expected<std::unique_ptr<SchemaSandbox>>
