@@ -171,7 +171,8 @@ struct Stats {
   size_t Rebuilt = 0;
   /// Lines for which candidates were made.
   size_t Lines = 0;
-  /// The scores of all the candidates that passed.
+  /// The scores of all the candidates that passed, with an estimate for close
+  /// rivals that were not tried.
   double SurvivorScores = 0;
   double Seconds = 0;
   /// The part of `Seconds` spent on judging candidates.

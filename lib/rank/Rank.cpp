@@ -156,6 +156,8 @@ void assessConfidence(Fix &Found, const Report &Summary) {
                    "they got at the base";
   else if (Others > 0 && Found.Sure == Confidence::High)
     Found.Reason = "the other passing edits are less likely";
+  else if (Counts.Passed == 1 && Counts.SurvivorScores > 1.5 * Found.Score)
+    Found.Reason = "other edits that are as likely were not tried";
   else if (Others == 0 && Found.Sure == Confidence::Low)
     Found.Reason = Found.Alike
                        ? "other edits pass too, and no test tells them apart"

@@ -197,6 +197,21 @@ CandidateRecords CandidateStore::with(Verdict::Kind Result) {
   return Found;
 }
 
+/// Close rivals of the best survivor may have been left for want of time or of
+/// a build. They are taken to pass as often as those that were tried, so the
+/// survivors stand for this many times their weight.
+static double scaleForUntried(const std::deque<CandidateRecord> &All) {
+  double Best = 0, Tried = 0, Untried = 0;
+  for (const CandidateRecord &Record : All)
+    if (Record.Validation.Result == Verdict::Passes)
+      Best = std::max(Best, weightOf(Record));
+  for (const CandidateRecord &Record : All)
+    if (2 * Record.priorScore() >= Best)
+      (Record.Validation.Result <= Verdict::NeedsBuild ? Untried : Tried) +=
+          Record.priorScore();
+  return Tried > 0 ? 1 + Untried / Tried : 1;
+}
+
 Stats CandidateStore::stats() const {
   Stats Counts{.ValidationSeconds = Spent.count()};
   for (const CandidateRecord &Record : All) {
@@ -215,6 +230,7 @@ Stats CandidateStore::stats() const {
     if (!Record.Patterns.empty())
       ++Counts.ByPattern[Record.Patterns.front()];
   }
+  Counts.SurvivorScores *= scaleForUntried(All);
   for (const auto &[Change, Builds] : Probed) {
     const CandidateRecord *Record = find(Change);
     if (Record && Record->Validation.Result > Verdict::NeedsBuild)

@@ -17,6 +17,7 @@ using namespace schemata;
 
 Counter NumStaged("schema.staged");
 Counter NumBuiltForPassing("schema.built-again-for-passing");
+Counter NumFilled("schema.built-again-with-garbage");
 Counter NumScreened("screen.candidates");
 Counter NumOutranked("screen.outranked");
 Counter NumHandedOver("screen.handed-over");
@@ -49,7 +50,20 @@ public:
     if (Goal.MaySkipRuns)
       TRY(Conditions[Goal.Failing.front()].prepare(Placed, Env.Sources,
                                                    Probes));
-    const PendingPatches Elsewhere = TRY(screenInStages(Placed, Goal, Until));
+    PendingPatches Elsewhere = TRY(screenInStages(Placed, Goal, Until));
+    // A failure that goes with another layout of the stack is likely to come
+    // from an uninitialised variable.
+    if (LostFailure && Builder.startFillingLocals()) {
+      ++NumFilled;
+      llvm::erase_if(Placed, [](const PendingPatch *Pending) {
+        return Pending->Validation.Result != Verdict::NeedsBuild ||
+               Pending->isProbe();
+      });
+      for (PendingPatch *Pending : Placed)
+        Pending->Validation = {};
+      Placed = TRY(Builder.place(Placed, Until));
+      llvm::append_range(Elsewhere, TRY(screenInStages(Placed, Goal, Until)));
+    }
     NumBuiltForPassing += Elsewhere.size();
     const auto Builds = TRY(build(Elsewhere, Goal.Passing, 1, Until));
     TRY(runTasks(splitIntoTasks(Builds), "screened", Env, Until,
@@ -204,6 +218,8 @@ private:
         Task[Member].Validation.Result = Verdict::Partial;
       else
         Survivors.Members.push_back(Member);
+    if (Sandboxed.LostFailure)
+      LostFailure = true;
     if (Sandboxed.MetThreads && !ToldOfThreads.test_and_set())
       Env.Status.note("a test has threads, so it is started anew for each "
                       "candidate, which is slower");
@@ -316,6 +332,7 @@ private:
   SchemaBuilder Builder;
   KillCounts Kills;
   mutable std::atomic_flag ToldOfThreads;
+  mutable std::atomic<bool> LostFailure = false;
   // By failing test.
   std::map<TestId, AngelicConditions> Conditions;
   std::map<TestId, ScriptVerdicts> Scripts;

@@ -94,6 +94,22 @@ TEST(Patterns, SeldomOrderACharacterThatStartsNoRun) {
   EXPECT_LT(PriorAgainst("'*'") * 2, PriorAgainst("'9'"));
 }
 
+TEST(Patterns, FavourANullTestAtTheLineOfACrash) {
+  const auto File = must(parseSnippet(
+      "int f(int *p, int n) {\n  if (*p > n)\n    return 1;\n  return 0;\n}\n",
+      "input.c"));
+  const auto PriorOf = [&](const char *Pattern, unsigned CrashLine) {
+    return generate(
+               *File, 2,
+               {.Patterns = {Pattern}, .Crashes = {{"input.c", CrashLine}}})
+        .Candidates.at(0)
+        .Prior;
+  };
+  EXPECT_GT(PriorOf("null-return", 2), 2 * PriorOf("null-return", 3));
+  EXPECT_EQ(PriorOf("relational-operator", 2),
+            PriorOf("relational-operator", 3));
+}
+
 TEST(Patterns, DoNotPassAFlagForAnObjectThatIsAlsoTested) {
   const auto File = must(parseSnippet(R"(struct In { operator bool() const; };
 template <class T> bool ends(const T &in) { return in[0]; }

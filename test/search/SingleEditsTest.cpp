@@ -106,6 +106,15 @@ TEST(SingleEdits, ATestThatRefutesOneSurvivorIsPutToTheOthers) {
   EXPECT_THAT(Built, ElementsAre("1.1", "2.3"));
 }
 
+TEST(SingleEdits, RivalsThatCouldNotBeTriedLessenAFixsShare) {
+  const auto Right = passing({"9.1"});
+  const double Alone = searchWith(Right, Right).Counts.SurvivorScores;
+  const auto Unswitchable = [&](StringRef Text, const TestGoal &Goal) {
+    return Text == "9.1" ? Right(Text, Goal) : Verdict::NeedsBuild;
+  };
+  EXPECT_GT(searchWith(Unswitchable, Right).Counts.SurvivorScores, 2 * Alone);
+}
+
 TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
   const auto Rule = passing({"2.3", "190.90"});
   const Searched Quick = searchWith(Rule, Rule);

@@ -367,6 +367,22 @@ int main() {
   EXPECT_EQ(counterValue("schema.failed-builds"), 1U);
 }
 
+TEST(FastValidator, BringsBackAFailureThatAnUninitialisedVariableCauses) {
+  // The variable of the switches stands in for luck with the stack's layout.
+  LoneProgram("a.c", R"(#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  unsigned n, m = 1;
+  puts(!getenv("CLANG_REPAIR_SWITCHES") || (n >> 16 && n >> 16 == n % 65536) ? "no" : "yes");
+  return m - 1;
+}
+)",
+              "yes\n", "cc")
+      .expectInSchema(
+          {{{{"n, m", "n = 0, m"}}, Passes}, {{{"m = 1", "m = 2"}}, Fails}});
+  EXPECT_EQ(counterValue("schema.built-again-with-garbage"), 1U);
+}
+
 TEST(FastValidator, HandsOverAnUnfinishedSurvivorWhenTimeEnds) {
   LoneProgram Program("prog.c", R"(#include <stdio.h>
 int main(void) {

@@ -139,6 +139,7 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
   const VariantResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
   if (Control.Test.Result == Outcome::Cancelled)
     return ObservationMap();
+  Sandboxed.LostFailure |= WasFailing && Control.Test.passed();
   if (const auto Obstacle =
           WasFailing ? obstacleTo(Group, Tests, Control) : std::nullopt)
     fallBackToPlainBuilds(*Obstacle);

@@ -84,6 +84,8 @@ public:
   std::set<std::vector<TestId>> AsAtFirst;
   /// Some test could not be forked for its threads.
   bool MetThreads = false;
+  /// Some failing test passed with all switches off.
+  bool LostFailure = false;
 };
 
 /// Runs one group of tests again and again. Where it is safe the test starts

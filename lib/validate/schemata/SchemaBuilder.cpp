@@ -13,6 +13,8 @@ static Counter NumFailedBuilds("schema.failed-builds");
 static Counter NumBisections("schema.bisections");
 static Counter NumPartialBuilds("schema.builds-of-few-units");
 
+static constexpr const char *FillFlag = "-ftrivial-auto-var-init=pattern";
+
 struct SchemaBuilder::Job {
   ArrayRef<TestId> ForTests;
   const Deadline &Until;
@@ -134,6 +136,8 @@ BuildRequest SchemaBuilder::requestFor(const LinesByFile &Schema,
       .Recurring = true};
   if (LimitsErrors)
     Request.CompileFlags.emplace_back("-ferror-limit=0");
+  if (FillsLocals && !RefusesFill)
+    Request.CompileFlags.emplace_back(FillFlag);
 
   std::set<size_t> Needed, Reading;
   // The failing tests run a line that has no code of its own from the same
@@ -281,6 +285,11 @@ Error SchemaBuilder::build(PendingPatches Members, Job &Task) {
       break;
     if (StringRef(Result.Diagnostics).contains("-ferror-limit="))
       LimitsErrors = true;
+    if (StringRef(Result.Diagnostics).contains(FillFlag) &&
+        llvm::is_contained(Request.CompileFlags, FillFlag)) {
+      RefusesFill = true;
+      continue;
+    }
     if (!Undeclared.learn(Result.Diagnostics))
       continue;
     std::optional<PendingPatches> Rest =

@@ -60,6 +60,10 @@ public:
   size_t unitsNeeded(const PendingPatches &Members,
                      ArrayRef<TestId> ForTests) const;
 
+  /// Later builds fill each uninitialised local with garbage. False if they
+  /// did so already.
+  bool startFillingLocals() { return !std::exchange(FillsLocals, true); }
+
 private:
   struct Job;
 
@@ -86,6 +90,8 @@ private:
   std::set<SchemaSite> Banned;
   /// The user's compiler is Clang, which stops after 20 errors unless told.
   std::atomic<bool> LimitsErrors = false;
+  bool FillsLocals = false;
+  std::atomic<bool> RefusesFill = false;
 };
 
 } // namespace repair::schemata
