@@ -65,7 +65,7 @@ Error CandidateStore::rescreenSurvivors(std::vector<TestId> Refuting,
   constexpr size_t Few = 3;
   CandidateRecords Survivors = with(Verdict::Passes);
   llvm::erase_if(Survivors, std::mem_fn(&CandidateRecord::Confirmed));
-  if (Refuting.empty() || Survivors.size() < 2 || &Screening == &Plain)
+  if (Refuting.empty() || Survivors.empty() || &Screening == &Plain)
     return Error::success();
   Refuting.resize(std::min(Refuting.size(), Few));
   sortUnique(Refuting);

@@ -28,14 +28,15 @@ Counter NumSeparateBuilds("plain.separate-builds");
 class FastValidator : public Validator {
 public:
   FastValidator(const Testbed &Env, Parser &Syntax, const Coverage *Covered)
-      : Env(Env), Covered(Covered), Builder(Env, Syntax, Covered) {
-    for (const TestId Id : Env.Before.Refuting)
-      Kills.record(Id);
-  }
+      : Env(Env), Covered(Covered), Builder(Env, Syntax, Covered),
+        Refuting(Env.Before.Refuting.begin(), Env.Before.Refuting.end()) {}
 
   Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
                                        const TestGoal &Goal,
                                        const Deadline &Until) override {
+    // Such a goal puts to the survivors what has refuted one of them.
+    if (Goal.Failing.empty() && Goal.MaxRebuilds == 0)
+      Refuting.insert(Goal.Passing.begin(), Goal.Passing.end());
     std::vector<PendingPatch> Table(Patches.size());
     PendingPatches All;
     for (auto [Pending, Change] : llvm::zip(Table, Patches)) {
@@ -265,14 +266,15 @@ private:
   }
 
   /// Each survivor would pay for a long suite, which only the best has to pass.
-  /// So the others meet the tests that have killed some, and those that stand
+  /// So the others meet the tests that have refuted a fix, and those that stand
   /// nearest to the failing one.
   std::vector<TestId> sampleOf(std::vector<TestId> Tests,
                                const TestGoal &Goal) const {
     Seconds Left{5};
     if (Goal.Failing.empty() || Env.baselineCost(Tests) <= Left)
       return Tests;
-    std::vector<TestId> Sample = Kills.best(Tests);
+    std::vector<TestId> Sample;
+    std::ranges::set_intersection(Tests, Refuting, std::back_inserter(Sample));
     std::ranges::stable_sort(Tests, {}, [&](TestId Id) {
       return std::abs(int64_t{Id} - Goal.Failing.front());
     });
@@ -330,6 +332,8 @@ private:
   Testbed Env;
   const Coverage *Covered;
   SchemaBuilder Builder;
+  /// Unlike the kills, these do not depend on the order of the workers.
+  std::set<TestId> Refuting;
   KillCounts Kills;
   mutable std::atomic_flag ToldOfThreads;
   mutable std::atomic<bool> LostFailure = false;

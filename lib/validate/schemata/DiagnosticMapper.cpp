@@ -9,7 +9,7 @@ namespace {
 struct CompilerError {
   StringRef Message;
   const Marker *Origin = nullptr;
-  /// The error itself is in other code.
+  /// The error itself is in a template that is instantiated from there.
   bool IsIndirect = false;
 };
 
@@ -34,13 +34,14 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
       continue;
     const Marker *Origin = markerOfMessage(Line, Schema);
     if (const size_t Start = Line.find("error: "); Start != StringRef::npos) {
-      Found.push_back(
-          {Line.substr(Start), Origin ? Origin : RequiredFrom, !Origin});
+      Found.push_back({Line.substr(Start), Origin ? Origin : RequiredFrom,
+                       !Origin && RequiredFrom});
       RequiredFrom = nullptr;
     } else if (Line.contains(":   required ")) {
       RequiredFrom = RequiredFrom ? RequiredFrom : Origin;
     } else if (!Found.empty() && !Found.back().Origin) {
       Found.back().Origin = Origin;
+      Found.back().IsIndirect = Line.contains("in instantiation of");
     }
   }
   return Found;
