@@ -122,6 +122,8 @@ static const char *obstacleToHigh(const Fix &Found, const Report &Summary) {
     return "it comes from --propose-cmd, and only the tests vouch for it";
   if (Found.Basis.contains("untested-copies"))
     return "no test shows that the other places need it";
+  if (Found.Basis.contains("deletes") && !Found.Basis.contains("like-base"))
+    return "it deletes code, which may serve a case that no test has";
   if (Summary.Diagnosed && !Summary.Diagnosed->Culprits.empty() &&
       !Found.Basis.contains("like-base"))
     return "the old tests are not seen to get the values that they got at the "

@@ -45,6 +45,8 @@ constexpr unsigned EarlyRounds = 2;
 /// With no fix after a round of each size, the search goes on only while a
 /// round holds this share of the prior scores.
 constexpr double LeastShareOfARound = 0.05;
+/// A fix that has led for this many more rounds is seldom overtaken.
+constexpr unsigned RoundsToLead = 2;
 /// What each retry multiplies the budget by, and how many there are.
 constexpr unsigned BudgetStep = 16, MaxRetries = 2;
 
@@ -416,6 +418,7 @@ Expected<bool> SingleEdits::nextRound() {
   const RoundSize &Size =
       RoundSizes[std::min<size_t>(Round++, std::size(RoundSizes) - 1)];
   ++NumRounds;
+  const double BestBefore = Best;
   if (hasLinesLeft())
     addLines(Size.NewLines);
   TRY(screenOrReuse(takeFromPool(Size.Candidates)));
@@ -425,6 +428,9 @@ Expected<bool> SingleEdits::nextRound() {
   TRY(recheck(Size.Rechecks));
   TRY(confirmLeader());
 
+  RoundsLed = Best > BestBefore ? 0 : RoundsLed + 1;
+  if (StopsEarly && seeksBetterFix() && RoundsLed >= RoundsToLead)
+    return false;
   if (StopsEarly && !hasFix() && Round >= std::size(RoundSizes) &&
       Cached.empty() && !hasLikelyCandidate() &&
       shareOfNextRound() < LeastShareOfARound) {

@@ -83,6 +83,8 @@ private:
   unsigned CreditAfterFix = 24 * cost::CxxCompile;
   /// The weight of the best confirmed survivor.
   double Best = 0;
+  /// For how many rounds since its own that has not changed.
+  unsigned RoundsLed = 0;
 };
 
 } // namespace repair

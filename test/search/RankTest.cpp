@@ -21,6 +21,19 @@ TEST(Rank, GroupsSurvivorsThatAreKnownToBehaveAlike) {
   EXPECT_EQ(&Ranked[2].best(), &Second);
 }
 
+TEST(Rank, ADeletionIsHighOnlyIfItAgreesWithTheBase) {
+  const auto ConfidenceWith = [](Factors Basis) {
+    Basis["prior"] = 0.3;
+    Fix Found{.Complete = true, .Score = 1, .Basis = std::move(Basis)};
+    assessConfidence(Found, {.Counts = {.Passed = 1, .SurvivorScores = 1}});
+    return Found.Sure;
+  };
+  EXPECT_EQ(ConfidenceWith({}), Confidence::High);
+  EXPECT_EQ(ConfidenceWith({{"deletes", 0.5}}), Confidence::Medium);
+  EXPECT_EQ(ConfidenceWith({{"deletes", 0.5}, {"like-base", 1.2}}),
+            Confidence::High);
+}
+
 TEST(Rank, EachSignOfOverfittingLowersAScore) {
   const CandidateRecord Clean = survivorAt(0, 0.1);
   // The search stops early on the strength of this.

@@ -1,4 +1,5 @@
 #include "search/SingleEdits.h"
+#include "core/Counter.h"
 #include "driver/Conclude.h"
 #include "harness/Results.h"
 #include "search/FakeProject.h"
@@ -113,6 +114,13 @@ TEST(SingleEdits, RivalsThatCouldNotBeTriedLessenAFixsShare) {
     return Text == "9.1" ? Right(Text, Goal) : Verdict::NeedsBuild;
   };
   EXPECT_GT(searchWith(Unswitchable, Right).Counts.SurvivorScores, 2 * Alone);
+}
+
+TEST(SingleEdits, StopsWhenAnUnlikelyFixHasLedForTwoRounds) {
+  resetCounters();
+  const auto Rule = passing({"20.15"});
+  EXPECT_THAT(searchWith(Rule, Rule, {}, 2000).Confirmed, ElementsAre("20.15"));
+  EXPECT_EQ(counterValue("single.rounds"), 3U);
 }
 
 TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
