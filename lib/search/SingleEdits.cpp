@@ -429,7 +429,7 @@ Expected<bool> SingleEdits::nextRound() {
   TRY(confirmLeader());
 
   RoundsLed = Best > BestBefore ? 0 : RoundsLed + 1;
-  if (StopsEarly && seeksBetterFix() && RoundsLed >= RoundsToLead)
+  if (seeksBetterFix() && RoundsLed >= RoundsToLead)
     return false;
   if (StopsEarly && !hasFix() && Round >= std::size(RoundSizes) &&
       Cached.empty() && !hasLikelyCandidate() &&

@@ -179,16 +179,18 @@ private:
     std::vector<Moment> All;
     for (const Trace::Stop &Stop : Ran.Stops)
       All.push_back({Stop.Position, {.Stack = Stop.Stack}});
-    for (const FailureMessage &Message : Messages)
-      if (All.empty() || !isSummary(Message))
-        All.push_back({whenFailed(Message),
-                       {.Check = Message.Check,
-                        .Message = Message.Text.str(),
-                        .Word = Message.Word.drop_until(llvm::isAlpha)
-                                    .take_while(llvm::isAlpha)
-                                    .str(),
-                        .IsReportedLate = whenFailed(Message) !=
-                                          whenPrinted(Message.Offset)}});
+    for (const FailureMessage &Message : Messages) {
+      if (!All.empty() && isSummary(Message))
+        continue;
+      const size_t When = whenFailed(Message);
+      All.push_back({When,
+                     {.Check = Message.Check,
+                      .Message = Message.Text.str(),
+                      .Word = Message.Word.drop_until(llvm::isAlpha)
+                                  .take_while(llvm::isAlpha)
+                                  .str(),
+                      .IsReportedLate = When != whenPrinted(Message.Offset)}});
+    }
     if (All.empty() || (Run.Hangs && Ran.Stops.empty()))
       All.push_back({Ran.Log.size()});
     return All;
