@@ -9,7 +9,7 @@ class FormatString : public FixPattern {
   PatternInfo info() const override {
     return {.Name = "format-string",
             .Summary = "Makes a `printf` or `scanf` format agree with "
-                       "its arguments, or changes its precision.",
+                       "its arguments, or changes its precision or notation.",
             .Before = "printf(\"%d\\n\", total);",
             .After = "printf(\"%lld\\n\", total);",
             .Limit = 24};
@@ -18,6 +18,7 @@ class FormatString : public FixPattern {
   RewriteRules rules() const override {
     const auto Format = stringLiteral(writtenAs(isFormat));
     return {onExpression(Format, matchTypes), onExpression(Format, changeWidth),
+            onExpression(Format, changeNotation),
             onExpression(Format, addConversion),
             onExpression(Format, passAddress)};
   }
@@ -95,6 +96,22 @@ class FormatString : public FixPattern {
       if (!Slot.Scans && sortOf(Slot.type()) == Sort::Integer)
         offer(M, Slot, M.File.replace(Width, Width.size() == 0 ? "02" : ""),
               "format-string.padding", Out);
+    }
+  }
+
+  /// All conversions of one kind change together.
+  static void changeNotation(const Match &M, Proposals &Out) {
+    for (const StringRef Swap : {"xX", "Xx", "fg", "gf", "eg", "ge"}) {
+      Edits All;
+      for (const Conversion &Slot : conversionsOf(M.root()))
+        if (!Slot.Scans && M.File.text(Slot.Kind).ends_with(Swap.take_front()))
+          All.push_back(M.File.replace({Slot.Kind.End - 1, Slot.Kind.End},
+                                       Swap.take_back().str()));
+      if (!All.empty())
+        Out.add({withinFormat(M, All)},
+                concat("'%", Swap.take_front(), "' should be '%",
+                       Swap.take_back(), "'"),
+                "format-string.notation");
     }
   }
 

@@ -34,7 +34,7 @@ class ReplaceLiteral : public FixPattern {
     const Node &Old = M.root();
     const bool Decides = Old.Use == Role::Condition;
     for (const Donor &New :
-         otherLiterals(M.scope(), Old, isText(Old.type()) ? 90 : 40))
+         otherLiterals(M.scope(), Old, isText(Old.type()) ? 130 : 40))
       if (!repeatsCase(Old, New))
         Out.replace(Old, New, when(Decides, "replace-literal.is-a-condition"),
                     {.Constant = Decides});

@@ -63,6 +63,8 @@ struct Fix {
   /// What it was ranked by; higher is better.
   double Score = 0;
   Factors Basis;
+  /// What else its odds go by, as far as that holds whatever its rivals are.
+  Factors Grounds;
   /// How many other passing edits behave as it does.
   size_t Alike = 0;
   /// Those edits share this, also between shards; empty if that is not known.
@@ -165,6 +167,8 @@ struct Stats {
   /// Distinct candidates that reached a verdict; the next four are among them.
   size_t Candidates = 0;
   size_t DidNotBuild = 0, Undecided = 0, Partial = 0, Passed = 0;
+  /// How many groups the tests can tell apart among those that passed.
+  size_t Behaviours = 0;
   /// Candidates that were made and reached no verdict.
   size_t Untried = 0;
   /// Candidates that were judged by a build of their own.

@@ -18,6 +18,26 @@ struct Symptom {
   uint64_t Digest = 0;
 };
 
+/// What an edit did while the tests ran; all 0 if that was not watched.
+struct Footprint {
+  /// How often it was reached, and how often it then gave another value than
+  /// the original, or ran a statement in whose effect the two may differ.
+  uint64_t Visits = 0, Departures = 0;
+  /// The departures within passing tests.
+  uint64_t InPassing = 0;
+  /// How often the condition that it edits or adds held, and did not.
+  uint64_t Held = 0, Failed = 0;
+
+  Footprint &operator+=(const Footprint &More) {
+    Visits += More.Visits;
+    Departures += More.Departures;
+    InPassing += More.InPassing;
+    Held += More.Held;
+    Failed += More.Failed;
+    return *this;
+  }
+};
+
 struct Verdict {
   enum Kind {
     /// Time ran out before it was tried.
@@ -54,8 +74,7 @@ struct Verdict {
   bool Angelic = false;
   /// It fails in a slice of that test, and was not run on the whole.
   bool FromSlice = false;
-  /// In some passing test it does not do just what the original does.
-  bool AffectsPassing = false;
+  Footprint Acts;
 
   /// It was judged by a build of its own.
   bool Rebuilt = false;

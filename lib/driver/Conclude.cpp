@@ -82,9 +82,9 @@ static void addMissing(std::vector<std::string> &To,
 }
 
 static void addStats(Stats &Sum, const Stats &Part) {
-  for (auto Count :
-       {&Stats::Candidates, &Stats::DidNotBuild, &Stats::Undecided,
-        &Stats::Partial, &Stats::Passed, &Stats::Untried, &Stats::Rebuilt})
+  for (auto Count : {&Stats::Candidates, &Stats::DidNotBuild, &Stats::Undecided,
+                     &Stats::Partial, &Stats::Passed, &Stats::Behaviours,
+                     &Stats::Untried, &Stats::Rebuilt})
     Sum.*Count += Part.*Count;
   Sum.SurvivorScores += Part.SurvivorScores;
   Sum.ValidationSeconds += Part.ValidationSeconds;

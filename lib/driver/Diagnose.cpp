@@ -31,6 +31,11 @@ void diagnoseFromTraces(const RepairSession &Session, const ProjectSpace &Space,
     for (TestFailure &Failed : Summary.Failures)
       if (Seen && Failed.Test == Session.Tests->tests()[Id].Name) {
         addTracedStack(Failed, Seen->stackOf(Id));
+        if (const Location Check = Seen->namedCheckOf(Id);
+            Failed.Kind == FailureKind::Exit && Check.Line) {
+          Failed.Kind = FailureKind::Check;
+          Failed.Where = Check;
+        }
         // A framework that catches an exception leaves no stack.
         if (Failed.Kind == FailureKind::Exception && Failed.Frames.empty())
           Failed.Frames = Seen->throwOf(Id);

@@ -8,7 +8,9 @@
 #include "driver/Proposing.h"
 #include "driver/Resume.h"
 #include "driver/VariedCases.h"
+#include "driver/VariedChecks.h"
 #include "localize/coverage/TracePlan.h"
+#include "rank/Grounds.h"
 #include "sandbox/FileTree.h"
 #include "search/Confirm.h"
 #include "search/SingleEdits.h"
@@ -63,8 +65,11 @@ static Seconds confirmationTime(const RepairSession &Session,
   return Slack + Tests + PerCompile * (Cost + Links) / Session.Opts.Jobs;
 }
 
-static Fix fixOf(const RepairSession &Session, const EquivalenceClass &Group) {
+static Fix fixOf(const RepairSession &Session, ArrayRef<Suspect> Suspects,
+                 const EquivalenceClass &Group) {
   const CandidateRecord &Best = Group.best();
+  std::vector<std::string> Notes = doubtsAbout(Best.Validation.Acts);
+  llvm::append_range(Notes, Best.Notes);
   return {.Change = Best.Change,
           .Where = Best.Where,
           .Message = Best.Message,
@@ -72,10 +77,11 @@ static Fix fixOf(const RepairSession &Session, const EquivalenceClass &Group) {
           .Complete = Best.Validation.Result == Verdict::Passes &&
                       Session.Before.Refused.empty(),
           .Validated = true,
-          .Notes = Best.Notes,
+          .Notes = std::move(Notes),
           .Mends = Session.namesOf(Best.Validation.Fixed),
           .Score = weightOf(Best),
           .Basis = factorsOf(Best),
+          .Grounds = groundsOf(Best, Suspects),
           .Alike = Group.Members.size() - 1,
           .Behaviour = Best.Validation.Behaviour
                            ? llvm::utohexstr(Best.Validation.Behaviour)
@@ -88,7 +94,7 @@ static std::optional<Fix> provisionalFix(const RepairSession &Session,
                                          const CandidateStore &Store,
                                          CandidateRecord &Leader,
                                          Report SoFar) {
-  SoFar.Fixes = {fixOf(Session, {{&Leader}})};
+  SoFar.Fixes = {fixOf(Session, SoFar.Suspects, {{&Leader}})};
   SoFar.Counts = Store.stats();
   concludeReport(SoFar, Session.Opts);
   if (SoFar.Fixes.empty())
@@ -130,6 +136,7 @@ static size_t fixesToShow(const RepairSession &Session,
 /// Confirms the best complete fixes, or failing that the best partial ones.
 static Expected<std::vector<Fix>> confirmedFixes(const RepairSession &Session,
                                                  CandidateStore &Store,
+                                                 ArrayRef<Suspect> Suspects,
                                                  size_t Count,
                                                  const Deadline &Until) {
   auto Ranked = TRY(confirmBest(Store, Verdict::Passes, Count, Until));
@@ -150,7 +157,7 @@ static Expected<std::vector<Fix>> confirmedFixes(const RepairSession &Session,
     if (!Best.Confirmed || IsOutranked)
       continue;
     HasKept |= !Best.Base.mayUndo();
-    Fixes.push_back(fixOf(Session, Group));
+    Fixes.push_back(fixOf(Session, Suspects, Group));
   }
   return Fixes;
 }
@@ -227,10 +234,13 @@ Error searchForFixes(RepairSession &Session,
     TRY(confirmBest(Store, Verdict::Passes, 1, Until));
     TRY(compareOnVariedInputs(Session, Store.with(Verdict::Passes),
                               Until.share(0.5)));
+    TRY(compareOnVariedChecks(Session, *Space, Summary.Failures,
+                              Store.with(Verdict::Passes), Until.share(0.5)));
     if (Change)
       TRY(Change->consultBase(Store, Until.share(0.5)));
-    Summary.Fixes = TRY(confirmedFixes(
-        Session, Store, fixesToShow(Session, *Space, Store), Until));
+    Summary.Fixes =
+        TRY(confirmedFixes(Session, Store, Summary.Suspects,
+                           fixesToShow(Session, *Space, Store), Until));
     noteWithheld(Store, Summary);
     if (!Session.isWhole())
       RuledOut() = Store.ruledOut();

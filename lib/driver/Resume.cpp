@@ -16,9 +16,9 @@ static void archive(Archive &To, Edit &Part) {
 
 static void archive(Archive &To, Verdict &Validation) {
   auto &[Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining,
-         Angelic, FromSlice, AffectsPassing, Rebuilt, Cached] = Validation;
+         Angelic, FromSlice, Acts, Rebuilt, Cached] = Validation;
   To(Result, Fixed, Broken, Diagnostics, Harm, Behaviour, Remaining, Angelic,
-     FromSlice, AffectsPassing, Rebuilt, Cached);
+     FromSlice, Acts, Rebuilt, Cached);
 }
 
 namespace {
@@ -107,8 +107,8 @@ public:
   Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
                                        const TestGoal &Goal,
                                        const Deadline &Until) override {
-    const auto &[Failing, Passing, EveryTest, Patient, Budget, MaxRebuilds,
-                 WantedAfter, MaySkipRuns, Memory] = Goal;
+    const auto &[Failing, Passing, Refutes, EveryTest, Patient, Budget,
+                 MaxRebuilds, WantedAfter, MaySkipRuns, Memory] = Goal;
     if (Memory == TestGoal::Forget)
       return Inner->judge(Patches, Goal, Until);
     const std::string Question =

@@ -8,47 +8,59 @@
 
 namespace repair {
 
-/// Writes cases whose expected output is the original's, and returns their
-/// inputs by name. An input on which the original does not end well is no case.
-static Expected<std::map<std::string, std::string>>
-writeVariedCases(const RepairSession &Session, StringRef Folder,
-                 const Deadline &Until) {
-  constexpr size_t Wanted = 40, Tries = 120, MaxInputBytes = 4096;
+static constexpr size_t WantedInputs = 40;
+
+/// The commands of some cases, each with a new input like its own.
+static std::vector<Command> variedCommands(const RepairSession &Session,
+                                           ArrayRef<TestId> Like) {
+  constexpr size_t Tries = 120, MaxInputBytes = 4096;
   std::vector<std::string> Examples;
-  std::vector<Command> Models;
+  std::vector<Command> Models, Varied;
   for (TestId Id = 0; Id < Session.Tests->tests().size(); ++Id) {
     Command Cmd = Session.Tests->command(Id);
     if (Cmd.Input.empty() || Cmd.Input.size() > MaxInputBytes)
       continue;
     Examples.push_back(Cmd.Input);
-    if (llvm::is_contained(Session.Before.Passing, Id))
+    if (llvm::is_contained(Like, Id))
       Models.push_back(std::move(Cmd));
   }
-
-  std::map<std::string, std::string> Inputs;
   std::set<std::string> Seen(Examples.begin(), Examples.end());
   std::mt19937_64 Random(Session.Opts.Seed);
-  const auto Box = TRY(Session.Space->sandbox(Session.Space->baseline()));
-  unsigned Stalls = 0;
-  for (size_t Try = 0;
-       !Models.empty() && Try < Tries && Inputs.size() < Wanted && Stalls < 2;
-       ++Try) {
+  for (size_t Try = 0; !Models.empty() && Try < Tries; ++Try) {
     Command Cmd = Models[Try % Models.size()];
     Cmd.Input = varyInput(Cmd.Input, Examples, Random);
     Cmd.Limit.Wall = Seconds(0.5);
-    if (!Seen.insert(Cmd.Input).second)
-      continue;
-    TRY(Box->reset());
-    const ProcessResult Ran = TRY(Box->run(Cmd, Until));
+    if (Seen.insert(Cmd.Input).second)
+      Varied.push_back(std::move(Cmd));
+  }
+  return Varied;
+}
+
+static Expected<ProcessResult> runAfresh(Sandbox &Box, const Command &Cmd,
+                                         const Deadline &Until) {
+  TRY(Box.reset());
+  return Box.run(Cmd, Until);
+}
+
+/// Writes cases whose expected output is the original's, and returns how many.
+/// An input on which the original does not end well is no case.
+static Expected<size_t> writeVariedCases(const RepairSession &Session,
+                                         StringRef Folder,
+                                         const Deadline &Until) {
+  const auto Box = TRY(Session.Space->sandbox(Session.Space->baseline()));
+  size_t Written = 0, Stalls = 0;
+  for (const Command &Cmd : variedCommands(Session, Session.Before.Passing)) {
+    if (Written == WantedInputs || Stalls == 2)
+      break;
+    const ProcessResult Ran = TRY(runAfresh(*Box, Cmd, Until));
     Stalls += Ran.End > Ending::Signalled;
     if (Ran.End != Ending::Exited)
       continue;
-    const std::string Name = std::to_string(Try);
-    TRY(writeFile(joinPath(Folder, Name + ".in"), Cmd.Input));
-    TRY(writeFile(joinPath(Folder, Name + ".out"), Ran.Out));
-    Inputs[Name] = Cmd.Input;
+    const std::string Name = joinPath(Folder, std::to_string(Written++));
+    TRY(writeFile(Name + ".in", Cmd.Input));
+    TRY(writeFile(Name + ".out", Ran.Out));
   }
-  return Inputs;
+  return Written;
 }
 
 static std::string quotedInput(StringRef Input) {
@@ -60,40 +72,52 @@ static std::string quotedInput(StringRef Input) {
                 Input.rtrim().size() > MaxBytes ? "..." : "");
 }
 
-/// Tells the reader of the best fix which input tells it from the next.
-static void noteDisagreement(
-    const CandidateRecords &Survivors,
-    const std::map<CandidateRecord *, std::set<std::string>> &Changed) {
+/// Tells the reader of the best fix which input, near a failing one, tells it
+/// from the next.
+static Error noteDisagreement(const RepairSession &Session,
+                              const CandidateRecords &Survivors,
+                              const Deadline &Until) {
   const std::vector<EquivalenceClass> Ranked = rankSurvivors(Survivors);
-  if (Ranked.size() < 2 || !Changed.contains(&Ranked[0].best()) ||
-      !Changed.contains(&Ranked[1].best()))
-    return;
-  std::vector<std::string> Telling;
-  std::ranges::set_symmetric_difference(Changed.at(&Ranked[0].best()),
-                                        Changed.at(&Ranked[1].best()),
-                                        std::back_inserter(Telling));
-  if (!Telling.empty())
-    Ranked[0].best().Notes.push_back(format(
-        "it and the next fix give different output for the input {0}; add "
-        "that as a case to choose between them",
-        quotedInput(
-            *std::ranges::min_element(Telling, {}, &std::string::size))));
+  if (Ranked.size() < 2)
+    return Error::success();
+  std::vector<std::unique_ptr<Sandbox>> Boxes;
+  for (const EquivalenceClass &Group : ArrayRef(Ranked).take_front(2)) {
+    const BuildResult Made = TRY(Session.Space->build(
+        {.Files = TRY(applyPatch(Group.best().Change, *Session.Sources))},
+        Until));
+    if (!Made.Built)
+      return Error::success();
+    Boxes.push_back(TRY(Session.Space->sandbox(Made.Built)));
+  }
+  std::vector<Command> Near = variedCommands(Session, Session.Before.Failing);
+  std::ranges::stable_sort(Near, {},
+                           [](const Command &Cmd) { return Cmd.Input.size(); });
+  for (const Command &Cmd : ArrayRef(Near).take_front(WantedInputs)) {
+    const ProcessResult Own = TRY(runAfresh(*Boxes[0], Cmd, Until)),
+                        Other = TRY(runAfresh(*Boxes[1], Cmd, Until));
+    if (Own.End > Ending::Signalled || Other.End > Ending::Signalled)
+      break;
+    if (Own.Out != Other.Out) {
+      Ranked[0].best().Notes.push_back(format(
+          "it and the next fix give different output for the input {0}; add "
+          "that as a case to choose between them",
+          quotedInput(Cmd.Input)));
+      break;
+    }
+  }
+  return Error::success();
 }
 
-Error compareOnVariedInputs(const RepairSession &Session,
-                            const CandidateRecords &Survivors,
-                            const Deadline &Until) {
-  constexpr size_t TooFew = 5, MostSurvivors = 3000;
-  if (Session.Opts.Cases.empty() || Survivors.empty() ||
-      Survivors.size() > MostSurvivors || Until.expired())
-    return Error::success();
-  Session.Status.phase("trying the fixes on other inputs", 0);
+static Error weighByPassingInputs(const RepairSession &Session,
+                                  const CandidateRecords &Survivors,
+                                  const Deadline &Until) {
+  constexpr size_t TooFew = 5;
   Options Opts = Session.Opts;
   Opts.Cases = joinPath(Session.Space->scratchDir(), "varied");
   Opts.Tests = Opts.ExcludeTests = Opts.FailedFrom = "";
   Opts.TestCmds.clear();
-  auto Inputs = TRY(writeVariedCases(Session, Opts.Cases, Until));
-  if (Inputs.size() < TooFew || Until.expired())
+  if (TRY(writeVariedCases(Session, Opts.Cases, Until)) < TooFew ||
+      Until.expired())
     return Error::success();
 
   // Running out of time here loses a hint, not the run.
@@ -118,7 +142,6 @@ Error compareOnVariedInputs(const RepairSession &Session,
   if (Until.expired())
     return Error::success();
 
-  std::map<CandidateRecord *, std::set<std::string>> Changed;
   for (auto [Survivor, Varied] : llvm::zip(Survivors, Verdicts)) {
     if (Varied.Result < Verdict::Fails)
       continue;
@@ -131,12 +154,20 @@ Error compareOnVariedInputs(const RepairSession &Session,
     if (Survivor->Validation.Behaviour)
       Survivor->Validation.Behaviour = llvm::stable_hash_combine(
           Survivor->Validation.Behaviour, Varied.Behaviour);
-    std::set<std::string> &Own = Changed[Survivor];
-    for (TestId Id : Varied.Broken)
-      Own.insert(Inputs[(*Tests)->tests()[Id].Name]);
   }
-  noteDisagreement(Survivors, Changed);
   return Error::success();
+}
+
+Error compareOnVariedInputs(const RepairSession &Session,
+                            const CandidateRecords &Survivors,
+                            const Deadline &Until) {
+  constexpr size_t MostSurvivors = 3000;
+  if (Session.Opts.Cases.empty() || Survivors.empty() ||
+      Survivors.size() > MostSurvivors || Until.expired())
+    return Error::success();
+  Session.Status.phase("trying the fixes on other inputs", 0);
+  TRY(weighByPassingInputs(Session, Survivors, Until));
+  return noteDisagreement(Session, Survivors, Until);
 }
 
 } // namespace repair

@@ -69,6 +69,14 @@ public:
     return Checks;
   }
 
+  Location namedCheckOf(TestId Id) const override {
+    for (const FailingTimeline &Failed : Timelines)
+      if (const Failure &First = Failed.Events.Failures.front();
+          Failed.Run->Id == Id && First.NamesCheck)
+        return {Seen.Files.Names[First.Check.File], First.Check.Line};
+    return {};
+  }
+
   std::vector<Location> stackOf(TestId Id) const override {
     std::vector<Location> Frames;
     for (const FailingRun &Run : Seen.Failing)

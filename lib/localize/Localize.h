@@ -51,6 +51,8 @@ public:
   virtual uint64_t workOf(TestId Id) const = 0;
   /// The lines of the tests' own code at which the first few failed.
   virtual std::vector<Location> failedChecks() const = 0;
+  /// The test's own line that its output names as failed, if only by number.
+  virtual Location namedCheckOf(TestId Id) const = 0;
   /// From the inside out, where the test crashed or was stopped. Empty unless
   /// just one of its processes did.
   virtual std::vector<Location> stackOf(TestId Id) const = 0;

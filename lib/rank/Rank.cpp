@@ -1,5 +1,6 @@
 #include "rank/Rank.h"
 
+#include "rank/Grounds.h"
 #include "rank/Scorer.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
@@ -20,9 +21,10 @@ static void forEachFactor(const CandidateRecord &Survivor, Visitor Visit) {
   const Verdict &Validation = Survivor.Validation;
   Weigh(Survivor.Smell.Deletes, "survivor.deletes");
   Weigh(Survivor.Smell.DropsExit, "survivor.drops-exit");
-  Weigh(Survivor.Smell.Constant, "survivor.constant");
+  Weigh(Survivor.Smell.Constant || freezesCondition(Validation.Acts),
+        "survivor.constant");
   Weigh(Survivor.Smell.TestLiteral, "survivor.test-literal");
-  Weigh(Validation.AffectsPassing || Validation.Rebuilt, "survivor.disturbs");
+  Weigh(Validation.Acts.InPassing || Validation.Rebuilt, "survivor.disturbs");
   Weigh(Signals.HasUntestedCopies, "survivor.untested-copies");
   Weigh(Signals.Warns, "survivor.warns");
   Weigh(Signals.Overturned, "survivor.overturned",
@@ -77,19 +79,22 @@ rankSurvivors(ArrayRef<CandidateRecord *> Survivors) {
 }
 
 Factors groundsFor(const Fix &Found, const Stats &Counts) {
-  const auto Factor = [&](const char *Name, double Otherwise) {
-    const auto It = Found.Basis.find(Name);
-    return It == Found.Basis.end() ? Otherwise : It->second;
-  };
-  return {{"share", Found.Score / Counts.SurvivorScores},
-          {"prior", Factor("prior", weigh("odds.prior-of-a-combination")) *
-                        Factor("natural", 1)},
-          {"base", 10},
-          {"agreement", Found.Basis.contains("like-base") ? 10 : 1}};
+  // A combination's score is not on the scale of one edit's.
+  const double Score = Found.Basis.contains("prior") ? Found.Score : 0;
+  Factors Grounds = Found.Grounds;
+  Grounds.insert(
+      {{"base", GroundThatHolds},
+       {"share", Found.Score / Counts.SurvivorScores},
+       // Only a high score tells, so it does not count by its logarithm.
+       {"score", std::exp(3 * std::sqrt(Score))},
+       {"behaviours", std::max<size_t>(Counts.Behaviours, 1)}});
+  if (Found.Basis.contains("like-base"))
+    Grounds["agreement"] = GroundThatHolds;
+  return Grounds;
 }
 
 Confidence confidenceAt(double Odds) {
-  return Odds >= 3     ? Confidence::High
+  return Odds >= 9     ? Confidence::High
          : Odds >= 1.5 ? Confidence::Medium
                        : Confidence::Low;
 }
@@ -99,6 +104,18 @@ static double oddsOf(const Fix &Found, const Stats &Counts) {
   for (const auto &[Name, Size] : groundsFor(Found, Counts))
     Odds *= weigh("odds." + Name, Size);
   return Odds;
+}
+
+/// The odds were fitted on first fixes. Another is less likely than the first
+/// by the ratio of their scores.
+static double oddsAmongFixes(const Fix &Found, const Report &Summary) {
+  const double Own = oddsOf(Found, Summary.Counts);
+  if (Summary.Fixes.empty() || Found.Score >= Summary.Fixes.front().Score)
+    return Own;
+  const Fix &First = Summary.Fixes.front();
+  const double Chance =
+      Found.Score / First.Score / (1 + 1 / oddsOf(First, Summary.Counts));
+  return std::min(Own, Chance / (1 - Chance));
 }
 
 /// Why the odds say nothing of it; null if they do.
@@ -139,7 +156,7 @@ void assessConfidence(Fix &Found, const Report &Summary) {
     Found.Reason = Obstacle;
     return;
   }
-  double Odds = oddsOf(Found, Counts);
+  double Odds = oddsAmongFixes(Found, Summary);
   const char *Obstacle = confidenceAt(Odds) == Confidence::High
                              ? obstacleToHigh(Found, Summary)
                              : nullptr;
@@ -156,6 +173,9 @@ void assessConfidence(Fix &Found, const Report &Summary) {
   else if (Found.Sure == Confidence::High && Found.Basis.contains("like-base"))
     Found.Reason = "it keeps the change, and the old tests get the values that "
                    "they got at the base";
+  else if (Found.Sure == Confidence::High &&
+           Found.Grounds.contains("corroborated"))
+    Found.Reason = "it acts only where the failing run went wrong";
   else if (Others > 0 && Found.Sure == Confidence::High)
     Found.Reason = "the other passing edits are less likely";
   else if (Counts.Passed == 1 && Counts.SurvivorScores > 1.5 * Found.Score)
@@ -163,7 +183,8 @@ void assessConfidence(Fix &Found, const Report &Summary) {
   else if (Others == 0 && Found.Sure == Confidence::Low)
     Found.Reason = Found.Alike
                        ? "other edits pass too, and no test tells them apart"
-                       : "such an edit is seldom the fix";
+                       : "no other edit passes, but the fault may be out of "
+                         "the patterns' reach";
   else if (Others > 0)
     Found.Reason =
         format("{0} other edit{1} the tests, and may be the right fix instead",

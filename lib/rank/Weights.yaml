@@ -785,6 +785,7 @@ format-string:
   all-types: 3
   precision: 0.015
   padding: 0.004
+  notation: 0.015
   adds: 0.3
 
 type:
@@ -878,11 +879,13 @@ survivor:
   like-base: 1.2
   restores-base: 1.2
 
-# That a fix is right. The powers are those that `clang-repair-bench fit` gives.
+# That a fix is right. The first five powers are fitted, as `clang-repair-bench fit` does.
 odds:
-  base: {power: 0.85}
-  share: {power: 0.83}
-  prior: {power: 0.23}
-  agreement: {power: 0.15}
-  prior-of-a-combination: 0.001
-  short-of-high: 2.5
+  base: {power: 0.12}
+  share: {power: 0.51}
+  score: {power: 1.34}
+  behaviours: {power: -0.17}
+  varied: {power: 0.24}
+  corroborated: {power: 0.48}
+  agreement: {power: 0.7}
+  short-of-high: 5

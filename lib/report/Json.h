@@ -34,7 +34,8 @@ inline constexpr std::pair<StringRef, size_t Stats::*> StatsKeys[] = {
     {"candidates", &Stats::Candidates}, {"did_not_build", &Stats::DidNotBuild},
     {"undecided", &Stats::Undecided},   {"partial", &Stats::Partial},
     {"passed", &Stats::Passed},         {"untried", &Stats::Untried},
-    {"rebuilt", &Stats::Rebuilt},       {"lines", &Stats::Lines}};
+    {"rebuilt", &Stats::Rebuilt},       {"lines", &Stats::Lines},
+    {"behaviours", &Stats::Behaviours}};
 
 /// Valid UTF-8, from which the exact bytes of each edit can be read back.
 Expected<std::string> reportJson(const Report &Result,

@@ -140,6 +140,7 @@ void readStoredFix(const ReportFields &Fields, Fix &Found) {
   Fields.get("notes", Found.Notes);
   Fields.get("score", Found.Score);
   Fields.get("factors", Found.Basis);
+  Fields.get("grounds", Found.Grounds);
   Fields.get("alike", Found.Alike);
   Fields.get("behaviour", Found.Behaviour);
   Fields.get("undoes_change", Found.UndoesChange);

@@ -130,6 +130,8 @@ public:
     strings("notes", Found.Notes);
     number("score", Found.Score);
     factors(Found.Basis);
+    if (!Found.Grounds.empty())
+      factors(Found.Grounds, "grounds");
     Json.attribute("alike", Found.Alike);
     Json.attribute("behaviour", asUtf8(Found.Behaviour));
     patch(Found.Change, Diff);
@@ -173,8 +175,8 @@ private:
     });
   }
 
-  void factors(const Factors &Basis) {
-    Json.attributeObject("factors", [&] {
+  void factors(const Factors &Basis, StringRef Key = "factors") {
+    Json.attributeObject(Key, [&] {
       for (const auto &[Name, Value] : Basis)
         number(asUtf8(Name), Value);
     });

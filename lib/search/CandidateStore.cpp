@@ -3,6 +3,7 @@
 #include "core/Counter.h"
 #include "support/SortUnique.h"
 #include "llvm/ADT/STLExtras.h"
+#include <set>
 
 namespace repair {
 
@@ -69,8 +70,9 @@ Error CandidateStore::rescreenSurvivors(std::vector<TestId> Refuting,
     return Error::success();
   Refuting.resize(std::min(Refuting.size(), Few));
   sortUnique(Refuting);
-  const std::vector<Verdict> Verdicts = TRY(judge(
-      Screening, Survivors, {.Passing = Refuting, .MaxRebuilds = 0}, Until));
+  const std::vector<Verdict> Verdicts = TRY(
+      judge(Screening, Survivors,
+            {.Passing = Refuting, .Refutes = true, .MaxRebuilds = 0}, Until));
   for (auto [Record, Again] : llvm::zip(Survivors, Verdicts))
     if (Again.Result == Verdict::Fails) {
       ++NumFollowed;
@@ -104,7 +106,7 @@ Error CandidateStore::confirm(const CandidateRecords &Records,
       penalizeLineOf(*Record);
     Validation.Behaviour = Record->Validation.Behaviour;
     Validation.Angelic = Record->Validation.Angelic;
-    Validation.AffectsPassing = Record->Validation.AffectsPassing;
+    Validation.Acts = Record->Validation.Acts;
     Validation.Rebuilt = Record->Validation.Rebuilt;
     Record->Validation = std::move(Validation);
     if (Record->Validation.survives())
@@ -214,6 +216,7 @@ static double scaleForUntried(const std::deque<CandidateRecord> &All) {
 
 Stats CandidateStore::stats() const {
   Stats Counts{.ValidationSeconds = Spent.count()};
+  std::set<uint64_t> Behaviours;
   for (const CandidateRecord &Record : All) {
     const Verdict::Kind Result = Record.Validation.Result;
     if (Result <= Verdict::NeedsBuild) {
@@ -224,8 +227,12 @@ Stats CandidateStore::stats() const {
     Counts.DidNotBuild += Result == Verdict::DoesNotBuild;
     Counts.Undecided += Result == Verdict::Undecided;
     Counts.Partial += Result == Verdict::Partial;
-    Counts.Passed += Result == Verdict::Passes;
-    Counts.SurvivorScores += Result == Verdict::Passes ? weightOf(Record) : 0;
+    if (Result == Verdict::Passes) {
+      const uint64_t Behaviour = Record.Validation.Behaviour;
+      ++Counts.Passed;
+      Counts.Behaviours += !Behaviour || Behaviours.insert(Behaviour).second;
+      Counts.SurvivorScores += weightOf(Record);
+    }
     Counts.Rebuilt += Record.Validation.Rebuilt;
     if (!Record.Patterns.empty())
       ++Counts.ByPattern[Record.Patterns.front()];

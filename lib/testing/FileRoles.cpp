@@ -79,7 +79,7 @@ public:
       if (Role == FileRole::Editable && isSupport(File, Roles))
         Support.push_back(File);
       else if (Role == FileRole::Editable)
-        HasOtherCode |= !isHeader(File) || hasCode(textOf(File));
+        HasOtherCode |= !isHeader(File) || returnsSomething(textOf(File));
     // What looks like support but is all there is, is what the tests are about.
     if (HasOtherCode)
       for (const std::string &File : Support)
@@ -200,7 +200,18 @@ private:
     });
   }
 
-  static bool hasCode(StringRef Header) { return Header.contains("return"); }
+  /// It has what only tests need, or a check that is not for its own use alone.
+  bool servesTests(StringRef File, const RoleMap &Roles) const {
+    const StringRef Text = textOf(File);
+    return supportsTests(Text) ||
+           llvm::any_of(checkMacrosIn(Text), [&](StringRef Opener) {
+             return Text.count(Opener) == 1 ||
+                    llvm::any_of(Roles, [&](const auto &Other) {
+                      return Other.second == FileRole::Test &&
+                             textOf(Other.first).contains(Opener);
+                    });
+           });
+  }
 
   static StringRef stemOf(StringRef File) {
     return llvm::sys::path::stem(File);
@@ -228,8 +239,8 @@ private:
     const bool IsNamed = isSupportName(llvm::sys::path::filename(File));
     const bool InTestTargets = llvm::all_of(
         Readers.at(File), [&](size_t Index) { return isInTestTarget(Index); });
-    if (!IsNamed && !(InTestTargets && supportsTests(textOf(File))) &&
-        !(isHeader(File) && supportsTests(textOf(File))))
+    if (!IsNamed &&
+        !((InTestTargets || isHeader(File)) && servesTests(File, Roles)))
       return false;
     for (const auto &[Other, Role] : Roles) {
       if (Role == FileRole::Test && !IsNamed && !isHeader(Other) &&
@@ -249,7 +260,7 @@ private:
         if (Roles.at(Other) == FileRole::Editable &&
             stemOf(Other) != stemOf(File) &&
             !isSupportName(llvm::sys::path::filename(Other)) &&
-            includes(textOf(Other), Name) && !supportsTests(textOf(Other)))
+            includes(textOf(Other), Name) && !servesTests(Other, Roles))
           return true;
     return false;
   }

@@ -179,14 +179,12 @@ bool checksResults(StringRef Text) {
 }
 
 bool supportsTests(StringRef Text) {
-  static constexpr StringRef Hints[] = {"fail",   "ok",     "check",
-                                        "expect", "assert", "require",
-                                        "mock",   "fake",   "stub"};
+  static constexpr StringRef Hints[] = {"fail", "ok",   "expect", "assert",
+                                        "mock", "fake", "stub"};
   static const llvm::Regex Sign(
       "\"[[ ]*(FAIL(ED|URE)?|not ok)[]: %]|"
       "[Ff]ail(ed|ures|s|_count)[[:alnum:]_]* *(\\+\\+|\\+= 1)|"
       "\\+\\+ *[[:alnum:]_]*[Ff]ail(ed|ures|s|_count)|"
-      "^# *define +(CHECK|EXPECT|REQUIRE|ASSERT_)[A-Z_]*\\(|"
       "^(static |inline )*void +(expect|assert)[_A-Z][[:alnum:]_]*\\(|"
       "^(class|struct) +(Mock|Fake|Stub)[A-Z]");
   constexpr size_t LongestLine = 300;
@@ -197,6 +195,25 @@ bool supportsTests(StringRef Text) {
                           return Line.contains_insensitive(Hint);
                         }) &&
            Sign.match(Line);
+  });
+}
+
+std::vector<StringRef> checkMacrosIn(StringRef Text) {
+  static const llvm::Regex Definition(
+      "^# *define +((CHECK|EXPECT|REQUIRE|ASSERT_)[A-Z_]*\\()");
+  std::vector<StringRef> Openers;
+  anyCodeLine(Text, [&](StringRef Line) {
+    if (llvm::SmallVector<StringRef, 3> Parts;
+        Line.starts_with("#") && Definition.match(Line, &Parts))
+      Openers.push_back(Parts[1]);
+    return false;
+  });
+  return Openers;
+}
+
+bool returnsSomething(StringRef Text) {
+  return anyCodeLine(Text, [](StringRef Line) {
+    return Line.split("/*").first.split("//").first.contains("return");
   });
 }
 

@@ -31,8 +31,14 @@ bool usesFramework(StringRef Text);
 bool includes(StringRef Text, StringRef Name);
 /// It has the words of code that checks results.
 bool checksResults(StringRef Text);
-/// It reports or counts failed checks, or defines a check or a test double.
+/// It reports or counts failed checks, or defines a test double or a function
+/// that checks.
 bool supportsTests(StringRef Text);
+/// How a use starts of each macro that it defines and names like a check:
+/// "EXPECT(". A parser may have those too.
+std::vector<StringRef> checkMacrosIn(StringRef Text);
+/// It has a `return` outside comments.
+bool returnsSomething(StringRef Text);
 /// Its first lines say that a program wrote it.
 bool isGenerated(StringRef Text);
 

@@ -34,8 +34,7 @@ public:
   Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
                                        const TestGoal &Goal,
                                        const Deadline &Until) override {
-    // Such a goal puts to the survivors what has refuted one of them.
-    if (Goal.Failing.empty() && Goal.MaxRebuilds == 0)
+    if (Goal.Refutes)
       Refuting.insert(Goal.Passing.begin(), Goal.Passing.end());
     std::vector<PendingPatch> Table(Patches.size());
     PendingPatches All;

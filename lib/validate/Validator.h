@@ -14,6 +14,8 @@ struct TestGoal {
   std::vector<TestId> Failing;
   /// The tests that have to go on passing.
   std::vector<TestId> Passing;
+  /// Each of `Passing` has refuted a fix, so later patches meet them too.
+  bool Refutes = false;
   /// Run every test, so that a verdict's lists are whole. Otherwise a patch
   /// may fail at its first failing test, though it is `Partial`.
   bool EveryTest = false;

@@ -63,6 +63,28 @@ TEST(Ranking, CutsOneProgramAtItsOutput) {
       << "all that the test runs is a suspect";
 }
 
+TEST(Ranking, ChecksThatHoldVouchForWhatRanBeforeThem) {
+  TracedProject Project;
+  writeShop(Project.Files, R"(
+    #define CHECK(ok) if (!(ok)) return printf("Fail on line %d\n", __LINE__)
+    int main(void) {
+      CHECK(tax(20) == 2);
+      CHECK(change(5, 3) == 2);
+      CHECK(fee(1) == 9);
+      return 0;
+    }
+  )");
+  Project.traceCMake();
+  std::map<unsigned, double> Freshness;
+  for (Suspect &Line : Project.suspects())
+    Freshness[Line.Where.Line] = Line.Basis["fresh"];
+  const auto At = [&](StringRef Text) {
+    return Freshness[Project.lineOf("src/shop.c", Text)];
+  };
+  EXPECT_GT(At("return 5"), At("paid - due"));
+  EXPECT_GT(At("paid - due"), At("price / 10"));
+}
+
 TEST(Ranking, CutsAtOutputLateInARunThatFillsTheLog) {
   // Each part is new code and runs all before it, so that epochs grow long.
   constexpr int Parts = 1800;

@@ -23,7 +23,7 @@ bool isMended(const Sample &Run) {
 
 TEST(Fix, AppliesOnlyWhatIsSureAndElsePrintsACommandThatDoes) {
   Sample Run;
-  writeShard(Run, 0.01);
+  writeShard(Run, 0.0002);
   Run.Project.write(".clang-repair", "MinConfidence: low\n");
   for (StringRef Flags : {"", "--report='../my report.json'", "--report=-"}) {
     const ProcessResult Proc = Run.Project.shell(

@@ -343,13 +343,12 @@ Report shardWith(unsigned Shard, double Score) {
 
 TEST(Merge, WeighsAFixAgainstTheSurvivorsOfAllShards) {
   const Report Clear =
-      must(mergeShards({shardWith(1, 1e-5), shardWith(2, 0.05)}, {}));
+      must(mergeShards({shardWith(1, 1e-5), shardWith(2, 0.3)}, {}));
   EXPECT_EQ(Clear.Result, Status::Fixed);
-  EXPECT_EQ(Clear.Fixes.front().Score, 0.05);
+  EXPECT_EQ(Clear.Fixes.front().Score, 0.3);
   EXPECT_EQ(Clear.Fixes.front().Sure, Confidence::High);
-  const Report Close =
-      must(mergeShards({shardWith(1, 0.05), shardWith(2, 0.05)},
-                       {.MinConfidence = Confidence::High}));
+  const Report Close = must(mergeShards({shardWith(1, 0.3), shardWith(2, 0.3)},
+                                        {.MinConfidence = Confidence::High}));
   EXPECT_EQ(Close.Result, Status::Unfixed);
 }
 
@@ -373,7 +372,7 @@ TEST(Merge, DoubtsALoneSurvivorOfARareKind) {
       must(mergeShards({Rare, {.Failing = {"t"}, .Shard = 2, .Shards = 2}}, {}))
           .Fixes.front();
   EXPECT_EQ(Best.Sure, Confidence::Low);
-  EXPECT_EQ(Best.Reason, "such an edit is seldom the fix");
+  EXPECT_THAT(Best.Reason, testing::EndsWith("out of the patterns' reach"));
 }
 
 TEST(Merge, NamesWhatIsWrongWithTheShards) {

@@ -32,6 +32,10 @@ const Placed Layout[] = {
      FileRole::Foreign},
     {"src/app.c", EmptyMain, FileRole::Editable},
     {"src/direct.c", "int direct;", FileRole::Editable},
+    {"src/parser.c",
+     "#define EXPECT(c) if (!(c)) return 1\nint parse(int c) { EXPECT(c); "
+     "return 0; }",
+     FileRole::Editable},
     {"src/included.c", "int included;", FileRole::Editable},
     {"include/demo/only.h", "", FileRole::Editable},
     {"third_party/zip/zip.c", "int zip;", FileRole::Foreign},
@@ -56,7 +60,7 @@ add_library(lib src/lib.c src/hit_test.c src/testing/mode.c third_party/zip/zip.
 link_libraries(lib)
 add_executable(app src/app.c)
 add_executable(hello examples/hello.c)
-add_executable(runner runner.c src/direct.c tests/helper.c tests/unity/src/unity.c)
+add_executable(runner runner.c src/direct.c src/parser.c tests/helper.c tests/unity/src/unity.c)
 add_test(NAME runner COMMAND runner)
 add_test(NAME version COMMAND app --version))");
   Sample.measure();

@@ -59,6 +59,14 @@ public:
           << Validation.Diagnostics;
   }
 
+  Footprint footprintOf(const Change &Edited) {
+    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
+    return must(makeFastValidator(Env, *Syntax, nullptr)
+                    ->judge({patchOf(Edited)}, {.Failing = Before.Failing}, {}))
+        .front()
+        .Acts;
+  }
+
   /// The test stands in for a passing one too, which is never run.
   Verdict::Kind resultIfStoppedAfterFailingTests(const Change &Edited) {
     struct Stopping : Progress {
@@ -68,7 +76,9 @@ public:
     const Testbed Env{*Space, *Tests, Before, Sources, Status, 1};
     return must(makeFastValidator(Env, *Syntax, nullptr)
                     ->judge({patchOf(Edited)},
-                            {Before.Failing, Before.Failing, false, true},
+                            {.Failing = Before.Failing,
+                             .Passing = Before.Failing,
+                             .Patient = true},
                             Deadline(Status.Stopped)))
         .front()
         .Result;
@@ -180,6 +190,28 @@ done:
            Passes},
           {{{"bonus = 0", "bonus = 1"}}, Separate},
       });
+}
+
+TEST(Schema, CountsWhereAVariantDepartsFromTheOriginal) {
+  LoneProgram Program("prog.c", R"(#include <stdio.h>
+int main(void) {
+  int sum = 0;
+  for (int i = 0; i < 10; i++) {
+    if (i > 6)
+      sum++;
+  }
+  printf("%d\n", sum);
+}
+)",
+                      "5\n", "gcc");
+  const auto Counts = [&](StringRef Old, StringRef New) {
+    const Footprint Acts = Program.footprintOf({{{Old, New}}, Passes});
+    return std::vector{Acts.Visits, Acts.Departures, Acts.Held};
+  };
+  EXPECT_THAT(Counts("i > 6", "i > 4"), testing::ElementsAre(10, 2, 5));
+  EXPECT_THAT(
+      Counts("    if (i > 6)", "    if (i == 0) sum += 2;\n    if (i > 6)"),
+      testing::ElementsAre(10, 1, 1));
 }
 
 TEST_P(Schemata, RefusesAllUsesOfAnUndeclaredNameInFewBuilds) {

@@ -7,11 +7,13 @@ namespace {
 using schemata::Snippet;
 
 TEST(Snippet, TellsWholeStatements) {
-  for (StringRef Code : {"", "a;", "if (a) { b; }", "switch (a) { case 1: b; }",
-                         "f(\"}\"); // {"})
+  for (StringRef Code :
+       {"", "a;", "if (a) { b; }", "switch (a) { case 1: b; }",
+        "f(\"}\"); // {", "#ifdef A\na;\n#else\nb;\n#endif\nc;"})
     EXPECT_TRUE(Snippet(Code).isStatements()) << Code.str();
   for (StringRef Code : {"if (a)", "else b;", "a; }", "case 1: a;", "(a;]",
-                         "switch (a) {} default: b;"})
+                         "switch (a) {} default: b;", "a;\n#endif\nb;",
+                         "#if A\na;", "a;\n#else\nb;"})
     EXPECT_FALSE(Snippet(Code).isStatements()) << Code.str();
 }
 

@@ -180,9 +180,15 @@ void Rewordings::addCharacters() {
     for (StringRef Escape : {"\\t", "\\n", "\\r", "\\\"", "\\\\"})
       Append(Escape, "string.adds-mark-to-set");
   }
-  if (llvm::is_sorted(Text))
-    for (const char &Letter : StringRef("abcdefghijklmnopqrstuvwxyz"))
-      Append(StringRef(&Letter, 1), "string.adds-letter-to-set");
+  // A short word has no letter twice either.
+  constexpr size_t LongestWord = 9;
+  if (!llvm::is_sorted(Text) && !(Distinct && Text.size() > LongestWord))
+    return;
+  for (const StringRef Letters :
+       {"abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ"})
+    if (Text.find_first_of(Letters) != StringRef::npos)
+      for (const char &Letter : Letters)
+        Append(StringRef(&Letter, 1), "string.adds-letter-to-set");
 }
 
 Donors otherStrings(const Scope &Here, const Node &Old, size_t Limit) {

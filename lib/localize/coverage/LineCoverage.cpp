@@ -17,12 +17,12 @@ public:
                ArrayRef<Test> Tests)
       : Seen(Seen), Proj(Proj), Tests(Tests), RunOf(Tests.size()) {
     for (const FailingRun &Run : Seen.Failing) {
-      Failing.push_back(Footprint::of(Run.Ran, {Run.Id}));
+      Failing.push_back(CoveredCode::of(Run.Ran, {Run.Id}));
       if (!Run.showsEditableCode(Seen.Files))
         Failing.back().Seen.clear();
     }
-    for (const Footprint &Run :
-         llvm::concat<const Footprint>(Failing, Seen.Passing))
+    for (const CoveredCode &Run :
+         llvm::concat<const CoveredCode>(Failing, Seen.Passing))
       for (TestId Id : Run.Tests)
         RunOf[Id] = &Run;
     for (const Test &Case : Tests)
@@ -101,7 +101,7 @@ private:
   }
 
   bool mayRun(TestId Id, LineId Line) const {
-    const Footprint *Run = RunOf[Id];
+    const CoveredCode *Run = RunOf[Id];
     if (Run && llvm::binary_search(Run->Seen, CoverageFact{Line}))
       return true;
     Reach How = reach(Id, Line.File);
@@ -112,7 +112,7 @@ private:
   /// Whether the units that it was seen to run are all that matter for a file:
   /// no other reads the file, or the test's own code is among them.
   bool isTracedFromStart(TestId Id, unsigned File) const {
-    const Footprint *Run = RunOf[Id];
+    const CoveredCode *Run = RunOf[Id];
     if (!Run || Run->Seen.empty())
       return false;
     bool Fails = llvm::any_of(
@@ -128,9 +128,9 @@ private:
   const Observations &Seen;
   const Project &Proj;
   const std::vector<Test> Tests;
-  std::vector<Footprint> Failing;
+  std::vector<CoveredCode> Failing;
   /// By test; null if it was not traced.
-  std::vector<const Footprint *> RunOf;
+  std::vector<const CoveredCode *> RunOf;
   /// By a test's programs, then by file.
   std::map<std::vector<size_t>, std::vector<Reach>> Reaches;
 };

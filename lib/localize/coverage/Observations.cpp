@@ -123,7 +123,7 @@ public:
       std::vector<Trace> Traces = TRY(recordAll(Wave, Until));
       for (auto [Request, Ran] : llvm::zip(Wave, Traces)) {
         Work += Ran.work();
-        Seen.Passing.push_back(Footprint::of(Ran, Request.Group));
+        Seen.Passing.push_back(CoveredCode::of(Ran, Request.Group));
       }
     }
     return Error::success();
@@ -207,8 +207,8 @@ bool FailingRun::showsEditableCode(const FileTable &Files) const {
   });
 }
 
-Footprint Footprint::of(const Trace &Ran, std::vector<TestId> Tests) {
-  Footprint Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
+CoveredCode CoveredCode::of(const Trace &Ran, std::vector<TestId> Tests) {
+  CoveredCode Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
   bool Shared = Result.Tests.size() > 1;
   std::map<CoverageFact, uint64_t> Times;
   for (const BlockStep &Step : Ran.Steps) {

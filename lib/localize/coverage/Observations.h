@@ -31,8 +31,8 @@ struct FailingRun {
 };
 
 /// What the tests of one process ran, in no order.
-struct Footprint {
-  static Footprint of(const Trace &Ran, std::vector<TestId> Tests);
+struct CoveredCode {
+  static CoveredCode of(const Trace &Ran, std::vector<TestId> Tests);
 
   std::vector<TestId> Tests;
   CoverageFacts Seen;
@@ -48,7 +48,7 @@ struct Observations {
   /// The instrumented units, sorted.
   std::vector<size_t> Units;
   std::vector<FailingRun> Failing;
-  std::vector<Footprint> Passing;
+  std::vector<CoveredCode> Passing;
   /// The units that emitted the copies of each line that ran.
   std::map<LineId, std::vector<size_t>> Emitters;
 };

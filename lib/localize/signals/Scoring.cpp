@@ -30,6 +30,8 @@ constexpr Factor Gains[] = {
      "the most similar passing run goes another way here"},
     {"names", &Signals::Names, 4, 0.45,
      "it shares names with the failing test"},
+    {"fresh", &Signals::Fresh, 4, 0.9,
+     "no check that holds has taken it this way"},
     {"recent", &Signals::Recent, 2, 0.6, "it ran just before the failure"},
 };
 

@@ -46,6 +46,7 @@ public:
     addNeighbours();
     for (const auto &[Run, Failed] : Failures) {
       add(&Signals::Recent, recency(Failed));
+      add(&Signals::Fresh, freshness(Failed));
       add(&Signals::Parts, partings(Failed));
       add(&Signals::Names, sharedNames(*Run, Failed));
       add(&Signals::Release, releases(Failed));
@@ -113,7 +114,7 @@ private:
       for (auto [Fact, Weight] : Entry.second.Involved)
         if (Code.files().Editable[Fact.Where.File])
           Failed[Fact] += Weight;
-    for (const Footprint &Run : In.Passing)
+    for (const CoveredCode &Run : In.Passing)
       for (auto [Fact, Times] : llvm::zip(Run.Seen, Run.Times))
         Passed[Fact] += Times;
 
@@ -246,7 +247,7 @@ private:
     const CoverageFacts Own = Failed.facts();
     const CoverageFacts *Nearest = &Failed.Nearest;
     double Most = similarity(Own, *Nearest);
-    for (const Footprint &Run : In.Passing)
+    for (const CoveredCode &Run : In.Passing)
       if (const double Likeness = similarity(Own, Run.Seen); Likeness > Most) {
         Most = Likeness;
         Nearest = &Run.Seen;
@@ -273,6 +274,19 @@ private:
     for (auto [Line, Age] : Failed.Age)
       for (ConstructId Id : Code.at(Line))
         raiseTo(Values[Id], RecentLines / (RecentLines + Age));
+    return byLine(Values);
+  }
+
+  /// In a test of many checks, those that held vouch for what ran before them.
+  Weights freshness(const Failure &Failed) {
+    std::map<ConstructId, double> Values;
+    if (llvm::none_of(llvm::make_second_range(Failed.ChecksSince),
+                      [](unsigned Checks) { return Checks > 0; }))
+      return {};
+    for (const auto &[Fact, Checks] : Failed.ChecksSince)
+      if (Passed[Fact] == 0)
+        for (ConstructId Id : Code.at(Fact.Where))
+          raiseTo(Values[Id], 1.0 / (1 + Checks));
     return byLine(Values);
   }
 

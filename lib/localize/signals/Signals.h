@@ -20,6 +20,9 @@ struct Signals {
   double Neighbour = 0, Function = 0;
   /// How shortly before the failure it last ran.
   double Recent = 0;
+  /// No passing test does what it does, and few checks have held since the
+  /// failing one first did.
+  double Fresh = 0;
   /// It is on the stack of a crash, or in a function that is.
   double Stack = 0;
   /// The same for the stacks of a sanitizer's report.
@@ -63,7 +66,7 @@ struct FailingTimeline {
 struct SignalInput {
   const SourceOutlines &Code;
   std::vector<const FailingTimeline *> Failing;
-  ArrayRef<Footprint> Passing;
+  ArrayRef<CoveredCode> Passing;
   std::vector<LineId> Flagged;
 };
 

@@ -239,6 +239,60 @@ private:
     return {};
   }
 
+  /// The test's line that has just run, if the message has its number, as in
+  /// "failed on line 12".
+  LineId lineQuotedIn(StringRef Message, size_t Position) const {
+    std::set<unsigned> Numbers;
+    while (!(Message = Message.drop_until(llvm::isDigit)).empty()) {
+      if (unsigned Number = 0;
+          llvm::to_integer(Message.take_while(llvm::isDigit), Number, 10))
+        Numbers.insert(Number);
+      Message = Message.drop_while(llvm::isDigit);
+    }
+    while (Position-- && !isEditable(stepAt(Position)))
+      for (const CoverageFact &Fact : llvm::reverse(stepAt(Position).Covers))
+        if (const auto Written = Code.at(Fact.Where);
+            Numbers.contains(Fact.Where.Line) && !Written.empty() &&
+            Code[Written.back()].looksLikeCheck())
+          return Fact.Where;
+    return {};
+  }
+
+  /// A check has held once the test goes on to another, or to a later statement
+  /// of its function. Checks with no code under test between them count as one.
+  std::map<CoverageFact, unsigned> checksSince(size_t Begin, size_t End) const {
+    std::map<CoverageFact, unsigned> Since;
+    llvm::BitVector Seen(Ran.Steps.size());
+    std::optional<ConstructId> Open;
+    unsigned Held = 0;
+    bool HasCode = false;
+    const auto Reach = [&](ConstructId Id) {
+      const bool IsCheck = Code[Id].looksLikeCheck();
+      if (Open && Id != *Open &&
+          (IsCheck || (Id > *Open && Code[Id].Within == Code[*Open].Within))) {
+        Held += std::exchange(HasCode, false);
+        Open.reset();
+      }
+      if (IsCheck)
+        Open = Id;
+    };
+    for (const unsigned Index : ArrayRef(Ran.Log).slice(Begin, End - Begin)) {
+      const BlockStep &Step = Ran.Steps[Index];
+      HasCode |= isEditable(Step);
+      if (isEditable(Step) && Seen[Index])
+        continue;
+      Seen.set(Index);
+      for (const CoverageFact &Fact : Step.Covers)
+        if (isEditable(Step))
+          Since.try_emplace(Fact, Held);
+        else if (const auto Written = Code.at(Fact.Where); !Written.empty())
+          Reach(Written.back());
+    }
+    for (unsigned &Before : llvm::make_second_range(Since))
+      Before = Held - Before;
+    return Since;
+  }
+
   void addSanitizerStacks(Failure &Last) const {
     for (const SanitizerStack &Stack : sanitizerStacksIn(Ran.Output)) {
       std::vector<LineId> Lines;
@@ -279,6 +333,9 @@ private:
     for (LineId Frame : Found.Stack)
       if (!Found.Check.Line && !Code.files().Editable[Frame.File])
         Found.Check = Frame;
+    if (!Found.Check.Line)
+      Found.Check = lineQuotedIn(Found.Message, When.Position);
+    Found.ChecksSince = checksSince(Begin, When.Position);
     Found.NamesCheck = Found.Check.Line;
     Found.Throws = Run.Throws;
     if (!Found.Check.Line)

@@ -20,6 +20,9 @@ struct Failure {
   std::map<CoverageFact, double> Involved;
   /// For each line of the failing segment, how many others ran after it.
   std::map<LineId, unsigned> Age;
+  /// For each fact of the failing segment, how many of the test's checks held
+  /// after it first showed.
+  std::map<CoverageFact, unsigned> ChecksSince;
   /// From the inside out, where it crashed or was stopped.
   std::vector<LineId> Stack;
   /// The same for each stack of a sanitizer's report.

@@ -46,6 +46,8 @@ struct RunState {
   uint64_t UsualSteps;
   uint32_t ComparedSite, ShadowCount;
   bool CountsToFailure;
+  /// The last shadow is the original. It never diverges, but is counted.
+  bool FollowsOriginal;
 
   // Set by the program.
   /// How often it reached a watched site, and the compared expression's.
@@ -60,10 +62,9 @@ struct RunState {
   /// The compared expression was entered while open, so shadows could not keep
   /// up.
   bool Abandoned;
-  /// The compared expression took more than one value; the first is kept to
-  /// tell.
-  bool Varied;
-  uint64_t FirstValue;
+  /// How often the compared expression was evaluated, was not 0, and had
+  /// another value than the original's shadow.
+  uint64_t Evaluations, NonZero, Departures;
 };
 
 struct ControlBlock {

@@ -183,15 +183,18 @@ void beginComparison(int Site) {
 }
 
 void compareShadow(uint64_t Value) {
-  Shadow &Current = Shared->Shadows[Live[Cursor]];
+  RunState &Now = Shared->Now;
+  const uint32_t Index = Live[Cursor];
+  const bool Differs = Trapped || Value != ActiveValue;
   Progressed = true;
-  if (!Trapped && Value == ActiveValue) {
+  if (!Differs || (Now.FollowsOriginal && Index + 1 == Now.ShadowCount)) {
+    Now.Departures += Differs;
     ++Cursor;
-    return;
+  } else {
+    Shared->Shadows[Index].Diverged =
+        Trapped ? Shadow::Trapped : mix(mix(0, Now.Steps), Value) | 2;
+    Live[Cursor] = Live[--LiveCount];
   }
-  Current.Diverged =
-      Trapped ? Shadow::Trapped : mix(mix(0, Shared->Now.Steps), Value) | 2;
-  Live[Cursor] = Live[--LiveCount];
   Trapped = false;
 }
 
@@ -205,9 +208,8 @@ int nextShadow(int Site, const void *Bytes, int Size) {
   if (IsComparing && Now.Evaluating >= 0) {
     compareShadow(Value);
   } else {
-    if (!Now.Trace)
-      Now.FirstValue = Value;
-    Now.Varied |= Value != Now.FirstValue;
+    ++Now.Evaluations;
+    Now.NonZero += Value != 0;
     Now.Trace = mix(Now.Trace, Value);
     if (!IsComparing)
       return 0;

@@ -134,9 +134,10 @@ Expected<std::optional<Combination>> CombinedFixes::offer(Combinations Ranked) {
   Ranked.resize(
       std::min(Ranked.size(), HasAlternatives ? OfferedAlternatives : 1));
 
-  const bool Minimal = TRY(minimize(
-      Context, Ranked,
-      {Fixed, Context.Store.whole().Passing, false, false, AmpleBudget}));
+  const bool Minimal = TRY(minimize(Context, Ranked,
+                                    {.Failing = Fixed,
+                                     .Passing = Context.Store.whole().Passing,
+                                     .Budget = AmpleBudget}));
   std::ranges::stable_sort(
       Ranked, std::greater<>(),
       [](const Combination &Combined) { return jointWeight(Combined.Edits); });

@@ -174,7 +174,6 @@ void Screen::note(const ObservationMap &Seen, ArrayRef<TestId> Group,
   for (const auto &[Member, Observed] : Seen) {
     Verdict &Validation = VerdictOf(Member);
     if (Observed.Result == Observation::Passed) {
-      Validation.AffectsPassing |= !WasFailing && Observed.Acts;
       if (WasFailing)
         llvm::append_range(Validation.Fixed, Group);
       continue;
@@ -193,13 +192,23 @@ void Screen::note(const ObservationMap &Seen, ArrayRef<TestId> Group,
   });
 }
 
-/// A sum, since the order of the groups depends on measured times.
-void Screen::fingerprint(const ObservationMap &Seen, ArrayRef<TestId> Group) {
-  for (const auto &[Member, Observed] : Seen)
+/// Sums, since the order of the groups depends on measured times.
+void Screen::addBehaviour(const ObservationMap &Seen, ArrayRef<TestId> Group,
+                          bool WasFailing) {
+  for (const auto &[Member, Observed] : Seen) {
+    Verdict &Validation = VerdictOf(Member);
     if (const uint64_t Family = Schema.Patches[Member].Family;
         Family && Observed.Trace)
-      VerdictOf(Member).Behaviour +=
+      Validation.Behaviour +=
           llvm::stable_hash_combine(Family, Group.front(), Observed.Trace);
+    Footprint Acts = Observed.Acts;
+    if (!WasFailing)
+      Acts.InPassing = Acts.Departures;
+    // A guard that had one outcome must have acted on it to fix the test.
+    else if (Acts.Departures == 0)
+      Acts.Departures = Acts.Visits;
+    Validation.Acts += Acts;
+  }
 }
 
 /// Cheapest first. Only a large difference counts, so that the order seldom
@@ -224,7 +233,7 @@ Expected<std::vector<size_t>> Screen::runFailingTests() && {
   Groups.insert(Groups.begin(), {Goal.Failing.front()});
   for (const std::vector<TestId> &Group : Groups) {
     const ObservationMap Seen = TRY(run(Group, /*WasFailing=*/true));
-    fingerprint(Seen, Group);
+    addBehaviour(Seen, Group, /*WasFailing=*/true);
     note(Seen, Group, /*WasFailing=*/true);
     llvm::erase_if(Unsettled,
                    [&](size_t Member) { return !Seen.contains(Member); });
@@ -252,7 +261,7 @@ Error Screen::runPassingGroup(const std::vector<TestId> &Group,
             Killer = Culprit;
           return Killer.has_value();
         }));
-    fingerprint(Seen, Group);
+    addBehaviour(Seen, Group, /*WasFailing=*/false);
     note(Seen, Group, /*WasFailing=*/false);
     llvm::copy_if(Unsettled, std::back_inserter(Through),
                   [&](size_t Member) { return Seen.contains(Member); });

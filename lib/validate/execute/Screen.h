@@ -52,7 +52,8 @@ private:
                       const VariantResult &Control) const;
   void note(const ObservationMap &Seen, ArrayRef<TestId> Group,
             bool WasFailing);
-  void fingerprint(const ObservationMap &Seen, ArrayRef<TestId> Group);
+  void addBehaviour(const ObservationMap &Seen, ArrayRef<TestId> Group,
+                    bool WasFailing);
   Error runPassingGroup(const std::vector<TestId> &Group, KillCounts &Kills);
   std::vector<std::vector<TestId>> groupsOf(ArrayRef<TestId> Ids) const;
 

@@ -31,7 +31,7 @@ Classes splitByFamily(ArrayRef<SchemaPatch> Patches, ArrayRef<size_t> Members) {
 
 struct ClassRun {
   VariantResult Ran;
-  bool Acts;
+  Footprint Acts;
 };
 
 Observation observationOf(const ClassRun &Run) {
@@ -42,29 +42,45 @@ Observation observationOf(const ClassRun &Run) {
           Ran.Test.Culprit, Ran.Seen.Trace, Ran.Remaining, Run.Acts};
 }
 
-/// The original follows too, to tell whether the active variant ever departs
-/// from it.
+/// A guard is taken to act on its rarer outcome. With no value to compare, each
+/// visit counts as a departure.
+Footprint footprintOf(const SchemaPatch &Active, const control::RunState &Seen,
+                      bool FollowedOriginal) {
+  Footprint Acts{.Visits = Seen.Visits, .Departures = Seen.Visits};
+  if (Active.Switches.size() > 1)
+    return {.Visits = Seen.Steps, .Departures = Seen.Steps};
+  if (Active.ComparesGuard) {
+    Acts.Held = Seen.NonZero;
+    Acts.Failed = Seen.Evaluations - Seen.NonZero;
+  }
+  if (FollowedOriginal && !Seen.Abandoned)
+    Acts.Departures = Seen.Departures;
+  else if (Active.ComparesGuard && !Active.OriginalVariant)
+    Acts.Departures = std::min(Acts.Held, Acts.Failed);
+  return Acts;
+}
+
+/// The original follows too, to tell how often the active variant departs from
+/// it.
 Expected<ClassRun> runClass(ArrayRef<SchemaPatch> Patches, const Class &Members,
                             const RunBudget &Budget, RunVariant Run) {
   const SchemaPatch &Active = Patches[Members.front()];
   VariantRun Request{Active.Switches, {}, Budget};
   for (size_t Member : llvm::drop_begin(Members))
     Request.Shadows.push_back(Patches[Member].Switches.front().Variant);
-  const bool IsOneEdit = Active.Switches.size() == 1;
-  if (Active.OriginalVariant && IsOneEdit) {
-    Request.Shadows.push_back(Active.OriginalVariant);
-    VariantResult Ran = TRY(Run(Request));
-    const bool Acts = Ran.Diverged.back() != control::Shadow::Equivalent;
+  if (Active.OriginalVariant && Active.Switches.size() == 1) {
+    VariantRun Followed = Request;
+    Followed.Shadows.push_back(Active.OriginalVariant);
+    Followed.FollowsOriginal = true;
+    VariantResult Ran = TRY(Run(Followed));
     Ran.Diverged.pop_back();
-    Request.Shadows.pop_back();
+    const Footprint Acts = footprintOf(Active, Ran.Seen, true);
     // Else the original threw or hung, as it may where the patch is needed.
     if (static_cast<size_t>(Ran.Seen.Evaluating) != Ran.Diverged.size())
       return ClassRun{std::move(Ran), Acts};
   }
   VariantResult Ran = TRY(Run(Request));
-  const bool Acts = Active.ComparesGuard && !Active.OriginalVariant && IsOneEdit
-                        ? Ran.Seen.Varied
-                        : Ran.Seen.Steps > 0;
+  const Footprint Acts = footprintOf(Active, Ran.Seen, false);
   return ClassRun{std::move(Ran), Acts};
 }
 

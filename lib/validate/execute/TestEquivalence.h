@@ -29,8 +29,7 @@ struct Observation {
   /// A hash of the values that the patch's compared expression took.
   uint64_t Trace = 0;
   Symptom Remaining;
-  /// It may have done something that the original does not.
-  bool Acts = false;
+  Footprint Acts;
 };
 
 using RunVariant =

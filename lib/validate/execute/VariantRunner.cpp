@@ -281,6 +281,7 @@ void VariantRunner::post(const VariantRun &Request, ArrayRef<unsigned> Sites) {
                     Request.On.empty() ? MaxSites : Request.On.front().Site,
                 .ShadowCount = static_cast<uint32_t>(Request.Shadows.size()),
                 .CountsToFailure = Request.CountsToFailure,
+                .FollowsOriginal = Request.FollowsOriginal,
                 .Evaluating = Idle};
 }
 

@@ -39,6 +39,8 @@ struct VariantRun {
   RunBudget Budget;
   /// Sets `RunState::BeforeFailure`.
   bool CountsToFailure = false;
+  /// Sets `RunState::Departures`, by the last of `Shadows`.
+  bool FollowsOriginal = false;
 };
 
 struct VariantResult {

@@ -158,9 +158,9 @@ private:
         MaxVariantLines)
       return {};
     const std::string Text = patched(Span);
-    const Snippet Code(Text);
+    const Snippet Code(Text), Old(Span.in(File.Text));
     if (!(Parent.Braced ? Code.isStatements() : Code.isClosedStatement()) ||
-        Snippet(Span.in(File.Text)).hasOuterCase())
+        Old.hasOuterCase() || Old.cutsConditional())
       return {};
     if (!AllStatements)
       return {

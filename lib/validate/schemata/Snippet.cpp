@@ -35,9 +35,23 @@ ByteSpan Snippet::spanOf(size_t First, size_t Last) const {
 
 bool Snippet::isExpression() const {
   return Balanced && !Tokens.empty() && Tokens.front().Kind != l_brace &&
-         llvm::none_of(Tokens, [](const Token &Tok) {
+         !cutsConditional() && llvm::none_of(Tokens, [](const Token &Tok) {
            return Tok.Depth == 0 && isAnyOf(Tok.Kind, {semi, comma, hash});
          });
+}
+
+bool Snippet::cutsConditional() const {
+  int Open = 0;
+  for (const auto [Hash, Name] :
+       llvm::zip(Tokens, ArrayRef(Tokens).drop_front(!Tokens.empty()))) {
+    if (Hash.Kind != hash)
+      continue;
+    Open += Name.Text.starts_with("if");
+    if ((Name.Text.starts_with("el") || Name.Text == "endif") && Open == 0)
+      return true;
+    Open -= Name.Text == "endif";
+  }
+  return Open > 0;
 }
 
 bool Snippet::hasOuterCase() const {
@@ -56,9 +70,9 @@ bool Snippet::hasOuterCase() const {
 }
 
 bool Snippet::isStatements() const {
-  return Tokens.empty() ||
-         (Balanced && Tokens.front().Text != "else" &&
-          isAnyOf(Tokens.back().Kind, {semi, r_brace}) && !hasOuterCase());
+  return Tokens.empty() || (Balanced && Tokens.front().Text != "else" &&
+                            isAnyOf(Tokens.back().Kind, {semi, r_brace}) &&
+                            !hasOuterCase() && !cutsConditional());
 }
 
 bool Snippet::isClosedStatement() const {

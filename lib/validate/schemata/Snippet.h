@@ -50,6 +50,8 @@ public:
 
   /// One expression with no comma operator.
   bool isExpression() const;
+  /// It has some directives of an `#if`, and not all.
+  bool cutsConditional() const;
   /// It has a `case` or `default` of a `switch` that is outside it.
   bool hasOuterCase() const;
   /// Whole statements, or none, with no `case` of an outer `switch`.
