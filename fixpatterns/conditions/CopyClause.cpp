@@ -8,15 +8,16 @@ class CopyClause : public FixPattern {
   PatternInfo info() const override {
     return {.Name = "copy-clause",
             .TBarId = "FP6.3",
-            .Summary =
-                "Adds a copy of a clause with one name or literal changed.",
+            .Summary = "Adds a copy of a clause with one name or literal "
+                       "changed, or a character to a test of ranges.",
             .Before = "if (c == ' ')",
             .After = "if (c == ' ' || c == '\\t')",
             .Limit = 400};
   }
 
   RewriteRules rules() const override {
-    return {onCondition(expr(unless(isConstant())), copyClauses)};
+    return {onCondition(expr(unless(isConstant())), copyClauses),
+            onCondition(expr(unless(isConstant())), addCharacter)};
   }
 
   static void copyClauses(const Match &M, Proposals &Out) {
@@ -24,6 +25,26 @@ class CopyClause : public FixPattern {
       if (Model->line() == M.Line.Number && !Model->isConstant() &&
           !M.Index.fragmentOf(*Model).Writes)
         copy(M, *Model, Out);
+  }
+
+  /// `c >= 'a' && c <= 'z'` has no clause whose copy would let one more in.
+  static void addCharacter(const Match &M, Proposals &Out) {
+    const std::vector<const Node *> Clauses = clausesIn(M.root());
+    const auto Bound = llvm::find_if(Clauses, [&](const Node *Clause) {
+      return Clause->Op == "<=" && Clause->right().is<CharacterLiteral>() &&
+             !M.Index.fragmentOf(*Clause).Writes;
+    });
+    if (Bound == Clauses.end() || Clauses.size() < 2 ||
+        (*Bound)->line() != M.Line.Number)
+      return;
+    const ClauseJoiner Join(M, M.root(), "||");
+    for (const char &Mark : StringRef("_-.+$:/")) {
+      const Donor Clause{
+          {concat((*Bound)->left().text(), " == '", StringRef(&Mark, 1), "'"),
+           Prec::Equality}};
+      if (!isTested(M.root(), Clause))
+        Join.offerLast(Clause, "copy-clause.mark-beside-a-range", Out);
+    }
   }
 
   static void copy(const Match &M, const Node &Model, Proposals &Out) {

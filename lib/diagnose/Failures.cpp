@@ -23,6 +23,17 @@ std::string Printed::message(StringRef First, size_t Index,
   return StringRef(Text).trim().str();
 }
 
+/// What a terminal is left with of a counter of progress.
+static std::string withoutBackspaced(StringRef Text) {
+  std::string Shown;
+  for (const char Next : Text)
+    if (Next == '\b' && !Shown.empty() && llvm::isPrint(Shown.back()))
+      Shown.pop_back();
+    else
+      Shown += Next;
+  return Shown;
+}
+
 /// Both ends of the output, without the sequences that colour it.
 static std::string readablePart(StringRef Output) {
   constexpr size_t EachEnd = 128U << 10;
@@ -44,6 +55,7 @@ static std::string readablePart(StringRef Output) {
       Rest = Rest.substr(1);
     }
   }
+  Plain = withoutBackspaced(Plain);
   // A secret is told by its shape, which an excerpt may lack.
   rememberSecretsIn(Plain);
   return Plain;

@@ -64,14 +64,30 @@ std::string failureMark(StringRef Output, const FileTable &Files) {
   return StandsOut && InMessages == Output.count(Word) ? Word.str() : "";
 }
 
+/// For a case that is too long itself: its last statement, and what ran shortly
+/// before.
+size_t startOfLastStatements(const Trace &Ran, const Failure &First) {
+  const auto Next = std::ranges::upper_bound(Ran.Marks, First.LastStatement, {},
+                                             &Trace::Mark::Position);
+  if (Next == Ran.Marks.begin())
+    return 0;
+  const uint64_t Clock = Next[-1].Clock;
+  return std::ranges::lower_bound(Ran.Marks, Clock - std::min(Clock, LongRun),
+                                  {}, &Trace::Mark::Clock)
+      ->Position;
+}
+
 std::optional<TestSlice> casesOf(const Trace &Ran, const Failure &First,
                                  const FileTable &Files) {
-  TestSlice Found{.FailureText = failureMark(Ran.Output, Files)};
+  const std::string Mark = failureMark(Ran.Output, Files);
   const bool OnlyCrashes = !First.Stack.empty() && First.End == Ran.Log.size();
-  if ((Found.FailureText.empty() && !OnlyCrashes) ||
-      countLines(Ran, First.Begin, First.End, Files, Found) * LeastSaving > 1)
+  if (Mark.empty() && !OnlyCrashes && !First.EndsEarly)
     return std::nullopt;
-  return Found;
+  for (const size_t Begin : {First.Begin, startOfLastStatements(Ran, First)})
+    if (TestSlice Found{.FailureText = Mark};
+        countLines(Ran, Begin, First.End, Files, Found) * LeastSaving <= 1)
+      return Found;
+  return std::nullopt;
 }
 
 /// What the test printed from the start of a process to that of the next.

@@ -261,8 +261,7 @@ Error SingleEdits::recheck(size_t Count) {
     return Error::success();
   std::ranges::stable_sort(FromSlice, std::greater<>(),
                            &CandidateRecord::priorScore);
-  const CandidateRecords Checked = ArrayRef(FromSlice).take_front(
-      llvm::divideCeil(Count, 1 + Context.Space.runCost(Goal.Failing.front())));
+  const CandidateRecords Checked = ArrayRef(FromSlice).take_front(Count);
   FromSlice.erase(FromSlice.begin(), FromSlice.begin() + Checked.size());
   NumRechecks += Checked.size();
   TestGoal Whole = Goal;
@@ -424,8 +423,10 @@ Expected<bool> SingleEdits::nextRound() {
   TRY(screenOrReuse(takeFromPool(Size.Candidates)));
   TRY(confirmLeader());
   TRY(buildSeparately(Size.RebuildCredit));
-  TRY(retry(Size.Retries));
-  TRY(recheck(Size.Rechecks));
+  // Each of these may take as long as the whole test.
+  const unsigned RunCost = 1 + Context.Space.runCost(Goal.Failing.front());
+  TRY(retry(llvm::divideCeil(Size.Retries, RunCost)));
+  TRY(recheck(llvm::divideCeil(Size.Rechecks, RunCost)));
   TRY(confirmLeader());
 
   RoundsLed = Best > BestBefore ? 0 : RoundsLed + 1;

@@ -64,6 +64,10 @@ protected:
                      {"src/calc.c", "stdlib.h", "test/a b.c", "test/t.c"}};
 };
 
+TEST_F(Failures, LeaveOutACounterThatWasOverwritten) {
+  EXPECT_EQ(read("scan  9%\b\b\b10%\b\b\b99%\n").Message, "scan 99%");
+}
+
 TEST_F(Failures, OfCmocka) {
   EXPECT_EQ(fieldsOf(run(R"(#include <setjmp.h>
 #include <stdarg.h>

@@ -102,6 +102,25 @@ int main(int count, char **words) {
   EXPECT_GT(Project.counter("slice.rejected"), 0U);
 }
 
+TEST(TestSlice, OfATestThatExitsAtItsFailureIsItsLastStatements) {
+  Scenario Project;
+  makeSuite(Project, SumSource.str() + FeeSource.str(), R"(#include <stdlib.h>
+int fee(int), sum(int);
+#define DEMAND(holds) if (!(holds)) exit(1)
+int main(void) {
+  DEMAND(sum(2000000) == 6000000);
+  DEMAND(fee(50) == 0);
+  DEMAND(fee(51) == 0);
+  DEMAND(fee(49) == 5);
+  DEMAND(fee(0) == 5);
+  return 0;
+}
+)");
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.of-cases"), 1U);
+  EXPECT_GT(Project.counter("slice.rejected"), 0U);
+}
+
 TEST(TestSlice, DoesNotHideAFixThatActsBeforeIt) {
   Scenario Project;
   makeSuite(Project, SumSource.str() + R"(static int price = 5;

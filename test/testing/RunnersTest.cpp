@@ -61,6 +61,20 @@ add_test(NAME missing COMMAND no-such-program)
 add_test(NAME program COMMAND unit)
 add_test(NAME wrapped COMMAND env $<TARGET_FILE:unit>))";
 
+TEST(CTest, LeavesOutATestThatOnlyBuildsAnothersProgram) {
+  Measured Sample;
+  Sample.write("unit.c", "int main(void) { return 1; }\n");
+  Sample.configure(R"(add_executable(unit unit.c)
+add_test(NAME builds COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target unit)
+add_test(NAME runs COMMAND unit)
+set_tests_properties(runs PROPERTIES DEPENDS builds))");
+  Sample.check("cmake --build build");
+  Sample.measure();
+  EXPECT_EQ(Sample.failing(), Names{"runs"});
+  EXPECT_EQ(Sample.passing(), Names{});
+  EXPECT_TRUE(Sample.test("runs").Direct);
+}
+
 TEST(CTest, VerdictsEqualItsOwn) {
   Measured Sample;
   configureScripts(Sample, RuleLists);

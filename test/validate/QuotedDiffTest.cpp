@@ -39,6 +39,14 @@ TEST(QuotedDiff, ForgivesSpacesAndPunctuation) {
   EXPECT_FALSE(Wanted && Wanted->allows("<br>\n"));
 }
 
+TEST(QuotedDiff, MayBeAgainstAFileThatIsMuchLikeTheOutput) {
+  const auto Wanted = QuotedDiff::against("a\nb\nright\n", "a\nb\nwrong\n");
+  EXPECT_TRUE(Wanted && Wanted->allows("a\nb\nright\n"));
+  EXPECT_FALSE(Wanted && Wanted->allows("a\nb\nother\n"));
+  EXPECT_FALSE(QuotedDiff::against("a\nthe\ninput\n", "a\nb\nwrong\n"));
+  EXPECT_FALSE(QuotedDiff::against("a\nb\nwrong\n", "a\nb\nwrong\n"));
+}
+
 TEST(QuotedDiff, IsFoundOnlyIfItIsADiffOfThatOutput) {
   EXPECT_FALSE(QuotedDiff::find("- got 5\n+ wanted 6\n", "got 5\n"));
   EXPECT_FALSE(QuotedDiff::find("1c1\n< FIVE\n---\n> SIX\n", "five\n"));

@@ -193,7 +193,9 @@ done:
 }
 
 TEST(Schema, CountsWhereAVariantDepartsFromTheOriginal) {
+  // The switches have to load in a program that has its own `sprintf`.
   LoneProgram Program("prog.c", R"(#include <stdio.h>
+int sprintf(char *to, const char *format, ...) { return *to = 0; }
 int main(void) {
   int sum = 0;
   for (int i = 0; i < 10; i++) {

@@ -15,7 +15,7 @@ struct RecordRequest {
   /// end a run at the same point on any machine. Zero means never.
   uint64_t ClockLimit = 0, StallLimit = 0;
   /// Log each block, load, store and comparison from this block on; zero for
-  /// none.
+  /// none. Nothing is recorded of the blocks before it.
   uint64_t EventsFrom = 0;
   /// Run only this process of the test.
   const TracedProcess *Alone = nullptr;

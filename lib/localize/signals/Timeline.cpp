@@ -131,11 +131,16 @@ private:
     }
   }
 
-  /// The segment of the last editable code that ran before a position.
-  size_t segmentBefore(size_t Position) const {
+  size_t lastCodeBefore(size_t Position) const {
     while (Position && !isEditable(stepAt(--Position))) {
     }
-    return std::ranges::upper_bound(Segments, Position, {}, &Segment::Begin) -
+    return Position;
+  }
+
+  /// The segment of the last editable code that ran before a position.
+  size_t segmentBefore(size_t Position) const {
+    return std::ranges::upper_bound(Segments, lastCodeBefore(Position), {},
+                                    &Segment::Begin) -
            Segments.begin() - 1;
   }
 
@@ -225,8 +230,9 @@ private:
       Found.Involved[Fact] = std::max(Found.Involved[Fact], Weight);
   }
 
-  /// The last line before a position in a test function that is called once.
-  LineId lastCaseLine(size_t Position) const {
+  /// The last line before a position in a test function that is called once,
+  /// and its own position.
+  std::pair<LineId, size_t> lastCaseLine(size_t Position) const {
     std::map<ConstructId, uint64_t> CallsOf;
     for (auto [Line, Count] : Calls)
       if (std::optional<ConstructId> Function = Code.functionAt(Line))
@@ -235,8 +241,25 @@ private:
       for (const CoverageFact &Fact : llvm::reverse(stepAt(Position).Covers))
         if (auto Function = Code.functionAt(Fact.Where))
           if (CallsOf.contains(*Function) && CallsOf[*Function] == 1)
-            return Fact.Where;
+            return {Fact.Where, Position};
     return {};
+  }
+
+  /// Whether the function of a line at a position never comes near its end.
+  bool leavesStatements(LineId Line, size_t Position) const {
+    constexpr std::ptrdiff_t CleaningUp = 3;
+    const std::optional<ConstructId> Function = Code.functionAt(Line);
+    if (!Line.Line || !Function)
+      return false;
+    for (; Position < Ran.Log.size(); ++Position)
+      for (const CoverageFact &Fact : stepAt(Position).Covers)
+        if (Code.functionAt(Fact.Where) == Function)
+          Line = std::max(Line, Fact.Where);
+    return llvm::count_if(Code.of(Line.File).constructs(),
+                          [&](const Construct &Later) {
+                            return Later.Within == Function->Index &&
+                                   Later.Tokens.front().Line > Line.Line;
+                          }) > CleaningUp;
   }
 
   /// The test's line that has just run, if the message has its number, as in
@@ -339,7 +362,13 @@ private:
     Found.NamesCheck = Found.Check.Line;
     Found.Throws = Run.Throws;
     if (!Found.Check.Line)
-      Found.Check = lastCaseLine(When.Position);
+      Found.Check = lastCaseLine(When.Position).first;
+    if (!Run.IsCase) {
+      const auto [Line, Position] = lastCaseLine(lastCodeBefore(When.Position));
+      Found.LastStatement = Position;
+      Found.EndsEarly = lastCodeBefore(Ran.Log.size()) < When.Position &&
+                        leavesStatements(Line, Position);
+    }
     return std::move(Found);
   }
 

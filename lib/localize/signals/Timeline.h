@@ -39,6 +39,10 @@ struct Failure {
   /// The part of the log that leads up to it: its case, and the two before,
   /// which may be no more than its set-up.
   size_t Begin = 0, End = 0;
+  /// Where in that the case's last statement to run code under test started.
+  size_t LastStatement = 0;
+  /// The run ends within that statement, though the case has more to do.
+  bool EndsEarly = false;
   /// What the most similar of the run's passing segments did.
   CoverageFacts Nearest;
 

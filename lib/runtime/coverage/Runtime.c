@@ -350,6 +350,11 @@ void __sanitizer_cov_trace_pc(void) {
   if (!Trace && !attach())
     return;
   struct TraceFile *T = Trace;
+  // A run for the events need only count its way to them.
+  if (T->Clock + 1 < T->Request.EventsFrom) {
+    ++T->Clock;
+    return;
+  }
   uint32_t To = (uintptr_t)__builtin_return_address(0) - Base;
   uint32_t *Latest = &Previous[(uintptr_t)__builtin_frame_address(0) / 16 %
                                (sizeof Previous / sizeof *Previous)];

@@ -125,6 +125,39 @@ static TestEntry ctestEntry(const DiscoveryContext &Ctx, const Environment &Env,
   return Entry;
 }
 
+/// It is `cmake --build` for one of the programs that every build of ours
+/// makes.
+static bool buildsAProgram(const TestEntry &Entry, const Project &Proj) {
+  using llvm::sys::path::filename;
+  const Arguments &Args = Entry.Cmd.Args;
+  const auto After = [&](StringRef Flag) {
+    const auto Found = llvm::find(Args, Flag);
+    return Args.end() - Found > 1 ? StringRef(Found[1]) : "";
+  };
+  return !After("--build").empty() && filename(Args.front()) == "cmake" &&
+         canonicalPath(Entry.Cmd.Directory, After("--build")) ==
+             Proj.BuildDir &&
+         !Entry.Criteria.WillFail && Entry.Criteria.PassIf.empty() &&
+         Entry.Criteria.FailIf.empty() &&
+         llvm::any_of(Proj.Programs, [&](const Program &Linked) {
+           return filename(Linked.Path) == After("--target");
+         });
+}
+
+/// A test that builds another's program would do so again for each candidate,
+/// and undo the build that we made for it.
+static void disableBuildSteps(TestEntries &Entries,
+                              ArrayRef<CTestProperties> Properties,
+                              const Project &Proj) {
+  std::set<std::string> Awaited;
+  for (const CTestProperties &Each : Properties)
+    for (const std::string &Name : Each.list("DEPENDS"))
+      Awaited.insert(Name);
+  for (TestEntry &Entry : Entries)
+    Entry.Disabled |=
+        Awaited.contains(Entry.Name) && buildsAProgram(Entry, Proj);
+}
+
 /// Each test starts from a clean workspace, so all that it depends on runs
 /// first. CTest has already folded the order of fixtures into DEPENDS.
 static void linkDependencies(TestEntries &Entries,
@@ -212,6 +245,7 @@ Expected<TestEntries> ctestEntries(const DiscoveryContext &Ctx) {
       }
     readCTestLogs(Folder, llvm::MutableArrayRef(Entries).drop_front(First));
   }
+  disableBuildSteps(Entries, Properties, Ctx.Proj);
   linkDependencies(Entries, Properties);
   return Entries;
 }

@@ -54,10 +54,6 @@ struct VariantResult {
   bool overBudget() const {
     return Seen.Stopped == control::StopReason::OverBudget;
   }
-  bool failsPlainly() const {
-    return Seen.Stopped == control::StopReason::PrintedFailure ||
-           Test.Result == Outcome::Crashed;
-  }
 };
 
 /// Which part of a test to run; by default the whole.

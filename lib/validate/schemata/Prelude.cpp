@@ -7,7 +7,8 @@ namespace repair::schemata {
 
 /// Valid as C89 and as C++98. It includes nothing, since it stands ahead of the
 /// file's feature-test macros, and needs nothing linked. It calls only names
-/// that no program defines for itself, which `open` and `read` are not.
+/// that no program defines for itself, which `open`, `read` and `sprintf` are
+/// not.
 ///
 /// A process whose environment was cleared finds the control block in the
 /// environment that it or an ancestor started with. A static one has no loader,
@@ -30,8 +31,13 @@ extern int __cr_fgetc(void *) __asm__("fgetc");
 extern int __cr_fseek(void *, long, int) __asm__("fseek");
 extern int __cr_fputc(int, void *) __asm__("fputc");
 extern int __cr_fclose(void *) __asm__("fclose");
-extern int __cr_sprintf(char *, const char *, ...) __asm__("sprintf");
 static char __cr_control[4096];
+static char *__cr_copy(char *to, const char *from) {
+  int size = 0;
+  while (size < 4095 && *from) to[size++] = *from++;
+  to[size] = 0;
+  return to + size;
+}
 static void __cr_search(void *file) {
   const char *name = __CR_VARIABLE "=";
   int byte, at = 0, size = 0;
@@ -41,18 +47,20 @@ static void __cr_search(void *file) {
     else if (at >= 0 && size < 4095) __cr_control[size++] = (char)byte;
   __cr_fclose(file);
 }
-static void __cr_find(void) {
+static void *__cr_proc(const char *process, const char *name) {
   char path[40];
-  int process = 0;
-  void *file = __cr_fopen("/proc/self/stat", "r");
-  if (file) { __cr_fscanf(file, "%d", &process); __cr_fclose(file); }
-  while (process > 0 && !__cr_control[0]) {
-    __cr_sprintf(path, "/proc/%d/environ", process);
-    if ((file = __cr_fopen(path, "r"))) __cr_search(file);
-    __cr_sprintf(path, "/proc/%d/stat", process);
-    process = 0;
-    if ((file = __cr_fopen(path, "r"))) {
-      __cr_fscanf(file, "%*[^)]) %*c %d", &process);
+  __cr_copy(__cr_copy(__cr_copy(path, "/proc/"), process), name);
+  return __cr_fopen(path, "r");
+}
+static void __cr_find(void) {
+  char process[12] = "self";
+  void *file;
+  while (process[0] != '0' && !__cr_control[0]) {
+    if ((file = __cr_proc(process, "/environ"))) __cr_search(file);
+    file = __cr_proc(process, "/stat");
+    process[0] = '0';
+    if (file) {
+      __cr_fscanf(file, "%*[^)]) %*c %11s", process);
       __cr_fclose(file);
     }
   }
@@ -75,8 +83,8 @@ static struct __cr_calls *__cr_load(void) {
   char path[4100];
   int saved = *__cr_errno();
   const char *block = __cr_getenv(__CR_VARIABLE);
-  if (block) __cr_sprintf(__cr_control, "%.4095s", block); else __cr_find();
-  __cr_sprintf(path, "%s.so", __cr_control);
+  if (block) __cr_copy(__cr_control, block); else __cr_find();
+  __cr_copy(__cr_copy(path, __cr_control), ".so");
   if (__cr_control[0] && __cr_getauxval(7))
     found = (struct __cr_calls *)__cr_dlsym(__cr_dlopen(path, 2),
                                             "ClangRepairSwitches");

@@ -4,6 +4,14 @@
 
 namespace repair::schemata {
 
+/// A test with no word for a failure ends there by itself.
+bool CaseSliceFilter::endsAtFailure(const VariantResult &Ran) const {
+  return Ran.Seen.Stopped == control::StopReason::PrintedFailure ||
+         Ran.Test.Result == Outcome::Crashed ||
+         (Slice.FailureText.empty() && Ran.Test.Result == Outcome::Failed &&
+          !Ran.overBudget());
+}
+
 /// The test cannot say where a case starts. So count the visits to all sites up
 /// to its failure, and go back by as many as the trace allows the slice.
 Expected<std::optional<RunPart>>
@@ -22,7 +30,7 @@ CaseSliceFilter::findStart(const MutantSchema &Schema,
   const uint64_t Inside = runsOf(Schema, Start->Counted).Inside;
   Start->Skipped = Visits - std::min(Visits, Inside + 1);
   if (!Counting.forks() || Counting.missedSwitches() || Visits == 0 ||
-      !Ran.failsPlainly())
+      !endsAtFailure(Ran))
     Start.reset();
   std::scoped_lock Guard(Lock);
   return Starts[&Schema] = Start;
@@ -43,7 +51,7 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
   Cases.watch(Sites, Until);
   RunBudget Budget = budgetForTheRest(Schema, Sites);
   const VariantResult Control = TRY(Cases.run({.Budget = Budget}, Until));
-  if (!Control.failsPlainly())
+  if (!endsAtFailure(Control))
     return Error::success();
   Budget.UsualSteps = Control.Seen.Steps;
   if (Control.Seen.Steps > 0)

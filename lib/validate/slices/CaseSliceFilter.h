@@ -12,6 +12,7 @@ public:
   Error run(ArrayRef<ScreenTask> Tasks) override;
 
 private:
+  bool endsAtFailure(const VariantResult &Ran) const;
   Expected<std::optional<RunPart>> findStart(const MutantSchema &Schema,
                                              SchemaSandbox &Sandboxed);
   Error runCases(const ScreenTask &Task, WorkerState &State);

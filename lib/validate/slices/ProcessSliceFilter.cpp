@@ -1,7 +1,10 @@
 #include "validate/slices/ProcessSliceFilter.h"
 
 #include "core/Counter.h"
+#include "support/Files.h"
 #include "validate/execute/FailureProgress.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
 
 namespace repair::schemata {
@@ -14,6 +17,10 @@ static StringRef stdoutOf(const TestResult &Process) {
   return StringRef(Process.Output).split('\0').first;
 }
 
+static StringRef stderrOf(const TestResult &Process) {
+  return StringRef(Process.Output).split('\0').second.rsplit('\0').first;
+}
+
 static bool succeeded(const TestResult &Process) {
   return StringRef(Process.Output).rsplit('\0').second == "0";
 }
@@ -24,8 +31,21 @@ static bool ranToItsEnd(const VariantResult &Ran) {
 
 void ProcessSliceFilter::learnDiff(StringRef Report,
                                    const TestResult &Process) {
-  if (!Known.Wanted && !Slice.IsOnlyProcess)
+  if (!Known.Wanted)
     Known.Wanted = QuotedDiff::find(Report, stdoutOf(Process));
+  // The file may hold both streams.
+  if (Known.Wanted || !stderrOf(Process).empty())
+    return;
+  constexpr size_t MostWords = 64;
+  llvm::SmallVector<StringRef> Words;
+  llvm::SplitString(Report.take_front(16 << 10), Words, " \t\r\n'\"`:,()");
+  const Project &Proj = Env.Space.project();
+  for (const StringRef Word : ArrayRef(Words).take_front(MostWords))
+    if (const std::string Path = joinPath(Proj.Root, Word);
+        !Known.Wanted && relativePath(Proj.Root, Path) &&
+        llvm::sys::fs::is_regular_file(Path))
+      if (const auto Text = llvm::expectedToOptional(readFile(Path, 1U << 20)))
+        Known.Wanted = QuotedDiff::against(*Text, stdoutOf(Process));
 }
 
 /// Leaves the digest of a new output in the verdict, for `judgeOutputs`.
@@ -39,10 +59,8 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
   if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches() ||
       (Slice.JudgesItself && succeeded(Control.Test)))
     return Error::success();
-  {
-    std::scoped_lock Guard(Lock);
+  if (std::scoped_lock Guard(Lock); !Slice.JudgesItself)
     learnDiff(Slice.Output, Control.Test);
-  }
   const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
     VariantResult Ran = TRY(Alone.run(Request, Until));
     if (Slice.JudgesItself && ranToItsEnd(Ran) && succeeded(Ran.Test))

@@ -72,6 +72,18 @@ std::optional<QuotedDiff> QuotedDiff::find(StringRef Report, StringRef Actual) {
   return Found.Wanted.empty() ? std::nullopt : std::optional(std::move(Found));
 }
 
+std::optional<QuotedDiff> QuotedDiff::against(StringRef Text,
+                                              StringRef Actual) {
+  const LineBag Old = lettersByLine(Actual), New = lettersByLine(Text);
+  std::vector<std::string> Common;
+  std::ranges::set_intersection(Old, New, std::back_inserter(Common));
+  if (Old == New || 2 * Common.size() <= std::max(Old.size(), New.size()))
+    return std::nullopt;
+  QuotedDiff Found;
+  Found.Wanted = {New};
+  return Found;
+}
+
 bool QuotedDiff::allows(StringRef Output) const {
   return llvm::is_contained(Wanted, lettersByLine(Output));
 }

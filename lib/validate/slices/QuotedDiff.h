@@ -16,6 +16,10 @@ public:
   /// round, of `Actual`.
   static std::optional<QuotedDiff> find(StringRef Report, StringRef Actual);
 
+  /// For a script that only names the file that it compares with. Nothing
+  /// unless `Text` has most of the lines of `Actual`, and few others.
+  static std::optional<QuotedDiff> against(StringRef Text, StringRef Actual);
+
   /// Whether it reads like an output that the diff leads to.
   bool allows(StringRef Output) const;
 
