@@ -102,7 +102,9 @@ Confidence confidenceAt(double Odds) {
 static double oddsOf(const Fix &Found, const Stats &Counts) {
   double Odds = 1;
   for (const auto &[Name, Size] : groundsFor(Found, Counts))
-    Odds *= weigh("odds." + Name, Size);
+    // A report from another version may have other grounds.
+    if (Scorer::builtIn().knows("odds." + Name))
+      Odds *= weigh("odds." + Name, Size);
   return Odds;
 }
 

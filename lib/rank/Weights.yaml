@@ -601,7 +601,7 @@ copy-clause:
   usual-operator: 0.5
   other-operator: 0.15
   extends-a-chain: 2
-  mark-beside-a-range: 0.1
+  mark-beside-a-range: 0.5
 
 drop-clause:
   several: 0.15

@@ -63,6 +63,23 @@ TEST(Ranking, CutsOneProgramAtItsOutput) {
       << "all that the test runs is a suspect";
 }
 
+TEST(Ranking, ALastLineThatSumsUpIsNotTheFailure) {
+  TracedProject Project;
+  writeShop(Project.Files, R"(
+    #define CHECK(ok) if (!(ok)) printf("%s:%d error\n", __FILE__, __LINE__)
+    static void one(void) { CHECK(fee(1) == 5); }
+    static void two(void) { CHECK(fee(11) == 9); }
+    static void three(void) { CHECK(tax(20) == 2); }
+    int main(void) {
+      one(), two(), three();
+      return puts("SOME TESTS FAILED");
+    }
+  )");
+  Project.traceCMake();
+  EXPECT_THAT(Project.suspectLines(2),
+              testing::UnorderedElementsAre("if (weight > 10)", "return 7;"));
+}
+
 TEST(Ranking, ChecksThatHoldVouchForWhatRanBeforeThem) {
   TracedProject Project;
   writeShop(Project.Files, R"(

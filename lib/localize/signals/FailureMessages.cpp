@@ -101,37 +101,52 @@ LineId checkIn(StringRef Text, const FileTable &Files) {
   return {};
 }
 
+std::vector<FailureMessage> messagesWith(StringRef Choices, StringRef Output,
+                                         OutputReader &Reader,
+                                         const FileTable &Files) {
+  std::vector<FailureMessage> Found;
+  for (size_t Start : Reader.linesWith(Choices)) {
+    const StringRef Line = Reader.lineFrom(Start);
+    const StringRef Word = firstWordOf(Choices, Line);
+    if (Word.empty() || Reader.isPassOrTotal(Line))
+      continue;
+    size_t End = Start + Line.size();
+    for (size_t Count = 0; Count < LinesInMessage; ++Count) {
+      const size_t Next = Reader.startOfNextLine(End);
+      if (Next == StringRef::npos || Next - End > LongestSkip ||
+          Reader.isPassOrTotal(Reader.lineFrom(Next)))
+        break;
+      End = Next + Reader.lineFrom(Next).size();
+    }
+    const StringRef Text = Output.slice(Start, End);
+    const size_t Pos = Reader.offsetOf(Word);
+    Found.push_back(
+        {Pos, Text, checkIn(Text, Files),
+         Output.slice(Pos - (Pos > Start),
+                      std::min(Pos + Word.size() + 1, Start + Line.size()))});
+  }
+  return Found;
+}
+
 } // namespace
 
 std::vector<FailureMessage> failureMessagesIn(StringRef Output,
                                               const FileTable &Files) {
   OutputReader Reader(Output);
   std::vector<FailureMessage> Found;
-  for (StringRef Choices : FailureWords) {
-    for (size_t Start : Reader.linesWith(Choices)) {
-      const StringRef Line = Reader.lineFrom(Start);
-      const StringRef Word = firstWordOf(Choices, Line);
-      if (Word.empty() || Reader.isPassOrTotal(Line))
-        continue;
-      size_t End = Start + Line.size();
-      for (size_t Count = 0; Count < LinesInMessage; ++Count) {
-        const size_t Next = Reader.startOfNextLine(End);
-        if (Next == StringRef::npos || Next - End > LongestSkip ||
-            Reader.isPassOrTotal(Reader.lineFrom(Next)))
-          break;
-        End = Next + Reader.lineFrom(Next).size();
-      }
-      const StringRef Text = Output.slice(Start, End);
-      const size_t Pos = Reader.offsetOf(Word);
-      Found.push_back(
-          {Pos, Text, checkIn(Text, Files),
-           Output.slice(Pos - (Pos > Start),
-                        std::min(Pos + Word.size() + 1, Start + Line.size()))});
-    }
-    if (!Found.empty())
-      break;
-  }
-  return Found;
+  for (StringRef Choices : FailureWords)
+    if (Found.empty())
+      Found = messagesWith(Choices, Output, Reader, Files);
+  if (Found.size() != 1 || Found.front().Check.Line ||
+      Output.substr(Found.front().Offset).rtrim().contains('\n'))
+    return Found;
+  // A last line that only sums up gives way to doubtful words beside a check.
+  std::vector<FailureMessage> Placed = messagesWith(
+      ("error|" + std::end(FailureWords)[-1]).str(), Output, Reader, Files);
+  std::erase_if(Placed, [&](const FailureMessage &Message) {
+    return !checkIn(Message.Text.split('\n').first, Files).Line;
+  });
+  return Placed.empty() ? Found : Placed;
 }
 
 std::vector<FailureMessage> failureMessagesIn(const Trace &Ran,
