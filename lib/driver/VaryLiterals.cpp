@@ -1,5 +1,6 @@
 #include "driver/VaryLiterals.h"
 
+#include "support/Masking.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -63,6 +64,9 @@ std::vector<Piece> piecesUpTo(const change::Version &Code, unsigned Line) {
        llvm::reverse(Before.take_back(MostStatements))) {
     if (!Each.Runs || Each.Function != Before.back().Function)
       break;
+    // A note would show it altered and out of its context, past any masking.
+    if (!findSecrets(change::spelling(Each.Tokens), TextKind::Prose).empty())
+      continue;
     for (const auto [Index, Token] : llvm::enumerate(Each.Tokens))
       // An index or a size is no input.
       if (Index == 0 || Each.Tokens[Index - 1] != "[")

@@ -32,6 +32,12 @@ TEST(VaryLiterals, ChangesAnInputAlongWithItsEcho) {
                                 HasSubstr("\"%s\""), HasSubstr("f(3)"))));
 }
 
+TEST(VaryLiterals, LeavesASecretAlone) {
+  const std::string Kept = std::string("pass") + "word = \"tr0ub4dor-Xq7\";";
+  EXPECT_THAT(variantsOf("void t(void) {\n" + Kept + "\nCHECK(f(3));\n}", 3),
+              AllOf(testing::SizeIs(3), Each(HasSubstr(Kept))));
+}
+
 TEST(VaryLiterals, LeavesEachLiteralOneToken) {
   constexpr StringRef Pieces[] = {"a",    "12",  "0",     " ", "\\\"", "\\\\",
                                   "\\x7", "\\n", "\\012", "/", "*",    "é"};
