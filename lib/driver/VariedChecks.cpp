@@ -146,11 +146,8 @@ Error compareOnVariedChecks(const RepairSession &Session,
   std::vector<Patch> Patches;
   for (const VariedLiteral &Input : Inputs) {
     Patches.push_back(Input.Change);
-    for (const CandidateRecord *Rival : Rivals) {
-      std::vector<Edit> Both = Rival->Change;
-      llvm::append_range(Both, Input.Change);
-      Patches.push_back(makePatch(std::move(Both)).value_or(Patch()));
-    }
+    for (const CandidateRecord *Rival : Rivals)
+      Patches.push_back(combine(Rival->Change, Input.Change).value_or(Patch()));
   }
   Session.Status.phase("trying the fixes on other inputs", Patches.size());
   const std::vector<Verdict> Verdicts = TRY(
@@ -161,10 +158,12 @@ Error compareOnVariedChecks(const RepairSession &Session,
     return Error::success();
 
   std::vector<Trial> Trials;
-  for (const auto [Index, Input] : llvm::enumerate(Inputs))
-    if (const auto Own = ArrayRef(Verdicts).slice(Index * Stride, Stride);
-        Trial{&Input, Own.begin(), Own.drop_front()}.isJudged())
-      Trials.push_back({&Input, Own.begin(), Own.drop_front()});
+  for (const auto [Index, Input] : llvm::enumerate(Inputs)) {
+    const auto Own = ArrayRef(Verdicts).slice(Index * Stride, Stride);
+    if (const Trial Next{&Input, Own.begin(), Own.drop_front()};
+        Next.isJudged())
+      Trials.push_back(Next);
+  }
   NumInputs += Trials.size();
   weighByTrials(Rivals, Trials);
   noteDisagreement(Rivals, Trials);

@@ -301,15 +301,17 @@ private:
     };
     for (const unsigned Index : ArrayRef(Ran.Log).slice(Begin, End - Begin)) {
       const BlockStep &Step = Ran.Steps[Index];
-      HasCode |= isEditable(Step);
-      if (isEditable(Step) && Seen[Index])
+      if (!isEditable(Step)) {
+        for (const CoverageFact &Fact : Step.Covers)
+          if (const auto Written = Code.at(Fact.Where); !Written.empty())
+            Reach(Written.back());
         continue;
-      Seen.set(Index);
-      for (const CoverageFact &Fact : Step.Covers)
-        if (isEditable(Step))
+      }
+      HasCode = true;
+      if (!Seen[Index])
+        for (const CoverageFact &Fact : Step.Covers)
           Since.try_emplace(Fact, Held);
-        else if (const auto Written = Code.at(Fact.Where); !Written.empty())
-          Reach(Written.back());
+      Seen.set(Index);
     }
     for (unsigned &Before : llvm::make_second_range(Since))
       Before = Held - Before;

@@ -59,7 +59,8 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
   if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches() ||
       (Slice.JudgesItself && succeeded(Control.Test)))
     return Error::success();
-  if (std::scoped_lock Guard(Lock); !Slice.JudgesItself)
+  if (std::scoped_lock Guard(Lock);
+      !Slice.JudgesItself && Known.Originals.insert(Control.Test.Output).second)
     learnDiff(Slice.Output, Control.Test);
   const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
     VariantResult Ran = TRY(Alone.run(Request, Until));

@@ -8,6 +8,8 @@ namespace repair::schemata {
 
 /// What a script has shown of how it judges the slice's process.
 struct ScriptVerdicts {
+  /// What the original has printed. The report is read once for each.
+  std::set<std::string> Originals;
   /// By the digest of what that printed, how the whole test then fails. Nothing
   /// if it may be the right output.
   std::map<uint64_t, std::optional<Symptom>> Outputs;
