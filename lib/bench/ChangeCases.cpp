@@ -43,10 +43,14 @@ public:
   }
 
 private:
+  /// A test that the base lacks the later edits of stays as it is, or else it
+  /// would pass there for want of the failing check.
   Expected<FileTexts> parentFiles() const {
     FileTexts Files;
     for (const std::string &File : llvm::concat<const std::string>(
              Found.Change.SourceFiles, Found.Change.TestFiles)) {
+      if (Found.Tests.contains(File) && !Found.TestsAtBase.contains(File))
+        continue;
       const auto Name =
           relativePath(Session.Sources->root(), joinPath(Staged.root(), File));
       const auto Text = llvm::expectedToOptional(

@@ -61,6 +61,32 @@ FileTexts testsPortedTo(const History &Past, const PastCommit &Fix,
   return Ported;
 }
 
+/// Whether the step from `Middle` to `Last` falls inside lines that the step to
+/// `Middle` wrote.
+bool editsNewLines(StringRef First, StringRef Middle, StringRef Last) {
+  const std::vector<LineChange> Written = diffLines(First, Middle);
+  return llvm::any_of(diffLines(Middle, Last), [&](const LineChange &Later) {
+    return llvm::any_of(Written, [&](const LineChange &Own) {
+      return Own.NewStart < Later.OldStart + Later.OldCount &&
+             Later.OldStart < Own.NewStart + Own.NewCount;
+    });
+  });
+}
+
+/// The fix's tests at the change's parent. An edit of a test that came with the
+/// change has no place there.
+FileTexts testsAtBaseOf(const History &Past, const PastCommit &Fix,
+                        const PastChange &Regression) {
+  const PastCommit &Change = Regression.Change;
+  FileTexts Ported = testsPortedTo(Past, Fix, Change.parent());
+  for (const auto &[File, Text] : Regression.Tests)
+    if (const auto Old = Past.fileAt(Change.parent(), File),
+        New = Past.fileAt(Change.Commit, File);
+        Old && New && editsNewLines(*Old, *New, Text))
+      Ported.erase(File);
+  return Ported;
+}
+
 std::string fixPortedTo(const History &Past, const PastCommit &Fix,
                         const std::string &Revision) {
   std::string Diff;
@@ -171,7 +197,7 @@ Expected<std::vector<PastChange>> regressionsFixedBy(const History &Past,
         .FixedBy = Fix.Commit};
     if (Regression.Tests.empty() && !Fix.TestFiles.empty())
       continue;
-    Regression.TestsAtBase = testsPortedTo(Past, Fix, Change->parent());
+    Regression.TestsAtBase = testsAtBaseOf(Past, Fix, Regression);
     Regression.Reference = fixPortedTo(Past, Fix, Commit);
     for (const Location &Line : Places)
       Regression.TrueLines.push_back(format("{0}:{1}", Line.File, Line.Line));

@@ -225,6 +225,27 @@ TEST(Commands, ReplayFindsARegressionAndAnIntendedChange) {
       HasSubstr("src/fee.c:3"));
 }
 
+TEST(Commands, ReplayDropsABugThatCameWithItsFeature) {
+  const Folder Project;
+  const auto Commit = [&](StringRef Added, StringRef Checks) {
+    Project.write("shop/src/fee.c", shipping(">=") + Added.str());
+    Project.write("shop/test/check.c",
+                  "#include <assert.h>\nint fee(int), tax(int);\n"
+                  "int main(void) {\n  assert(fee(50) == 0);\n" +
+                      Checks.str() + "}\n");
+    Project.check("cd shop; git init -q; git add -A; git -c user.name=t -c "
+                  "user.email=t@example.com commit -qm c");
+  };
+  writeShop(Project, ">=", "1:1");
+  Commit("", "");
+  Commit("int tax(int sum) {\n  return sum > 9;\n}\n", "  assert(tax(20));\n");
+  Commit("int tax(int sum) {\n  return sum >= 9;\n}\n", "  assert(tax(9));\n");
+  EXPECT_THAT(
+      Project.check("! clang-repair-bench replay shop HEAD --kind=regression "
+                    "--run=false -o past 2>&1"),
+      HasSubstr("is dropped: the tests do not build at the parent"));
+}
+
 /// A program with `>` for `>=`, whose tests are "INPUT OUTPUT" pairs.
 void writeLoneCase(const Folder &Project, const std::string &Name,
                    StringRef Visible) {
