@@ -25,6 +25,10 @@ bool Lab::mayRun(ArrayRef<TestId> Tests, const LineRange &Lines) const {
   return !Measured;
 }
 
+FileTexts Blame::oldCode() const {
+  return overlaid(Tree.Deleted, code().oldTexts());
+}
+
 /// Lines move when a test is edited, and so do the numbers of its checks.
 static std::string withoutNumbers(StringRef Text) {
   std::string Steady = steadyOutput(Text);
@@ -89,8 +93,7 @@ Expected<std::unique_ptr<Blame>> blame(const Lab &With, TreeChange Tree,
                                        const Deadline &Until) {
   auto Result = std::make_unique<Blame>(std::move(Tree));
   const ArrayRef<TestId> Failing = With.Whole.Failing;
-  const FileTexts OldCode =
-      overlaid(Result->Tree.Deleted, Result->code().oldTexts());
+  const FileTexts OldCode = Result->oldCode();
   With.Env.Status.phase("running the failing tests at the base", 0);
   if (const auto Built = TRY(buildFor(With.Env, Failing, OldCode, Until))) {
     Result->Found = Blame::Innocent;

@@ -64,6 +64,8 @@ struct Blame {
   std::vector<std::pair<TestId, TestResult>> Witnesses;
 
   const CodeChange &code() const { return Tree.Code; }
+  /// The base's version of the code under test.
+  FileTexts oldCode() const;
   bool isGuilty() const { return Found == Guilty; }
 };
 

@@ -253,9 +253,7 @@ private:
       return Error::success();
     }
     const ArrayRef<TestId> Broken = ArrayRef(Best.Broken).take_front(GoalTests);
-    const auto AtBase =
-        TRY(runWith(With.Env, Broken,
-                    overlaid(Result.Tree.Deleted, Code.oldTexts()), Until));
+    const auto AtBase = TRY(runWith(With.Env, Broken, Result.oldCode(), Until));
     for (const auto [Id, Ran] : llvm::zip(Broken, AtBase))
       if (Ran.passed())
         Goal.Passing.push_back(Id);

@@ -42,6 +42,11 @@ std::optional<Intent> Judge::byText(const CandidateRecord &Survivor,
   return IsFromChange || !IsDoubtful ? Intent::Kept : unproven(Related);
 }
 
+bool Judge::undoesByText(const CandidateRecord &Record) const {
+  return byText(Record, relationOf(Record.Change, Known, With.Env.Sources)) ==
+         Intent::Undone;
+}
+
 Intent Judge::byLife(Relation Related, Life State) const {
   if (State == Life::Dead)
     return Intent::Undone;

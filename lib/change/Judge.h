@@ -20,6 +20,9 @@ public:
   /// others are taken to be unproven until they are judged again.
   Error judge(ArrayRef<CandidateRecord *> Survivors, const Deadline &Until);
 
+  /// Whether that is plain without a run. Safe on any thread.
+  bool undoesByText(const CandidateRecord &Record) const;
+
 private:
   /// Nothing if it depends on whether the culprit stays alive.
   std::optional<Intent> byText(const CandidateRecord &Survivor,

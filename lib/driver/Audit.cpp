@@ -3,6 +3,7 @@
 #include "diagnose/Places.h"
 #include "driver/CheckCounters.h"
 #include "support/Parallel.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Path.h"
 
 namespace repair {
@@ -20,13 +21,18 @@ static bool isAmong(ArrayRef<PrintedPlace> Printed, const Location &Place) {
   });
 }
 
+bool Auditor::OriginalRuns::hasReport(const std::string &Key) const {
+  return llvm::any_of(
+      Runs, [&](const AuditRun &Run) { return Run.Reports.contains(Key); });
+}
+
 /// One survivor on its way to a verdict.
 class Auditor::Comparison {
 public:
   Comparison(const Auditor &Owner, CandidateRecord &Survivor, FileTexts Files,
              const Deadline &Until)
-      : Session(Owner.Session), Plan(Owner.Plan), Survivor(Survivor),
-        Files(std::move(Files)), Until(Until) {}
+      : Session(Owner.Session), Plan(Owner.Plan), AtBase(Owner.AtBase),
+        Survivor(Survivor), Files(std::move(Files)), Until(Until) {}
 
   Error runPatched() {
     Built = TRY(AuditBuild::make(Session, Plan, Files, Fill::Pattern, Until));
@@ -34,6 +40,13 @@ public:
       Runs.push_back(Built && shouldPass(Group) ? TRY(Built->run(Group, Until))
                                                 : AuditRun());
     return Error::success();
+  }
+
+  bool drawsNewReport(const OriginalRuns &Before) const {
+    return Before.Built &&
+           llvm::any_of(llvm::seq(Runs.size()), [&](size_t Index) {
+             return !newReport(Before, Index).empty();
+           });
   }
 
   Error compare(const OriginalRuns &Before) {
@@ -92,9 +105,7 @@ private:
       if (Key == LeakReport && !Then.Passed &&
           (Then.Reports.empty() || Then.Reports.contains("SEGV")))
         continue;
-      if (llvm::none_of(Before.Runs, [&, &Key = Key](const AuditRun &Run) {
-            return Run.Reports.contains(Key);
-          }))
+      if (!Before.hasReport(Key) && !(AtBase && AtBase->hasReport(Key)))
         return Words;
     }
     return "";
@@ -168,6 +179,7 @@ private:
 
   const RepairSession &Session;
   const AuditPlan &Plan;
+  const std::optional<OriginalRuns> &AtBase;
   CandidateRecord &Survivor;
   const FileTexts Files;
   const Deadline &Until;
@@ -210,8 +222,12 @@ Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
                         TRY(runOriginal(Due[Index]->first, Until));
                     return Error::success();
                   }));
+  for (const auto [Patched, Before] : llvm::zip(Comparisons, Befores))
+    if (!Base.empty() && !AtBase && Patched.drawsNewReport(*Before))
+      AtBase = TRY(runOriginal(Base, Until));
   if (Until.expired()) {
     Originals.clear();
+    AtBase.reset();
     return Error::success();
   }
   return parallelFor(Comparisons.size(), Session.Opts.Jobs,

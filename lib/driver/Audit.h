@@ -7,11 +7,12 @@
 namespace repair {
 
 /// Compares a survivor with the original on an `AuditBuild`. Only what the
-/// original does not do counts against it.
+/// original does not do counts against it. A failing test may stop short of a
+/// fault that was there all along, so the `Base`, if given, speaks for it too.
 class Auditor {
 public:
-  explicit Auditor(const RepairSession &Session)
-      : Session(Session), Plan(Session) {}
+  explicit Auditor(const RepairSession &Session, FileTexts Base = {})
+      : Session(Session), Plan(Session), Base(std::move(Base)) {}
 
   /// Gives each harmful survivor its `Harm`, and notes the others' warnings. It
   /// tells nothing if the deadline comes first.
@@ -22,6 +23,8 @@ private:
   struct OriginalRuns {
     std::optional<AuditBuild> Built;
     std::vector<AuditRun> Runs;
+
+    bool hasReport(const std::string &Key) const;
   };
   class Comparison;
 
@@ -30,6 +33,9 @@ private:
 
   const RepairSession &Session;
   const AuditPlan Plan;
+  const FileTexts Base;
+  /// Run only once a survivor draws a report that the original does not.
+  std::optional<OriginalRuns> AtBase;
   std::map<FileTexts, OriginalRuns> Originals;
 };
 

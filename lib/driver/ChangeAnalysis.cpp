@@ -1,6 +1,7 @@
 #include "driver/ChangeAnalysis.h"
 
 #include "change/Suspects.h"
+#include "change/Trials.h"
 #include "change/donors/Reverts.h"
 #include "driver/BaseOracle.h"
 #include "driver/ProjectSpace.h"
@@ -217,6 +218,11 @@ Expected<bool> ChangeAnalysis::isUndoneBy(const Patch &Change,
   return Record.Base.Intended == Intent::Undone;
 }
 
+FileTexts ChangeAnalysis::passingBase() const {
+  return Known->isGuilty() ? change::overlaid(Known->oldCode(), Known->OldTests)
+                           : FileTexts();
+}
+
 bool ChangeAnalysis::isWorthASearch() const {
   return Meant.Weight != IntentEvidence::Strong || Session.Opts.Exhaustive ||
          Known->Tests.size() < With.Whole.Failing.size();
@@ -236,9 +242,17 @@ Error ChangeAnalysis::attach(CandidateStore &Store, ProjectSpace &Space,
   constexpr unsigned Budget = 16;
   TestGoal Goal = Store.whole();
   CandidateRecord &Record = Store.add(std::move(Revert), Suspicion);
-  // The search for the culprit has run all that there is to run.
-  if (Goal.Passing.empty() && Known->OldTests.empty() &&
-      Goal.Failing.size() == 1) {
+  if (!Session.Opts.Exhaustive && Session.Opts.Shards == 1)
+    Store.skipWhere([this, &Record](CandidateRecord &Other) {
+      if (!Judging->undoesByText(Other))
+        return false;
+      Other.Base.Intended = Intent::Undone;
+      return Record.Validation.Result == Verdict::Passes &&
+             Other.priorScore() < Record.priorScore();
+    });
+  // The search for the culprit has run these tests, and confirmation will.
+  if (!Known->Witnessed && Known->OldTests.empty() &&
+      Known->Tests.size() == Goal.Failing.size()) {
     Record.Validation = {Verdict::Passes, Goal.Failing};
     return Judging->judge({&Record}, Until);
   }

@@ -31,6 +31,8 @@ public:
 
   /// For a patch with which the failing tests pass.
   Expected<bool> isUndoneBy(const Patch &Change, const Deadline &Until);
+  /// The texts with which the blamed tests pass; empty if none is blamed.
+  FileTexts passingBase() const;
   /// False if any fix would only undo what was meant.
   bool isWorthASearch() const;
   /// Has the store's survivors judged from now on, and enters the revert.

@@ -57,9 +57,11 @@ static Seconds confirmationTime(const RepairSession &Session,
     Cost = std::max(Cost, Own);
   }
   Seconds Tests{0};
-  for (const TestResult &Ran : Session.Before.Results)
+  // Sanitizers make each process that a script starts slow.
+  for (const auto [Case, Ran] :
+       llvm::zip(Session.Tests->tests(), Session.Before.Results))
     if (Ran.Result <= Outcome::Crashed)
-      Tests += (Ran.passed() ? 2 : 3) * Ran.Wall;
+      Tests += (Ran.passed() ? 2 : Case.Direct ? 3 : 12) * Ran.Wall;
   const double Links =
       Suspects.empty() ? 0 : linkCost(Session, Suspects.front().Where.File);
   return Slack + Tests + PerCompile * (Cost + Links) / Session.Opts.Jobs;
@@ -204,7 +206,7 @@ Error searchForFixes(RepairSession &Session,
   };
   if (!Opts.DryRun)
     Store.recall(std::move(RuledOut()));
-  Auditor Audits(Session);
+  Auditor Audits(Session, Change ? Change->passingBase() : FileTexts());
   Store.auditWith(std::bind_front(&Auditor::audit, &Audits));
   Store.onNewLeader([&](CandidateRecord &Leader) {
     RepairResult SoFar = Result;

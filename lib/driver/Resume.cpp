@@ -108,7 +108,8 @@ public:
                                        const TestGoal &Goal,
                                        const Deadline &Until) override {
     const auto &[Failing, Passing, Refutes, EveryTest, Patient, Budget,
-                 MaxRebuilds, WantedAfter, MaySkipRuns, Memory] = Goal;
+                 MaxRebuilds, WantedAfter, IsUnwanted, MaySkipRuns, Memory] =
+        Goal;
     if (Memory == TestGoal::Forget)
       return Inner->judge(Patches, Goal, Until);
     const std::string Question =

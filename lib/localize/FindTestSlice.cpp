@@ -124,14 +124,19 @@ std::string lineAbout(const Trace &Ran, size_t Index, const Failure &First) {
 }
 
 /// A script may report all its failures after its last process. Then that one
-/// is to blame only if the report quotes what it was given.
-bool causesFailure(const Trace &Ran, size_t Index, const Failure &First) {
+/// is to blame only if the report quotes what it was given, or all that it
+/// prints.
+bool causesFailure(const Trace &Ran, size_t Index, const Failure &First,
+                   StringRef Printed) {
   if (!First.Stack.empty() || Index + 1 < Ran.Starts.size())
     return true;
+  const auto IsQuoted = [&](StringRef Text) {
+    return Text.size() > 3 && printedAbout(Ran, Index).contains(Text);
+  };
   const TracedProcess &Given = *Ran.Starts[Index].Given;
   const StringRef Input = StringRef(Given.Input).ltrim().split('\n').first;
-  const StringRef Quoted = Input.empty() ? StringRef(Given.Args.back()) : Input;
-  return Quoted.size() > 3 && printedAbout(Ran, Index).contains(Quoted);
+  return IsQuoted(Input.empty() ? StringRef(Given.Args.back()) : Input) ||
+         IsQuoted(Printed.trim());
 }
 
 /// A process names its program as the script did, or by a path in our copy.
@@ -209,9 +214,7 @@ processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
   const bool IsLast = Next == Ran.Starts.end();
   TestSlice Found{withProgramOf(Proj, *Next[-1].Given), Ran.Processes == 1,
                   lineAbout(Ran, Index, First), printedAbout(Ran, Index).str()};
-  if (!Found.Process ||
-      (!Found.IsOnlyProcess &&
-       (Found.FailureText.empty() || !causesFailure(Ran, Index, First))))
+  if (!Found.Process || (!Found.IsOnlyProcess && Found.FailureText.empty()))
     return std::nullopt;
   countLines(Ran, Next[-1].Position, IsLast ? Ran.Log.size() : Next->Position,
              Files, Found);
@@ -220,7 +223,9 @@ processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
   constexpr double Tolerance = 0.02;
   const double Blocks = (IsLast ? Ran.Clock : Next->Clock) - Next[-1].Clock;
   const std::optional<Trace> Alone = TRY(Again(*Found.Process));
-  if (!Alone || std::abs(Alone->Clock - Blocks) > Tolerance * Blocks)
+  if (!Alone || std::abs(Alone->Clock - Blocks) > Tolerance * Blocks ||
+      (!Found.IsOnlyProcess &&
+       !causesFailure(Ran, Index, First, Alone->Output)))
     return std::nullopt;
   addPassingProcesses(Ran, Index, Files, Proj, Found);
   return Found;

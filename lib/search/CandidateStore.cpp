@@ -34,11 +34,15 @@ CandidateStore::judge(Validator &By, const CandidateRecords &Records,
   return Verdicts;
 }
 
-Error CandidateStore::screen(const CandidateRecords &Records,
-                             const TestGoal &Goal, const Deadline &Until) {
+Error CandidateStore::screen(const CandidateRecords &Records, TestGoal Goal,
+                             const Deadline &Until) {
   if (Records.empty() || Until.expired())
     return Error::success();
   Status.phase("trying candidates", Records.size());
+  if (Needless)
+    Goal.IsUnwanted = [this](const Patch &Change) {
+      return Needless(*ByPatch.at(Change));
+    };
   std::vector<Verdict> Verdicts = TRY(judge(Screening, Records, Goal, Until));
   CandidateRecords Survivors;
   for (auto [Record, Validation] : llvm::zip(Records, Verdicts))
@@ -46,6 +50,9 @@ Error CandidateStore::screen(const CandidateRecords &Records,
       Record->Validation = std::move(Validation);
       if (Record->Validation.survives())
         Survivors.push_back(Record);
+    } else if (Needless && !Validation.Fixed.empty()) {
+      // One whose verdict was cached has yet to be marked.
+      Needless(*Record);
     }
   return JudgeIntent ? JudgeIntent(Survivors, Until) : Error::success();
 }
@@ -208,7 +215,7 @@ static double scaleForUntried(const std::deque<CandidateRecord> &All) {
     if (Record.Validation.Result == Verdict::Passes)
       Best = std::max(Best, weightOf(Record));
   for (const CandidateRecord &Record : All)
-    if (2 * Record.priorScore() >= Best)
+    if (2 * Record.priorScore() >= Best && !Record.Base.mayUndo())
       (Record.Validation.Result <= Verdict::NeedsBuild ? Untried : Tried) +=
           Record.priorScore();
   return Tried > 0 ? 1 + Untried / Tried : 1;

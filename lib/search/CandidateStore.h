@@ -24,6 +24,11 @@ public:
   void auditWith(Audit Check) { Auditing = std::move(Check); }
   /// Gives survivors their `Intent`, after each screening and confirmation.
   void judgeIntentWith(Audit Judge) { JudgeIntent = std::move(Judge); }
+  /// Spares the long runs of candidates that can only be worse than one in
+  /// hand, which stay `Untried`. The function marks those that undo the change.
+  void skipWhere(std::function<bool(CandidateRecord &)> IsNeedless) {
+    Needless = std::move(IsNeedless);
+  }
 
   /// Is told of each confirmed fix that outweighs all before it, and that does
   /// not undo the change.
@@ -38,7 +43,7 @@ public:
 
   /// Validates the records with the screening validator, and keeps the
   /// verdicts.
-  Error screen(const CandidateRecords &Records, const TestGoal &Goal,
+  Error screen(const CandidateRecords &Records, TestGoal Goal,
                const Deadline &Until);
 
   /// Builds each from its text, runs every test, and audits it. Only then may
@@ -78,6 +83,7 @@ private:
 
   Validator &Screening, &Plain;
   Audit Auditing, JudgeIntent;
+  std::function<bool(CandidateRecord &)> Needless;
   std::function<void(CandidateRecord &)> Announce;
   double LeadersWeight = -1;
   TestGoal Whole;

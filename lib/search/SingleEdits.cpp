@@ -4,7 +4,6 @@
 #include "search/Confirm.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/xxhash.h"
-#include <numeric>
 
 namespace repair {
 namespace {
@@ -27,8 +26,8 @@ struct RoundSize {
 
 /// Each round pays for a build, so they grow. The last repeats.
 constexpr RoundSize RoundSizes[] = {{24, 1'000, 16, 0, 16},
-                                    {40, 4'000, 32, 8, 48},
-                                    {80, 12'000, 64, 32, 96},
+                                    {40, 4'000, 32, 16, 48},
+                                    {80, 12'000, 64, 64, 96},
                                     {120, 24'000, 128, 128, 192}};
 
 /// Candidates this many times less promising than the best fix are still tried:
@@ -42,9 +41,10 @@ constexpr double ResponseBoost = 8;
 constexpr double CheapBuild = cost::CxxCompile;
 /// Most fixes are found in this many rounds.
 constexpr unsigned EarlyRounds = 2;
-/// With no fix after a round of each size, the search goes on only while a
-/// round holds this share of the prior scores.
-constexpr double LeastShareOfARound = 0.05;
+/// Hardly any is found after this many. The next round takes only candidates of
+/// a likely prior score, and each later one asks so many times more.
+constexpr unsigned OpenRounds = 3;
+constexpr double Likely = 1e-4, FloorGrowth = 4;
 /// A fix that has led for this many more rounds is seldom overtaken.
 constexpr unsigned RoundsToLead = 2;
 /// What each retry multiplies the budget by, and how many there are.
@@ -61,6 +61,9 @@ size_t survivorsAmong(const CandidateRecords &Records) {
 SingleEdits::SingleEdits(SearchContext &Context)
     : Context(Context), Goal(Context.Store.whole()),
       StopsEarly(!Context.Opts.Exhaustive && Context.Opts.Shards == 1),
+      RunCost(1 + (Goal.Failing.empty()
+                       ? 0
+                       : Context.Space.runCost(Goal.Failing.front()))),
       Suspects(asProbabilities(Context.Suspects)) {
   Goal.MaxRebuilds = 0;
 }
@@ -122,15 +125,16 @@ CandidateRecords SingleEdits::everyCandidate(size_t Lines) {
 
 /// Whether the search goes on for something of this prior score.
 bool SingleEdits::couldLead(double PriorScore) const {
-  return !StopsEarly || PriorScore >= Best;
+  return !StopsEarly || PriorScore >= std::max(Best, Floor);
 }
 
 /// How many of the batch it takes to hold all that may compete with the
 /// survivor.
-static size_t competitorsOf(const CandidateRecord &Survivor,
-                            const CandidateRecords &Batch) {
+size_t SingleEdits::competitorsOf(const CandidateRecord &Survivor,
+                                  const CandidateRecords &Batch) const {
+  const double Range = std::max(CompetitorRange / RunCost, LateCompetitorRange);
   size_t Count = Batch.size();
-  while (Batch[Count - 1]->priorScore() * CompetitorRange < weightOf(Survivor))
+  while (Batch[Count - 1]->priorScore() * Range < weightOf(Survivor))
     --Count;
   return Count;
 }
@@ -205,7 +209,7 @@ void SingleEdits::enqueueByVerdict(const CandidateRecords &Batch) {
   for (CandidateRecord *Record : Batch) {
     const Verdict &Validation = Record->Validation;
     // It is wanted again if the survivor that outranked it falls.
-    if (Validation.Result == Verdict::Untried)
+    if (Validation.Result == Verdict::Untried && !Record->Base.mayUndo())
       Pool.push_back(Record);
     if (!Validation.Fixed.empty() || Validation.Angelic)
       Responsive.insert({Record->Where.File, Record->Where.Line});
@@ -219,7 +223,10 @@ void SingleEdits::enqueueByVerdict(const CandidateRecords &Batch) {
 }
 
 bool SingleEdits::doubtsSlice() const {
-  return !FromSlice.empty() && !seeksBetterFix();
+  return !seeksBetterFix() &&
+         llvm::any_of(FromSlice, [&](const CandidateRecord *Record) {
+           return couldLead(Record->priorScore() / RunCost);
+         });
 }
 
 /// The right fix often runs longer than the failing run did.
@@ -375,42 +382,12 @@ Error SingleEdits::screenOrReuse(const CandidateRecords &Batch) {
   return Error::success();
 }
 
-/// One that is put off for its cost, or that has yet to be retried.
-bool SingleEdits::hasLikelyCandidate() const {
-  constexpr double Likely = 1e-4;
-  return llvm::any_of(
-      llvm::concat<CandidateRecord *const>(Pool, NeedingBuild, Undecided),
-      [](const CandidateRecord *Record) {
-        return Record->priorScore() >= Likely;
-      });
-}
-
-/// What the next round would try, as a share of all prior scores. Lines that
-/// have no candidates yet are taken to be like those that have.
-double SingleEdits::shareOfNextRound() const {
-  const RoundSize &Size = std::end(RoundSizes)[-1];
-  const auto Suspicion = [](ArrayRef<Suspect> Lines) {
-    double Sum = 0;
-    for (const Suspect &Line : Lines)
-      Sum += Line.Score;
-    return Sum;
-  };
-  double Made = 0;
-  for (const CandidateRecord &Record : Context.Store.all())
-    Made += Known.contains(&Record) ? Record.priorScore() : 0;
-  std::vector<double> Waiting;
-  for (const CandidateRecord *Record :
-       llvm::concat<CandidateRecord *const>(Pool, NeedingBuild))
-    Waiting.push_back(Record->priorScore());
-  std::ranges::sort(Waiting, std::greater<>());
-  Waiting.resize(std::min(Waiting.size(), Size.Candidates));
-  const ArrayRef<Suspect> Lines = Suspects;
-  return Made <= 0
-             ? 1
-             : std::reduce(Waiting.begin(), Waiting.end()) / Made *
-                       Suspicion(Lines.take_front(LinesAdded)) +
-                   Suspicion(
-                       Lines.drop_front(LinesAdded).take_front(Size.NewLines));
+bool SingleEdits::hasWorkLeft() const {
+  return hasLinesLeft() || !NeedingBuild.empty() || !Undecided.empty() ||
+         !Cached.empty() || doubtsSlice() ||
+         llvm::any_of(Pool, [&](const CandidateRecord *Record) {
+           return couldLead(Record->priorScore());
+         });
 }
 
 Expected<bool> SingleEdits::nextRound() {
@@ -424,27 +401,23 @@ Expected<bool> SingleEdits::nextRound() {
   TRY(confirmLeader());
   TRY(buildSeparately(Size.RebuildCredit));
   // Each of these may take as long as the whole test.
-  const unsigned RunCost = 1 + Context.Space.runCost(Goal.Failing.front());
   TRY(retry(llvm::divideCeil(Size.Retries, RunCost)));
   TRY(recheck(llvm::divideCeil(Size.Rechecks, RunCost)));
   TRY(confirmLeader());
 
   RoundsLed = Best > BestBefore ? 0 : RoundsLed + 1;
-  if (seeksBetterFix() && RoundsLed >= RoundsToLead)
+  if (Context.Until.expired() ||
+      (seeksBetterFix() && RoundsLed >= RoundsToLead))
     return false;
-  if (StopsEarly && !hasFix() && Round >= std::size(RoundSizes) &&
-      Cached.empty() && !hasLikelyCandidate() &&
-      shareOfNextRound() < LeastShareOfARound) {
+  if (Round >= OpenRounds)
+    Floor = std::max(Floor * FloorGrowth, Likely);
+  if (hasWorkLeft())
+    return true;
+  if (StopsEarly && !hasFix() &&
+      (LinesAdded < Suspects.size() || Context.Store.stats().Untried > 0))
     Context.Status.note("the edits that are left are unlikely, so the search "
                         "for one ends; --exhaustive goes on");
-    return false;
-  }
-  return !Context.Until.expired() &&
-         (hasLinesLeft() || !NeedingBuild.empty() || !Undecided.empty() ||
-          !Cached.empty() || doubtsSlice() ||
-          llvm::any_of(Pool, [&](const CandidateRecord *Record) {
-            return couldLead(Record->priorScore());
-          }));
+  return false;
 }
 
 } // namespace repair

@@ -44,8 +44,9 @@ private:
   bool seeksBetterFix() const { return StopsEarly && hasFix(); }
   bool couldLead(double PriorScore) const;
   bool hasLinesLeft() const;
-  bool hasLikelyCandidate() const;
-  double shareOfNextRound() const;
+  bool hasWorkLeft() const;
+  size_t competitorsOf(const CandidateRecord &Survivor,
+                       const CandidateRecords &Batch) const;
   double priorityOf(const CandidateRecord &Record) const;
   std::set<BuildKey> buildsWorthTheirCost(size_t Count) const;
   CandidateRecords takeFromPool(size_t Count);
@@ -63,6 +64,8 @@ private:
   SearchContext &Context;
   TestGoal Goal;
   bool StopsEarly;
+  /// Of one run of the first failing test; at least 1.
+  unsigned RunCost;
   /// With scores that add up to 1.
   std::vector<Suspect> Suspects;
   size_t LinesAdded = 0;
@@ -83,6 +86,8 @@ private:
   unsigned CreditAfterFix = 24 * cost::CxxCompile;
   /// The weight of the best confirmed survivor.
   double Best = 0;
+  /// The least prior score that is still worth a try.
+  double Floor = 0;
   /// For how many rounds since its own that has not changed.
   unsigned RoundsLed = 0;
 };

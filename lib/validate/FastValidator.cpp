@@ -20,10 +20,57 @@ Counter NumBuiltForPassing("schema.built-again-for-passing");
 Counter NumFilled("schema.built-again-with-garbage");
 Counter NumScreened("screen.candidates");
 Counter NumOutranked("screen.outranked");
+Counter NumUnwanted("screen.unwanted");
 Counter NumHandedOver("screen.handed-over");
 Counter NumUnreached("passing.not-covering");
 Counter NumUnsampled("passing.left-to-confirmation");
 Counter NumSeparateBuilds("plain.separate-builds");
+
+/// For a patch that has passed its first runs, which its verdict then shows.
+bool leaveIfUnwanted(PendingPatch &Pending, const TestGoal &Goal) {
+  if (!Goal.IsUnwanted || Pending.isProbe() ||
+      !Goal.IsUnwanted(*Pending.Change))
+    return false;
+  ++NumUnwanted;
+  Pending.Validation = {.Fixed = ArrayRef(Goal.Failing).take_front()};
+  return true;
+}
+
+void dropUnwanted(std::vector<ScreenTask> &Tasks, const TestGoal &Goal) {
+  for (ScreenTask &Task : Tasks)
+    llvm::erase_if(Task.Members, [&](size_t Member) {
+      return leaveIfUnwanted(Task[Member], Goal);
+    });
+  llvm::erase_if(Tasks,
+                 [](const ScreenTask &Task) { return Task.Members.empty(); });
+}
+
+/// Where the waves of candidates end. Survivors run longest, so a good one
+/// early saves much, and most of all where a script has to judge.
+std::vector<size_t> waveEnds(const Testbed &Env, const TestGoal &Goal) {
+  if (!Goal.WantedAfter)
+    return {SIZE_MAX};
+  if (Env.Tests.tests()[Goal.Failing.front()].Direct)
+    return {128, SIZE_MAX};
+  return {8, 32, 128, SIZE_MAX};
+}
+
+/// Each candidate that has passed a slice costs a long run. The first part has
+/// a few of them, and each next one more.
+std::vector<RankRange> splitByLongRuns(const PendingPatches &Placed,
+                                       RankRange Ranks) {
+  constexpr size_t Few = 4;
+  std::vector<size_t> Open;
+  for (const PendingPatch *Pending : Placed)
+    if (Ranks.holds(*Pending) && Pending->Validation.Result == Verdict::Untried)
+      Open.push_back(Pending->Rank);
+  llvm::sort(Open);
+  std::vector<RankRange> Parts;
+  for (size_t Count = Few; Count < Open.size(); Count = 2 * Count + Few)
+    Parts.push_back({std::exchange(Ranks.Begin, Open[Count]), Open[Count]});
+  Parts.push_back(Ranks);
+  return Parts;
+}
 
 class FastValidator : public Validator {
 public:
@@ -186,17 +233,24 @@ private:
         Elsewhere.push_back(&Task[Member]);
       return Error::success();
     };
-    // Survivors run longest, so a good one early saves much.
     size_t Begin = 0, Wanted = SIZE_MAX;
-    for (const size_t End : {size_t{Goal.WantedAfter ? 128U : 0}, SIZE_MAX}) {
-      const RankRange Ranks{std::exchange(Begin, End), std::min(End, Wanted)};
+    for (const size_t End : waveEnds(Env, Goal)) {
+      std::vector<RankRange> Parts = {
+          {std::exchange(Begin, End), std::min(End, Wanted)}};
       if (Filter)
-        TRY(Filter->run(splitIntoTasks(Builds, Ranks)));
-      TRY(runTasks(splitIntoTasks(Builds, Ranks), "screened", Env, Until,
-                   Step));
-      for (const PendingPatch *Pending : Placed)
-        if (Goal.WantedAfter && Pending->Validation.Result == Verdict::Passes)
-          Wanted = std::min(Wanted, Goal.WantedAfter(Pending->Rank));
+        TRY(Filter->run(splitIntoTasks(Builds, Parts.front())));
+      if (Filter && Goal.WantedAfter)
+        Parts = splitByLongRuns(Placed, Parts.front());
+      for (const RankRange Part : Parts) {
+        std::vector<ScreenTask> Tasks =
+            splitIntoTasks(Builds, {Part.Begin, std::min(Part.End, Wanted)});
+        if (Filter)
+          dropUnwanted(Tasks, Goal);
+        TRY(runTasks(Tasks, "screened", Env, Until, Step));
+        for (const PendingPatch *Pending : Placed)
+          if (Goal.WantedAfter && Pending->Validation.Result == Verdict::Passes)
+            Wanted = std::min(Wanted, Goal.WantedAfter(Pending->Rank));
+      }
     }
     NumOutranked += llvm::count_if(Placed, [&](const PendingPatch *Pending) {
       return Pending->Rank >= Wanted &&
@@ -216,7 +270,7 @@ private:
          TRY(screenOf(Task, Sandboxed, Goal, Until).runFailingTests()))
       if (Task[Member].isProbe())
         Task[Member].Validation.Result = Verdict::Partial;
-      else
+      else if (!leaveIfUnwanted(Task[Member], Goal))
         Survivors.Members.push_back(Member);
     if (Sandboxed.LostFailure)
       LostFailure = true;

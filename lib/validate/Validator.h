@@ -28,6 +28,10 @@ struct TestGoal {
   /// Given that the patch at an index passes, how many of the patches still
   /// need a verdict. The later ones may then stay `Untried`.
   std::function<size_t(size_t)> WantedAfter;
+  /// Whether a patch would be of no use if it passed. It is asked, on any
+  /// thread, of those that pass their first runs. They may stay `Untried`, with
+  /// the first test as `Fixed`.
+  std::function<bool(const Patch &)> IsUnwanted;
   /// The fast validator may force conditions, and give `FromSlice` verdicts.
   bool MaySkipRuns = false;
   /// Whether verdicts are kept for later runs, and taken from earlier ones. The

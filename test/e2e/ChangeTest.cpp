@@ -328,10 +328,30 @@ TEST(Change, ACrashIsASlipAndUpdatesNoTest) {
   EXPECT_EQ(Project.all("test_updates", "diff"), "");
 }
 
+TEST(Change, AFaultThatTheBaseHasTooIsNotHeldAgainstAFix) {
+  const std::string Overreads = Fee.str() + R"(#include <stdlib.h>
+int g(void) {
+  char *flags = calloc(1, 1);
+  const int set = flags[1];
+  free(flags);
+  return set * set < 0;
+}
+)";
+  ChangedProject Project(Overreads, {"int g(void);\n  assert(f(5000) == 0 && "
+                                     "f(4999) == 450);\n  return g();"});
+  Project.change("static int isFree(int sum) {\n  return sum > 5000;\n}\n" +
+                     replaced(Overreads, "total >= 5000", "isFree(total)"),
+                 "--patterns=relational-operator");
+  Project.expectRepair("  return sum >= 5000;");
+}
+
 TEST(Change, ABoundIsNeverLoosened) {
   ChangedProject Project(Fee, {"assert(f(10) <= 450);"});
-  Project.change(replaced(Fee, "450", "499"));
+  Project.change(replaced(Fee, "450", "499"), "-v");
   EXPECT_EQ(Project.cause(), "change");
+  // Every lower number passes too, and is no better than the revert.
+  EXPECT_GT(Project.counter("screen.unwanted"), 0U);
+  Project.expectOnlyUndoing();
   EXPECT_EQ(Project.all("test_updates", "diff"), "");
 }
 

@@ -326,6 +326,32 @@ echo "$report"
   EXPECT_EQ(Project.counter("slice.passing-processes"), 0U);
 }
 
+TEST(TestSlice, AScriptThatStopsAtAnErrorJudgesOnlyAFewLikeIt) {
+  Scenario Project;
+  Project.write("test/run.sh", R"sh(number=0
+for total in 51 60 70 49; do
+  number=$((number + 1))
+  said=$(echo $total | "$1") ||
+    { echo "FAILED: case $number"; echo "$said"; exit 1; }
+done
+)sh");
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+int fee(int);
+int main(void) {
+  int total;
+  scanf("%d", &total);
+  const int due = fee(total);
+  printf("%d is due\n", due);
+  return due != (total < 50 ? 6 : 0);
+}
+)",
+            RunsScript);
+  EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
+  EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
+  // Two waves, and the right output if they lack it.
+  EXPECT_LE(Project.counter("slice.script-runs"), 7U);
+}
+
 TEST(Coverage, IsNotBuiltForUnitsThatOnlyRegisterThemselves) {
   Scenario Project;
   Project.write("src/registry.cpp", R"(int (*rules[4])(int);

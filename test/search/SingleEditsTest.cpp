@@ -124,7 +124,7 @@ TEST(SingleEdits, StopsWhenAnUnlikelyFixHasLedForTwoRounds) {
 }
 
 TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
-  const auto Rule = passing({"2.3", "190.90"});
+  const auto Rule = passing({"2.3", "140.90"});
   const Searched Quick = searchWith(Rule, Rule);
   EXPECT_THAT(Quick.Confirmed, ElementsAre("2.3"));
   EXPECT_LT(Quick.Counts.Candidates, Everything / 10);
@@ -138,7 +138,8 @@ TEST(SingleEdits, WithoutAFixStopsWhereLittleIsLeft) {
   const auto Rule = passing({"790.1"});
   const Searched Quick = searchWith(Rule, Rule, {}, Lines);
   EXPECT_THAT(Quick.Confirmed, testing::IsEmpty());
-  EXPECT_GT(Quick.Counts.Candidates, Everything);
+  EXPECT_THAT(Quick.Counts.Candidates,
+              testing::AllOf(testing::Gt(10'000U), testing::Le(17'000U)));
   EXPECT_THAT(searchWith(Rule, Rule, {.Exhaustive = true}, Lines).Confirmed,
               ElementsAre("790.1"));
 }
@@ -156,8 +157,8 @@ TEST(SingleEdits, TriesOnlyCloseCompetitorsInLaterRounds) {
 
 TEST(SingleEdits, GoesOnPastASurvivorThatAPlainBuildOverturns) {
   EXPECT_THAT(
-      searchWith(passing({"1.1", "150.70"}), passing({"150.70"})).Confirmed,
-      ElementsAre("150.70"));
+      searchWith(passing({"1.1", "130.70"}), passing({"130.70"})).Confirmed,
+      ElementsAre("130.70"));
 }
 
 TEST(SingleEdits, DoubtsALineWhereASurvivorWasOverturned) {
@@ -275,7 +276,7 @@ private:
 };
 
 TEST(SingleEdits, LetsNoStoredVerdictHideAFix) {
-  for (StringRef Fix : {"1.1", "30.2", "190.90"}) {
+  for (StringRef Fix : {"1.1", "30.2", "140.90"}) {
     GradedSpace Space;
     OutdatedValidator Judge(Fix);
     Progress Quiet;
@@ -311,8 +312,8 @@ TEST(SingleEdits, GivesFewerCandidatesTheWholeTestTheLongerItIs) {
     EXPECT_THAT(Judge.GotTheWhole, testing::Not(testing::Contains("1.100")));
     return Judge.GotTheWhole.size();
   };
-  EXPECT_EQ(WholeRunsAt(0), 40U);
-  EXPECT_EQ(WholeRunsAt(7), 5U);
+  EXPECT_EQ(WholeRunsAt(0), 80U);
+  EXPECT_EQ(WholeRunsAt(7), 10U);
 }
 
 TEST(SingleEdits, ShardsDivideTheWork) {

@@ -14,7 +14,7 @@ static void addTasks(const SchemaBuild &From, RankRange Ranks,
   std::map<SchemaSite, Filling> BySite;
   std::map<uint64_t, size_t> ByFamily;
   for (auto [Index, Pending] : llvm::enumerate(From.Members)) {
-    if (Pending->Rank < Ranks.Begin || Pending->Rank >= Ranks.End ||
+    if (!Ranks.holds(*Pending) ||
         Pending->Validation.Result != Verdict::Untried)
       continue;
     const uint64_t Family = From.Schema.Patches[Index].Family;

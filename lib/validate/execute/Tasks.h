@@ -19,6 +19,10 @@ struct ScreenTask {
 
 struct RankRange {
   size_t Begin = 0, End = SIZE_MAX;
+
+  bool holds(const PendingPatch &Pending) const {
+    return Begin <= Pending.Rank && Pending.Rank < End;
+  }
 };
 
 /// For the entries in the range that have no verdict, in the caller's order, so

@@ -21,12 +21,30 @@ static StringRef stderrOf(const TestResult &Process) {
   return StringRef(Process.Output).split('\0').second.rsplit('\0').first;
 }
 
+static StringRef statusIn(StringRef Output) {
+  return Output.rsplit('\0').second;
+}
+
 static bool succeeded(const TestResult &Process) {
-  return StringRef(Process.Output).rsplit('\0').second == "0";
+  return statusIn(Process.Output) == "0";
 }
 
 static bool ranToItsEnd(const VariantResult &Ran) {
   return Ran.Test.Result == Outcome::Failed && !Ran.overBudget();
+}
+
+bool ScriptVerdicts::endsWithTheError(const TestResult &Process) const {
+  return !succeeded(Process) &&
+         llvm::is_contained(llvm::map_range(Originals, statusIn),
+                            statusIn(Process.Output));
+}
+
+bool ScriptVerdicts::rulesOut(const TestResult &Process) const {
+  constexpr unsigned Telling = 4;
+  if (Wanted)
+    return !Wanted->allows(stdoutOf(Process));
+  return ErrorsRejected >= Telling && !ErrorsAccepted &&
+         endsWithTheError(Process);
 }
 
 void ProcessSliceFilter::learnDiff(StringRef Report,
@@ -71,7 +89,7 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
       return Ran;
     Ran.Remaining.Digest = llvm::xxh3_64bits(Ran.Test.Output);
     std::scoped_lock Guard(Lock);
-    if (Known.Wanted && !Known.Wanted->allows(stdoutOf(Ran.Test)))
+    if (Known.rulesOut(Ran.Test))
       Known.Outputs.try_emplace(Ran.Remaining.Digest, Ran.Remaining);
     else if (!Known.Outputs.contains(Ran.Remaining.Digest))
       Unjudged.try_emplace(Ran.Remaining.Digest, Ran.Test);
@@ -154,10 +172,13 @@ Error ProcessSliceFilter::judgeOutputs(ArrayRef<ScreenTask> Tasks) {
       if (const TestResult &Process = Unjudged.at(DigestOf(Model));
           succeeded(Process))
         learnDiff(FailureText, Process);
+      else if (!Slice.IsOnlyProcess && Known.endsWithTheError(Process))
+        ++(Known.Outputs.at(DigestOf(Model)) ? Known.ErrorsRejected
+                                             : Known.ErrorsAccepted);
     Models.erase(Models.begin(), Models.begin() + Wave.size());
     llvm::erase_if(Models, [&](const ScreenTask &Model) {
       const uint64_t Digest = DigestOf(Model);
-      if (!Known.Wanted || Known.Wanted->allows(stdoutOf(Unjudged.at(Digest))))
+      if (!Known.rulesOut(Unjudged.at(Digest)))
         return false;
       Known.Outputs[Digest] = {.Digest = Digest};
       return true;

@@ -15,6 +15,12 @@ struct ScriptVerdicts {
   std::map<uint64_t, std::optional<Symptom>> Outputs;
   /// Set once the script has printed a diff of an output.
   std::optional<QuotedDiff> Wanted;
+  /// How it has judged the runs that end with the original's error.
+  unsigned ErrorsRejected = 0, ErrorsAccepted = 0;
+
+  bool endsWithTheError(const TestResult &Process) const;
+  /// Whether it is no use to ask the script about that run.
+  bool rulesOut(const TestResult &Process) const;
 };
 
 class ProcessSliceFilter final : public SliceFilter {
