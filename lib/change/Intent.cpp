@@ -23,9 +23,22 @@ bool isTrivial(StringRef Value) {
                             Value.trim());
 }
 
+/// The first edit of a statement is of something other than a value.
+bool isRewritten(const Part &Own) {
+  const Words New = Own.newTokens();
+  const std::vector<Replacement> Runs = differences(Own.oldTokens(), New);
+  return Own.Old.size() == 1 && Own.New.size() == 1 && !Runs.empty() &&
+         llvm::none_of(Runs.front().New.in(New), isValue);
+}
+
+IntentEvidence::Strength weakIn(const Part &Own) {
+  return isRewritten(Own) ? IntentEvidence::Slight : IntentEvidence::Weak;
+}
+
 struct ValueEdit {
   std::string Old, New;
   Location Where;
+  const Part *In;
   /// Nothing else in its statement has changed.
   bool Alone;
 };
@@ -51,7 +64,8 @@ std::vector<ValueEdit> valueEditsOf(const Blame &Known) {
         All.push_back(
             {valueOf(Run.Old.in(Old)),
              valueOf(Run.New.in(New)),
-             {Own.File->Name, Own.File->New.lineOf(New[Run.New.Begin])}});
+             {Own.File->Name, Own.File->New.lineOf(New[Run.New.Begin])},
+             &Own});
       else
         Alone = false;
       // A message that gains or loses arguments is still the same message.
@@ -60,7 +74,8 @@ std::vector<ValueEdit> valueEditsOf(const Blame &Known) {
         All.push_back(
             {valueOf(Old[Run.Old.Begin]),
              valueOf(New[Run.New.Begin]),
-             {Own.File->Name, Own.File->New.lineOf(New[Run.New.Begin])}});
+             {Own.File->Name, Own.File->New.lineOf(New[Run.New.Begin])},
+             &Own});
     }
     for (ValueEdit &Found : llvm::drop_begin(All, Before))
       Found.Alone = Alone;
@@ -146,20 +161,26 @@ std::vector<std::string> phrasesIn(Words Tokens) {
   return Phrases;
 }
 
-std::vector<std::pair<std::string, Location>> newPhrasesOf(const Blame &Known) {
+struct NewPhrase {
+  std::string Text;
+  Location Where;
+  const Part *In;
+};
+
+std::vector<NewPhrase> newPhrasesOf(const Blame &Known) {
   std::set<std::string> Old;
   for (const Part &Each : Known.code().parts())
     for (std::string &Phrase : phrasesIn(Each.oldTokens()))
       Old.insert(std::move(Phrase));
-  std::vector<std::pair<std::string, Location>> Written;
+  std::vector<NewPhrase> Written;
   for (const unsigned Index : Known.Involved) {
     const Part &Own = Known.code()[Index];
     for (const StringRef &Token : Own.newTokens())
       for (std::string &Phrase : phrasesIn(Token))
         if (!Old.contains(Phrase))
-          Written.emplace_back(
-              std::move(Phrase),
-              Location{Own.File->Name, Own.File->New.lineOf(Token)});
+          Written.push_back({std::move(Phrase),
+                             {Own.File->Name, Own.File->New.lineOf(Token)},
+                             &Own});
   }
   return Written;
 }
@@ -224,16 +245,16 @@ IntentEvidence fromCulprit(const Blame &Known, const Mismatch &Seen) {
          restylesNumbers(Own, Seen)) &&
         Best.Weight != IntentEvidence::Strong)
       Best = {
-          IsExact && Own.Alone ? IntentEvidence::Strong : IntentEvidence::Weak,
+          IsExact && Own.Alone ? IntentEvidence::Strong : weakIn(*Own.In),
           format("the test now sees what the change wrote at {0}:{1}: {2} in "
                  "place of {3}",
                  Own.Where.File, Own.Where.Line, inQuotes(Own.New),
                  inQuotes(Own.Old))};
-  for (const auto &[Phrase, Where] : newPhrasesOf(Known))
+  for (const auto &[Phrase, Where, In] : newPhrasesOf(Known))
     if (Best.Weight == IntentEvidence::None &&
         StringRef(Seen.New).count(Phrase) > StringRef(Seen.Old).count(Phrase) &&
         losesOnlyMessages(Known, Seen))
-      Best = {IntentEvidence::Weak,
+      Best = {weakIn(*In),
               format("the test now sees what the change wrote at {0}:{1}: {2}",
                      Where.File, Where.Line, inQuotes(Phrase))};
   return Best;

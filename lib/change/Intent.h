@@ -8,6 +8,9 @@ namespace repair::change {
 struct IntentEvidence {
   enum Strength {
     None,
+    /// The statement was rewritten anyway, so its value may have been spoilt on
+    /// the way. That speaks for neither a slip nor intent.
+    Slight,
     /// A slip can look the same, so a fix that keeps the change counts against
     /// it.
     Weak,

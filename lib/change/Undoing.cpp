@@ -174,12 +174,16 @@ private:
         dropsNewCode(Old, Today, Fixed))
       return false;
     size_t Restored = 0;
-    for (const Replacement &Run : differences(Today, Fixed))
+    for (const Replacement &Run : differences(Today, Fixed)) {
       for (const StringRef Token : Run.New.in(Fixed)) {
         if (!llvm::is_contained(Old, Token) && !isName(Token))
           return false;
         ++Restored;
       }
+      // Or it takes out a stray sign.
+      Restored += Run.New.empty() && Run.Old.size() == 1 &&
+                  llvm::is_contained({"-", "!", "~"}, Today[Run.Old.Begin]);
+    }
     return Restored > 0;
   }
 

@@ -158,7 +158,7 @@ void ChangeAnalysis::describe(Report &Summary, bool HasRepair) const {
                      Session.Before.Results[*Fatal].Result == Outcome::TimedOut
                          ? "hangs"
                          : "crashes or draws a report"));
-  } else if (Meant.Weight != IntentEvidence::None) {
+  } else if (Meant.Weight >= IntentEvidence::Weak) {
     Said.Why = Cause::IntendedChange;
     Said.Summary = format("{0} looks intended, and the test outdated: {1}",
                           Change, Meant.Reason);

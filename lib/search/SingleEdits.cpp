@@ -229,27 +229,42 @@ bool SingleEdits::doubtsSlice() const {
          });
 }
 
-/// The right fix often runs longer than the failing run did.
+/// The right fix often runs longer than the failing run did, most of all where
+/// the test stops at its failure. So the likeliest get every retry at once.
 Error SingleEdits::retry(size_t Count) {
+  constexpr size_t Thinning = 8;
+  // A fix in hand shows that the test can pass without the longest wait. A
+  // revert does not, as it was spared the screening.
+  const auto Most = [&] {
+    return seeksBetterFix() && !Context.Space.request().Blamed ? 1 : MaxRetries;
+  };
+  for (unsigned Level = 0; Level < Most(); ++Level) {
+    TRY(retryOnceMore(Level, Count));
+    TRY(confirmLeader());
+    Count = llvm::divideCeil(Count, Thinning);
+  }
   llvm::erase_if(Undecided, [&](const CandidateRecord *Record) {
-    // The fix in hand shows that the test can pass without the longest wait.
-    const unsigned Most = seeksBetterFix() ? 1 : MaxRetries;
     return Record->Validation.Result != Verdict::Undecided ||
-           Retries[Record] >= Most || !couldLead(Record->priorScore());
+           Retries[Record] >= Most() || !couldLead(Record->priorScore());
   });
-  std::ranges::stable_sort(Undecided, {}, [&](const CandidateRecord *Record) {
-    return std::pair(Retries[Record], -Record->priorScore());
-  });
-  const unsigned Level = Undecided.empty() ? 0 : Retries[Undecided.front()];
-  TestGoal Longer = Goal;
-  for (unsigned Step = 0; Step <= Level; ++Step)
-    Longer.Budget *= BudgetStep;
+  return Error::success();
+}
+
+/// The likeliest of those that have had `Level` retries.
+Error SingleEdits::retryOnceMore(unsigned Level, size_t Count) {
+  std::ranges::stable_sort(Undecided, std::greater<>(),
+                           &CandidateRecord::priorScore);
   CandidateRecords Again;
-  for (CandidateRecord *Record : ArrayRef(Undecided).take_front(Count))
-    if (Retries[Record] == Level) {
+  for (CandidateRecord *Record : Undecided)
+    if (Again.size() < Count && Retries[Record] == Level &&
+        Record->Validation.Result == Verdict::Undecided &&
+        couldLead(Record->priorScore())) {
       ++Retries[Record];
       Again.push_back(Record);
     }
+  TestGoal Longer = Goal;
+  for (unsigned Step = 0; Step <= Level; ++Step)
+    Longer.Budget *= BudgetStep;
   Longer.MaxRebuilds = Again.size();
   Longer.MaySkipRuns = reliesOnSlice();
   TRY(Context.Store.screen(Again, Longer, Context.Until));
@@ -399,9 +414,9 @@ Expected<bool> SingleEdits::nextRound() {
     addLines(Size.NewLines);
   TRY(screenOrReuse(takeFromPool(Size.Candidates)));
   TRY(confirmLeader());
-  TRY(buildSeparately(Size.RebuildCredit));
-  // Each of these may take as long as the whole test.
+  // A retry or a recheck may take as long as the whole test.
   TRY(retry(llvm::divideCeil(Size.Retries, RunCost)));
+  TRY(buildSeparately(Size.RebuildCredit));
   TRY(recheck(llvm::divideCeil(Size.Rechecks, RunCost)));
   TRY(confirmLeader());
 

@@ -56,6 +56,7 @@ private:
   void enqueueByVerdict(const CandidateRecords &Batch);
   bool doubtsSlice() const;
   Error retry(size_t Count);
+  Error retryOnceMore(unsigned Level, size_t Count);
   Error recheck(size_t Count);
   unsigned plainCostOf(const CandidateRecord &Record) const;
   Error buildSeparately(unsigned Credit);

@@ -225,6 +225,16 @@ TEST(Change, AValueThatTheTestNowSeesIsIntended) {
                 "ninja -C build && ctest --test-dir build");
 }
 
+TEST(Change, AValueInAStatementThatWasRewrittenAnywayShowsNoIntent) {
+  ChangedProject Project(Fee, {FeeTests[0]});
+  Project.change(replaced(replaced(Fee, "cost", "due"), "450", "540"));
+  EXPECT_EQ(Project.cause(), "change");
+  EXPECT_THAT(Project.all("fixes", "confidence"),
+              testing::MatchesRegex("(low)+"));
+  EXPECT_THAT(Project.all("fixes", "diff"), HasSubstr("+  int due = 450;"));
+  EXPECT_THAT(Project.all("test_updates", "diff"), HasSubstr("== 540"));
+}
+
 TEST(Change, AnExpectedOutputFileIsUpdated) {
   ChangedProject Project(
       Fee,

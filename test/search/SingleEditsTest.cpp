@@ -197,6 +197,16 @@ TEST(SingleEdits, RetriesSlowCandidatesAndBuildsThoseOutsideSchemata) {
   }
 }
 
+TEST(SingleEdits, ALikelySlowFixDoesNotWaitForEveryHang) {
+  const auto Screening = [](StringRef Text, const TestGoal &Goal) {
+    return Text == "1.1" && Goal.Budget > 16 ? Verdict::Passes
+                                             : Verdict::Undecided;
+  };
+  const Searched Result = searchWith(Screening, passing({"1.1"}));
+  EXPECT_THAT(Result.Confirmed, ElementsAre("1.1"));
+  EXPECT_LE(Result.Counts.Candidates, 1000U);
+}
+
 TEST(SingleEdits, SpendsLittleOnPlainBuildsOnceItHasAFix) {
   auto BuildsWith = [](const Options &Opts) {
     size_t Builds = 0;
