@@ -234,6 +234,26 @@ TEST(TestSlice, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
   EXPECT_GT(Project.counter("slice.passing-processes"), 0U);
 }
 
+TEST(TestSlice, APatchThatMakesAnAcceptedProcessFailIsNotPutToTheScript) {
+  Scenario Project;
+  Project.write("test/run.sh", diffingScript("10:5 40:7 51:0 90:0"));
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+int fee(int);
+int main(void) {
+  int total;
+  scanf("%d", &total);
+  const int due = fee(total);
+  if (total != 40)
+    printf("%d\n", due);
+  return total == 40 ? due + 100 : total == 10 && due != 5;
+}
+)",
+            RunsScript);
+  Project.repair(EveryLiteral, /*Status=*/3);
+  EXPECT_GT(Project.counter("slice.rejected-by-passing"), 5U);
+  EXPECT_LE(Project.counter("slice.script-runs"), 2U);
+}
+
 TEST(TestSlice, SparesTheScriptTheCombinationsToo) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("10:5 49:5 50:0 51:0 90:0"));

@@ -271,30 +271,35 @@ Error ProcessSliceFilter::runPassingProcesses(const ScreenTask &Task,
   return Error::success();
 }
 
+Error ProcessSliceFilter::filterByPassing(ArrayRef<ScreenTask> Tasks) const {
+  std::vector<ScreenTask> Left;
+  for (ScreenTask Task : Tasks) {
+    llvm::erase_if(Task.Members, [&](size_t Member) {
+      return Task[Member].Validation.Result != Verdict::Untried ||
+             Task[Member].isProbe();
+    });
+    if (!Task.Members.empty() && !Slice.PassingProcesses.empty())
+      Left.push_back(std::move(Task));
+  }
+  return forEach(Left, "ran the passing processes for",
+                 [&](const ScreenTask &Task, WorkerState &State) {
+                   return runPassingProcesses(Task, *State.Sandboxed);
+                 });
+}
+
 Error ProcessSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
   TRY(forEach(Tasks, "ran the slice for",
               [&](const ScreenTask &Task, WorkerState &State) {
                 return runProcess(Task, *State.Sandboxed);
               }));
+  // A script that stops at an earlier failure would not come to print its diff.
+  if (!Known.Wanted)
+    TRY(filterByPassing(Tasks));
   TRY(judgeOutputs(Tasks));
-  std::vector<ScreenTask> Left;
-  for (const ScreenTask &Task : Tasks) {
-    ScreenTask Unsettled{Task.From};
-    for (size_t Member : Task.Members) {
+  for (const ScreenTask &Task : Tasks)
+    for (size_t Member : Task.Members)
       settleByOutput(Task[Member]);
-      if (Task[Member].Validation.Result == Verdict::Untried &&
-          !Task[Member].isProbe())
-        Unsettled.Members.push_back(Member);
-    }
-    if (!Unsettled.Members.empty())
-      Left.push_back(std::move(Unsettled));
-  }
-  if (Slice.PassingProcesses.empty())
-    return Error::success();
-  return forEach(Left, "ran the passing processes for",
-                 [&](const ScreenTask &Task, WorkerState &State) {
-                   return runPassingProcesses(Task, *State.Sandboxed);
-                 });
+  return Known.Wanted ? filterByPassing(Tasks) : Error::success();
 }
 
 } // namespace repair::schemata

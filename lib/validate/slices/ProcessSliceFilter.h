@@ -44,6 +44,7 @@ private:
   bool looksAlike(const TestResult &Process, const TestResult &Accepted) const;
   Error runPassingProcesses(const ScreenTask &Task,
                             SchemaSandbox &Sandboxed) const;
+  Error filterByPassing(ArrayRef<ScreenTask> Tasks) const;
 
   ScriptVerdicts &Known;
   std::mutex Lock;
