@@ -105,7 +105,11 @@ private:
       if (Key == LeakReport && !Then.Passed &&
           (Then.Reports.empty() || Then.Reports.contains("SEGV")))
         continue;
-      if (!Before.hasReport(Key) && !(AtBase && AtBase->hasReport(Key)))
+      // The change may have mended a fault of the base, which must stay mended.
+      const bool WasThere = AtBase && AtBase->hasReport(Key) &&
+                            wasFailing(Plan.Groups[Index]) &&
+                            !Survivor.Base.mayUndo();
+      if (!Before.hasReport(Key) && !WasThere)
         return Words;
     }
     return "";

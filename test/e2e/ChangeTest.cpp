@@ -355,6 +355,22 @@ int g(void) {
   Project.expectRepair("  return sum >= 5000;");
 }
 
+TEST(Change, ARevertThatBringsBackAFaultIsNoFix) {
+  constexpr StringRef Overreads = R"(#include <stdlib.h>
+int f(int index) {
+  const int size = 3;
+  char *flags = calloc(size, 1);
+  const int set = flags[index];
+  free(flags);
+  return size + (set * set < 0);
+}
+)";
+  ChangedProject Project(Overreads, {"assert(f(3) == 3);"});
+  Project.change(replaced(Overreads, "size = 3", "size = 4"), "", /*Status=*/3);
+  EXPECT_EQ(Project.all("fixes", "diff"), "");
+  EXPECT_THAT(Project.Last.Out, HasSubstr("heap-buffer-overflow"));
+}
+
 TEST(Change, ABoundIsNeverLoosened) {
   ChangedProject Project(Fee, {"assert(f(10) <= 450);"});
   Project.change(replaced(Fee, "450", "499"), "-v");
