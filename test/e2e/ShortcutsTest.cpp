@@ -138,10 +138,17 @@ int fee(int times) { return times * price; }
   EXPECT_EQ(Project.counter("slice.of-cases"), 1U);
 }
 
-constexpr StringRef PrintsFee =
-    "#include <stdio.h>\nint fee(int);\nint main(void) {\n"
-    "  int total;\n  scanf(\"%d\", &total);\n"
-    "  printf(\"%d\\n\", fee(total));\n}\n";
+/// A program that reads a `total`, and goes on with those statements.
+std::string readsTotal(StringRef Rest) {
+  return "#include <stdio.h>\nint fee(int);\nint main(void) {\n"
+         "  int total;\n  scanf(\"%d\", &total);\n" +
+         Rest.str() + "}\n";
+}
+
+std::string printsFee() {
+  return readsTotal("  printf(\"%d\\n\", fee(total));\n");
+}
+
 constexpr StringRef RunsScript =
     "sh ${CMAKE_SOURCE_DIR}/test/run.sh $<TARGET_FILE:suite>";
 
@@ -154,7 +161,7 @@ for pair in 10:5 20:5 49:5 50:0 51:0 90:0; do
 done
 exit $status
 )sh");
-  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
+  makeSuite(Project, FeeSource, printsFee(), RunsScript);
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
 }
@@ -200,7 +207,7 @@ constexpr StringRef EveryLiteral =
 TEST(TestSlice, AnOutputThatTheScriptsDiffRulesOutIsNotPutToIt) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("51:0 60:0 49:6 70:0 90:0"));
-  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
+  makeSuite(Project, FeeSource, printsFee(), RunsScript);
   EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
   EXPECT_THAT(Project.counter("slice.script-runs"), testing::AnyOf(1, 2));
 }
@@ -214,7 +221,7 @@ TEST(TestSlice, ACrashGetsItsDiffFromTheFirstWrongOutput) {
   return 700 / (total - 40);
 }
 )",
-            PrintsFee, RunsScript);
+            printsFee(), RunsScript);
   EXPECT_THAT(Project.firstFix("-v --exhaustive --search=patterns "
                                "--patterns=replace-literal,off-by-one"),
               HasSubstr("+ return 700 / (total - 39);"));
@@ -225,7 +232,7 @@ TEST(TestSlice, ACrashGetsItsDiffFromTheFirstWrongOutput) {
 TEST(TestSlice, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("10:5 30:0 49:5 51:0 90:0"));
-  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
+  makeSuite(Project, FeeSource, printsFee(), RunsScript);
   Project.repair(EveryLiteral, /*Status=*/3);
   EXPECT_GT(Project.counter("slice.rejected-by-passing"), 0U);
 
@@ -237,17 +244,12 @@ TEST(TestSlice, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
 TEST(TestSlice, APatchThatMakesAnAcceptedProcessFailIsNotPutToTheScript) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("10:5 40:7 51:0 90:0"));
-  makeSuite(Project, FeeSource, R"(#include <stdio.h>
-int fee(int);
-int main(void) {
-  int total;
-  scanf("%d", &total);
+  makeSuite(Project, FeeSource, readsTotal(R"(
   const int due = fee(total);
   if (total != 40)
     printf("%d\n", due);
   return total == 40 ? due + 100 : total == 10 && due != 5;
-}
-)",
+)"),
             RunsScript);
   Project.repair(EveryLiteral, /*Status=*/3);
   EXPECT_GT(Project.counter("slice.rejected-by-passing"), 5U);
@@ -266,7 +268,7 @@ TEST(TestSlice, SparesTheScriptTheCombinationsToo) {
   return 5;
 }
 )",
-            PrintsFee, RunsScript);
+            printsFee(), RunsScript);
   EXPECT_EQ(
       Project.firstFix("-v --patterns=relational-operator,replace-literal,"
                        "off-by-one,siblings"),
@@ -287,14 +289,9 @@ for pair in 10:5 49:5 50:0 51:0 90:0; do
 done
 exit $status
 )sh");
-  makeSuite(Project, FeeSource, R"(#include <stdio.h>
-int fee(int);
-int main(void) {
-  int total;
-  scanf("%d", &total);
+  makeSuite(Project, FeeSource, readsTotal(R"(
   return fee(total);
-}
-)",
+)"),
             RunsScript);
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
   EXPECT_GT(Project.counter("slice.passing-processes"), 0U);
@@ -312,17 +309,12 @@ for pair in 10:5 -1:9 49:5 50:0 51:0 90:0; do
 done
 exit $status
 )sh");
-  makeSuite(Project, FeeSource, R"(#include <stdio.h>
-int fee(int);
-int main(void) {
-  int total;
-  scanf("%d", &total);
+  makeSuite(Project, FeeSource, readsTotal(R"(
   int due = fee(total);
   if (total < 0)
     puts("Failed to read the total");
   return total < 0 ? 9 : due;
-}
-)",
+)"),
             RunsScript);
   EXPECT_EQ(Project.firstFix(Quick), FeeFix);
   EXPECT_GT(Project.counter("slice.passing-processes"), 0U);
@@ -340,7 +332,7 @@ TEST(TestSlice, AScriptThatReportsAtItsEndHasNoPassingProcesses) {
 echo "$report"
 [ -z "$report" ]
 )sh");
-  makeSuite(Project, FeeSource, PrintsFee, RunsScript);
+  makeSuite(Project, FeeSource, printsFee(), RunsScript);
   EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
   EXPECT_EQ(Project.counter("slice.passing-processes"), 0U);
@@ -355,16 +347,11 @@ for total in 51 60 70 49; do
     { echo "FAILED: case $number"; echo "$said"; exit 1; }
 done
 )sh");
-  makeSuite(Project, FeeSource, R"(#include <stdio.h>
-int fee(int);
-int main(void) {
-  int total;
-  scanf("%d", &total);
+  makeSuite(Project, FeeSource, readsTotal(R"(
   const int due = fee(total);
   printf("%d is due\n", due);
   return due != (total < 50 ? 6 : 0);
-}
-)",
+)"),
             RunsScript);
   EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);

@@ -124,7 +124,7 @@ TEST(SingleEdits, StopsWhenAnUnlikelyFixHasLedForTwoRounds) {
 }
 
 TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {
-  const auto Rule = passing({"2.3", "140.90"});
+  const auto Rule = passing({"2.3", "190.90"});
   const Searched Quick = searchWith(Rule, Rule);
   EXPECT_THAT(Quick.Confirmed, ElementsAre("2.3"));
   EXPECT_LT(Quick.Counts.Candidates, Everything / 10);
