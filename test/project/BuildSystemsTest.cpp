@@ -126,6 +126,24 @@ TEST_F(Projects, ARebuildDuringTheRunIsAChangeAndABackupIsNot) {
               HasSubstr("changed during the run"));
 }
 
+TEST_F(Projects, ConfiguringAgainOutdatesNothing) {
+  Here.write("config.h.in", "#define STATUS 0\n");
+  Here.write("main.c",
+             "#include \"config.h\"\nint main(void) { return STATUS; }\n");
+  Here.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+project(p C)
+configure_file(config.h.in config.h)
+add_executable(p main.c)
+target_include_directories(p PRIVATE ${CMAKE_BINARY_DIR})
+)");
+  configure();
+  Here.check("cmake --build build");
+  configure();
+  open();
+  EXPECT_EQ(Space->baseline()->locate(Here.path("build/p")),
+            Here.path("build/p"));
+}
+
 TEST_P(Zoo, NinjaStoppedByAFailingPostBuildTest) {
   configure();
   ASSERT_FALSE(Here.shell("ninja -C build").succeeded());

@@ -38,8 +38,12 @@ bool BuilderSetup::isNewer(const std::string &Path, const Stamp &Object) const {
     return true;
   // `mv` and `cp -p` keep an old time, which fools make. The time of the last
   // change shows them, unless the object was itself restored from elsewhere.
+  // Configuring again changes that time of the files that it leaves as they
+  // are.
   constexpr int64_t Second = 1'000'000'000;
-  return IsOurs && Object.Changed - Object.Modified < Second &&
+  const bool IsGenerated = relativePath(Proj.BuildDir, Path) &&
+                           !relativePath(Proj.BuildDir, Proj.Root);
+  return IsOurs && !IsGenerated && Object.Changed - Object.Modified < Second &&
          File->Changed > Object.Changed;
 }
 
