@@ -42,6 +42,14 @@ public:
     return Error::success();
   }
 
+  /// No test has failed or drawn a report, which the original might excuse.
+  bool isClean() const {
+    return llvm::all_of(llvm::seq(Runs.size()), [&](size_t Index) {
+      return !shouldPass(Plan.Groups[Index]) ||
+             (Runs[Index].Passed && Runs[Index].Reports.empty());
+    });
+  }
+
   bool drawsNewReport(const OriginalRuns &Before) const {
     return Before.Built &&
            llvm::any_of(llvm::seq(Runs.size()), [&](size_t Index) {
@@ -192,20 +200,23 @@ private:
 };
 
 Expected<Auditor::OriginalRuns>
-Auditor::runOriginal(const FileTexts &Files, const Deadline &Until) const {
-  constexpr Seconds OfAHang{1};
-  OriginalRuns Original{
+Auditor::buildOriginal(const FileTexts &Files, const Deadline &Until) const {
+  return OriginalRuns{
       TRY(AuditBuild::make(Session, Plan, Files, Fill::Pattern, Until))};
-  for (const std::vector<TestId> &Group : Plan.Groups)
-    if (Original.Built)
+}
+
+Error Auditor::run(OriginalRuns &Original, const Deadline &Until) const {
+  constexpr Seconds OfAHang{1};
+  if (Original.Built && Original.Runs.empty())
+    for (const std::vector<TestId> &Group : Plan.Groups)
       Original.Runs.push_back(TRY(Original.Built->run(
           Group, hungAtFirst(Session, Group) ? Until.within(OfAHang) : Until)));
-  return Original;
+  return Error::success();
 }
 
 Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
   std::vector<Comparison> Comparisons;
-  std::vector<const OriginalRuns *> Befores;
+  std::vector<OriginalRuns *> Befores;
   std::vector<decltype(Originals)::value_type *> Due;
   for (CandidateRecord *Survivor : Survivors) {
     FileTexts Files = TRY(applyPatch(Survivor->Change, *Session.Sources));
@@ -222,13 +233,21 @@ Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
                   [&](size_t Index, unsigned) -> Error {
                     if (Index >= Due.size())
                       return Comparisons[Index - Due.size()].runPatched();
-                    Due[Index]->second =
-                        TRY(runOriginal(Due[Index]->first, Until));
-                    return Error::success();
+                    auto &[Files, Original] = *Due[Index];
+                    Original = TRY(buildOriginal(Files, Until));
+                    // Its counts are needed in any case.
+                    return Plan.Tests.empty() ? Error::success()
+                                              : run(Original, Until);
                   }));
-  for (const auto [Patched, Before] : llvm::zip(Comparisons, Befores))
-    if (!Base.empty() && !AtBase && Patched.drawsNewReport(*Before))
-      AtBase = TRY(runOriginal(Base, Until));
+  for (const auto [Patched, Before] : llvm::zip(Comparisons, Befores)) {
+    if (Patched.isClean())
+      continue;
+    TRY(run(*Before, Until));
+    if (!Base.empty() && !AtBase && Patched.drawsNewReport(*Before)) {
+      AtBase = TRY(buildOriginal(Base, Until));
+      TRY(run(*AtBase, Until));
+    }
+  }
   if (Until.expired()) {
     Originals.clear();
     AtBase.reset();

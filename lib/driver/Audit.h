@@ -22,14 +22,16 @@ private:
   /// The original, with the same files compiled anew as for a patch.
   struct OriginalRuns {
     std::optional<AuditBuild> Built;
+    /// Empty until a comparison needs them.
     std::vector<AuditRun> Runs;
 
     bool hasReport(const std::string &Key) const;
   };
   class Comparison;
 
-  Expected<OriginalRuns> runOriginal(const FileTexts &Files,
-                                     const Deadline &Until) const;
+  Expected<OriginalRuns> buildOriginal(const FileTexts &Files,
+                                       const Deadline &Until) const;
+  Error run(OriginalRuns &Original, const Deadline &Until) const;
 
   const RepairSession &Session;
   const AuditPlan Plan;

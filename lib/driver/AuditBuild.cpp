@@ -32,15 +32,18 @@ static size_t bytesRead(const RepairSession &Session,
   return Bytes;
 }
 
-/// The failing tests, and as many passing ones as cost little more: first those
-/// of the same programs.
+/// A failing test, and as many others as cost little more: first those that
+/// fail too, then those of the same programs.
 static std::vector<std::vector<TestId>>
 groupsToAudit(const RepairSession &Session) {
   constexpr size_t MostFailing = 16, MostOtherUnits = 4,
                    MostOtherBytes = 64 << 10;
   const Project &Proj = Session.Space->project();
-  std::vector<TestId> Failing = Session.wholeSuite().Failing;
-  Failing.resize(std::min(Failing.size(), MostFailing));
+  std::vector<TestId> Failing;
+  for (const TestId Id : Session.wholeSuite().Failing)
+    if (Failing.size() < MostFailing &&
+        Session.testbed().baselineCost(Failing) < Seconds(4))
+      Failing.push_back(Id);
   std::vector<std::vector<TestId>> Groups;
   for (const TestId Id : Failing)
     Groups.push_back({Id});
@@ -184,7 +187,7 @@ AuditBuild::make(const RepairSession &Session, const AuditPlan &Plan,
     Audit.Memory = Memory;
     Audit.Edited = Edited;
     Audit.Built = std::move(Result.Built);
-    Audit.HasCounters = Next.Counters;
+    Audit.HasCounters = Next.Counters && !Plan.Tests.empty();
     for (const StringRef Line : llvm::split(Result.Diagnostics, '\n'))
       if (const StringRef Text = Line.split(": warning: ").second;
           !Text.empty())
