@@ -109,22 +109,33 @@ static std::optional<Fix> provisionalFix(const RepairSession &Session,
 }
 
 /// An alternative that is far behind the best is shown only if its build is
-/// cheap, and where each fix takes long, only a close rival is. One that may
-/// undo the change is no alternative to one that does not.
+/// cheap. Where each fix takes long, only a close rival is, and where it takes
+/// a build of many units, none. One that may undo the change is no alternative
+/// to one that does not.
 static size_t fixesToShow(const RepairSession &Session,
                           const SearchSpace &Space, CandidateStore &Store) {
-  constexpr unsigned CheapBuild = 2 * cost::CxxCompile;
+  constexpr unsigned CheapBuild = 2 * cost::CxxCompile,
+                     WholeBuild = 12 * cost::CxxCompile, CheapRun = 4;
   const Options &Opts = Session.Opts;
   const std::vector<EquivalenceClass> Ranked =
       rankSurvivors(Store.with(Verdict::Passes));
   if (Opts.Exhaustive || Opts.Shards > 1)
     return Opts.MaxFixes;
+  // A revert rewrites all of a statement in which a pattern edits one token.
+  const auto TextOf = [&](const CandidateRecord &Record) {
+    return llvm::expectedToOptional(
+        applyPatch(Record.Change, *Session.Sources));
+  };
   for (size_t Count = 1; Count < std::min<size_t>(Opts.MaxFixes, Ranked.size());
        ++Count) {
     const CandidateRecord &Best = Ranked.front().best(),
                           &Next = Ranked[Count].best();
+    if (Space.rebuildCost(Next.Change) > WholeBuild ||
+        (Next.Base.mayUndo() && TextOf(Next) == TextOf(Best)))
+      return Count;
     const bool TakesLong =
         linkCost(Session, Next.Where.File) > CheapBuild ||
+        Space.runCost(Store.whole().Failing.front()) > CheapRun ||
         Session.Tests->timeToReach(Extent::Whole) > Seconds(30);
     if (weightOf(Next) * (TakesLong ? 1.5 : 8) < weightOf(Best)
             ? Next.Base.mayUndo() || TakesLong ||

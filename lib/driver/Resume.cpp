@@ -108,13 +108,13 @@ public:
                                        const TestGoal &Goal,
                                        const Deadline &Until) override {
     const auto &[Failing, Passing, Refutes, EveryTest, Patient, Budget,
-                 MaxRebuilds, WantedAfter, IsUnwanted, MaySkipRuns, Memory] =
-        Goal;
+                 MaxRebuilds, MaxLongRuns, WantedAfter, IsUnwanted, MaySkipRuns,
+                 Memory] = Goal;
     if (Memory == TestGoal::Forget)
       return Inner->judge(Patches, Goal, Until);
-    const std::string Question =
-        Archive::write(Patches.vec(), Failing, Passing, EveryTest, Patient,
-                       Budget, MaxRebuilds, bool(WantedAfter), MaySkipRuns);
+    const std::string Question = Archive::write(
+        Patches.vec(), Failing, Passing, EveryTest, Patient, Budget,
+        MaxRebuilds, MaxLongRuns, bool(WantedAfter), MaySkipRuns);
     CachedCall Known;
     if (Memory == TestGoal::StoreAndReuse)
       Known = Earlier.find<CachedCall>(Question).value_or(CachedCall());

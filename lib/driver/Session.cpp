@@ -95,12 +95,14 @@ static std::vector<std::string> allNames(const Suite &Tests) {
 Error RepairSession::widen(Extent Wanted, const Deadline &Until) {
   if (!std::exchange(IsOutdated, false) && !Tests->timeToReach(Wanted))
     return Error::success();
-  // Tracing takes long, and is worth a second time only if it had few passing
-  // tests to compare with.
+  // Tracing takes long, and is worth a second time only if it had little to
+  // compare a failure with.
   constexpr Seconds Enough{1.5};
   std::shared_ptr<const Evidence> Earlier = std::move(Traced);
   if (!Space->unbuilt().empty() ||
-      testbed().baselineCost(Before.Passing) < Enough)
+      testbed().baselineCost(Before.Passing) +
+              testbed().baselineCost(Before.Failing) <
+          Enough)
     Earlier.reset();
   const auto Names = allNames(*Tests);
   const std::vector<TestId> Failing = Before.Failing;

@@ -1,5 +1,6 @@
 #include "localize/FindTestSlice.h"
 
+#include "localize/NamedCase.h"
 #include "localize/signals/FailureMessages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -10,8 +11,6 @@ namespace {
 
 /// In blocks. A shorter test costs little more than the fork that runs it.
 constexpr uint64_t LongRun = 500'000;
-/// A test slice has to be this many times shorter than its test.
-constexpr uint64_t LeastSaving = 3;
 
 /// How often each step had run before the epoch that starts at a position.
 std::vector<uint64_t> countsBefore(const Trace &Ran, size_t Position) {
@@ -50,7 +49,7 @@ double countLines(const Trace &Ran, size_t Begin, size_t End,
 }
 
 /// The word with which the test marks its failures, if it is plain that a run
-/// that passes would not print it.
+/// that passes would not print it. Else its only line about one.
 std::string failureMark(StringRef Output, const FileTable &Files) {
   const std::vector<FailureMessage> Messages = failureMessagesIn(Output, Files);
   if (Messages.empty())
@@ -61,7 +60,9 @@ std::string failureMark(StringRef Output, const FileTable &Files) {
   size_t InMessages = 0;
   for (const FailureMessage &Message : Messages)
     InMessages += Message.Text.split('\n').first.count(Word);
-  return StandsOut && InMessages == Output.count(Word) ? Word.str() : "";
+  if (StandsOut && InMessages == Output.count(Word))
+    return Word.str();
+  return Messages.size() == 1 ? firstFailureLine(Output, Files).str() : "";
 }
 
 /// For a case that is too long itself: its last statement, and what ran shortly
@@ -77,16 +78,36 @@ size_t startOfLastStatements(const Trace &Ran, const Failure &First) {
       ->Position;
 }
 
-std::optional<TestSlice> casesOf(const Trace &Ran, const Failure &First,
+/// For cases that are data, which one function runs: all since the output
+/// before the failure's.
+size_t startOfLastSilence(const Trace &Ran, const Failure &First) {
+  const auto Failed = std::ranges::lower_bound(Ran.Marks, First.End, {},
+                                               &Trace::Mark::Position);
+  return Failed == Ran.Marks.begin() || First.Message.empty()
+             ? 0
+             : std::ranges::lower_bound(Ran.Marks, Failed[-1].Printed, {},
+                                        &Trace::Mark::Printed)
+                   ->Position;
+}
+
+std::optional<TestSlice> casesOf(const FailingRun &Run, const Failure &First,
                                  const FileTable &Files) {
+  const Trace &Ran = Run.Ran;
   const std::string Mark = failureMark(Ran.Output, Files);
   const bool OnlyCrashes = !First.Stack.empty() && First.End == Ran.Log.size();
   if (Mark.empty() && !OnlyCrashes && !First.EndsEarly)
     return std::nullopt;
-  for (const size_t Begin : {First.Begin, startOfLastStatements(Ran, First)})
-    if (TestSlice Found{.FailureText = Mark};
-        countLines(Ran, Begin, First.End, Files, Found) * LeastSaving <= 1)
-      return Found;
+  // How many times longer the test is than its trace.
+  const uint64_t Times = Run.WholeWork / Ran.work() + 1;
+  for (const size_t Begin : {First.Begin, startOfLastStatements(Ran, First),
+                             startOfLastSilence(Ran, First)}) {
+    TestSlice Found{.IsOfCases = true, .FailureText = Mark};
+    if (countLines(Ran, Begin, First.End, Files, Found) * LeastSaving > 1)
+      continue;
+    for (TestSlice::Runs &Own : llvm::make_second_range(Found.Lines))
+      Own.InAll *= Times;
+    return Found;
+  }
   return std::nullopt;
 }
 
@@ -123,20 +144,25 @@ std::string lineAbout(const Trace &Ran, size_t Index, const Failure &First) {
   return StringRef(Ran.Output).count(Line) == 1 ? Line.str() : "";
 }
 
+bool finalReportQuotes(const Trace &Ran, StringRef Text) {
+  return Text.size() > 3 &&
+         printedAbout(Ran, Ran.Starts.size() - 1).contains(Text);
+}
+
+bool isInFinalReport(const Trace &Ran, const TracedProcess &Given) {
+  const StringRef Input = StringRef(Given.Input).ltrim().split('\n').first;
+  return finalReportQuotes(Ran, Input.empty() ? StringRef(Given.Args.back())
+                                              : Input);
+}
+
 /// A script may report all its failures after its last process. Then that one
 /// is to blame only if the report quotes what it was given, or all that it
 /// prints.
 bool causesFailure(const Trace &Ran, size_t Index, const Failure &First,
                    StringRef Printed) {
-  if (!First.Stack.empty() || Index + 1 < Ran.Starts.size())
-    return true;
-  const auto IsQuoted = [&](StringRef Text) {
-    return Text.size() > 3 && printedAbout(Ran, Index).contains(Text);
-  };
-  const TracedProcess &Given = *Ran.Starts[Index].Given;
-  const StringRef Input = StringRef(Given.Input).ltrim().split('\n').first;
-  return IsQuoted(Input.empty() ? StringRef(Given.Args.back()) : Input) ||
-         IsQuoted(Printed.trim());
+  return !First.Stack.empty() || Index + 1 < Ran.Starts.size() ||
+         isInFinalReport(Ran, *Ran.Starts[Index].Given) ||
+         finalReportQuotes(Ran, Printed.trim());
 }
 
 /// A process names its program as the script did, or by a path in our copy.
@@ -175,15 +201,17 @@ void addPassingProcesses(const Trace &Ran, size_t Culprit,
                          TestSlice &Into) {
   constexpr size_t Most = 1000;
   const std::set<size_t> Failing = failingProcesses(Ran, Files);
-  // Unless the script reports failures as it goes, the others may have failed
-  // too.
-  if (Culprit + 1 == Ran.Starts.size() || !Failing.contains(Culprit))
+  // A report at the end may be about others too: those that it quotes, and
+  // those that crashed.
+  const bool ReportsLast = Culprit + 1 == Ran.Starts.size();
+  if (!Failing.contains(Culprit) || (ReportsLast && Ran.Stops.size() > 1))
     return;
   for (size_t Index = 0;
        Index + 1 < Ran.Starts.size() && Into.PassingProcesses.size() < Most;
        ++Index) {
     const Trace::Start &Start = Ran.Starts[Index];
-    if (!Start.Given || Failing.contains(Index))
+    if (!Start.Given || Failing.contains(Index) ||
+        (ReportsLast && isInFinalReport(Ran, *Start.Given)))
       continue;
     std::optional<TracedProcess> Given = withProgramOf(Proj, *Start.Given);
     if (!Given)
@@ -212,8 +240,10 @@ processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
     return std::nullopt;
   const size_t Index = Next - Ran.Starts.begin() - 1;
   const bool IsLast = Next == Ran.Starts.end();
-  TestSlice Found{withProgramOf(Proj, *Next[-1].Given), Ran.Processes == 1,
-                  lineAbout(Ran, Index, First), printedAbout(Ran, Index).str()};
+  TestSlice Found{.Process = withProgramOf(Proj, *Next[-1].Given),
+                  .IsOnlyProcess = Ran.Processes == 1,
+                  .FailureText = lineAbout(Ran, Index, First),
+                  .Output = printedAbout(Ran, Index).str()};
   if (!Found.Process || (!Found.IsOnlyProcess && Found.FailureText.empty()))
     return std::nullopt;
   countLines(Ran, Next[-1].Position, IsLast ? Ran.Log.size() : Next->Position,
@@ -227,55 +257,39 @@ processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
       (!Found.IsOnlyProcess &&
        !causesFailure(Ran, Index, First, Alone->Output)))
     return std::nullopt;
+  Found.Process->WritesFiles = Alone->WroteFiles;
   addPassingProcesses(Ran, Index, Files, Proj, Found);
   return Found;
 }
 
-/// What a failure's message calls the function of its check, such as
-/// `Parser::empty` for `empty`.
-StringRef caseNamedIn(const Failure &First, const SourceOutlines &Code) {
-  const std::optional<ConstructId> Function =
-      First.NamesCheck ? Code.functionAt(First.Check) : std::nullopt;
-  if (!Function)
-    return "";
-  llvm::SmallVector<StringRef> Words;
-  llvm::SplitString(StringRef(First.Message).split('\n').first, Words,
-                    " \t()[]'\",");
-  for (StringRef Word : Words) {
-    Word = Word.rtrim(".:");
-    const StringRef Last = Word.substr(Word.find_last_of(":./") + 1);
-    if (llvm::is_contained(Code[*Function].Declares, Last))
-      return Word;
-  }
-  return "";
+/// A run of the test's own program, which its exit status judges.
+TestSlice ownRun(TracedProcess Given, const Trace &Ran,
+                 const FileTable &Files) {
+  TestSlice Found{
+      .Process = std::move(Given), .IsOnlyProcess = true, .JudgesItself = true};
+  countLines(Ran, 0, Ran.Log.size(), Files, Found);
+  return Found;
 }
 
-/// Many home-made runners take a case's name as their last argument. That is
-/// believed if the same check then fails, and far sooner.
 Expected<std::optional<TestSlice>>
 namedCaseOf(const Trace &Ran, const Failure &First, const SourceOutlines &Code,
             const Project &Proj, TraceAlone Again) {
-  const StringRef Name = caseNamedIn(First, Code);
+  const StringRef Name =
+      First.NamesCheck ? caseNamedIn(Ran.Output, First.Check, Code) : "";
   if (Name.empty() || Ran.Starts.empty() || !Ran.Starts.front().Given)
     return std::nullopt;
-  TestSlice Found{.Process = withProgramOf(Proj, *Ran.Starts.front().Given),
-                  .IsOnlyProcess = true,
-                  .JudgesItself = true};
-  if (!Found.Process)
+  const auto Runner = withProgramOf(Proj, *Ran.Starts.front().Given);
+  if (!Runner)
     return std::nullopt;
-  std::vector<std::string> &Args = Found.Process->Args;
-  if (Args.size() > 1 && Name.starts_with(Args.back()))
-    Args.pop_back();
-  Args.push_back(Name.str());
-  const std::optional<Trace> Alone = TRY(Again(*Found.Process));
+  TracedProcess Case = withCase(*Runner, Name);
+  const std::optional<Trace> Alone = TRY(Again(Case));
   if (!Alone || Alone->Clock * LeastSaving > Ran.Clock ||
       llvm::none_of(failureMessagesIn(*Alone, Code.files()),
                     [&](const FailureMessage &Message) {
                       return Message.Check == First.Check;
                     }))
     return std::nullopt;
-  countLines(*Alone, 0, Alone->Log.size(), Code.files(), Found);
-  return Found;
+  return ownRun(std::move(Case), *Alone, Code.files());
 }
 
 bool startsOthers(const Test &Case, const Trace &Ran) {
@@ -302,18 +316,33 @@ Command TracedProcess::within(Command Test) const {
 bool isWorthSlicing(const Test &Case, const FailingRun &Run) {
   return !Run.Hangs && !Run.PrintsAnswer && !Run.Ran.Cut &&
          !Run.Ran.Log.empty() &&
-         (startsOthers(Case, Run.Ran) ||
+         (Run.Group || startsOthers(Case, Run.Ran) ||
           (Case.Direct && !Case.IsCase && Run.Ran.Clock >= LongRun));
 }
 
 Expected<std::optional<TestSlice>>
 sliceOf(const Test &Case, const FailingRun &Run, const Failure &First,
         const SourceOutlines &Code, const Project &Proj, TraceAlone Again) {
-  if (startsOthers(Case, Run.Ran))
-    return processOf(Run.Ran, First, Code.files(), Proj, Again);
+  if (Run.Group)
+    return TRY(namedCaseOf(Run.Ran, First, Code, Proj, Again))
+        .value_or(ownRun(*Run.Group, Run.Ran, Code.files()));
+  std::optional<TestSlice> Cases;
+  if (Run.Ran.Clock >= LongRun && Run.Ran.Processes == 1)
+    Cases = casesOf(Run, First, Code.files());
   // A fork can stop at a failure only if that is printed when it happens.
-  const std::optional<TestSlice> Cases = casesOf(Run.Ran, First, Code.files());
-  if (Cases && !First.IsReportedLate)
+  const bool HasCases = Cases && !First.IsReportedLate;
+  if (startsOthers(Case, Run.Ran)) {
+    // Else the message may be the script's.
+    const bool OnlyStartsIt = HasCases && First.End < Run.Ran.Log.size() &&
+                              Run.Ran.Starts.size() == 1 &&
+                              Run.Ran.Starts.front().Given;
+    if (OnlyStartsIt)
+      Cases->Process = withProgramOf(Proj, *Run.Ran.Starts.front().Given);
+    if (!OnlyStartsIt || !Cases->Process)
+      return processOf(Run.Ran, First, Code.files(), Proj, Again);
+    Cases->IsOnlyProcess = true;
+  }
+  if (HasCases)
     return Cases;
   const std::optional<TestSlice> Named =
       TRY(namedCaseOf(Run.Ran, First, Code, Proj, Again));

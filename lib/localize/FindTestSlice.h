@@ -6,7 +6,8 @@
 
 namespace repair {
 
-/// Traces a process on its own. Nothing if it wrote a file.
+/// Traces a process on its own. Nothing if it wrote files that the isolation
+/// cannot list.
 using TraceAlone =
     llvm::function_ref<Expected<std::optional<Trace>>(const TracedProcess &)>;
 

@@ -52,7 +52,7 @@ public:
   uint64_t workOf(TestId Id) const override {
     for (const FailingRun &Run : Seen.Failing)
       if (Run.Id == Id && !Run.Hangs && !Run.Ran.Steps.empty())
-        return Run.Ran.work();
+        return std::max(Run.Ran.work(), Run.WholeWork);
     return UINT64_MAX;
   }
 

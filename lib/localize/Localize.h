@@ -46,7 +46,7 @@ public:
   virtual ~Evidence() = default;
 
   virtual const Coverage &coverage() const = 0;
-  /// What a run of a failing test costs, in a measure that never varies. The
+  /// What a run of a failing test costs, in a measure that hardly varies. The
   /// most if it was not traced.
   virtual uint64_t workOf(TestId Id) const = 0;
   /// The lines of the tests' own code at which the first few failed.

@@ -12,6 +12,8 @@ struct TracedProcess {
   std::string Directory;
   Environment Env;
   std::string Input;
+  /// Its files may be what a script judges.
+  bool WritesFiles = false;
 
   /// The test's own command, with this in place of its program.
   Command within(Command Test) const;
@@ -20,12 +22,15 @@ struct TracedProcess {
 /// It is one of the processes that a script starts, a case that a program runs
 /// by name, or else a few cases of a program that cannot be told which to run.
 struct TestSlice {
-  /// Started alone, it does what it did in the test and writes no file.
+  /// Started alone, it does what it did in the test.
   std::optional<TracedProcess> Process;
+  /// It is a few cases of the test's program or, behind a script, of `Process`.
+  bool IsOfCases = false;
   /// The test starts no other process of the code under test.
   bool IsOnlyProcess = false;
   /// What the test prints only on a failure: for a process, the line about that
-  /// one; for cases, the word that marks any. Empty if there is no such thing.
+  /// one; for cases, the word that marks any, or else the only such line. Empty
+  /// if there is no such thing.
   std::string FailureText;
   /// For a process, all that the script printed about it.
   std::string Output;

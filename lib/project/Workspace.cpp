@@ -40,6 +40,10 @@ public:
     return FS->start(Cmd);
   }
   uint64_t fingerprint() override { return FS->fingerprint(); }
+  std::optional<uint64_t> digestOfWrites() const override {
+    return FS->digestOfWrites();
+  }
+  std::unique_ptr<Snapshot> snapshot() override { return FS->snapshot(); }
   Error reset() override { return FS->reset(); }
   const std::string &exchangeDir() const override { return FS->exchangeDir(); }
 

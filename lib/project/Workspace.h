@@ -2,6 +2,7 @@
 #pragma once
 
 #include "project/Project.h"
+#include "sandbox/Snapshot.h"
 #include "support/Progress.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
@@ -65,6 +66,10 @@ public:
   /// A value that changes whenever a program writes to the view. It is cheap,
   /// and may be read while one runs.
   virtual uint64_t fingerprint() = 0;
+  /// Of the names and bytes of the files that programs have written. Nothing
+  /// where the isolation cannot tell.
+  virtual std::optional<uint64_t> digestOfWrites() const = 0;
+  virtual std::unique_ptr<Snapshot> snapshot() = 0;
   /// Undoes all writes; cheap if there were none. Nothing may be running.
   virtual Error reset() = 0;
   /// A folder with one path for us and for the programs, which both may write.

@@ -142,15 +142,19 @@ private:
     return Path;
   }
 
-  Error watch(const std::string &Folder) {
-    Result.Written.push_back(TRY(openPath(Folder)));
+  Error watch(const std::string &Folder, const std::string &Upper,
+              bool HasLower) {
+    Descriptor Written = TRY(openPath(Upper));
+    Descriptor View = TRY(openPath(Folder, O_PATH));
+    Result.Writable.push_back(
+        {Folder, std::move(Written), std::move(View), HasLower});
     return Error::success();
   }
 
   Error coverWithEmpty(const std::string &Folder) {
     const std::string Empty = TRY(newFolder(Memory, 01777));
-    TRY(watch(Empty));
-    return bindMount(Empty, Folder);
+    TRY(bindMount(Empty, Folder));
+    return watch(Folder, Empty, /*HasLower=*/false);
   }
 
   /// A read-only mount does not stop writes to a disk's device.
@@ -212,7 +216,7 @@ private:
     TRY(makeFolders(Folder));
     TRY(require(mount("overlay", Folder.c_str(), "overlay", 0, Options.c_str()),
                 "mount an overlay on '" + Folder + "'"));
-    return watch(Upper);
+    return watch(Folder, Upper, /*HasLower=*/true);
   }
 
   Error coverTemporary(const std::string &Folder, const Descriptor &Real) {

@@ -26,10 +26,18 @@ struct MountPlan {
   std::string WorkDir, Exchange;
 };
 
+struct WritableMount {
+  /// Its path for programs.
+  std::string Folder;
+  /// The folder that its writes land in, and the mount itself.
+  Descriptor Upper, View;
+  /// It shows what that path held. Else it starts empty.
+  bool HasLower;
+};
+
 struct Mounts {
   Descriptor Namespace, Ipc;
-  /// The folders that any write lands in.
-  std::vector<Descriptor> Written;
+  std::vector<WritableMount> Writable;
 };
 
 /// One where all is read-only, but for overlays on the trees and on the

@@ -1,7 +1,9 @@
 #include "sandbox/Namespaces.h"
 #include "sandbox/Spawner.h"
+#include "sandbox/UpperFolder.h"
 #include "support/Pool.h"
 #include "llvm/ADT/Hashing.h"
+#include "llvm/ADT/StableHashing.h"
 #include <dirent.h>
 
 namespace repair {
@@ -92,7 +94,8 @@ public:
 
   uint64_t fingerprint() override {
     llvm::hash_code Hash = Processes.fingerprint();
-    for (const Descriptor &Folder : Mounted.Written) {
+    for (const WritableMount &Mount : Mounted.Writable) {
+      const Descriptor &Folder = Mount.Upper;
       struct stat Status{};
       fstat(Folder.get(), &Status);
       Hash =
@@ -100,6 +103,24 @@ public:
                              hasEntries(Folder) ? hashTree(pathOf(Folder)) : 0);
     }
     return Hash;
+  }
+
+  std::optional<uint64_t> digestOfWrites() const override {
+    uint64_t Digest = 0;
+    for (const WritableMount &Mount : Mounted.Writable)
+      Digest = llvm::stable_hash_combine(Digest, repair::digestOfWrites(Mount));
+    return Digest;
+  }
+
+  std::unique_ptr<Snapshot> snapshot() override {
+    auto Taken = std::make_unique<OverlaySnapshot>(*this);
+    for (const WritableMount &Mount : Mounted.Writable) {
+      auto State = UpperFolderState::of(Mount, Shown);
+      if (!State)
+        return SandboxFS::snapshot();
+      Taken->Folders.push_back(std::move(*State));
+    }
+    return Taken;
   }
 
   Error reset() override {
@@ -121,6 +142,26 @@ public:
   }
 
 private:
+  struct OverlaySnapshot final : Snapshot {
+    explicit OverlaySnapshot(OverlayFS &Of)
+        : Of(Of), Ipc(Of.Processes.fingerprint()), Restored(Of.fingerprint()) {}
+
+    bool restore() override {
+      if (Of.fingerprint() == Restored)
+        return true;
+      if (Of.Processes.fingerprint() != Ipc ||
+          !llvm::all_of(Folders, std::mem_fn(&UpperFolderState::restore)))
+        return false;
+      Restored = Of.fingerprint();
+      return true;
+    }
+
+    OverlayFS &Of;
+    const uint64_t Ipc;
+    uint64_t Restored;
+    std::vector<UpperFolderState> Folders;
+  };
+
   Error mountAfresh() {
     Processes.reset();
     Upper = std::make_shared<Layer>(Owner.newName());

@@ -3,6 +3,7 @@
 
 #include "sandbox/Layers.h"
 #include "sandbox/Process.h"
+#include "sandbox/Snapshot.h"
 
 namespace repair {
 
@@ -23,6 +24,14 @@ public:
 
   /// Changes when a program writes. Cheap while none has.
   virtual uint64_t fingerprint() = 0;
+  /// Of the names and bytes of the files that were written, if it can tell.
+  virtual std::optional<uint64_t> digestOfWrites() const {
+    return std::nullopt;
+  }
+  virtual std::unique_ptr<Snapshot> snapshot() {
+    return std::make_unique<FingerprintSnapshot>(
+        [this] { return fingerprint(); });
+  }
   /// Undoes all writes.
   virtual Error reset() = 0;
   /// Ends the sandbox's use and gives what was written to the trees, or null.

@@ -20,15 +20,20 @@ struct RoundSize {
   size_t NewLines, Candidates, Retries;
   /// How many that failed in a test slice get the whole test.
   size_t Rechecks;
-  /// For plain builds, in the unit of `Cost.h`.
-  unsigned RebuildCredit;
+  /// For plain builds, and for runs of a long test beyond its slice, in the
+  /// unit of `Cost.h`.
+  unsigned RebuildCredit, RunCredit;
 };
 
 /// Each round pays for a build, so they grow. The last repeats.
-constexpr RoundSize RoundSizes[] = {{24, 1'000, 16, 0, 16},
-                                    {40, 4'000, 32, 16, 48},
-                                    {80, 12'000, 64, 64, 96},
-                                    {120, 24'000, 128, 128, 192}};
+constexpr RoundSize RoundSizes[] = {{24, 1'000, 16, 0, 16, 160},
+                                    {40, 4'000, 32, 16, 48, 240},
+                                    {80, 12'000, 64, 64, 96, 320},
+                                    {120, 24'000, 128, 128, 192, 320}};
+
+const RoundSize &sizeOfRound(size_t Number) {
+  return RoundSizes[std::min(Number, std::size(RoundSizes)) - 1];
+}
 
 /// Candidates this many times less promising than the best fix are still tried:
 /// whether they pass bears on how sure we are. In the fix's own round they are
@@ -45,8 +50,6 @@ constexpr unsigned EarlyRounds = 2;
 /// a likely prior score, and each later one asks so many times more.
 constexpr unsigned OpenRounds = 3;
 constexpr double Likely = 1e-4, FloorGrowth = 4;
-/// A fix that has led for this many more rounds is seldom overtaken.
-constexpr unsigned RoundsToLead = 2;
 /// What each retry multiplies the budget by, and how many there are.
 constexpr unsigned BudgetStep = 16, MaxRetries = 2;
 
@@ -355,6 +358,9 @@ Error SingleEdits::screen(const CandidateRecords &Batch, bool MayReuse) {
     Screening.WantedAfter = [&](size_t Survivor) {
       return competitorsOf(*Batch[Survivor], Batch);
     };
+  if (StopsEarly && RunCost > 1)
+    Screening.MaxLongRuns = llvm::divideCeil(sizeOfRound(Round).RunCredit,
+                                             RunCost * (hasFix() ? 4 : 1));
   return Context.Store.screen(Batch, Screening, Context.Until);
 }
 
@@ -406,8 +412,7 @@ bool SingleEdits::hasWorkLeft() const {
 }
 
 Expected<bool> SingleEdits::nextRound() {
-  const RoundSize &Size =
-      RoundSizes[std::min<size_t>(Round++, std::size(RoundSizes) - 1)];
+  const RoundSize &Size = sizeOfRound(++Round);
   ++NumRounds;
   const double BestBefore = Best;
   if (hasLinesLeft())
@@ -420,9 +425,8 @@ Expected<bool> SingleEdits::nextRound() {
   TRY(recheck(llvm::divideCeil(Size.Rechecks, RunCost)));
   TRY(confirmLeader());
 
-  RoundsLed = Best > BestBefore ? 0 : RoundsLed + 1;
-  if (Context.Until.expired() ||
-      (seeksBetterFix() && RoundsLed >= RoundsToLead))
+  // A fix that has led for a whole round is seldom overtaken.
+  if (Context.Until.expired() || (seeksBetterFix() && Best == BestBefore))
     return false;
   if (Round >= OpenRounds)
     Floor = std::max(Floor * FloorGrowth, Likely);

@@ -89,8 +89,6 @@ private:
   double Best = 0;
   /// The least prior score that is still worth a try.
   double Floor = 0;
-  /// For how many rounds since its own that has not changed.
-  unsigned RoundsLed = 0;
 };
 
 } // namespace repair

@@ -7,6 +7,7 @@
 #include "validate/execute/AngelicConditions.h"
 #include "validate/execute/Screen.h"
 #include "validate/schemata/Batches.h"
+#include "validate/schemata/EarlierBuilds.h"
 #include "validate/slices/CaseSliceFilter.h"
 #include "validate/slices/ProcessSliceFilter.h"
 
@@ -17,9 +18,11 @@ using namespace schemata;
 
 Counter NumStaged("schema.staged");
 Counter NumBuiltForPassing("schema.built-again-for-passing");
+Counter NumReusedBuilds("schema.builds-reused");
 Counter NumFilled("schema.built-again-with-garbage");
 Counter NumScreened("screen.candidates");
 Counter NumOutranked("screen.outranked");
+Counter NumRationed("screen.out-of-long-runs");
 Counter NumUnwanted("screen.unwanted");
 Counter NumHandedOver("screen.handed-over");
 Counter NumUnreached("passing.not-covering");
@@ -50,13 +53,15 @@ void dropUnwanted(std::vector<ScreenTask> &Tasks, const TestGoal &Goal) {
 std::vector<size_t> waveEnds(const Testbed &Env, const TestGoal &Goal) {
   if (!Goal.WantedAfter)
     return {SIZE_MAX};
+  if (Goal.MaxLongRuns != SIZE_MAX)
+    return {8, 32, 128, 512, 2048, SIZE_MAX};
   if (Env.Tests.tests()[Goal.Failing.front()].Direct)
     return {128, SIZE_MAX};
   return {8, 32, 128, SIZE_MAX};
 }
 
-/// Each candidate that has passed a slice costs a long run. The first part has
-/// a few of them, and each next one more.
+/// Each candidate that has passed its first runs costs a long one. The first
+/// part has a few of them, and each next one more.
 std::vector<RankRange> splitByLongRuns(const PendingPatches &Placed,
                                        RankRange Ranks) {
   constexpr size_t Few = 4;
@@ -70,6 +75,15 @@ std::vector<RankRange> splitByLongRuns(const PendingPatches &Placed,
     Parts.push_back({std::exchange(Ranks.Begin, Open[Count]), Open[Count]});
   Parts.push_back(Ranks);
   return Parts;
+}
+
+/// The rank from which no verdict is needed, given those that have passed.
+size_t wantedRanks(const PendingPatches &Judged, const TestGoal &Goal) {
+  size_t Wanted = SIZE_MAX;
+  for (const PendingPatch *Pending : Judged)
+    if (Goal.WantedAfter && Pending->Validation.Result == Verdict::Passes)
+      Wanted = std::min(Wanted, Goal.WantedAfter(Pending->Rank));
+  return Wanted;
 }
 
 class FastValidator : public Validator {
@@ -102,6 +116,7 @@ public:
     // from an uninitialised variable.
     if (LostFailure && Builder.startFillingLocals()) {
       ++NumFilled;
+      Earlier.clear();
       llvm::erase_if(Placed, [](const PendingPatch *Pending) {
         return Pending->Validation.Result != Verdict::NeedsBuild ||
                Pending->isProbe();
@@ -111,13 +126,7 @@ public:
       Placed = TRY(Builder.place(Placed, Until));
       llvm::append_range(Elsewhere, TRY(screenInStages(Placed, Goal, Until)));
     }
-    NumBuiltForPassing += Elsewhere.size();
-    const auto Builds = TRY(build(Elsewhere, Goal.Passing, 1, Until));
-    TRY(runTasks(splitIntoTasks(Builds), "screened", Env, Until,
-                 [&](const ScreenTask &Task, WorkerState &State) {
-                   return screenOf(Task, *State.Sandboxed, Goal, Until)
-                       .runPassingTests(coveringTests(Task, Goal), Kills);
-                 }));
+    TRY(runPassingTests(Elsewhere, All, Goal, Until));
     TRY(rebuild(All, Goal, Until));
     if (Goal.MaySkipRuns)
       Conditions[Goal.Failing.front()].learn(Probes, All);
@@ -152,6 +161,12 @@ private:
                                            ArrayRef<TestId> ForTests,
                                            unsigned Ways,
                                            const Deadline &Until) {
+    if (auto Found = Earlier.find(Members, [&](const PendingPatches &Held) {
+          return Builder.scopeOf(Held, ForTests);
+        })) {
+      NumReusedBuilds += Found->size();
+      return std::move(*Found);
+    }
     const auto Batches = splitIntoBatches(Members, Env.Space.project(), Ways);
     std::vector<std::vector<SchemaBuild>> Parts(Batches.size());
     TRY(parallelFor(
@@ -162,7 +177,26 @@ private:
     std::vector<SchemaBuild> Builds;
     for (std::vector<SchemaBuild> &Part : Parts)
       llvm::move(Part, std::back_inserter(Builds));
+    Earlier.keep(Builds);
     return Builds;
+  }
+
+  Error runPassingTests(const PendingPatches &Survivors,
+                        const PendingPatches &All, const TestGoal &Goal,
+                        const Deadline &Until) {
+    NumBuiltForPassing += Survivors.size();
+    const auto Builds = TRY(build(Survivors, Goal.Passing, 1, Until));
+    TaskRunner Workers(Env, Until);
+    for (const RankRange Part : Goal.WantedAfter
+                                    ? splitByLongRuns(Survivors, {})
+                                    : std::vector<RankRange>(1))
+      TRY(Workers.run(
+          splitIntoTasks(Builds, Part.before(wantedRanks(All, Goal))),
+          "screened", [&](const ScreenTask &Task, WorkerState &State) {
+            return screenOf(Task, *State.Sandboxed, Goal, Until)
+                .runPassingTests(coveringTests(Task, Goal), Kills);
+          }));
+    return Error::success();
   }
 
   /// Few patches fix the first test. Where the others would have many more
@@ -201,7 +235,7 @@ private:
                                  : nullptr;
     if (!Slice)
       return nullptr;
-    if (!Slice->Process)
+    if (Slice->IsOfCases)
       return std::make_unique<CaseSliceFilter>(Env, Goal, *Slice, Until);
     return std::make_unique<ProcessSliceFilter>(
         Env, Goal, *Slice, Scripts[Goal.Failing.front()], Until);
@@ -219,8 +253,12 @@ private:
     std::mutex Lock;
     PendingPatches Elsewhere;
     const auto Step = [&](const ScreenTask &Task, WorkerState &State) -> Error {
+      if (Filter && Filter->showsFailureIn(*Task.From))
+        State.Sandboxed->AsAtFirst.insert({Goal.Failing.front()});
       const ScreenTask Survivors =
           TRY(runFailingTests(Task, *State.Sandboxed, Goal, Until));
+      if (Filter)
+        Filter->countLongRuns(std::exchange(State.Sandboxed->LongRuns, 0));
       std::vector<TestId> Covering = coveringTests(Survivors, Goal);
       if (isTooCostlyToServe(Survivors, Covering, Goal))
         NumUnsampled += std::erase_if(
@@ -233,23 +271,27 @@ private:
         Elsewhere.push_back(&Task[Member]);
       return Error::success();
     };
+    TaskRunner Workers(Env, Until);
     size_t Begin = 0, Wanted = SIZE_MAX;
     for (const size_t End : waveEnds(Env, Goal)) {
-      std::vector<RankRange> Parts = {
-          {std::exchange(Begin, End), std::min(End, Wanted)}};
+      const RankRange Wave{std::exchange(Begin, End), std::min(End, Wanted)};
       if (Filter)
-        TRY(Filter->run(splitIntoTasks(Builds, Parts.front())));
-      if (Filter && Goal.WantedAfter)
-        Parts = splitByLongRuns(Placed, Parts.front());
-      for (const RankRange Part : Parts) {
+        TRY(Filter->run(splitIntoTasks(Builds, Wave)));
+      for (const RankRange Part : Filter &&Goal.WantedAfter
+                                      ? splitByLongRuns(Placed, Wave)
+                                      : std::vector{Wave}) {
         std::vector<ScreenTask> Tasks =
-            splitIntoTasks(Builds, {Part.Begin, std::min(Part.End, Wanted)});
+            splitIntoTasks(Builds, Part.before(Wanted));
         if (Filter)
           dropUnwanted(Tasks, Goal);
-        TRY(runTasks(Tasks, "screened", Env, Until, Step));
-        for (const PendingPatch *Pending : Placed)
-          if (Goal.WantedAfter && Pending->Validation.Result == Verdict::Passes)
-            Wanted = std::min(Wanted, Goal.WantedAfter(Pending->Rank));
+        TRY(Workers.run(Tasks, "screened", Step));
+        Wanted = wantedRanks(Placed, Goal);
+        if (Filter && !Filter->hasLongRunsLeft())
+          break;
+      }
+      if (Filter && !Filter->hasLongRunsLeft()) {
+        ++NumRationed;
+        break;
       }
     }
     NumOutranked += llvm::count_if(Placed, [&](const PendingPatch *Pending) {
@@ -344,12 +386,9 @@ private:
   /// Whether a build that was made for the failing tests can run these too.
   bool serves(const SchemaBuild &From, ArrayRef<TestId> Tests,
               const TestGoal &Goal) const {
-    if (From.ServesAllTests || Goal.Failing.empty() || Tests.empty())
+    if (From.Scope.ServesAllTests || Goal.Failing.empty() || Tests.empty())
       return true;
-    const std::vector<size_t> Needed = Env.programsOf(Tests);
-    return !Goal.EveryTest &&
-           (From.Programs.empty() ||
-            (!Needed.empty() && std::ranges::includes(From.Programs, Needed)));
+    return !Goal.EveryTest && From.Scope.hasPrograms(Env.programsOf(Tests));
   }
 
   /// A header in a dozen test programs would be compiled into each for the
@@ -385,6 +424,7 @@ private:
   Testbed Env;
   const Coverage *Covered;
   SchemaBuilder Builder;
+  EarlierBuilds Earlier;
   /// Unlike the kills, these do not depend on the order of the workers.
   std::set<TestId> Refuting;
   KillCounts Kills;

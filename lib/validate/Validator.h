@@ -25,6 +25,9 @@ struct TestGoal {
   unsigned Budget = 1;
   /// How many patches the fast validator may give a build of their own.
   size_t MaxRebuilds = SIZE_MAX;
+  /// After this many runs of the first test beyond its slice, the patches that
+  /// are left may stay `Untried`.
+  size_t MaxLongRuns = SIZE_MAX;
   /// Given that the patch at an index passes, how many of the patches still
   /// need a verdict. The later ones may then stay `Untried`.
   std::function<size_t(size_t)> WantedAfter;

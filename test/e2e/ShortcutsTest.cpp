@@ -102,6 +102,74 @@ int main(int count, char **words) {
   EXPECT_GT(Project.counter("slice.rejected"), 0U);
 }
 
+TEST(TestSlice, OfASlowRunnerIsFoundBeforeItIsTraced) {
+  Scenario Project;
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+#include <string.h>
+#include <time.h>
+int fee(int);
+static int failed;
+#define CHECK(holds) \
+  if (!(holds)) \
+    failed = printf("%s:%d: Assertion failed.\n", __FILE__, __LINE__)
+#define RUN(group, name) \
+  if (count == 1 || !strcmp(words[1], group)) \
+    puts(group "::" #name), name()
+static void waits(void) {
+  while (clock() < CLOCKS_PER_SEC * 0.6) {}
+}
+static void at(void) {
+  CHECK(fee(49) == 5 && fee(51) == 0);
+  CHECK(fee(50) == 0);
+}
+int main(int count, char **words) {
+  RUN("Slow", waits);
+  RUN("Fees", at);
+  return failed != 0;
+}
+)");
+  EXPECT_EQ(Project.firstFix(Quick.str() + " --max-fixes=1"), FeeFix);
+  EXPECT_GT(Project.counter("coverage.named-groups"), 0U);
+  EXPECT_GT(Project.counter("slice.rejected"), 0U);
+}
+
+TEST(TestSlice, OfAProgramBehindAScriptIsItsFailingCase) {
+  Scenario Project;
+  Project.write("test/run.sh", "exec \"$1\"\n");
+  makeSuite(Project, SumSource.str() + FeeSource.str(),
+            unityRunner({"fee(49) == 5", "fee(51) == 0", "fee(50) == 0",
+                         "sum(60000000) == 180000000"}),
+            "sh ${CMAKE_SOURCE_DIR}/test/run.sh $<TARGET_FILE:suite>");
+  EXPECT_EQ(Project.firstFix(Quick.str() + " --max-fixes=1"), FeeFix);
+  EXPECT_GT(Project.counter("coverage.abridged"), 0U);
+  EXPECT_GT(Project.counter("slice.of-cases"), 0U);
+  EXPECT_GT(Project.counter("slice.rejected"), 0U);
+}
+
+TEST(TestSlice, OfCasesThatAreDataIsAllSinceTheLastOutput) {
+  Scenario Project;
+  makeSuite(Project, SumSource.str() + FeeSource.str(), R"(#include <stdio.h>
+int fee(int), sum(int);
+static int holds(int total, int due) {
+  return (total > 99 ? sum(total) : fee(total)) == due;
+}
+int main(void) {
+  const int table[][2] = {{900000, 2700000}, {9000, 27000}, {49, 5},
+                          {51, 0},           {50, 0}};
+  int errors = 0;
+  for (int row = 0; row < 5; ++row) {
+    printf("## row %d\n", row);
+    if (!holds(table[row][0], table[row][1]))
+      errors += printf("row %d: the result failed\n", row);
+  }
+  return errors > 0;
+}
+)");
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.of-cases"), 1U);
+  EXPECT_GT(Project.counter("slice.rejected"), 0U);
+}
+
 TEST(TestSlice, OfATestThatExitsAtItsFailureIsItsLastStatements) {
   Scenario Project;
   makeSuite(Project, SumSource.str() + FeeSource.str(), R"(#include <stdlib.h>
@@ -166,6 +234,21 @@ exit $status
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
 }
 
+TEST(TestSlice, AProcessIsJudgedByTheFilesThatItWrites) {
+  Scenario Project;
+  Project.write("test/run.sh", "echo 49 | \"$1\" && grep -qx 6 fee.txt\n");
+  makeSuite(Project, FeeSource, readsTotal(R"(
+  FILE *out = fopen("fee.txt", "w");
+  fprintf(out, "%d\n", fee(total));
+  return fclose(out);
+)"),
+            RunsScript);
+  EXPECT_EQ(Project.firstFix("-v --patterns=replace-literal"),
+            "- return 5;\n+ return 6;\n");
+  if (StringRef(Project.Last.Err).contains("isolation by overlay"))
+    EXPECT_GT(Project.counter("slice.rejected"), 0U);
+}
+
 TEST(TestSlice, AFixMayRunOnToWhatTheFailingScriptNeverReached) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(for pair in 10:5 49:5 0050:0 51:0; do
@@ -225,8 +308,8 @@ TEST(TestSlice, ACrashGetsItsDiffFromTheFirstWrongOutput) {
   EXPECT_THAT(Project.firstFix("-v --exhaustive --search=patterns "
                                "--patterns=replace-literal,off-by-one"),
               HasSubstr("+ return 700 / (total - 39);"));
-  // Two to get the diff, and those that it allows: 700 and -700.
-  EXPECT_EQ(Project.counter("slice.script-runs"), 4U);
+  // One to get the diff, and those that it allows: 700 and -700.
+  EXPECT_EQ(Project.counter("slice.script-runs"), 3U);
 }
 
 TEST(TestSlice, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
@@ -321,7 +404,7 @@ exit $status
   EXPECT_EQ(Project.counter("slice.rechecks"), 0U);
 }
 
-TEST(TestSlice, AScriptThatReportsAtItsEndHasNoPassingProcesses) {
+TEST(TestSlice, AScriptThatReportsAtItsEndHasAcceptedNoneThatItQuotes) {
   Scenario Project;
   Project.write("test/run.sh", R"sh(report=$(
   for pair in 6000:0 7000:0 -2000:6 8000:0 -1000:6; do
@@ -333,9 +416,11 @@ echo "$report"
 [ -z "$report" ]
 )sh");
   makeSuite(Project, FeeSource, printsFee(), RunsScript);
-  EXPECT_EQ(Project.firstFix(EveryLiteral), "- return 5;\n+ return 6;\n");
+  EXPECT_EQ(Project.firstFix("-v --patterns=replace-literal"),
+            "- return 5;\n+ return 6;\n");
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
-  EXPECT_EQ(Project.counter("slice.passing-processes"), 0U);
+  // Else the fix would show only in a later round.
+  EXPECT_EQ(Project.counter("slice.rechecks"), 0U);
 }
 
 TEST(TestSlice, AScriptThatStopsAtAnErrorJudgesOnlyAFewLikeIt) {
@@ -357,6 +442,21 @@ done
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
   // Two waves, and the right output if they lack it.
   EXPECT_LE(Project.counter("slice.script-runs"), 7U);
+}
+
+TEST(Schema, IsNotBuiltAgainForARetry) {
+  Scenario Project;
+  Project.makeLibrary("steps.c", "int steps(int);\n", R"(int steps(int n) {
+  int count = 0;
+  for (int left = n; left > 0; left -= 2)
+    count += 1;
+  return count;
+}
+)",
+                      {"steps(4) == 4 && steps(3) == 3"});
+  Project.repair("-v --max-fixes=1");
+  EXPECT_GT(Project.counter("single.retries"), 0U);
+  EXPECT_GT(Project.counter("schema.builds-reused"), 0U);
 }
 
 TEST(Coverage, IsNotBuiltForUnitsThatOnlyRegisterThemselves) {

@@ -116,11 +116,11 @@ TEST(SingleEdits, RivalsThatCouldNotBeTriedLessenAFixsShare) {
   EXPECT_GT(searchWith(Unswitchable, Right).Counts.SurvivorScores, 2 * Alone);
 }
 
-TEST(SingleEdits, StopsWhenAnUnlikelyFixHasLedForTwoRounds) {
+TEST(SingleEdits, StopsWhenAnUnlikelyFixHasLedForARound) {
   resetCounters();
   const auto Rule = passing({"20.15"});
   EXPECT_THAT(searchWith(Rule, Rule, {}, 2000).Confirmed, ElementsAre("20.15"));
-  EXPECT_EQ(counterValue("single.rounds"), 3U);
+  EXPECT_EQ(counterValue("single.rounds"), 2U);
 }
 
 TEST(SingleEdits, StopsOnceNothingCanOutrankItsFix) {

@@ -3,6 +3,7 @@
 #include "ast/Parser.h"
 #include "core/Counter.h"
 #include "harness/Folder.h"
+#include "localize/Localize.h"
 #include "support/Files.h"
 #include "validate/FastValidator.h"
 #include "validate/PlainValidator.h"
@@ -57,6 +58,35 @@ public:
       EXPECT_EQ(Validation.Result, Edited.Expected)
           << Edited.Parts.front().second.str() << "\n"
           << Validation.Diagnostics;
+  }
+
+  /// How many get a verdict, behind a slice that rules none out.
+  size_t judgedWithin(size_t LongRuns, ArrayRef<Change> Changes) {
+    struct IdleSlice : Coverage {
+      std::optional<std::vector<TestId>> testsAt(StringRef,
+                                                 unsigned) const override {
+        return std::nullopt;
+      }
+      std::optional<std::vector<size_t>>
+      unitsFor(StringRef, unsigned, ArrayRef<TestId>) const override {
+        return std::nullopt;
+      }
+      const TestSlice *sliceOf(TestId) const override { return &Slice; }
+      TestSlice Slice{.IsOfCases = true};
+    } const Covered;
+    std::vector<Patch> Patches;
+    for (const Change &Edited : Changes)
+      Patches.push_back(patchOf(Edited));
+    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
+    return llvm::count_if(
+        must(makeFastValidator(Env, *Syntax, &Covered)
+                 ->judge(Patches,
+                         {.Failing = Before.Failing,
+                          .MaxLongRuns = LongRuns,
+                          .WantedAfter = [](size_t) { return SIZE_MAX; },
+                          .MaySkipRuns = true},
+                         {})),
+        [](const Verdict &Given) { return Given.Result != Verdict::Untried; });
   }
 
   Footprint footprintOf(const Change &Edited) {
@@ -395,10 +425,58 @@ int main() {
 }
 )",
               "13\n", "c++")
-      .expectInSchema({{{{"n += 2;", "n += 2; size(n);"}}, Refused},
+      .expectInSchema({{{{"n += 2;", "if (n) n += 2; else size(n);"}}, Refused},
                        {{{"n *= 3;", "n *= 3; size(n);"}}, Separate},
                        {{{"n -= 4;", "n += 4;"}}, Passes}});
   EXPECT_EQ(counterValue("schema.failed-builds"), 1U);
+}
+
+TEST(FastValidator, ForksATestThatHasFilesAndPipesOpen) {
+  LoneProgram("a.c", R"(#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+int main(void) {
+  int ends[2], log = open("log", O_CREAT | O_WRONLY | O_APPEND, 0600);
+  FILE *nameless = tmpfile();
+  char digit = '0', text[9] = "";
+  pipe(ends);
+  write(log, "a", 1);
+  write(fileno(nameless), "b", 1);
+  digit += 1;
+  write(log, &digit, 1);
+  write(fileno(nameless), &digit, 1);
+  write(ends[1], &digit, 1);
+  write(ends[1], "x", 1);
+  read(open("log", O_RDONLY), text, 8);
+  printf("%s ", text);
+  pread(fileno(nameless), text, 8, 0);
+  printf("%s ", text);
+  read(ends[0], text, 1);
+  printf("%c %d\n", *text, open("once", O_CREAT | O_EXCL, 0600) > 0);
+  unlink("log");
+}
+)",
+              "a4 b4 4 1\n", "cc")
+      .expectInSchema({{{{"digit += 1", "digit += 2"}}, Fails},
+                       {{{"digit += 1", "digit += 3"}}, Fails},
+                       {{{"digit += 1", "digit += 4"}}, Passes}});
+  EXPECT_GT(counterValue("run.forked"), 3U);
+  EXPECT_EQ(counterValue("run.restarted"), 0U);
+}
+
+TEST(FastValidator, StopsOnceItsLongRunsAreSpent) {
+  LoneProgram Program("a.c", R"(#include <stdio.h>
+int main(void) {
+  puts("old");
+}
+)",
+                      "new\n", "cc");
+  std::vector<Change> Changes;
+  for (const char *Word : {"a", "b", "c", "e", "f", "g", "h", "i", "j", "k"})
+    Changes.push_back({{{"old", Word}}, Fails});
+  EXPECT_EQ(Program.judgedWithin(3, Changes), 4U);
+  EXPECT_EQ(Program.judgedWithin(5, Changes), 8U);
+  EXPECT_EQ(Program.judgedWithin(50, Changes), 10U);
 }
 
 TEST(FastValidator, BringsBackAFailureThatAnUninitialisedVariableCauses) {

@@ -92,9 +92,9 @@ public:
   }
 
   /// False if a test has minded the breakpoints.
-  Expected<bool> run(ArrayRef<TestId> Ids, const Deadline &Until) {
-    Header.ThroughExit = llvm::any_of(Ids, [&](TestId Id) {
-      return In.Before.Results[Id].Result == Outcome::Crashed;
+  Expected<bool> run(ArrayRef<FailingRun> Runs, const Deadline &Until) {
+    Header.ThroughExit = llvm::any_of(Runs, [&](const FailingRun &Run) {
+      return In.Before.Results[Run.Id].Result == Outcome::Crashed;
     });
     const auto Box = TRY(In.Space.sandbox(In.Space.baseline()));
     const std::string Path = joinPath(Box->exchangeDir(), "breakpoints");
@@ -105,9 +105,11 @@ public:
     TRY(writeFile(Path + ".so", breakpointsImage()));
     TRY(writeFile(Path, std::string(HeaderBytes.begin(), HeaderBytes.end())
                             .append(PointBytes.begin(), PointBytes.end())));
-    for (const TestId Id : Ids)
+    for (const FailingRun &Run : Runs)
       if (!endsAsAtFirst(
-              Id, TRY(In.Tests.run(*Box, Id, Until, [&](Command &Cmd) {
+              Run, TRY(In.Tests.run(*Box, Run.Id, Until, [&](Command &Cmd) {
+                if (Run.Group)
+                  Cmd = Run.Group->within(std::move(Cmd));
                 Cmd.Env[breakpoints::TableVariable] = Path;
                 addToList(Cmd.Env, "LD_PRELOAD", Path + ".so");
                 addToList(Cmd.Env, "ASAN_OPTIONS", redirect::AnyLinkOrder);
@@ -139,10 +141,10 @@ public:
 private:
   /// A process that blocks or handles the signal dies early. A script may then
   /// fail all the same, but says something else.
-  bool endsAsAtFirst(TestId Id, const TestResult &Now) const {
-    const TestResult &Then = In.Before.Results[Id];
+  bool endsAsAtFirst(const FailingRun &Run, const TestResult &Now) const {
+    const TestResult &Then = In.Before.Results[Run.Id];
     return Now.Result == Then.Result &&
-           (In.Tests.tests()[Id].IsCase ||
+           (Run.IsCase || Run.Group ||
             llvm::count(Now.Output, '\n') == llvm::count(Then.Output, '\n'));
   }
 
@@ -158,13 +160,13 @@ private:
 } // namespace
 
 Expected<std::set<size_t>> idleUnits(const LocalizeInput &In,
-                                     ArrayRef<TestId> Ids,
+                                     ArrayRef<FailingRun> Runs,
                                      const Deadline &Until) {
   const std::vector<Program> &All = In.Space.project().Programs;
   llvm::SetVector<size_t> Programs;
-  for (const TestId Id : Ids) {
-    const std::vector<size_t> &Own = In.Tests.tests()[Id].Programs;
-    if (Own.empty() || In.Before.Results[Id].Result > Outcome::Crashed)
+  for (const FailingRun &Failed : Runs) {
+    const std::vector<size_t> &Own = In.Tests.tests()[Failed.Id].Programs;
+    if (Own.empty() || In.Before.Results[Failed.Id].Result > Outcome::Crashed)
       return std::set<size_t>();
     Programs.insert(Own.begin(), Own.end());
   }
@@ -176,7 +178,7 @@ Expected<std::set<size_t>> idleUnits(const LocalizeInput &In,
   BreakpointRun Run(In);
   for (const size_t Index : Programs)
     Run.add(All[Index]);
-  return TRY(Run.run(Ids, Until)) ? Run.idle() : std::set<size_t>();
+  return TRY(Run.run(Runs, Until)) ? Run.idle() : std::set<size_t>();
 }
 
 } // namespace repair

@@ -1,7 +1,7 @@
 // Which units a test never enters, seen on the user's own build.
 #pragma once
 
-#include "localize/Localize.h"
+#include "localize/coverage/Observations.h"
 #include <set>
 
 namespace repair {
@@ -12,7 +12,8 @@ namespace repair {
 ///
 /// None where there is doubt: for a program that is static, stripped or loaded
 /// late, and if a test ends otherwise than it did at first.
-Expected<std::set<size_t>>
-idleUnits(const LocalizeInput &In, ArrayRef<TestId> Ids, const Deadline &Until);
+Expected<std::set<size_t>> idleUnits(const LocalizeInput &In,
+                                     ArrayRef<FailingRun> Runs,
+                                     const Deadline &Until);
 
 } // namespace repair

@@ -2,15 +2,19 @@
 #include "core/Counter.h"
 #include "diagnose/Failures.h"
 #include "localize/FindTestSlice.h"
+#include "localize/NamedCase.h"
 #include "localize/coverage/Instrument.h"
 #include "localize/coverage/Recorder.h"
 #include "localize/coverage/TracePlan.h"
+#include "localize/signals/FailureMessages.h"
 #include "support/Parallel.h"
 
 namespace repair {
 namespace {
 
 Counter NumProcessSlices("slice.of-a-process");
+Counter NumGroups("coverage.named-groups");
+Counter NumAbridged("coverage.abridged");
 Counter NumCaseSlices("slice.of-cases");
 
 // Work is counted in basic blocks, so that its bounds fall at the same point on
@@ -22,6 +26,8 @@ constexpr uint64_t PassingRunBlocks = 200 * Million;
 constexpr uint64_t AllPassingBlocks = 2000 * Million;
 /// The bound is checked between waves of this many runs, whatever `-j` is.
 constexpr size_t RunsInWave = 16;
+/// A long test is traced for this long after its first failure.
+constexpr uint64_t BlocksAfterFailure = 100 * Million;
 /// Values are followed for this many failing tests, and this far back.
 constexpr size_t MostValueFlows = 4;
 constexpr uint64_t LoggedBlocks = 400'000;
@@ -55,6 +61,29 @@ FailingRun describeFailing(TestId Id, const LocalizeInput &In,
   return Run;
 }
 
+/// By its time, so coarsely that it seldom varies.
+uint64_t estimatedWork(const TestResult &Ran) {
+  const auto Blocks =
+      static_cast<uint64_t>(Ran.Cpu.count() * 200 * Million) + 1;
+  return uint64_t(2) << (llvm::Log2_64(Blocks) & ~1U);
+}
+
+Error narrowToGroups(Observations &Seen, const LocalizeInput &In,
+                     const Deadline &Until) {
+  const SourceOutlines Code(Seen.Files, In.Sources);
+  for (FailingRun &Run : Seen.Failing) {
+    Run.Group = TRY(failingGroupOf(Run.Id, Run.Check, In, Code, Until));
+    NumGroups += Run.Group.has_value();
+  }
+  return Error::success();
+}
+
+RecordRequest requestToTrace(const FailingRun &Run) {
+  return {.Group = {Run.Id},
+          .InDetail = true,
+          .Alone = Run.Group ? &*Run.Group : nullptr};
+}
+
 /// The clock at the first mark or stop that is not before a place in the log.
 uint64_t clockAt(size_t Position, const Trace &Ran) {
   for (const Trace::Stop &Stop : Ran.Stops)
@@ -66,15 +95,25 @@ uint64_t clockAt(size_t Position, const Trace &Ran) {
 }
 
 /// A second run that logs the events before a failure, and ends there.
-RecordRequest leadUpTo(const Failure &Failed, const FailingRun &Run) {
-  RecordRequest Request{.Group = {Run.Id}, .InDetail = true, .EventsFrom = 1};
+RecordRequest leadUpTo(const Failure &Failed, const FailingRun &Run,
+                       const FileTable &Files) {
+  RecordRequest Request = requestToTrace(Run);
+  Request.EventsFrom = 1;
   if (Run.Slice && Run.Slice->Process && !Run.Slice->IsOnlyProcess) {
     Request.Alone = &*Run.Slice->Process;
     return Request;
   }
   const uint64_t End = clockAt(Failed.End, Run.Ran);
-  Request.ClockLimit = End;
-  Request.EventsFrom = End > LoggedBlocks ? End - LoggedBlocks : 1;
+  // Two long runs seldom take quite the same course, so the message tells when
+  // the second is there.
+  uint64_t Leeway = End / 16;
+  if (Leeway > LoggedBlocks && !Failed.IsReportedLate && Failed.Stack.empty() &&
+      Run.Ran.Processes == 1)
+    Request.LastWords = firstFailureLine(Run.Ran.Output, Files);
+  if (Request.LastWords.empty())
+    Leeway = 0;
+  Request.ClockLimit = End + Leeway;
+  Request.EventsFrom = End > LoggedBlocks ? End - LoggedBlocks - Leeway : 1;
   return Request;
 }
 
@@ -91,12 +130,17 @@ public:
     const size_t Hangs = llvm::count_if(
         Seen.Failing, [](const FailingRun &Run) { return Run.Hangs; });
     std::vector<RecordRequest> Requests;
-    for (const FailingRun &Run : Seen.Failing)
-      Requests.push_back(
-          {.Group = {Run.Id},
-           .InDetail = true,
-           .StallLimit =
-               Run.Hangs ? std::max(MinStallBlocks, StallBlocks / Hangs) : 0});
+    for (const FailingRun &Run : Seen.Failing) {
+      RecordRequest &Request = Requests.emplace_back(requestToTrace(Run));
+      const TestResult &Plain = In.Before.Results[Run.Id];
+      if (Run.Hangs) {
+        Request.StallLimit = std::max(MinStallBlocks, StallBlocks / Hangs);
+      } else if (Plain.Result == Outcome::Failed && !Run.IsCase &&
+                 !Run.PrintsAnswer) {
+        Request.LastWords = firstFailureLine(Plain.Output, Seen.Files);
+        Request.AfterLastWords = BlocksAfterFailure;
+      }
+    }
     std::vector<Trace> Traces = TRY(recordAll(Requests, Until));
     for (auto [Run, Ran] : llvm::zip(Seen.Failing, Traces))
       Run.Ran = std::move(Ran);
@@ -104,6 +148,9 @@ public:
     for (auto [Index, Run] : llvm::enumerate(Seen.Failing)) {
       if (!In.Patched.empty())
         Run.Hangs = Run.Ran.Cut;
+      NumAbridged += Run.Ran.Abridged;
+      if (Run.Group || Run.Ran.Abridged)
+        Run.WholeWork = estimatedWork(In.Before.Results[Run.Id]);
       if (!Until.expired() && !Run.Ran.Steps.empty())
         TRY(examine(Run, Index < MostValueFlows, Code, Until));
       Run.Ran.Counts = {};
@@ -136,8 +183,10 @@ private:
     const uint64_t Clean = Box->fingerprint();
     Trace Ran = TRY(Tracer.record(
         *Box, {.Group = {Id}, .InDetail = true, .Alone = &Given}, Until));
-    return Box->fingerprint() == Clean ? std::optional(std::move(Ran))
-                                       : std::nullopt;
+    Ran.WroteFiles = Box->fingerprint() != Clean;
+    if (Ran.WroteFiles && !Box->digestOfWrites())
+      return std::nullopt;
+    return Ran;
   }
 
   Error examine(FailingRun &Run, bool FollowValues, const SourceOutlines &Code,
@@ -153,11 +202,12 @@ private:
                                 return traceAlone(Run.Id, Given, Until);
                               }));
     if (Run.Slice)
-      ++(Run.Slice->Process ? NumProcessSlices : NumCaseSlices);
+      ++(Run.Slice->IsOfCases ? NumCaseSlices : NumProcessSlices);
     if (!FollowValues)
       return Error::success();
     const std::unique_ptr<Sandbox> Box = TRY(In.Space.sandbox(Built));
-    const Trace Again = TRY(Tracer.record(*Box, leadUpTo(First, Run), Until));
+    const Trace Again =
+        TRY(Tracer.record(*Box, leadUpTo(First, Run, Seen.Files), Until));
     if (!Until.expired())
       Run.Values.emplace(replay(Again.Events, Code), First, Code);
     return Error::success();
@@ -208,7 +258,7 @@ bool FailingRun::showsEditableCode(const FileTable &Files) const {
 }
 
 CoveredCode CoveredCode::of(const Trace &Ran, std::vector<TestId> Tests) {
-  CoveredCode Result{.Tests = std::move(Tests), .Cut = Ran.Cut};
+  CoveredCode Result{.Tests = std::move(Tests), .Cut = Ran.Cut || Ran.Abridged};
   bool Shared = Result.Tests.size() > 1;
   std::map<CoverageFact, uint64_t> Times;
   for (const BlockStep &Step : Ran.Steps) {
@@ -228,13 +278,15 @@ CoveredCode CoveredCode::of(const Trace &Ran, std::vector<TestId> Tests) {
 Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
                                Progress &Status) {
   Observations Seen{FileTable::of(In.Space.project(), In.Roles)};
-  TracePlan Plan = TRY(planTraces(In, Seen.Files, Until));
-  if (Plan.Units.empty())
-    return Seen;
-  Seen.Units = Plan.Units;
   const ProjectPaths Paths = ProjectPaths::of(In.Space.project());
-  for (TestId Id : Plan.Failing)
+  for (TestId Id : evenSample(In.Before.Failing, MaxFailingTraces))
     Seen.Failing.push_back(describeFailing(Id, In, Seen.Files, Paths));
+  if (In.Patched.empty())
+    TRY(narrowToGroups(Seen, In, Until));
+  const TracePlan Plan = TRY(planTraces(In, Seen.Files, Seen.Failing, Until));
+  if (Plan.Units.empty())
+    return Observations{std::move(Seen.Files)};
+  Seen.Units = Plan.Units;
 
   Status.phase("building with coverage", 0);
   Status.detail(format("instrumenting {0} of {1} units", Plan.Units.size(),
@@ -244,7 +296,7 @@ Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
   if (!Built)
     return Seen;
 
-  Status.phase("tracing the tests", Plan.Failing.size() + Plan.Passing.size());
+  Status.phase("tracing the tests", Seen.Failing.size() + Plan.Passing.size());
   Observer Watch(In, std::move(Built), Seen, Status);
   TRY(Watch.traceFailing(Until));
   const Deadline Soon = Until.share(PassingTimeShare);

@@ -21,6 +21,11 @@ struct FailingRun {
   /// line of the tests. Line 0 if its output names none.
   bool Throws = false;
   LineId Check;
+  /// The part of it that is traced, if not all is.
+  std::optional<TracedProcess> Group;
+  /// Where its trace is not of all, about what that would take, as
+  /// `Trace::work`.
+  uint64_t WholeWork = 0;
   Trace Ran;
   std::optional<TestSlice> Slice;
   /// What led to its first failure. Only the first few runs have it.

@@ -148,8 +148,10 @@ Trace decodeTrace(const TraceFile &Raw, ArrayRef<CodeMap *> Maps) {
   auto MapOf = [&](uint32_t Module) {
     return Module < Maps.size() ? Maps[Module] : nullptr;
   };
-  Trace Result{
-      .Clock = Raw.Clock, .Processes = Raw.Processes, .Cut = Raw.Cut != 0};
+  Trace Result{.Clock = Raw.Clock,
+               .Processes = Raw.Processes,
+               .Cut = Raw.Cut != 0,
+               .Abridged = Raw.Abridged != 0};
   std::vector<std::optional<unsigned>> StepOfSlot;
   for (const TraceSlot &Slot : usedPart(Raw.Slots, Raw.SlotCount + 1ULL)) {
     CodeMap *Map = MapOf(Slot.Module);
@@ -226,6 +228,9 @@ Expected<Trace> Recorder::record(Sandbox &Box, const RecordRequest &Request,
   Raw.Request.ClockLimit = Request.ClockLimit;
   Raw.Request.StallLimit = Request.StallLimit;
   Raw.Request.EventsFrom = Request.EventsFrom;
+  Raw.Request.AfterLastWords = Request.AfterLastWords;
+  llvm::copy(Request.LastWords.take_front(TraceMaxLastWords - 1),
+             Raw.Request.LastWords);
   if (Request.InDetail)
     OutputPath.copy(Raw.Request.OutputPath, TraceMaxPath - 1);
 

@@ -17,6 +17,9 @@ struct RecordRequest {
   /// Log each block, load, store and comparison from this block on; zero for
   /// none. Nothing is recorded of the blocks before it.
   uint64_t EventsFrom = 0;
+  /// End a lone process so many blocks after it has printed the start of this.
+  StringRef LastWords;
+  uint64_t AfterLastWords = 0;
   /// Run only this process of the test.
   const TracedProcess *Alone = nullptr;
 };

@@ -101,6 +101,11 @@ struct Trace {
   uint64_t Clock = 0, Processes = 0;
   /// More ran, or would have, than `Steps` shows.
   bool Cut = false;
+  /// The same, but only from well after its first failure.
+  bool Abridged = false;
+
+  /// Known only for a process that ran alone.
+  bool WroteFiles = false;
 
   /// In blocks. A process takes as long to start as a million.
   uint64_t work() const { return Clock + Processes * 1'000'000; }

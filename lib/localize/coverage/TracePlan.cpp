@@ -14,7 +14,6 @@ namespace {
 
 Counter NumIdleUnits("coverage.idle-units");
 
-constexpr size_t MaxFailingTraces = 48;
 /// Passing tests that get a process each, and processes for all the others.
 constexpr size_t MaxLoneTraces = 128, MaxSharedTraces = 128;
 /// What they may take in all without a trace, which slows them several times.
@@ -29,17 +28,18 @@ constexpr unsigned SmallBuild = 3 * cost::CxxCompile;
 
 class TracePlanner {
 public:
-  TracePlanner(const LocalizeInput &In, const FileTable &Files)
-      : In(In), Proj(In.Space.project()), Tests(In.Tests.tests()),
-        Files(Files) {}
+  TracePlanner(const LocalizeInput &In, const FileTable &Files,
+               ArrayRef<FailingRun> Failing)
+      : In(In), Proj(In.Space.project()), Tests(In.Tests.tests()), Files(Files),
+        Failing(Failing) {}
 
   Expected<TracePlan> plan(const Deadline &Until) {
-    Plan.Failing = evenSample(In.Before.Failing, MaxFailingTraces);
+    for (const FailingRun &Run : Failing)
+      addCodeOf(Run.Id);
     // With no failure to explain, the question is what the tests run at all.
-    for (TestId Id : Plan.Failing.empty()
-                         ? evenSample(In.Before.Passing, MaxFailingTraces)
-                         : Plan.Failing)
-      addCodeOf(Id);
+    if (Failing.empty())
+      for (TestId Id : evenSample(In.Before.Passing, MaxFailingTraces))
+        addCodeOf(Id);
     TRY(dropIdleUnits(Until));
     Plan.Units.assign(Units.begin(), Units.end());
     addPassing();
@@ -138,9 +138,9 @@ private:
     unsigned Cost = 0;
     for (size_t Index : Units)
       Cost += cost::ofCompile(Proj.Units[Index].IsCxx);
-    if (Cost <= SmallBuild || Plan.Failing.empty())
+    if (Cost <= SmallBuild || Failing.empty())
       return Error::success();
-    const std::set<size_t> Idle = TRY(idleUnits(In, Plan.Failing, Until));
+    const std::set<size_t> Idle = TRY(idleUnits(In, Failing, Until));
     const auto IsIdle = [&](size_t Index) { return Idle.contains(Index); };
     // Else what goes wrong is outside `main`.
     if (llvm::any_of(Units, [&](size_t Index) {
@@ -152,19 +152,19 @@ private:
 
   /// Tests like the failing ones tell most: they run much the same code.
   std::vector<TestId> passingByLikeness() const {
-    WordSet Failing;
+    WordSet FailingWords;
     std::set<std::string> FailingFiles;
-    for (TestId Id : Plan.Failing) {
-      Failing.merge(wordsOf(Tests[Id].Name));
-      FailingFiles.insert(Tests[Id].Where.File);
+    for (const FailingRun &Run : Failing) {
+      FailingWords.merge(wordsOf(Run.Name));
+      FailingFiles.insert(Tests[Run.Id].Where.File);
     }
     std::vector<double> Likeness(Tests.size());
     for (TestId Id : In.Before.Passing) {
       WordSet Own = wordsOf(Tests[Id].Name);
-      Likeness[Id] =
-          FailingFiles.contains(Tests[Id].Where.File) +
-          llvm::set_is_subset(Tests[Id].Programs, Programs) +
-          2.0 * llvm::set_intersection(Own, Failing).size() / (Own.size() + 1);
+      Likeness[Id] = FailingFiles.contains(Tests[Id].Where.File) +
+                     llvm::set_is_subset(Tests[Id].Programs, Programs) +
+                     2.0 * llvm::set_intersection(Own, FailingWords).size() /
+                         (Own.size() + 1);
     }
     std::vector<TestId> Order = In.Before.Passing;
     llvm::stable_sort(
@@ -214,6 +214,7 @@ private:
   const Project &Proj;
   ArrayRef<Test> Tests;
   const FileTable &Files;
+  ArrayRef<FailingRun> Failing;
   TracePlan Plan;
   std::set<size_t> Units, Programs;
   /// The programs and test units whose reach has been added.
@@ -257,8 +258,9 @@ std::vector<TestId> evenSample(ArrayRef<TestId> All, size_t Count) {
 }
 
 Expected<TracePlan> planTraces(const LocalizeInput &In, const FileTable &Files,
+                               ArrayRef<FailingRun> Failing,
                                const Deadline &Until) {
-  return TracePlanner(In, Files).plan(Until);
+  return TracePlanner(In, Files, Failing).plan(Until);
 }
 
 } // namespace repair

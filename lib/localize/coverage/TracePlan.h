@@ -1,22 +1,23 @@
 // What to instrument and which tests to trace, within a bounded cost.
 #pragma once
 
-#include "localize/Localize.h"
-#include "localize/coverage/Trace.h"
+#include "localize/coverage/Observations.h"
 
 namespace repair {
+
+inline constexpr size_t MaxFailingTraces = 48;
 
 struct TracePlan {
   /// Sorted.
   std::vector<size_t> Units;
   /// Empty for all.
   std::vector<size_t> Programs;
-  std::vector<TestId> Failing;
   /// The tests of each run, those most like the failing ones first and alone.
   std::vector<std::vector<TestId>> Passing;
 };
 
 Expected<TracePlan> planTraces(const LocalizeInput &In, const FileTable &Files,
+                               ArrayRef<FailingRun> Failing,
                                const Deadline &Until);
 
 /// At most `Count` of the tests, evenly spread.

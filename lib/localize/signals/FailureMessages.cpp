@@ -149,6 +149,19 @@ std::vector<FailureMessage> failureMessagesIn(StringRef Output,
   return Placed.empty() ? Found : Placed;
 }
 
+StringRef firstFailureLine(StringRef Output, const FileTable &Files) {
+  constexpr size_t Longest = 63;
+  const std::vector<FailureMessage> All = failureMessagesIn(Output, Files);
+  if (All.empty())
+    return "";
+  const size_t Start = All.front().Text.data() - Output.data();
+  // It must hold the word, as the line may start before its check runs.
+  const size_t WordEnd = All.front().Offset + All.front().Word.size();
+  const size_t Begin = std::max(Start + Longest, WordEnd) - Longest;
+  const StringRef Line = Output.substr(Begin, Longest).split('\n').first;
+  return Output.find(Line) == Begin ? Line : "";
+}
+
 std::vector<FailureMessage> failureMessagesIn(const Trace &Ran,
                                               const FileTable &Files) {
   std::vector<FailureMessage> All = failureMessagesIn(Ran.Output, Files);

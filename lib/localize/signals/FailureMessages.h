@@ -21,8 +21,13 @@ struct FailureMessage {
 std::vector<FailureMessage> failureMessagesIn(StringRef Output,
                                               const FileTable &Files);
 
-/// The same for a traced test. A script's processes may be meant to report
-/// errors, so what one prints is left out if the script then calls it "OK".
+/// The start of the line of the first failure, if nothing before it starts so.
+/// It is short enough for a running test to be watched for it.
+StringRef firstFailureLine(StringRef Output, const FileTable &Files);
+
+/// As `failureMessagesIn` for a traced test. A script's processes may be meant
+/// to report errors, so what one prints is left out if the script then calls it
+/// "OK".
 std::vector<FailureMessage> failureMessagesIn(const Trace &Ran,
                                               const FileTable &Files);
 

@@ -321,6 +321,36 @@ static SLOW uint32_t addSlot(uint32_t *Bucket, uint32_t From, uint32_t To) {
   return Index;
 }
 
+static int printedLastWords(void) {
+  const char *Words = Trace->Request.LastWords;
+  const long Size = (long)strnlen(Words, TraceMaxLastWords);
+  char Text[1024];
+  long Got = 0;
+  while ((Got = syscall(SYS_pread64, Output, Text, sizeof Text,
+                        (long)Trace->Searched)) >= Size) {
+    if (memmem(Text, Got, Words, Size))
+      return 1;
+    // They may straddle the end.
+    Trace->Searched += Got - Size + 1;
+  }
+  return 0;
+}
+
+static void endAfterLastWords(void) {
+  const struct TraceRequest *Asked = &Trace->Request;
+  if (!*Asked->LastWords || Trace->Processes > 1)
+    return;
+  // The events that matter would soon leave their ring.
+  if (Asked->EventsFrom)
+    Trace->NextPoll = Trace->Clock + 1024;
+  if (!Trace->EndsAt && printedLastWords())
+    Trace->EndsAt = Trace->Clock + Asked->AfterLastWords;
+  if (Trace->EndsAt && Trace->Clock >= Trace->EndsAt) {
+    Trace->Abridged = 1;
+    syscall(SYS_exit_group, 125);
+  }
+}
+
 static SLOW void checkLimitsAndOutput(void) {
   const struct TraceRequest *Asked = &Trace->Request;
   uint64_t Now = Trace->Clock;
@@ -333,6 +363,7 @@ static SLOW void checkLimitsAndOutput(void) {
   }
   int Saved = errno;
   markEpoch(0, 0);
+  endAfterLastWords();
   errno = Saved;
 }
 

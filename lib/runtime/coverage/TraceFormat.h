@@ -8,6 +8,7 @@
 
 enum {
   TraceMaxPath = 1024,
+  TraceMaxLastWords = 64,
   TraceMaxModules = 256,
   TraceMaxStops = 8,
   TraceMaxFrames = 64,
@@ -94,6 +95,9 @@ struct TraceRequest {
   uint64_t ClockLimit, StallLimit;
   /// Log events from this time on. Zero means never.
   uint64_t EventsFrom;
+  /// End a lone process this many blocks after it has printed these words.
+  uint64_t AfterLastWords;
+  char LastWords[TraceMaxLastWords];
   /// The file that takes the test's output. If one is named, the order of
   /// events and the stacks are kept too. If not, each process is one epoch.
   char OutputPath[TraceMaxPath];
@@ -102,9 +106,14 @@ struct TraceRequest {
 struct TraceFile {
   struct TraceRequest Request;
   uint64_t Clock, NextPoll, EpochStart, EventCount;
+  /// How much output was searched for the last words, and when they end the
+  /// run.
+  uint64_t Searched, EndsAt;
   uint32_t Epoch, LastProcess, Processes;
   /// Something ran, or would have, that is not recorded.
   uint32_t Cut;
+  /// It was ended for its last words.
+  uint32_t Abridged;
   /// These may pass the sizes of their arrays. Slot 0 is not used.
   uint32_t ModuleCount, StopCount, SlotCount, LogCount, StartCount, TextSize;
   /// How much of the log is in epochs that output ended.

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "runtime/schemata/ControlBlock.h"
+#include "runtime/schemata/OpenFiles.h"
 #include "runtime/schemata/OutputScanner.h"
 
 #include <cerrno>
@@ -17,12 +18,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <dirent.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,18 +37,13 @@ public:
   bool serve(bool IsAdvanced) {
     if (!holdsSocket())
       return false;
-    if (isAlone(IsAdvanced) && saveDescriptors() && loop() == Order::Advance)
+    if (isAlone(IsAdvanced) && Files.save() && loop() == Order::Advance)
       return true;
     close(ServerSocket);
     return false;
   }
 
 private:
-  struct FileOffset {
-    int Descriptor;
-    off_t Offset;
-  };
-
   static bool hasChildren() {
     siginfo_t Info;
     return waitid(P_ALL, 0, &Info, WEXITED | WNOHANG | WNOWAIT) == 0;
@@ -101,45 +95,6 @@ private:
     return Field[20] == 1 && !hasChildren() && (IsAdvanced || !IsStartedByTest);
   }
 
-  /// Copies share file offsets, which we can put back. They would also share
-  /// pipes, sockets and what they write, which we cannot.
-  bool saveDescriptor(int Descriptor) {
-    struct stat Status;
-    if (fstat(Descriptor, &Status) != 0 || S_ISCHR(Status.st_mode))
-      return true;
-    const bool Writes = (fcntl(Descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
-    if (!S_ISREG(Status.st_mode) || (Descriptor > 2 && Writes) ||
-        Count == MaxOffsets)
-      return false;
-    Offsets[Count++] = {Descriptor, lseek(Descriptor, 0, SEEK_CUR)};
-    return true;
-  }
-
-  bool saveDescriptors() {
-    DIR *Folder = opendir("/proc/self/fd");
-    if (!Folder)
-      return false;
-    bool Safe = true;
-    while (const dirent *Entry = readdir(Folder)) {
-      const int Descriptor = strtol(Entry->d_name, nullptr, 10);
-      if (Entry->d_name[0] != '.' && Descriptor != dirfd(Folder) &&
-          Descriptor != ServerSocket)
-        Safe = Safe && saveDescriptor(Descriptor);
-    }
-    closedir(Folder);
-    return Safe;
-  }
-
-  void restoreDescriptors() const {
-    for (int Index = 0; Index < Count; ++Index) {
-      const auto [Descriptor, Offset] = Offsets[Index];
-      const bool IsOutput = Descriptor == 1 || Descriptor == 2;
-      if (IsOutput && ftruncate(Descriptor, Offset) != 0)
-        _exit(1);
-      lseek(Descriptor, Offset, SEEK_SET);
-    }
-  }
-
   /// Returns when the copy has ended. One that has printed its failure gets a
   /// moment to leave by itself, which it does outside any compared expression.
   void stopOnFailure(pid_t Copy, OutputScanner Scanner) const {
@@ -168,8 +123,7 @@ private:
     while (write(ServerSocket, &Last, sizeof Last) == sizeof Last &&
            read(ServerSocket, &Next, 1) == 1 && Next != Order::Retreat) {
       Last = {};
-      restoreDescriptors();
-      const pid_t Copy = fork();
+      const pid_t Copy = Files.restore() ? fork() : -1;
       if (Copy == 0)
         return Next;
       if (Copy < 0)
@@ -183,10 +137,8 @@ private:
     _exit(1);
   }
 
-  static constexpr int MaxOffsets = 64;
   ControlBlock &Shared;
-  FileOffset Offsets[MaxOffsets];
-  int Count = 0;
+  OpenFiles Files;
 };
 
 } // namespace repair::control

@@ -119,17 +119,20 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
   if (Unsettled.empty() || Until.expired())
     return ObservationMap();
   VariantRunner Tests(Sandboxed, Env, Group, Watched);
+  const auto RunCounted = [&](const VariantRun &Request) {
+    Sandboxed.LongRuns += WasFailing && isPastSlice(Group);
+    return Tests.run(Request, Until);
+  };
   const Seconds Cost = Env.baselineCost(Group);
   // The original does the same with any sites watched, so a slow group shows it
   // once. Of a failing test, the slice has shown that these sites work.
   if ((!WasFailing || isPastSlice(Group)) && Cost > 100ms && !Goal.Patient &&
       Sandboxed.AsAtFirst.contains(Group)) {
     ++NumControlsSkipped;
-    ObservationMap Seen = TRY(runByEquivalence(
-        Schema.Patches, Unsettled,
-        {.Cpu = (WasFailing ? 6 : 4) * Cost, .Waits = 4},
-        [&](const VariantRun &Request) { return Tests.run(Request, Until); },
-        StopAfter));
+    ObservationMap Seen =
+        TRY(runByEquivalence(Schema.Patches, Unsettled,
+                             {.Cpu = (WasFailing ? 6 : 4) * Cost, .Waits = 4},
+                             RunCounted, StopAfter));
     if (!WasFailing || !Tests.missedSwitches())
       return Seen;
   }
@@ -160,7 +163,7 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
   return runByEquivalence(
       Schema.Patches, Unsettled, budgetFor(Group, WasFailing, Control),
       [&](const VariantRun &Request) {
-        Expected<VariantResult> Ran = Tests.run(Request, Until);
+        Expected<VariantResult> Ran = RunCounted(Request);
         if (Progression && Ran && !Ran->overBudget())
           Ran->Remaining = Progression->read(Ran->Test);
         return Ran;

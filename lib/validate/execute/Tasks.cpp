@@ -42,10 +42,9 @@ std::vector<ScreenTask> splitIntoTasks(ArrayRef<SchemaBuild> Builds,
   return Tasks;
 }
 
-Error runTasks(ArrayRef<ScreenTask> Tasks, StringRef Work, const Testbed &Env,
-               const Deadline &Until, TaskStep Step) {
+Error TaskRunner::run(ArrayRef<ScreenTask> Tasks, StringRef Work,
+                      TaskStep Step) {
   const Stopwatch Clock;
-  std::vector<std::map<const SchemaBuild *, WorkerState>> Workers(Env.Jobs);
   TRY(parallelFor(
       Tasks.size(), Env.Jobs, [&](size_t Index, unsigned Worker) -> Error {
         if (Until.expired())

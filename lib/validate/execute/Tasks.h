@@ -23,6 +23,7 @@ struct RankRange {
   bool holds(const PendingPatch &Pending) const {
     return Begin <= Pending.Rank && Pending.Rank < End;
   }
+  RankRange before(size_t Rank) const { return {Begin, std::min(End, Rank)}; }
 };
 
 /// For the entries in the range that have no verdict, in the caller's order, so
@@ -39,8 +40,19 @@ struct WorkerState {
 
 using TaskStep = llvm::function_ref<Error(const ScreenTask &, WorkerState &)>;
 
-/// `Work` names it in the time trace.
-Error runTasks(ArrayRef<ScreenTask> Tasks, StringRef Work, const Testbed &Env,
-               const Deadline &Until, TaskStep Step);
+/// Keeps each worker's state from one call to the next.
+class TaskRunner {
+public:
+  TaskRunner(const Testbed &Env, const Deadline &Until)
+      : Env(Env), Until(Until), Workers(Env.Jobs) {}
+
+  /// `Work` names it in the time trace.
+  Error run(ArrayRef<ScreenTask> Tasks, StringRef Work, TaskStep Step);
+
+private:
+  const Testbed &Env;
+  const Deadline &Until;
+  std::vector<std::map<const SchemaBuild *, WorkerState>> Workers;
+};
 
 } // namespace repair::schemata

@@ -20,6 +20,7 @@ using namespace control;
 
 static Counter NumForked("run.forked");
 static Counter NumAdvanced("run.servers-advanced");
+static Counter NumSpoiled("run.servers-spoiled");
 static Counter NumRestarted("run.restarted");
 static Counter NumStalled("run.stalled");
 static Counter NumOverBudget("run.over-budget");
@@ -176,10 +177,9 @@ public:
 
   std::unique_ptr<Process> Program;
   Limits Limit;
-  /// The sandbox's fingerprint when it froze.
-  uint64_t Files = 0;
-  /// The same for the copy that serves in its place, if one does.
-  std::optional<uint64_t> AdvancedFiles;
+  /// The sandbox's files when it froze, and the same for the copy that serves
+  /// in its place, if one does.
+  std::unique_ptr<Snapshot> Files, AdvancedFiles;
   bool Healthy = true;
 
 private:
@@ -229,14 +229,16 @@ void VariantRunner::watch(ArrayRef<unsigned> Sites, const Deadline &Until) {
   Advances = false;
   if (Live && std::exchange(Live->AdvancedFiles, {})) {
     Live->give(Order::Retreat, Until);
-    dropSpoiledServer();
+    restoreOrDropServer();
   }
 }
 
-void VariantRunner::dropSpoiledServer() {
+void VariantRunner::restoreOrDropServer() {
   if (!Live->Healthy ||
-      Live->AdvancedFiles.value_or(Live->Files) != Sandboxed.Box->fingerprint())
+      !(Live->AdvancedFiles ? Live->AdvancedFiles : Live->Files)->restore()) {
+    ++NumSpoiled;
     Live.reset();
+  }
 }
 
 void VariantRunner::advanceServer(const Deadline &Until) {
@@ -245,8 +247,8 @@ void VariantRunner::advanceServer(const Deadline &Until) {
   Advances = Live->advance(Until) && Live->Healthy;
   NumAdvanced += Advances;
   if (Advances)
-    Live->AdvancedFiles = Sandboxed.Box->fingerprint();
-  dropSpoiledServer();
+    Live->AdvancedFiles = Sandboxed.Box->snapshot();
+  restoreOrDropServer();
 }
 
 bool VariantRunner::missedSwitches() const {
@@ -292,12 +294,20 @@ void VariantRunner::prepare(Command &Cmd) const {
   Cmd.Limit.StackBytes = SchemaStackBytes;
 }
 
+std::string VariantRunner::describeWrites() const {
+  return Part.Process->WritesFiles
+             ? llvm::utohexstr(Sandboxed.Box->digestOfWrites().value_or(0))
+             : "";
+}
+
 TestResult VariantRunner::judge(const ProcessResult &Ran) const {
-  if (Part.Process && Ran.End == Ending::Exited)
+  const bool IsForScript = Part.Process && !Part.JudgesItself;
+  if (IsForScript && Ran.End == Ending::Exited)
     return {.Result = Outcome::Failed,
-            .Output = llvm::join_items('\0', Ran.Out, Ran.Err,
-                                       std::to_string(Ran.Code))};
-  if (Part.Process)
+            .Output =
+                llvm::join_items('\0', Ran.Out, Ran.Err + describeWrites(),
+                                 std::to_string(Ran.Code))};
+  if (IsForScript)
     return {Ran.End == Ending::Cancelled ? Outcome::Cancelled
                                          : Outcome::Crashed};
   TestResult Result = Tests.judge(Group, Ran);
@@ -357,7 +367,7 @@ Expected<TestResult> VariantRunner::runForked(const VariantRun &Request,
       return judge(Ran);
     }
     post(Request, Watched);
-    Fresh->Files = Sandboxed.Box->fingerprint();
+    Fresh->Files = Sandboxed.Box->snapshot();
     Live = std::move(Fresh);
   }
   if (Advances && !Live->AdvancedFiles) {
@@ -366,9 +376,9 @@ Expected<TestResult> VariantRunner::runForked(const VariantRun &Request,
     return runForked(Request, Until);
   }
   Sandboxed.Block->Now.MemoryLimitKiB = Live->Limit.MemoryBytes >> 10;
-  const ProcessResult Ran = Live->fork(Until, longestWait(Request));
-  dropSpoiledServer();
-  return judge(Ran);
+  TestResult Result = judge(Live->fork(Until, longestWait(Request)));
+  restoreOrDropServer();
+  return Result;
 }
 
 Expected<VariantResult> VariantRunner::run(const VariantRun &Request,

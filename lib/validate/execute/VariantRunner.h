@@ -58,8 +58,11 @@ struct VariantResult {
 
 /// Which part of a test to run; by default the whole.
 struct RunPart {
-  /// This alone. It never passes, and its output ends with its exit status.
+  /// This alone. It never passes, and its output ends with a digest of the
+  /// files that it writes, and its exit status.
   const TracedProcess *Process = nullptr;
+  /// That is judged as the test would be instead.
+  bool JudgesItself = false;
   /// The test is stopped once it prints this.
   StringRef FailureText;
   /// Switches take effect only after `Skipped` visits to these sites.
@@ -80,6 +83,8 @@ public:
   /// The groups of tests that, with all switches off, were seen to pass or fail
   /// as they did at first.
   std::set<std::vector<TestId>> AsAtFirst;
+  /// Of the whole of a test that has a slice, since they were last counted.
+  size_t LongRuns = 0;
   /// Some test could not be forked for its threads.
   bool MetThreads = false;
   /// Some failing test passed with all switches off.
@@ -116,7 +121,8 @@ private:
   void post(const VariantRun &Request, ArrayRef<unsigned> Sites);
   void prepare(Command &Cmd) const;
   void advanceServer(const Deadline &Until);
-  void dropSpoiledServer();
+  void restoreOrDropServer();
+  std::string describeWrites() const;
   TestResult judge(const ProcessResult &Ran) const;
   Seconds longestWait(const VariantRun &Request) const;
   Expected<TestResult> runAnew(const VariantRun &Request,

@@ -5,6 +5,7 @@
 #include "support/Parallel.h"
 #include "validate/schemata/DiagnosticMapper.h"
 #include "validate/schemata/UndeclaredNameStubs.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace repair::schemata {
 
@@ -31,6 +32,8 @@ placementsOf(const PendingPatches &Members) {
     Placed.push_back(&Pending->Placed);
   return Placed;
 }
+
+using LinesByFile = std::map<std::string, std::set<unsigned>>;
 
 static LinesByFile linesOf(const PendingPatches &Members) {
   LinesByFile Lines;
@@ -108,44 +111,26 @@ Expected<PendingPatches> SchemaBuilder::place(PendingPatches All,
 
 size_t SchemaBuilder::unitsNeeded(const PendingPatches &Members,
                                   ArrayRef<TestId> ForTests) const {
-  const Project &Proj = Env.Space.project();
-  const LinesByFile Schema = linesOf(Members);
-  bool ServesAllTests = false;
-  const auto Chosen = requestFor(Schema, ForTests, ServesAllTests).Units;
-  std::set<size_t> Run, Needed;
+  std::set<size_t> Run;
   for (TestId Id : ForTests)
-    for (size_t Index : unitsRunBy(Env.Tests.tests()[Id], Proj))
+    for (size_t Index : unitsRunBy(Env.Tests.tests()[Id], Env.Space.project()))
       Run.insert(Index);
-  for (const std::string &File : llvm::make_first_range(Schema))
-    for (size_t Index : Chosen ? *Chosen : Proj.unitsReading(File))
-      if (Run.contains(Index))
-        Needed.insert(Index);
-  return Needed.size();
+  return llvm::count_if(scopeOf(Members, ForTests).Units,
+                        [&](size_t Index) { return Run.contains(Index); });
 }
 
 /// A header's code is in many units, of which the tests may need few.
-BuildRequest SchemaBuilder::requestFor(const LinesByFile &Schema,
-                                       ArrayRef<TestId> ForTests,
-                                       bool &ServesAllTests) const {
+SchemaScope SchemaBuilder::scopeOf(const PendingPatches &Members,
+                                   ArrayRef<TestId> ForTests) const {
   constexpr size_t FewPrograms = 4;
   const Project &Proj = Env.Space.project();
-  BuildRequest Request{
-      .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
-      .LinkFlags = {"-ldl"},
-      .Quick = true,
-      .Recurring = true};
-  if (LimitsErrors)
-    Request.CompileFlags.emplace_back("-ferror-limit=0");
-  if (FillsLocals && !RefusesFill)
-    Request.CompileFlags.emplace_back(FillFlag);
-
   std::set<size_t> Needed, Reading;
   // The failing tests run a line that has no code of its own from the same
   // units as its neighbours.
   const bool ForFailing =
       !ForTests.empty() &&
       llvm::is_contained(Env.Before.Failing, ForTests.front());
-  for (const auto &[File, Lines] : Schema) {
+  for (const auto &[File, Lines] : linesOf(Members)) {
     const std::vector<size_t> All = Proj.unitsReading(File);
     std::set<size_t> Few;
     bool Unknown = false;
@@ -161,30 +146,70 @@ BuildRequest SchemaBuilder::requestFor(const LinesByFile &Schema,
       Needed.insert(All.begin(), All.end());
     Needed.merge(Few);
   }
-  if (!Needed.empty() && Needed != Reading)
-    Request.Units.emplace(Needed.begin(), Needed.end());
-  if (Request.Units || Proj.Programs.size() > FewPrograms)
-    Request.Programs = Env.programsOf(ForTests);
-  ServesAllTests = !Request.Units &&
-                   (Request.Programs.empty() ||
-                    Request.Programs == Env.programsOf(Env.Before.Passing));
+  SchemaScope Scope{{Needed.begin(), Needed.end()}, Needed == Reading};
+  if (!Scope.HasAllUnits || Proj.Programs.size() > FewPrograms)
+    Scope.Programs = Env.programsOf(ForTests);
+  Scope.ServesAllTests = Scope.HasAllUnits &&
+                         (Scope.Programs.empty() ||
+                          Scope.Programs == Env.programsOf(Env.Before.Passing));
+  return Scope;
+}
+
+BuildRequest SchemaBuilder::requestFor(const SchemaScope &Scope) const {
+  BuildRequest Request{
+      .Programs = Scope.Programs,
+      .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
+      .LinkFlags = {"-ldl"},
+      .Quick = true,
+      .Recurring = true};
+  if (!Scope.HasAllUnits)
+    Request.Units = Scope.Units;
+  if (LimitsErrors)
+    Request.CompileFlags.emplace_back("-ferror-limit=0");
+  if (FillsLocals && !RefusesFill)
+    Request.CompileFlags.emplace_back(FillFlag);
   return Request;
+}
+
+/// The outermost calls in the text that the old one lacks.
+static std::vector<StringRef> newCallsIn(StringRef Text, StringRef Old) {
+  const Snippet Code(Text);
+  const ArrayRef<Snippet::Token> Words = Code.tokens();
+  std::vector<StringRef> Calls;
+  for (size_t First = 0; First + 2 < Words.size(); ++First) {
+    const StringRef Name = Words[First].Text;
+    if (Words[First + 1].Text != "(" ||
+        !(llvm::isAlpha(Name.front()) || Name.front() == '_') ||
+        llvm::is_contained({"if", "while", "for", "switch", "return"}, Name))
+      continue;
+    size_t Last = First + 2;
+    while (Last + 1 < Words.size() && Words[Last].Depth > Words[First].Depth)
+      ++Last;
+    const StringRef Call(Name.data(), Words[Last].Text.end() - Name.data());
+    if (!Old.contains(Call))
+      Calls.push_back(Call);
+    First = Last;
+  }
+  return Calls;
 }
 
 /// Others that write the same call would be refused one build at a time. That
 /// is not certain, so they are left to builds of their own.
-static void setAsideSameCalls(const Patch &Refused,
-                              const PendingPatches &Members) {
-  for (const Edit &Part : Refused) {
-    const StringRef Call = StringRef(Part.Text).trim().rtrim(';');
+static void setAsideSameCalls(const PendingPatch &Refused,
+                              const PendingPatches &Members,
+                              const SourceFiles &Sources) {
+  for (const Variant &Alternative : Refused.Placed.Variants) {
+    const SchemaSite &Where = Alternative.Where;
+    const std::vector<StringRef> Calls =
+        newCallsIn(Alternative.Text,
+                   Where.Span.in(cantFail(Sources.get(Where.File))->Text));
     const auto Repeats = [&](const Edit &Other) {
-      return StringRef(Other.Text).contains(Call);
+      return StringRef(Other.Text).contains(Calls.front());
     };
-    if (Call.ends_with(')') && Call.contains('('))
-      for (PendingPatch *Pending : Members)
-        if (Pending->Validation.Result == Verdict::Untried &&
-            !Pending->isProbe() && llvm::any_of(*Pending->Change, Repeats))
-          Pending->Validation.Result = Verdict::NeedsBuild;
+    for (PendingPatch *Pending : Members)
+      if (Calls.size() == 1 && Pending->Validation.Result == Verdict::Untried &&
+          !Pending->isProbe() && llvm::any_of(*Pending->Change, Repeats))
+        Pending->Validation.Result = Verdict::NeedsBuild;
   }
 }
 
@@ -208,8 +233,7 @@ SchemaBuilder::dropRefused(const SchemaBuild &Built, StringRef Diagnostics) {
     Built.Members[Index]->Validation = {.Result = Verdict::DoesNotBuild,
                                         .Diagnostics = Message};
   for (const size_t Index : Found.Instantiating)
-    if (!Built.Members[Index]->isProbe())
-      setAsideSameCalls(*Built.Members[Index]->Change, Built.Members);
+    setAsideSameCalls(*Built.Members[Index], Built.Members, Env.Sources);
   return TRY(avoid(Found.Sites, Built.Members));
 }
 
@@ -263,8 +287,8 @@ Error SchemaBuilder::build(PendingPatches Members, Job &Task) {
     SchemaBuild Built{
         Members, TRY(writeSchema(placementsOf(Members), Env.Sources, Earlier))};
     Earlier = Built.Schema.Numbers;
-    BuildRequest Request =
-        requestFor(linesOf(Members), Task.ForTests, Built.ServesAllTests);
+    Built.Scope = scopeOf(Members, Task.ForTests);
+    BuildRequest Request = requestFor(Built.Scope);
     Request.Files = Built.Schema.Files;
     Undeclared.addTo(Request.Files);
     const BuildResult Result = TRY(Env.Space.build(Request, Task.Until));
@@ -276,7 +300,6 @@ Error SchemaBuilder::build(PendingPatches Members, Job &Task) {
     if (Result.Built) {
       NumPartialBuilds += Request.Units.has_value();
       Built.Built = Result.Built;
-      Built.Programs = std::move(Request.Programs);
       Built.Schema.Files.clear();
       Task.Done.push_back(std::move(Built));
       break;

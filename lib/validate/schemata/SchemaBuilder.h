@@ -26,18 +26,35 @@ struct PendingPatch {
 };
 
 using PendingPatches = std::vector<PendingPatch *>;
-using LinesByFile = std::map<std::string, std::set<unsigned>>;
+
+/// How much of the project a schema build brings up to date.
+struct SchemaScope {
+  /// The units that get the schema code, sorted.
+  std::vector<size_t> Units;
+  /// They are all that read its files.
+  bool HasAllUnits = true;
+  /// Sorted; all if it is empty.
+  std::vector<size_t> Programs;
+  /// It has the schema code wherever any test runs it, not only those that it
+  /// is for.
+  bool ServesAllTests = false;
+
+  bool hasPrograms(ArrayRef<size_t> Needed) const {
+    return Programs.empty() ||
+           (!Needed.empty() && std::ranges::includes(Programs, Needed));
+  }
+  bool includes(const SchemaScope &Other) const {
+    return hasPrograms(Other.Programs) &&
+           std::ranges::includes(Units, Other.Units);
+  }
+};
 
 struct SchemaBuild {
   /// In the order of the schema's patches.
   PendingPatches Members;
   MutantSchema Schema;
   std::shared_ptr<const Build> Built;
-  /// It has the schema code wherever any test runs it, not only those that it
-  /// was built for.
-  bool ServesAllTests = false;
-  /// The programs that were brought up to date; all if it is empty.
-  std::vector<size_t> Programs;
+  SchemaScope Scope;
 };
 
 /// Safe on any thread.
@@ -56,6 +73,8 @@ public:
                                            ArrayRef<TestId> ForTests,
                                            const Deadline &Until);
 
+  SchemaScope scopeOf(const PendingPatches &Members,
+                      ArrayRef<TestId> ForTests) const;
   /// About how many units a build of placed entries for these tests compiles.
   size_t unitsNeeded(const PendingPatches &Members,
                      ArrayRef<TestId> ForTests) const;
@@ -70,8 +89,7 @@ private:
   const SwitchPoints *switchPointsOf(const std::string &File,
                                      const Deadline &Until);
   Expected<bool> place(PendingPatch &Pending);
-  BuildRequest requestFor(const LinesByFile &Schema, ArrayRef<TestId> ForTests,
-                          bool &ServesAllTests) const;
+  BuildRequest requestFor(const SchemaScope &Scope) const;
   Expected<std::optional<PendingPatches>> dropRefused(const SchemaBuild &Built,
                                                       StringRef Diagnostics);
   Expected<PendingPatches> avoid(const std::set<SchemaSite> &Sites,

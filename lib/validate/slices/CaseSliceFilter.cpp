@@ -19,12 +19,14 @@ CaseSliceFilter::findStart(const MutantSchema &Schema,
                            SchemaSandbox &Sandboxed) {
   if (std::scoped_lock Guard(Lock); Starts.contains(&Schema))
     return Starts[&Schema];
-  std::optional<RunPart> Start = RunPart{.FailureText = Slice.FailureText};
+  const RunPart ToFailure{.Process = Slice.Process ? &*Slice.Process : nullptr,
+                          .JudgesItself = true,
+                          .FailureText = Slice.FailureText};
+  std::optional<RunPart> Start = ToFailure;
   for (unsigned Number : Schema.sitesInUse())
     if (runsOf(Schema, Number).InAll > 0)
       Start->Counted.push_back(Number);
-  VariantRunner Counting(Sandboxed, Env, {Test}, Start->Counted,
-                         {.FailureText = Slice.FailureText});
+  VariantRunner Counting(Sandboxed, Env, {Test}, Start->Counted, ToFailure);
   const VariantResult Ran = TRY(Counting.run({.CountsToFailure = true}, Until));
   const uint64_t Visits = Ran.Seen.BeforeFailure;
   const uint64_t Inside = runsOf(Schema, Start->Counted).Inside;
@@ -53,14 +55,22 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
   const VariantResult Control = TRY(Cases.run({.Budget = Budget}, Until));
   if (!endsAtFailure(Control))
     return Error::success();
+  noteFailureIn(*Task.From);
   Budget.UsualSteps = Control.Seen.Steps;
   if (Control.Seen.Steps > 0)
     Cases.forkAtWatchedSites();
 
   const FailureProgress Progression(Env.Tests.tests()[Test].Stdout,
                                     Control.Test);
-  const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
+  // A hang takes as long as the rest of the test might, and seldom comes alone.
+  // So after one, the others at its site are left to a retry.
+  bool HasHung = false;
+  const auto Run = [&](VariantRun Request) -> Expected<VariantResult> {
+    if (HasHung && Scale == 1 && Budget.Cpu > Seconds(1))
+      Request.Budget.Cpu = RunBudget::after(Control).Cpu;
     VariantResult Ran = TRY(Cases.run(Request, Until));
+    HasHung |= Ran.overBudget() && Ran.Seen.Steps <= Budget.Steps;
+    countLongRuns(Ran.Test.passed());
     if (!Ran.overBudget())
       Ran.Remaining = Progression.read(Ran.Test);
     return Ran;

@@ -17,7 +17,6 @@ private:
                                              SchemaSandbox &Sandboxed);
   Error runCases(const ScreenTask &Task, WorkerState &State);
 
-  std::mutex Lock;
   std::map<const MutantSchema *, std::optional<RunPart>> Starts;
 };
 

@@ -77,6 +77,8 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
   if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches() ||
       (Slice.JudgesItself && succeeded(Control.Test)))
     return Error::success();
+  if (Slice.JudgesItself)
+    noteFailureIn(*Task.From);
   if (std::scoped_lock Guard(Lock);
       !Slice.JudgesItself && Known.Originals.insert(Control.Test.Output).second)
     learnDiff(Slice.Output, Control.Test);
@@ -110,79 +112,97 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
   return Error::success();
 }
 
-/// Runs the whole test with a patch that gives a new output. If the test still
-/// reports that process, no patch with that output can pass, and `Report`
-/// gets the failure message with all that follows.
-Error ProcessSliceFilter::runScript(const ScreenTask &Model,
-                                    SchemaSandbox &Sandboxed,
-                                    std::string &Report) {
+/// Runs the whole test with a patch. Nothing if that run tells nothing.
+Expected<std::optional<TestResult>>
+ProcessSliceFilter::runScript(const ScreenTask &Model,
+                              SchemaSandbox &Sandboxed) {
   const MutantSchema &Schema = Model.From->Schema;
   const size_t Member = Model.Members.front();
   const std::vector<unsigned> Sites = Schema.sitesOf(Member);
   ++NumScriptRuns;
+  countLongRuns(1);
   VariantRunner Script(Sandboxed, Env, {Test}, Sites);
-  const VariantResult Ran = TRY(Script.run(
+  VariantResult Ran = TRY(Script.run(
       {Schema.Patches[Member].Switches, {}, budgetForTheRest(Schema, Sites)},
       Until));
   if (!ranToItsEnd(Ran) || Ran.Seen.Steps == 0 || Script.missedSwitches())
-    return Error::success();
-  const Symptom Printed = Model[Member].Validation.Remaining;
-  std::optional<Symptom> &Failure = Known.Outputs.at(Printed.Digest);
-  if (Slice.IsOnlyProcess) {
-    Failure = FailureProgress(Env.Tests.tests()[Test].Stdout,
-                              Env.Before.Results[Test])
-                  .read(Ran.Test);
-  } else if (const size_t Where = Ran.Test.Output.find(Slice.FailureText);
-             Where != std::string::npos) {
-    Failure = Printed;
-    Report = Ran.Test.Output.substr(Where);
-  }
-  return Error::success();
+    return std::nullopt;
+  return std::move(Ran.Test);
 }
 
-/// Gets the script's verdict on each new output, with the best patch that gives
-/// it.
-Error ProcessSliceFilter::judgeOutputs(ArrayRef<ScreenTask> Tasks) {
-  // A script has no diff for a process that crashes, but may for a wrong
-  // output.
-  constexpr size_t FirstWave = 2;
-  const auto DigestOf = [](const ScreenTask &Model) {
-    return Model[Model.Members.front()].Validation.Remaining.Digest;
-  };
-  std::vector<ScreenTask> Models;
-  for (const ScreenTask &Task : Tasks)
-    for (size_t Member : Task.Members)
-      if (const PendingPatch &Pending = Task[Member];
-          Pending.Validation.Result == Verdict::Untried &&
-          Pending.Validation.Remaining.Digest && !Pending.isProbe() &&
-          Known.Outputs.try_emplace(Pending.Validation.Remaining.Digest).second)
-        Models.push_back({Task.From, {Member}});
+/// The script has failed with a patch that gives a new output. If it still
+/// reports that process, no patch with that output can pass.
+void ProcessSliceFilter::learnFrom(const TestResult &Script,
+                                   PendingPatch &Model) {
+  const Symptom Printed = Model.Validation.Remaining;
+  const Symptom Whole =
+      FailureProgress(Env.Tests.tests()[Test].Stdout, Env.Before.Results[Test])
+          .read(Script);
+  const size_t Where = Script.Output.find(Slice.FailureText);
+  Known.PrintsDiffs |= QuotedDiff::isIn(Script.Output);
+  if (Slice.IsOnlyProcess) {
+    Known.Outputs[Printed.Digest] = Whole;
+  } else if (Where == std::string::npos) {
+    Model.Validation = {.Result = Verdict::Fails, .Remaining = Whole};
+    Env.Status.advance(1);
+  } else {
+    Known.Outputs[Printed.Digest] = Printed;
+    // Else the next diff may be of a later process.
+    if (const TestResult &Process = Unjudged.at(Printed.Digest);
+        succeeded(Process))
+      learnDiff(StringRef(Script.Output).substr(Where), Process);
+  }
+}
 
-  for (size_t Size = FirstWave; !Models.empty(); Size *= 2) {
-    const auto Wave =
-        ArrayRef(Models).take_front(Known.Wanted ? SIZE_MAX : Size);
-    std::vector<std::string> Reports(Wave.size());
+/// For each output that the script has yet to judge, the best patch that gives
+/// it.
+std::vector<ScreenTask>
+ProcessSliceFilter::modelsOfNewOutputs(ArrayRef<ScreenTask> Tasks) const {
+  std::vector<ScreenTask> Models;
+  std::set<uint64_t> Taken;
+  for (const ScreenTask &Task : Tasks)
+    for (size_t Member : Task.Members) {
+      const PendingPatch &Pending = Task[Member];
+      const uint64_t Digest = Pending.Validation.Remaining.Digest;
+      if (Pending.Validation.Result != Verdict::Untried || !Digest ||
+          Pending.isProbe() || Known.Outputs.contains(Digest))
+        continue;
+      if (Known.rulesOut(Unjudged.at(Digest)))
+        Known.Outputs[Digest] = {.Digest = Digest};
+      else if (Taken.insert(Digest).second)
+        Models.push_back({Task.From, {Member}});
+    }
+  return Models;
+}
+
+/// Asks about a few at a time, as each answer may spare the other questions: a
+/// script has no diff for a process that crashes, but may for a wrong output.
+Error ProcessSliceFilter::judgeOutputs(ArrayRef<ScreenTask> Tasks) {
+  for (size_t Size = 1;; Size *= 2) {
+    std::vector<ScreenTask> Wave = modelsOfNewOutputs(Tasks);
+    if (Wave.empty() || !hasLongRunsLeft() || Until.expired())
+      break;
+    Wave.resize(std::min(Wave.size(), Size));
+    std::vector<std::optional<TestResult>> Failures(Wave.size());
     TRY(forEach(Wave, "judged the outputs of",
-                [&](const ScreenTask &Model, WorkerState &State) {
-                  return runScript(Model, *State.Sandboxed,
-                                   Reports[&Model - Wave.data()]);
+                [&](const ScreenTask &Model, WorkerState &State) -> Error {
+                  Failures[&Model - Wave.data()] =
+                      TRY(runScript(Model, *State.Sandboxed));
+                  return Error::success();
                 }));
-    for (auto [Model, FailureText] : llvm::zip(Wave, Reports))
-      // Else the next diff may be of a later process.
-      if (const TestResult &Process = Unjudged.at(DigestOf(Model));
-          succeeded(Process))
-        learnDiff(FailureText, Process);
-      else if (!Slice.IsOnlyProcess && Known.endsWithTheError(Process))
-        ++(Known.Outputs.at(DigestOf(Model)) ? Known.ErrorsRejected
-                                             : Known.ErrorsAccepted);
-    Models.erase(Models.begin(), Models.begin() + Wave.size());
-    llvm::erase_if(Models, [&](const ScreenTask &Model) {
-      const uint64_t Digest = DigestOf(Model);
-      if (!Known.rulesOut(Unjudged.at(Digest)))
-        return false;
-      Known.Outputs[Digest] = {.Digest = Digest};
-      return true;
-    });
+    const bool MindedOutput = Known.mindsOutput();
+    for (auto [Task, Failure] : llvm::zip(Wave, Failures)) {
+      PendingPatch &Model = Task[Task.Members.front()];
+      const uint64_t Digest = Model.Validation.Remaining.Digest;
+      const std::optional<Symptom> &Judged = Known.Outputs[Digest];
+      if (Failure)
+        learnFrom(*Failure, Model);
+      if (!Slice.IsOnlyProcess && Known.endsWithTheError(Unjudged.at(Digest)) &&
+          Model.Validation.Result == Verdict::Untried)
+        ++(Judged ? Known.ErrorsRejected : Known.ErrorsAccepted);
+    }
+    if (!MindedOutput && Known.mindsOutput() && !Known.Wanted)
+      TRY(filterByPassing(Tasks));
   }
   Unjudged.clear();
   return Error::success();
@@ -194,9 +214,9 @@ void ProcessSliceFilter::settleByOutput(PendingPatch &Pending) const {
     return;
   const auto Judged = Known.Outputs.find(
       std::exchange(Pending.Validation.Remaining, {}).Digest);
-  if (Judged == Known.Outputs.end())
+  if (Judged == Known.Outputs.end() && Pending.isProbe())
     settle(Pending, {Observation::OverBudget});
-  else if (Judged->second)
+  else if (Judged != Known.Outputs.end() && Judged->second)
     settle(Pending, {.Remaining = *Judged->second});
   else
     settle(Pending, {Observation::Passed});
@@ -227,7 +247,8 @@ ProcessSliceFilter::passingProcessesAt(const MutantSchema &Schema,
 bool ProcessSliceFilter::looksAlike(const TestResult &Process,
                                     const TestResult &Accepted) const {
   return succeeded(Process) == succeeded(Accepted) &&
-         (!Known.Wanted || readsAlike(stdoutOf(Process), stdoutOf(Accepted)));
+         (!Known.mindsOutput() ||
+          readsAlike(stdoutOf(Process), stdoutOf(Accepted)));
 }
 
 /// Fails the patches that change a process that the script accepted.
@@ -271,7 +292,7 @@ Error ProcessSliceFilter::runPassingProcesses(const ScreenTask &Task,
   return Error::success();
 }
 
-Error ProcessSliceFilter::filterByPassing(ArrayRef<ScreenTask> Tasks) const {
+Error ProcessSliceFilter::filterByPassing(ArrayRef<ScreenTask> Tasks) {
   std::vector<ScreenTask> Left;
   for (ScreenTask Task : Tasks) {
     llvm::erase_if(Task.Members, [&](size_t Member) {

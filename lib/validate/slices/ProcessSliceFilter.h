@@ -15,9 +15,12 @@ struct ScriptVerdicts {
   std::map<uint64_t, std::optional<Symptom>> Outputs;
   /// Set once the script has printed a diff of an output.
   std::optional<QuotedDiff> Wanted;
+  /// It has printed one about any process, so it minds what they print.
+  bool PrintsDiffs = false;
   /// How it has judged the runs that end with the original's error.
   unsigned ErrorsRejected = 0, ErrorsAccepted = 0;
 
+  bool mindsOutput() const { return Wanted || PrintsDiffs; }
   bool endsWithTheError(const TestResult &Process) const;
   /// Whether it is no use to ask the script about that run.
   bool rulesOut(const TestResult &Process) const;
@@ -35,8 +38,10 @@ public:
 private:
   void learnDiff(StringRef Report, const TestResult &Process);
   Error runProcess(const ScreenTask &Task, SchemaSandbox &Sandboxed);
-  Error runScript(const ScreenTask &Model, SchemaSandbox &Sandboxed,
-                  std::string &Report);
+  Expected<std::optional<TestResult>> runScript(const ScreenTask &Model,
+                                                SchemaSandbox &Sandboxed);
+  void learnFrom(const TestResult &Script, PendingPatch &Model);
+  std::vector<ScreenTask> modelsOfNewOutputs(ArrayRef<ScreenTask> Tasks) const;
   Error judgeOutputs(ArrayRef<ScreenTask> Tasks);
   void settleByOutput(PendingPatch &Pending) const;
   std::vector<unsigned> passingProcessesAt(const MutantSchema &Schema,
@@ -44,10 +49,9 @@ private:
   bool looksAlike(const TestResult &Process, const TestResult &Accepted) const;
   Error runPassingProcesses(const ScreenTask &Task,
                             SchemaSandbox &Sandboxed) const;
-  Error filterByPassing(ArrayRef<ScreenTask> Tasks) const;
+  Error filterByPassing(ArrayRef<ScreenTask> Tasks);
 
   ScriptVerdicts &Known;
-  std::mutex Lock;
   /// The runs of the process that have no verdict yet, by their digest.
   std::map<uint64_t, TestResult> Unjudged;
 };

@@ -53,6 +53,11 @@ bool readsAlike(StringRef Output, StringRef Other) {
   return Output == Other || lettersByLine(Output) == lettersByLine(Other);
 }
 
+bool QuotedDiff::isIn(StringRef Report) {
+  const DiffSides Diff = firstDiffIn(Report);
+  return !Diff.Left.empty() || !Diff.Right.empty();
+}
+
 std::optional<QuotedDiff> QuotedDiff::find(StringRef Report, StringRef Actual) {
   QuotedDiff Found;
   const LineBag Old = lettersByLine(Actual);

@@ -12,6 +12,8 @@ bool readsAlike(StringRef Output, StringRef Other);
 
 class QuotedDiff {
 public:
+  static bool isIn(StringRef Report);
+
   /// Nothing unless `Report` holds a unified or a normal diff, either way
   /// round, of `Actual`.
   static std::optional<QuotedDiff> find(StringRef Report, StringRef Actual);

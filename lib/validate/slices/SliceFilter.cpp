@@ -7,14 +7,14 @@ namespace repair::schemata {
 static Counter NumSliceRejected("slice.rejected");
 
 Error SliceFilter::forEach(ArrayRef<ScreenTask> Tasks, StringRef Work,
-                           TaskStep Step) const {
-  return runTasks(Tasks, Work, Env, Until,
-                  [&](const ScreenTask &Task, WorkerState &State) -> Error {
-                    // The compiler may have run it, where no switch is on.
-                    if (Task[Task.Members.front()].site().InConstexpr)
-                      return Error::success();
-                    return Step(Task, State);
-                  });
+                           TaskStep Step) {
+  return Workers.run(Tasks, Work,
+                     [&](const ScreenTask &Task, WorkerState &State) -> Error {
+                       // The compiler may have run it, where no switch is on.
+                       if (Task[Task.Members.front()].site().InConstexpr)
+                         return Error::success();
+                       return Step(Task, State);
+                     });
 }
 
 TestSlice::Runs SliceFilter::runsOf(const MutantSchema &Schema,

@@ -18,30 +18,52 @@ public:
   SliceFilter(const Testbed &Env, const TestGoal &Goal, const TestSlice &Slice,
               const Deadline &Until)
       : Env(Env), Test(Goal.Failing.front()), Scale(Goal.Budget), Slice(Slice),
-        Until(Until) {}
+        Until(Until), Workers(Env, Until), MaxLongRuns(Goal.MaxLongRuns) {}
   virtual ~SliceFilter() = default;
 
   /// Gives a verdict to those that fail there, and to probes. The others stay
   /// `Untried`.
   virtual Error run(ArrayRef<ScreenTask> Tasks) = 0;
 
+  /// Safe on any thread. Ask only between tasks, so that the number of workers
+  /// has no say.
+  void countLongRuns(size_t Count) { LongRuns += Count; }
+  bool hasLongRunsLeft() const { return LongRuns < MaxLongRuns; }
+
+  /// With all switches off, the slice has failed by itself in this build.
+  bool showsFailureIn(const SchemaBuild &Built) const {
+    const std::scoped_lock Guard(Lock);
+    return ShowingFailure.contains(&Built);
+  }
+
 protected:
   using ObservationMap = std::map<size_t, Observation>;
 
   /// Takes the step for each task that a test slice can speak of.
-  Error forEach(ArrayRef<ScreenTask> Tasks, StringRef Work,
-                TaskStep Step) const;
+  Error forEach(ArrayRef<ScreenTask> Tasks, StringRef Work, TaskStep Step);
   TestSlice::Runs runsOf(const MutantSchema &Schema,
                          ArrayRef<unsigned> Sites) const;
   RunBudget budgetForTheRest(const MutantSchema &Schema,
                              ArrayRef<unsigned> Sites) const;
   void settle(PendingPatch &Pending, const Observation &Observed) const;
 
+  void noteFailureIn(const SchemaBuild &Built) {
+    const std::scoped_lock Guard(Lock);
+    ShowingFailure.insert(&Built);
+  }
+
+  mutable std::mutex Lock;
   const Testbed &Env;
   const TestId Test;
   const unsigned Scale;
   const TestSlice &Slice;
   const Deadline &Until;
+
+private:
+  std::set<const SchemaBuild *> ShowingFailure;
+  TaskRunner Workers;
+  const size_t MaxLongRuns;
+  std::atomic<size_t> LongRuns = 0;
 };
 
 } // namespace repair::schemata

@@ -1,0 +1,97 @@
+#include "localize/NamedCase.h"
+
+#include "diagnose/Failures.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace repair {
+
+static constexpr StringRef NameSeparators = ":./";
+
+/// Empty for a name of one part.
+static StringRef groupIn(StringRef Name) {
+  return Name.take_front(Name.find_last_of(NameSeparators) + 1)
+      .rtrim(NameSeparators);
+}
+
+StringRef caseNamedIn(StringRef Output, LineId Check,
+                      const SourceOutlines &Code) {
+  const std::optional<ConstructId> Function =
+      Check.Line ? Code.functionAt(Check) : std::nullopt;
+  if (!Function)
+    return "";
+  const StringRef File = llvm::sys::path::stem(Code.files().Names[Check.File]);
+  // Groups may have cases of the same name.
+  const auto FitOf = [&](StringRef Name) {
+    const StringRef Group = groupIn(Name);
+    return !Name.empty() + !Group.empty() +
+           (!Group.empty() && File.contains_insensitive(Group));
+  };
+  StringRef Best;
+  while (!Output.empty()) {
+    StringRef Word;
+    std::tie(Word, Output) = llvm::getToken(Output, " \t\r\n()[]'\",");
+    Word = Word.rtrim(".:");
+    const StringRef Last = Word.substr(Word.find_last_of(NameSeparators) + 1);
+    if (llvm::is_contained(Code[*Function].Declares, Last) &&
+        FitOf(Word) > FitOf(Best))
+      Best = Word;
+  }
+  return Best;
+}
+
+/// The last class with a base that starts before a line, as a fixture does.
+static StringRef fixtureBefore(unsigned Line, const SourceFile &File) {
+  const std::vector<Lexeme> Words = lexemesOf(File).Code;
+  StringRef Found;
+  for (size_t Index = 2; Index < Words.size() && Words[Index].Line < Line;
+       ++Index)
+    if (Words[Index].Text == ":" && Words[Index - 2].Column == 1 &&
+        llvm::is_contained({"class", "struct"}, Words[Index - 2].Text))
+      Found = Words[Index - 1].Text;
+  return Found;
+}
+
+TracedProcess withCase(TracedProcess Runner, StringRef Name) {
+  if (Runner.Args.size() > 1 && Name.starts_with(Runner.Args.back()))
+    Runner.Args.pop_back();
+  Runner.Args.push_back(Name.str());
+  return Runner;
+}
+
+Expected<std::optional<TracedProcess>>
+failingGroupOf(TestId Id, LineId Check, const LocalizeInput &In,
+               const SourceOutlines &Code, const Deadline &Until) {
+  constexpr Seconds SlowToTrace{0.5};
+  const Test &Case = In.Tests.tests()[Id];
+  const TestResult &Whole = In.Before.Results[Id];
+  if (!Case.Direct || Case.IsCase || Whole.Result != Outcome::Failed ||
+      Whole.Cpu < SlowToTrace || !Check.Line)
+    return std::nullopt;
+  const std::string &File = Code.files().Names[Check.File];
+  StringRef Name = caseNamedIn(Whole.Output, Check, Code);
+  // Only the ends of a long output are kept.
+  if (Name.empty())
+    Name = fixtureBefore(Check.Line, *TRY(In.Sources.get(File)));
+  else if (!groupIn(Name).empty())
+    Name = groupIn(Name);
+  const Command Own = In.Tests.command(Id);
+  const TracedProcess Group =
+      withCase({Own.Args, Own.Directory, {}, Own.Input}, Name);
+  if (Name.empty() || Group.Args == Own.Args)
+    return std::nullopt;
+
+  const auto Box = TRY(In.Space.sandbox(In.Space.baseline()));
+  const TestResult Part = TRY(
+      In.Tests.run(*Box, Id, Until.within(Whole.Wall / LeastSaving),
+                   [&](Command &Cmd) { Cmd = Group.within(std::move(Cmd)); }));
+  const Location Failed =
+      readFailure(Case, Part, ProjectPaths::of(In.Space.project()), In.Sources)
+          .Where;
+  if (Part.Result != Outcome::Failed || Failed.Line != Check.Line ||
+      Failed.File != File)
+    return std::nullopt;
+  return Group;
+}
+
+} // namespace repair
