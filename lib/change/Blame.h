@@ -19,9 +19,12 @@ struct Lab {
   const Coverage *Covered;
   /// The whole suite.
   TestGoal Whole;
+  /// Of a run of its first failing test, in the unit of `Cost.h`.
+  unsigned RunCost = 0;
   ProjectPaths Paths = ProjectPaths::of(Env.Space.project());
 
   TestFailure failureOf(TestId Id, const TestResult &Ran) const;
+  bool hasSlice(TestId Id) const { return Covered && Covered->sliceOf(Id); }
   /// Whether one of the tests may run one of the lines.
   bool mayRun(ArrayRef<TestId> Tests, const LineRange &Lines) const;
 };

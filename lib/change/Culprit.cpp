@@ -13,7 +13,8 @@ Counter NumSwitchedReverts("change.reverts-in-schemata");
 
 /// So many of the blamed tests judge each step.
 constexpr size_t GoalTests = 8;
-/// What ddmin's builds may cost together, and how many it has in any case.
+/// What ddmin's builds and their runs may cost together, and how many it has in
+/// any case.
 constexpr int BuildCredit = 12 * cost::CxxCompile;
 constexpr unsigned FewestBuilds = 6, MostBuilds = 40;
 constexpr size_t MostInOneSchema = 300, MostToPair = 10, MostAlternatives = 4;
@@ -135,8 +136,7 @@ private:
     for (const PartSet &Some : Fresh)
       Patches.push_back(Code.revertOf(Some));
     TestGoal BySlices = Goal;
-    BySlices.MaySkipRuns =
-        With.Covered && With.Covered->sliceOf(Goal.Failing.front());
+    BySlices.MaySkipRuns = With.hasSlice(Goal.Failing.front());
     const auto Verdicts = TRY(With.Fast.judge(Patches, BySlices, Until));
     for (const auto [Some, Validation] : llvm::zip(Fresh, Verdicts))
       if (Validation.Result >= Verdict::DoesNotBuild) {
@@ -152,7 +152,7 @@ private:
                  TRY(applyPatch(Code.revertOf(Some), With.Env.Sources)));
     const std::vector<TestId> Tests = goalTests();
     ++Builds;
-    Credit -= buildCost(With.Env, Tests, Files);
+    Credit -= buildCost(With.Env, Tests, Files) + With.RunCost;
     const auto Built = TRY(buildFor(With.Env, Tests, Files, Until));
     if (!Built)
       return false;

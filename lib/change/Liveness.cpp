@@ -2,6 +2,7 @@
 
 #include "core/Counter.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace repair::change {
 
@@ -86,15 +87,19 @@ std::vector<Liveness::Switch> Liveness::possibleSwitches() const {
 
 Expected<std::vector<Verdict>> Liveness::judge(ArrayRef<Patch> Patches,
                                                const Deadline &Until) const {
-  constexpr unsigned Budget = 4;
+  constexpr unsigned Budget = 4, RunCredit = 32;
   if (Patches.empty())
     return std::vector<Verdict>();
-  return With.Fast.judge(Patches,
-                         {.Failing = Known.Tests,
-                          .Passing = With.Whole.Passing,
-                          .Budget = Budget,
-                          .MaxRebuilds = 0},
-                         Until);
+  TestGoal Goal{.Failing = Known.Tests,
+                .Passing = With.Whole.Passing,
+                .Budget = Budget,
+                .MaxRebuilds = 0,
+                .MaySkipRuns = With.hasSlice(Known.Tests.front())};
+  if (Goal.MaySkipRuns && With.RunCost > 0) {
+    Goal.MaxLongRuns = llvm::divideCeil(RunCredit, With.RunCost);
+    Goal.WantedAfter = [](size_t) { return SIZE_MAX; };
+  }
+  return With.Fast.judge(Patches, Goal, Until);
 }
 
 Expected<std::vector<Life>> Liveness::under(ArrayRef<Patch> Fixes,
@@ -108,13 +113,17 @@ Expected<std::vector<Life>> Liveness::under(ArrayRef<Patch> Fixes,
       Offs.push_back({Each.off()});
     const std::vector<Verdict> Verdicts = TRY(judge(Offs, Until));
     Switches.emplace();
+    KnowsAllSwitches = !llvm::is_contained(
+        llvm::map_range(Verdicts, std::mem_fn(&Verdict::Result)),
+        Verdict::Untried);
     for (const auto [Each, Validation] : llvm::zip(Possible, Verdicts))
       if (Validation.Result == Verdict::Passes &&
           Switches->size() < MostSwitches)
         Switches->push_back(Each);
   }
 
-  std::vector<Life> Lives(Fixes.size(), Life::Alive);
+  std::vector<Life> Lives(Fixes.size(),
+                          KnowsAllSwitches ? Life::Alive : Life::Unknown);
   std::vector<Patch> Traps;
   std::vector<size_t> Owners;
   for (const auto [Index, Fix] : llvm::enumerate(Fixes))

@@ -46,6 +46,8 @@ private:
   const Lab &With;
   const Blame &Known;
   std::optional<std::vector<Switch>> Switches;
+  /// A long test may not have been run for all.
+  bool KnowsAllSwitches = true;
 };
 
 } // namespace repair::change

@@ -54,10 +54,11 @@ static std::vector<std::string> testDataOf(const RepairSession &Session) {
 }
 
 ChangeAnalysis::ChangeAnalysis(const RepairSession &Session,
-                               const Coverage *Covered, TestGoal Whole)
+                               const Coverage *Covered, TestGoal Whole,
+                               unsigned RunCost)
     : Session(Session), Fast(Session.fastValidator(Covered)),
-      With{Session.testbed(), *Session.Roles, *Fast, Covered,
-           std::move(Whole)} {}
+      With{Session.testbed(), *Session.Roles,   *Fast,
+           Covered,           std::move(Whole), RunCost} {}
 
 /// The nearest base at which a failing test passes, or else the furthest.
 Error ChangeAnalysis::findBlame(const Patch &Edits, const Deadline &Until) {
@@ -185,8 +186,9 @@ ChangeAnalysis::start(const RepairSession &Session, ProjectSpace &Space,
     return nullptr;
   // Whatever this takes, the search has to have its turn.
   const Deadline Share = Until.share(0.5);
-  auto Analysis =
-      std::make_unique<ChangeAnalysis>(Session, Space.coverage(), Space.goal());
+  auto Analysis = std::make_unique<ChangeAnalysis>(
+      Session, Space.coverage(), Space.goal(),
+      Space.runCost(Space.goal().Failing.front()));
   TRY(Analysis->findBlame({}, Share));
   if (!Analysis->Known)
     return nullptr;

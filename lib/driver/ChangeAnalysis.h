@@ -27,7 +27,7 @@ public:
         const Patch &Edits, const Deadline &Until);
 
   ChangeAnalysis(const RepairSession &Session, const Coverage *Covered,
-                 TestGoal Whole);
+                 TestGoal Whole, unsigned RunCost = 0);
 
   /// For a patch with which the failing tests pass.
   Expected<bool> isUndoneBy(const Patch &Change, const Deadline &Until);
