@@ -10,6 +10,7 @@
 #include "project/cache/Preambles.h"
 #include "support/ErrorKind.h"
 #include "support/Files.h"
+#include "support/SortUnique.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <sys/statvfs.h>
@@ -128,6 +129,27 @@ BuildContext::reuse(const Compilation &Job, const std::string &Key) const {
   return Result;
 }
 
+/// Only looks up: a miss fails where ccache would start the compiler.
+Expected<std::optional<ToolResult>>
+BuildContext::askCcache(const Compilation &Job) const {
+  const StringRef DepFile = valueOfFlag(Job.ViaCcache, "-MF");
+  if (DepFile.empty() || Job.Object.empty())
+    return std::nullopt;
+  Command Ask = command(Job.Directory, Job.ViaCcache);
+  // The user's locale is a part of ccache's key.
+  Ask.Env = Tools.Env;
+  Ask.Env.erase("CCACHE_DISABLE");
+  Ask.Env["CCACHE_READONLY_DIRECT"] = Ask.Env["CCACHE_NOSTATS"] = "1";
+  Ask.Env["CCACHE_PREFIX"] = "false";
+  ToolResult Result = TRY(run(Ask));
+  if (!Result.Succeeded)
+    return std::nullopt;
+  const std::string Listed =
+      readFileOrEmpty(Files.entry(joinPath(Job.Directory, DepFile)));
+  Result.Reads = readsOf(Job, Listed);
+  return Result;
+}
+
 void BuildContext::remember(const Compilation &Job, const std::string &Key,
                             const ToolResult &Result, int64_t Started) const {
   CachedObject Entry{.Diagnostics = Result.Output};
@@ -148,6 +170,15 @@ void BuildContext::remember(const Compilation &Job, const std::string &Key,
   Tools.Cache.store(Key, Entry);
 }
 
+std::vector<std::string> BuildContext::readsOf(const Compilation &Job,
+                                               StringRef DepFileText) const {
+  std::vector<std::string> Reads = Job.Hidden;
+  for (const std::string &Path : readDepFile(DepFileText))
+    Reads.push_back(Tools.Paths.real(Files, Job.Directory, Path));
+  sortUnique(Reads);
+  return Reads;
+}
+
 Expected<ToolResult> BuildContext::runCompiler(const Compilation &Job,
                                                const Preamble *Prefix) const {
   const std::string DepFile = format("{0}/{1}.d", FS.exchangeDir(), DepFiles++);
@@ -159,16 +190,14 @@ Expected<ToolResult> BuildContext::runCompiler(const Compilation &Job,
   ToolResult Result = TRY(run(Job.Directory, std::move(Args)));
   if (!Result.Succeeded)
     return Result;
-  std::set<std::string> Reads(Job.Hidden.begin(), Job.Hidden.end());
-  for (const std::string &Path : readDepFile(readFileOrEmpty(DepFile)))
-    Reads.insert(Tools.Paths.real(Files, Job.Directory, Path));
+  Result.Reads = readsOf(Job, readFileOrEmpty(DepFile));
   if (Prefix) {
     // The object will serve later runs, which have no such preamble.
-    Reads.insert(Prefix->Reads.begin(), Prefix->Reads.end());
-    Reads.erase(Prefix->Header);
-    Reads.erase(Prefix->Header + ".gch");
+    llvm::append_range(Result.Reads, Prefix->Reads);
+    sortUnique(Result.Reads);
+    std::erase(Result.Reads, Prefix->Header);
+    std::erase(Result.Reads, Prefix->Header + ".gch");
   }
-  Result.Reads.assign(Reads.begin(), Reads.end());
   return Result;
 }
 
@@ -177,9 +206,12 @@ Expected<ToolResult> BuildContext::compile(const Compilation &Job) const {
   const bool Cacheable =
       !StringRef(Job.Object).ends_with("ch") && !Job.WritesModule;
   const std::string Key = keyOf(Job);
-  if (Cacheable)
+  if (Cacheable) {
     if (std::optional<ToolResult> Reused = TRY(reuse(Job, Key)))
       return std::move(*Reused);
+    if (std::optional<ToolResult> Found = TRY(askCcache(Job)))
+      return std::move(*Found);
+  }
 
   const int64_t Now = fileClock();
   const auto Prefix = Pch ? Pch->find(Job, *this) : nullptr;

@@ -48,6 +48,8 @@ struct Compilation {
   std::vector<std::string> Known, Hidden;
   /// It also writes a BMI, which the cache does not hold.
   bool WritesModule = false;
+  /// The project's command for the same object, if its ccache may have that.
+  Arguments ViaCcache;
 };
 
 /// One build under way. Safe on any thread. A tool that fails is a result; an
@@ -78,6 +80,9 @@ private:
   std::string keyOf(const Compilation &Job) const;
   Expected<std::optional<ToolResult>> reuse(const Compilation &Job,
                                             const std::string &Key) const;
+  Expected<std::optional<ToolResult>> askCcache(const Compilation &Job) const;
+  std::vector<std::string> readsOf(const Compilation &Job,
+                                   StringRef DepFileText) const;
   Expected<ToolResult> runCompiler(const Compilation &Job,
                                    const Preamble *Prefix) const;
   void remember(const Compilation &Job, const std::string &Key,

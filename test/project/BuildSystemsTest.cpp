@@ -144,6 +144,34 @@ target_include_directories(p PRIVATE ${CMAKE_BINARY_DIR})
             Here.path("build/p"));
 }
 
+TEST_P(Zoo, ObjectsComeFromTheProjectsCcache) {
+  // ccache cannot see what this compiler adds, so an object tells its age.
+  Here.write("cc", "#!/bin/sh\nexec gcc -DAGE=$(cat '" + Here.path("age") +
+                       "') \"$@\"\n");
+  const std::string First = "int fixed(void) { return AGE; }\n";
+  const std::string Second = "int fixed(void) { return AGE + 1; }\n";
+  Here.write("fixed.c", First);
+  Here.write("second.c", Second);
+  Here.write("ccache/ccache.conf",
+             "sloppiness = include_file_mtime, include_file_ctime\n");
+  Here.check("chmod +x cc && echo 10 >age");
+  configure("-GNinja -DCMAKE_C_COMPILER=$PWD/cc "
+            "-DCMAKE_C_COMPILER_LAUNCHER=ccache");
+  Here.check(R"(export CCACHE_DIR=$PWD/ccache
+    ninja -C build fixed && cp fixed.c first.c && cp second.c fixed.c &&
+    ninja -C build fixed && ninja -C build clean && echo 20 >age)");
+  Opts.Env["CCACHE_DIR"] = Here.path("ccache");
+  const auto Before = Here.snapshot();
+  open();
+  const auto Shown = [&](const std::string &Text) {
+    return run(build({.Files = {{"fixed.c", Text}}}), "build/show");
+  };
+  EXPECT_EQ(run("build/show"), "11 2 3 3 4 5");
+  EXPECT_EQ(Shown(First), "10 2 3 3 4 5");
+  EXPECT_EQ(Shown("int fixed(void) { return AGE + 2; }\n"), "22 2 3 3 4 5");
+  EXPECT_EQ(Here.snapshot(), Before);
+}
+
 TEST_P(Zoo, NinjaStoppedByAFailingPostBuildTest) {
   configure();
   ASSERT_FALSE(Here.shell("ninja -C build").succeeded());

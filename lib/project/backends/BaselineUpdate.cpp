@@ -244,7 +244,8 @@ private:
                     .Object = OnlyScan ? "" : Step.Outputs[0],
                     .Known = Step.Inputs,
                     .Hidden = hiddenReads(Steps, Step),
-                    .WritesModule = Step.writesModule()};
+                    .WritesModule = Step.writesModule(),
+                    .ViaCcache = Step.ViaCcache};
     std::erase_if(Job.Known,
                   [](StringRef Path) { return Path.ends_with("ch"); });
     ToolResult Result = TRY(Ctx.compile(Job));

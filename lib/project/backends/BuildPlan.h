@@ -49,6 +49,8 @@ struct Step {
   std::optional<size_t> Unit;
   /// All that the compiler read, once that is known.
   std::vector<std::string> Reads;
+  /// The project's own command, if it compiles through ccache.
+  Arguments ViaCcache;
 
   const StepCommand &main() const {
     return *llvm::find_if(Actions, [](const StepCommand &Cmd) {

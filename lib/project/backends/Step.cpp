@@ -104,6 +104,8 @@ private:
     if (Driver.NeedsShell &&
         StringRef(Driver.Text).find_first_of("$`") != StringRef::npos)
       Words = TRY(Input.Expand(Driver.Directory, Driver.Text));
+    if (Compiles && runsCcache(Words))
+      Result.ViaCcache = Words;
     Words = TRY(expandResponseFiles(withoutLaunchers(Words), Driver.Directory,
                                     Input.Files));
     std::erase_if(Words, [](StringRef Word) {

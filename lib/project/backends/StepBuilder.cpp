@@ -203,6 +203,8 @@ private:
     // GCC uses no precompiled header while modules are on.
     if (Request.Recurring && !Step.writesModule() && !Step.importsModule())
       Job.Args = withoutModuleScanning(std::move(Job.Args));
+    if (Job.Args == withoutOutputs(MainCmd.Args))
+      Job.ViaCcache = Step.ViaCcache;
     return Ctx.compile(Job);
   }
 

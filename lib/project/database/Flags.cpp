@@ -58,6 +58,14 @@ Arguments withoutLaunchers(ArrayRef<std::string> Args) {
   return Args.vec();
 }
 
+bool runsCcache(ArrayRef<std::string> Args) {
+  const size_t Launchers = Args.size() - withoutLaunchers(Args).size();
+  // Another launcher would do its own work too, as distcc would.
+  if (Launchers > 0)
+    return Launchers == 1 && llvm::sys::path::filename(Args[0]) == "ccache";
+  return StringRef(canonicalPath("/", Args[0])).ends_with("/ccache");
+}
+
 static Error expandInto(Arguments &Out, StringRef Arg, StringRef Directory,
                         const Layers &Files, unsigned &Budget) {
   if (!Arg.starts_with("@")) {

@@ -17,6 +17,9 @@ std::string findCompiler(StringRef Program, StringRef Directory,
 /// From the compiler on: without ccache, `env` and the like.
 Arguments withoutLaunchers(ArrayRef<std::string> Args);
 
+/// Whether ccache is a launcher of the command, or stands in for its compiler.
+bool runsCcache(ArrayRef<std::string> Args);
+
 /// With the words of each `@file` in its place.
 Expected<Arguments> expandResponseFiles(ArrayRef<std::string> Args,
                                         StringRef Directory,
