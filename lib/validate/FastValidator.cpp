@@ -19,7 +19,6 @@ using namespace schemata;
 Counter NumStaged("schema.staged");
 Counter NumBuiltForPassing("schema.built-again-for-passing");
 Counter NumReusedBuilds("schema.builds-reused");
-Counter NumFilled("schema.built-again-with-garbage");
 Counter NumScreened("screen.candidates");
 Counter NumOutranked("screen.outranked");
 Counter NumRationed("screen.out-of-long-runs");
@@ -112,19 +111,15 @@ public:
       TRY(Conditions[Goal.Failing.front()].prepare(Placed, Env.Sources,
                                                    Probes));
     PendingPatches Elsewhere = TRY(screenInStages(Placed, Goal, Until));
-    // A failure that goes with another layout of the stack is likely to come
-    // from an uninitialised variable.
-    if (LostFailure && Builder.startFillingLocals()) {
-      ++NumFilled;
+    while (mustBuildAnotherWay()) {
+      Builder.buildAnotherWay();
+      Diverged = false;
       Earlier.clear();
-      llvm::erase_if(Placed, [](const PendingPatch *Pending) {
-        return Pending->Validation.Result != Verdict::NeedsBuild ||
-               Pending->isProbe();
-      });
+      llvm::erase_if(Placed, std::mem_fn(&PendingPatch::isProbe));
       for (PendingPatch *Pending : Placed)
         Pending->Validation = {};
       Placed = TRY(Builder.place(Placed, Until));
-      llvm::append_range(Elsewhere, TRY(screenInStages(Placed, Goal, Until)));
+      Elsewhere = TRY(screenInStages(Placed, Goal, Until));
     }
     TRY(runPassingTests(Elsewhere, All, Goal, Until));
     TRY(rebuild(All, Goal, Until));
@@ -141,6 +136,10 @@ public:
   }
 
 private:
+  bool mustBuildAnotherWay() const {
+    return Diverged && Builder.hasAnotherWay();
+  }
+
   /// Time has run out. Unless some patch got through every test, those that
   /// have fixed one and failed none are worth confirming.
   static void handOverUnfinished(const PendingPatches &All,
@@ -289,6 +288,8 @@ private:
         if (Filter && !Filter->hasLongRunsLeft())
           break;
       }
+      if (mustBuildAnotherWay())
+        break;
       if (Filter && !Filter->hasLongRunsLeft()) {
         ++NumRationed;
         break;
@@ -314,8 +315,9 @@ private:
         Task[Member].Validation.Result = Verdict::Partial;
       else if (!leaveIfUnwanted(Task[Member], Goal))
         Survivors.Members.push_back(Member);
-    if (Sandboxed.LostFailure)
-      LostFailure = true;
+    if (Sandboxed.LostFailure ||
+        (Sandboxed.FailsOtherwise && Task.From->ByClang))
+      Diverged = true;
     if (Sandboxed.MetThreads && !ToldOfThreads.test_and_set())
       Env.Status.note("a test has threads, so it is started anew for each "
                       "candidate, which is slower");
@@ -429,7 +431,8 @@ private:
   std::set<TestId> Refuting;
   KillCounts Kills;
   mutable std::atomic_flag ToldOfThreads;
-  mutable std::atomic<bool> LostFailure = false;
+  /// A failing test did not do with all switches off what it did at first.
+  mutable std::atomic<bool> Diverged = false;
   // By failing test.
   std::map<TestId, AngelicConditions> Conditions;
   std::map<TestId, ScriptVerdicts> Scripts;

@@ -26,6 +26,8 @@ public:
   LoneProgram(StringRef Name, StringRef Code, StringRef Wanted,
               StringRef Compiler, std::vector<std::string> Flags = {})
       : Name(Name), Code(Code) {
+    // A counter that counts before the first reset is never read.
+    resetCounters();
     Dir.write(Name, Code);
     Dir.write("cases/a.in", "3 4\n");
     Dir.write("cases/a.out", Wanted);
@@ -493,6 +495,53 @@ int main(void) {
       .expectInSchema(
           {{{{"n, m", "n = 0, m"}}, Passes}, {{{"m = 1", "m = 2"}}, Fails}});
   EXPECT_EQ(counterValue("schema.built-again-with-garbage"), 1U);
+}
+
+/// `outer` calls `inner`, and each has a variant that only an instantiation
+/// refuses.
+void expectVerdictsInTemplates(StringRef Offset) {
+  LoneProgram("a.cpp", Offset.str() + R"(
+#include <stdio.h>
+template <class T> T inner(T b) {
+  b += 1;
+  return b;
+}
+template <class T> T outer(T a) {
+  a += 2;
+  return inner(a);
+}
+int main() { printf("%d\n%d\n", offset(), outer(0)); }
+)",
+              "0\n4\n", "g++")
+      .expectInSchema({{{{"a += 2", "a.clear()"}}, Refused},
+                       {{{"b += 1", "b.clear()"}}, Refused},
+                       {{{"b += 1", "b += 2"}}, Passes},
+                       {{{"a += 2", "a += 4"}}, Fails}});
+}
+
+TEST(FastValidator, PrunesTemplatesInOneBuildWithClang) {
+  expectVerdictsInTemplates("int offset() { return 0; }");
+  EXPECT_EQ(counterValue("schema.failed-builds"), 1U);
+  EXPECT_EQ(counterValue("schema.builds-by-clang"), 1U);
+}
+
+TEST(FastValidator, GoesBackToGccWhereClangDoesNotLink) {
+  expectVerdictsInTemplates(R"(int offset();
+#ifndef __clang__
+int offset() { return 0; }
+#endif)");
+  EXPECT_EQ(counterValue("schema.builds-by-clang"), 0U);
+}
+
+TEST(FastValidator, GoesBackToGccWhereClangsProgramFailsOtherwise) {
+  expectVerdictsInTemplates(R"(#ifdef __clang__
+int offset() { return 1; }
+#else
+int offset() { return 0; }
+#endif)");
+  EXPECT_EQ(counterValue("schema.builds-by-clang"), 1U);
+  EXPECT_EQ(counterValue("schema.builds"), 2U);
+  EXPECT_EQ(counterValue("schema.built-again-with-garbage"), 0U);
 }
 
 TEST(FastValidator, HandsOverAnUnfinishedSurvivorWhenTimeEnds) {

@@ -142,7 +142,13 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
   const VariantResult Control = TRY(Tests.run({{}, {}, ControlBudget}, Until));
   if (Control.Test.Result == Outcome::Cancelled)
     return ObservationMap();
+  std::optional<FailureProgress> Progression;
+  if (WasFailing && Group.front() == Goal.Failing.front())
+    Progression.emplace(Env.Tests.tests()[Group.front()].Stdout,
+                        Env.Before.Results[Group.front()]);
   Sandboxed.LostFailure |= WasFailing && Control.Test.passed();
+  Sandboxed.FailsOtherwise |= Progression && !Control.overBudget() &&
+                              Progression->read(Control.Test).Progress != 0;
   if (const auto Obstacle =
           WasFailing ? obstacleTo(Group, Tests, Control) : std::nullopt)
     fallBackToPlainBuilds(*Obstacle);
@@ -156,10 +162,6 @@ Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
                                       : Observation::Passed};
     return Unchanged;
   }
-  std::optional<FailureProgress> Progression;
-  if (WasFailing && Group.front() == Goal.Failing.front())
-    Progression.emplace(Env.Tests.tests()[Group.front()].Stdout,
-                        Env.Before.Results[Group.front()]);
   return runByEquivalence(
       Schema.Patches, Unsettled, budgetFor(Group, WasFailing, Control),
       [&](const VariantRun &Request) {

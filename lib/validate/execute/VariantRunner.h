@@ -87,8 +87,8 @@ public:
   size_t LongRuns = 0;
   /// Some test could not be forked for its threads.
   bool MetThreads = false;
-  /// Some failing test passed with all switches off.
-  bool LostFailure = false;
+  /// With all switches off, some failing test passed, or failed other checks.
+  bool LostFailure = false, FailsOtherwise = false;
 };
 
 /// Runs one group of tests again and again. Where it is safe the test starts

@@ -2,10 +2,12 @@
 
 #include "core/Counter.h"
 #include "localize/coverage/TracePlan.h"
+#include "sandbox/FileTree.h"
 #include "support/Parallel.h"
 #include "validate/schemata/DiagnosticMapper.h"
 #include "validate/schemata/UndeclaredNameStubs.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 namespace repair::schemata {
 
@@ -13,6 +15,8 @@ static Counter NumBuilds("schema.builds");
 static Counter NumFailedBuilds("schema.failed-builds");
 static Counter NumBisections("schema.bisections");
 static Counter NumPartialBuilds("schema.builds-of-few-units");
+static Counter NumBuildsByClang("schema.builds-by-clang");
+static Counter NumFilled("schema.built-again-with-garbage");
 
 static constexpr const char *FillFlag = "-ftrivial-auto-var-init=pattern";
 
@@ -155,16 +159,41 @@ SchemaScope SchemaBuilder::scopeOf(const PendingPatches &Members,
   return Scope;
 }
 
-BuildRequest SchemaBuilder::requestFor(const SchemaScope &Scope) const {
+void SchemaBuilder::buildAnotherWay() {
+  TrustsClang = false;
+  FillsLocals = !UsedClang.exchange(false);
+  NumFilled += FillsLocals;
+}
+
+/// GCC instantiates nothing that a template calls after an error, so each of
+/// its builds names the variants of one more level of calls. It also takes
+/// three times as long over the code of every instantiation.
+bool SchemaBuilder::prefersClang(const SchemaBuild &Built) {
+  const auto CanStandIn = [&](size_t Index) {
+    const Unit &Compiled = Env.Space.project().Units[Index];
+    return !llvm::sys::path::filename(Compiled.Args[0]).contains("clang") &&
+           stampOf(Compiled.ClangArgs[0]).has_value();
+  };
+  const auto IsInTemplate = [&](const PendingPatch *Pending) {
+    const SchemaSite &Where = Pending->site();
+    return switchPointsOf(Where.File, {})->isInTemplate(Where.Span);
+  };
+  return TrustsClang && llvm::any_of(Built.Members, IsInTemplate) &&
+         llvm::all_of(Built.Scope.Units, CanStandIn);
+}
+
+BuildRequest SchemaBuilder::requestFor(const SchemaBuild &Built) const {
+  const SchemaScope &Scope = Built.Scope;
   BuildRequest Request{
       .Programs = Scope.Programs,
+      .UseClang = Built.ByClang,
       .CompileFlags = {"-w", "-O0", "-g0", "-fno-lto", "-Wno-fatal-errors"},
       .LinkFlags = {"-ldl"},
       .Quick = true,
       .Recurring = true};
   if (!Scope.HasAllUnits)
     Request.Units = Scope.Units;
-  if (LimitsErrors)
+  if (LimitsErrors || Built.ByClang)
     Request.CompileFlags.emplace_back("-ferror-limit=0");
   if (FillsLocals && !RefusesFill)
     Request.CompileFlags.emplace_back(FillFlag);
@@ -288,7 +317,8 @@ Error SchemaBuilder::build(PendingPatches Members, Job &Task) {
         Members, TRY(writeSchema(placementsOf(Members), Env.Sources, Earlier))};
     Earlier = Built.Schema.Numbers;
     Built.Scope = scopeOf(Members, Task.ForTests);
-    BuildRequest Request = requestFor(Built.Scope);
+    Built.ByClang = prefersClang(Built);
+    BuildRequest Request = requestFor(Built);
     Request.Files = Built.Schema.Files;
     Undeclared.addTo(Request.Files);
     const BuildResult Result = TRY(Env.Space.build(Request, Task.Until));
@@ -299,6 +329,9 @@ Error SchemaBuilder::build(PendingPatches Members, Job &Task) {
     ++(Result.Built ? NumBuilds : NumFailedBuilds);
     if (Result.Built) {
       NumPartialBuilds += Request.Units.has_value();
+      NumBuildsByClang += Built.ByClang;
+      if (Built.ByClang)
+        UsedClang = true;
       Built.Built = Result.Built;
       Built.Schema.Files.clear();
       Task.Done.push_back(std::move(Built));
@@ -317,6 +350,12 @@ Error SchemaBuilder::build(PendingPatches Members, Job &Task) {
       continue;
     std::optional<PendingPatches> Rest =
         TRY(dropRefused(Built, Result.Diagnostics));
+    if (!Rest && Built.ByClang) {
+      Env.Status.detail("Clang cannot stand in for the project's compiler:\n" +
+                        Result.Diagnostics.substr(0, 2000));
+      TrustsClang = false;
+      continue;
+    }
     if (!Rest && Undeclared.withdraw())
       continue;
     if (!Rest) {

@@ -55,6 +55,8 @@ struct SchemaBuild {
   MutantSchema Schema;
   std::shared_ptr<const Build> Built;
   SchemaScope Scope;
+  /// Clang stood in for the project's compiler.
+  bool ByClang = false;
 };
 
 /// Safe on any thread.
@@ -79,9 +81,11 @@ public:
   size_t unitsNeeded(const PendingPatches &Members,
                      ArrayRef<TestId> ForTests) const;
 
-  /// Later builds fill each uninitialised local with garbage. False if they
-  /// did so already.
-  bool startFillingLocals() { return !std::exchange(FillsLocals, true); }
+  /// For when a schema does not fail as the original does. Later builds use the
+  /// project's compiler if Clang has stood in, and else fill each uninitialised
+  /// local with garbage. Not beside a build.
+  void buildAnotherWay();
+  bool hasAnotherWay() const { return !FillsLocals; }
 
 private:
   struct Job;
@@ -89,7 +93,8 @@ private:
   const SwitchPoints *switchPointsOf(const std::string &File,
                                      const Deadline &Until);
   Expected<bool> place(PendingPatch &Pending);
-  BuildRequest requestFor(const SchemaScope &Scope) const;
+  bool prefersClang(const SchemaBuild &Built);
+  BuildRequest requestFor(const SchemaBuild &Built) const;
   Expected<std::optional<PendingPatches>> dropRefused(const SchemaBuild &Built,
                                                       StringRef Diagnostics);
   Expected<PendingPatches> avoid(const std::set<SchemaSite> &Sites,
@@ -108,6 +113,7 @@ private:
   std::set<SchemaSite> Banned;
   /// The user's compiler is Clang, which stops after 20 errors unless told.
   std::atomic<bool> LimitsErrors = false;
+  std::atomic<bool> TrustsClang = true, UsedClang = false;
   bool FillsLocals = false;
   std::atomic<bool> RefusesFill = false;
 };

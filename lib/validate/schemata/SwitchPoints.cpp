@@ -25,6 +25,9 @@ public:
       return RecursiveASTVisitor::TraverseDecl(Node);
     if (!offsetOf(Function->getEndLoc()) || Function->isConsteval())
       return true;
+    if (const auto Name = offsetOf(Function->getLocation());
+        Name && !Current && Function->isTemplated())
+      Points.Templates[*offsetOf(Function->getEndLoc())] = *Name;
     llvm::SaveAndRestore Enter(Current, Function);
     return RecursiveASTVisitor::TraverseDecl(Node);
   }

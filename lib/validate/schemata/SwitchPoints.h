@@ -3,6 +3,7 @@
 
 #include "ast/Parser.h"
 #include "validate/schemata/Snippet.h"
+#include <map>
 
 namespace repair::schemata {
 
@@ -45,7 +46,15 @@ struct Block {
 struct SwitchPoints {
   std::vector<ExprSlot> Slots;
   std::vector<Block> Blocks;
+  /// Where each function template, and each member of a class template, ends
+  /// and begins.
+  std::map<unsigned, unsigned> Templates;
   PureNames Names;
+
+  bool isInTemplate(ByteSpan Span) const {
+    const auto Found = Templates.lower_bound(Span.End);
+    return Found != Templates.end() && Found->second <= Span.Begin;
+  }
 };
 
 SwitchPoints findSwitchPoints(const ParsedFile &File);
