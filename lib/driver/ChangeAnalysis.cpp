@@ -7,6 +7,7 @@
 #include "driver/ProjectSpace.h"
 #include "project/database/Flags.h"
 #include "sandbox/FileTree.h"
+#include "search/Strategy.h"
 #include "support/Files.h"
 #include "llvm/Support/Regex.h"
 
@@ -244,7 +245,7 @@ Error ChangeAnalysis::attach(CandidateStore &Store, ProjectSpace &Space,
   constexpr unsigned Budget = 16;
   TestGoal Goal = Store.whole();
   CandidateRecord &Record = Store.add(std::move(Revert), Suspicion);
-  if (!Session.Opts.Exhaustive && Session.Opts.Shards == 1)
+  if (stopsEarly(Session.Opts))
     Store.skipWhere([this, &Record](CandidateRecord &Other) {
       if (!Judging->undoesByText(Other))
         return false;

@@ -119,7 +119,7 @@ static size_t fixesToShow(const RepairSession &Session,
   const Options &Opts = Session.Opts;
   const std::vector<EquivalenceClass> Ranked =
       rankSurvivors(Store.with(Verdict::Passes));
-  if (Opts.Exhaustive || Opts.Shards > 1)
+  if (!stopsEarly(Opts))
     return Opts.MaxFixes;
   // A revert rewrites all of a statement in which a pattern edits one token.
   const auto TextOf = [&](const CandidateRecord &Record) {

@@ -74,7 +74,7 @@ static std::string quotedInput(StringRef Input) {
 
 /// Tells the reader of the best fix which input, near a failing one, tells it
 /// from the next.
-static Error noteDisagreement(const RepairSession &Session,
+static Error noteTellingInput(const RepairSession &Session,
                               const CandidateRecords &Survivors,
                               const Deadline &Until) {
   const std::vector<EquivalenceClass> Ranked = rankSurvivors(Survivors);
@@ -167,7 +167,7 @@ Error compareOnVariedInputs(const RepairSession &Session,
     return Error::success();
   Session.Status.phase("trying the fixes on other inputs", 0);
   TRY(weighByPassingInputs(Session, Survivors, Until));
-  return noteDisagreement(Session, Survivors, Until);
+  return noteTellingInput(Session, Survivors, Until);
 }
 
 } // namespace repair

@@ -86,8 +86,8 @@ std::string tellingNote(const Trial &Telling, size_t Best, size_t Rival,
 
 /// Names the likeliest rival that some input tells from the best, and by
 /// preference an input with which one of the two passes.
-void noteDisagreement(const CandidateRecords &Survivors,
-                      ArrayRef<Trial> Trials) {
+void noteTellingLiteral(const CandidateRecords &Survivors,
+                        ArrayRef<Trial> Trials) {
   auto Order = llvm::to_vector(llvm::seq(Survivors.size()));
   std::ranges::stable_sort(Order, std::greater<>(), [&](size_t Index) {
     return weightOf(*Survivors[Index]);
@@ -166,7 +166,7 @@ Error compareOnVariedChecks(const RepairSession &Session,
   }
   NumInputs += Trials.size();
   weighByTrials(Rivals, Trials);
-  noteDisagreement(Rivals, Trials);
+  noteTellingLiteral(Rivals, Trials);
   return Error::success();
 }
 

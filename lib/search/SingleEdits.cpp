@@ -63,7 +63,7 @@ size_t survivorsAmong(const CandidateRecords &Records) {
 
 SingleEdits::SingleEdits(SearchContext &Context)
     : Context(Context), Goal(Context.Store.whole()),
-      StopsEarly(!Context.Opts.Exhaustive && Context.Opts.Shards == 1),
+      StopsEarly(stopsEarly(Context.Opts)),
       RunCost(1 + (Goal.Failing.empty()
                        ? 0
                        : Context.Space.runCost(Goal.Failing.front()))),

@@ -37,7 +37,7 @@ public:
     do
       TRY(singleRound());
     while (HasSingles && Rounds < OpeningRounds);
-    if (!Singles.hasFix() || Context.Opts.Exhaustive || Context.Opts.Shards > 1)
+    if (!Singles.hasFix() || !stopsEarly(Context.Opts))
       TRY(askCostlySources());
     const unsigned Depth = Context.Opts.Exhaustive ? UINT_MAX
                            : Singles.hasFix()      ? DepthAfterRevert
@@ -90,7 +90,7 @@ private:
   /// for one edit to explain. A test that nothing fixes must not use up the
   /// time limit.
   unsigned lastRoundFor(const MultiEditSearch &Multi) const {
-    if (Context.Opts.Exhaustive || Context.Opts.Shards > 1 || hasCompleteEdit())
+    if (!stopsEarly(Context.Opts) || hasCompleteEdit())
       return UINT_MAX;
     if (Found.hasComplete())
       return Multi.mayShareCause() ? 4 : 3;

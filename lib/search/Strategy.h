@@ -21,6 +21,12 @@ struct SearchContext {
   std::vector<Suspect> Suspects;
 };
 
+/// Whether a search may leave out what is unlikely to change its answer. A
+/// shard cannot know what the others find.
+inline bool stopsEarly(const Options &Opts) {
+  return !Opts.Exhaustive && Opts.Shards == 1;
+}
+
 /// The same, with scores that add up to 1.
 std::vector<Suspect> asProbabilities(ArrayRef<Suspect> Suspects);
 

@@ -341,6 +341,27 @@ int main() {
       });
 }
 
+TEST_P(Schemata, BlamesTheVariantThatMisusesATemplate) {
+  LoneProgram("prog.cpp", R"(extern "C" int printf(const char *, ...);
+struct Empty {};
+template <class T> int twice(T value) {
+  int sum = 0;
+  sum += value * 2;
+  return sum;
+}
+int main() {
+  int n = 3;
+  n = twice(n);
+  printf("%d\n", n);
+}
+)",
+              "9\n", cxxCompiler())
+      .expectInSchema({{{{"n = twice(n)", "n = twice(Empty())"}}, Refused},
+                       {{{"value * 2", "value * 3"}}, Passes},
+                       {{{"value * 2", "value * 4"}}, Fails}});
+  EXPECT_EQ(counterValue("schema.failed-builds"), 1U);
+}
+
 TEST_P(Schemata, KeepsRunsApartThatWriteOrRecurse) {
   // A run that deletes the file must not fail those that follow it.
   LoneProgram("prog.c", R"(#include <stdio.h>

@@ -5,13 +5,16 @@
 namespace repair::schemata {
 namespace {
 
-/// One error, and the first marked line among the places that led to it.
+/// One error, with the marked lines that led to it.
 struct CompilerError {
   StringRef Message;
-  const Marker *Origin = nullptr;
-  /// The error itself is in a template that is instantiated from there.
-  bool IsIndirect = false;
+  /// Where it stands, if that is marked.
+  const Marker *Own = nullptr;
+  /// From where its template is instantiated, innermost first.
+  std::vector<const Marker *> Via;
 };
+
+bool isVariant(const Marker *Mark) { return Mark && Mark->FirstVariant != 0; }
 
 /// The marker of "FILE:LINE:COLUMN: ...".
 const Marker *markerOfMessage(StringRef Line, const MutantSchema &Schema) {
@@ -25,26 +28,56 @@ const Marker *markerOfMessage(StringRef Line, const MutantSchema &Schema) {
 }
 
 /// GCC names the instantiations ahead of an error, and Clang in notes after it.
+/// Neither repeats them for the next error in the same one.
 std::vector<CompilerError> readErrors(StringRef Diagnostics,
                                       const MutantSchema &Schema) {
   std::vector<CompilerError> Found;
-  const Marker *RequiredFrom = nullptr;
+  std::vector<const Marker *> Via;
+  bool IsInherited = false;
   for (StringRef Line : llvm::split(Diagnostics, '\n')) {
     if (Line.starts_with(" "))
       continue;
-    const Marker *Origin = markerOfMessage(Line, Schema);
+    const Marker *Mark = markerOfMessage(Line, Schema);
+    const bool Follows = Line.contains("note: in instantiation of");
     if (const size_t Start = Line.find("error: "); Start != StringRef::npos) {
-      Found.push_back({Line.substr(Start), Origin ? Origin : RequiredFrom,
-                       !Origin && RequiredFrom});
-      RequiredFrom = nullptr;
-    } else if (Line.contains(":   required ")) {
-      RequiredFrom = RequiredFrom ? RequiredFrom : Origin;
-    } else if (!Found.empty() && !Found.back().Origin) {
-      Found.back().Origin = Origin;
-      Found.back().IsIndirect = Line.contains("in instantiation of");
+      Found.push_back({Line.substr(Start), Mark, Via});
+      IsInherited = true;
+    } else if (Line.contains(": In ") || Line.contains(": At global scope") ||
+               Line.ends_with(" generated.")) {
+      Via.clear();
+    } else if (Follows || Line.contains(":   required ")) {
+      if (Follows && std::exchange(IsInherited, false))
+        Via.clear();
+      if (Mark)
+        Via.push_back(Mark);
+      if (Follows && !Found.empty())
+        Found.back().Via = Via;
+    } else if (!Found.empty() && !Found.back().Own &&
+               (IsInherited || Via.empty())) {
+      // Such as the use of the macro that holds the error.
+      Found.back().Own = Mark;
     }
   }
   return Found;
+}
+
+/// The variants that instantiate a template whose original code then fails.
+/// Whatever else fails in that instantiation is their fault too.
+std::set<const Marker *> findMisusers(ArrayRef<CompilerError> Errors) {
+  std::set<const Marker *> Misusers;
+  for (const CompilerError &Found : Errors)
+    if (const auto User = llvm::find_if(Found.Via, isVariant);
+        !isVariant(Found.Own) && User != Found.Via.end())
+      Misusers.insert(*User);
+  return Misusers;
+}
+
+const Marker *culpritOf(const CompilerError &Found,
+                        const std::set<const Marker *> &Misusers) {
+  for (const Marker *User : Found.Via)
+    if (Misusers.contains(User))
+      return User;
+  return Found.Own || Found.Via.empty() ? Found.Own : Found.Via.front();
 }
 
 /// The unqualified names that a linker misses.
@@ -87,23 +120,26 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
                                 ArrayRef<const Placement *> Placed,
                                 const SourceFiles &Sources) {
   RejectedVariants Rejected;
-  std::map<Switch, CompilerError> Refused;
-  for (const CompilerError &Found : readErrors(Diagnostics, Schema)) {
-    const Marker *Origin = Found.Origin;
-    if (Origin && Origin->FirstVariant == 0)
-      Rejected.Sites.insert(Schema.site(Origin->Site));
-    else if (Origin)
-      for (unsigned Variant = Origin->FirstVariant;
-           Variant <= Origin->LastVariant; ++Variant)
-        Refused.try_emplace({Origin->Site, Variant}, Found);
+  const std::vector<CompilerError> Errors = readErrors(Diagnostics, Schema);
+  const std::set<const Marker *> Misusers = findMisusers(Errors);
+  std::map<Switch, std::pair<StringRef, const Marker *>> Refused;
+  for (const CompilerError &Found : Errors) {
+    const Marker *Culprit = culpritOf(Found, Misusers);
+    if (isVariant(Culprit))
+      for (unsigned Variant = Culprit->FirstVariant;
+           Variant <= Culprit->LastVariant; ++Variant)
+        Refused.try_emplace({Culprit->Site, Variant}, Found.Message, Culprit);
+    else if (Culprit)
+      Rejected.Sites.emplace(Schema.site(Culprit->Site), Found.Message);
   }
   for (auto [Index, Switched] : llvm::enumerate(Schema.Patches))
     for (Switch On : Switched.Switches) {
       if (!Refused.contains(On) ||
           Rejected.Sites.contains(Schema.site(On.Site)))
         continue;
-      Rejected.Patches[Index] = Refused[On].Message.str();
-      if (Refused[On].IsIndirect)
+      const auto [Message, Culprit] = Refused[On];
+      Rejected.Patches[Index] = Message.str();
+      if (Misusers.contains(Culprit))
         Rejected.Instantiating.insert(Index);
     }
   if (Rejected.empty())

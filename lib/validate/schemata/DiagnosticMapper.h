@@ -15,8 +15,9 @@ struct RejectedVariants {
   /// Those of them whose error is in a template that they instantiate. The
   /// compiler names only the first variant that does so.
   std::set<size_t> Instantiating;
-  /// Sites where the switch itself is refused. Their patches are not to blame.
-  std::set<SchemaSite> Sites;
+  /// The message for each site where the switch itself is refused. Its patches
+  /// are not to blame.
+  std::map<SchemaSite, std::string> Sites;
 
   bool empty() const { return Patches.empty() && Sites.empty(); }
 };

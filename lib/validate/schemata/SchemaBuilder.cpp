@@ -194,7 +194,9 @@ BuildRequest SchemaBuilder::requestFor(const SchemaBuild &Built) const {
   if (!Scope.HasAllUnits)
     Request.Units = Scope.Units;
   if (LimitsErrors || Built.ByClang)
-    Request.CompileFlags.emplace_back("-ferror-limit=0");
+    Request.CompileFlags.insert(
+        Request.CompileFlags.end(),
+        {"-ferror-limit=0", "-ftemplate-backtrace-limit=0"});
   if (FillsLocals && !RefusesFill)
     Request.CompileFlags.emplace_back(FillFlag);
   return Request;
@@ -266,11 +268,12 @@ SchemaBuilder::dropRefused(const SchemaBuild &Built, StringRef Diagnostics) {
   return TRY(avoid(Found.Sites, Built.Members));
 }
 
-Expected<PendingPatches> SchemaBuilder::avoid(const std::set<SchemaSite> &Sites,
-                                              PendingPatches Members) {
-  for (const SchemaSite &Where : Sites) {
-    Env.Status.detail(
-        format("no switch can stand at {0}:{1}", Where.File, Where.Line));
+Expected<PendingPatches>
+SchemaBuilder::avoid(const std::map<SchemaSite, std::string> &Sites,
+                     PendingPatches Members) {
+  for (const auto &[Where, Message] : Sites) {
+    Env.Status.detail(format("no switch can stand at {0}:{1}: {2}", Where.File,
+                             Where.Line, Message));
     std::scoped_lock Guard(BannedLock);
     Banned.insert(Where);
   }

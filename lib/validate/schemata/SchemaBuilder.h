@@ -97,7 +97,7 @@ private:
   BuildRequest requestFor(const SchemaBuild &Built) const;
   Expected<std::optional<PendingPatches>> dropRefused(const SchemaBuild &Built,
                                                       StringRef Diagnostics);
-  Expected<PendingPatches> avoid(const std::set<SchemaSite> &Sites,
+  Expected<PendingPatches> avoid(const std::map<SchemaSite, std::string> &Sites,
                                  PendingPatches Members);
   Error bisect(PendingPatches Members, Job &Task);
   Error build(PendingPatches Members, Job &Task);
