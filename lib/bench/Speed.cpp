@@ -109,6 +109,10 @@ Error ValidatorBenchmark::runFast() {
     if (Judgement.Result >= Verdict::Fails)
       Judged.push_back(Index);
   }
+  for (const auto &[Tried, Judgement] : llvm::zip(Candidates, Fast))
+    if (Judgement.Result == Verdict::NeedsBuild)
+      Ctx.Status.detail(format("{0}:{1}: needs a build: {2}", Tried.Where.File,
+                               Tried.Where.Line, Tried.Message));
   Result.Judged = Judged.size();
   if (Judged.empty())
     return fail(
