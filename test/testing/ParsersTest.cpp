@@ -26,6 +26,17 @@ TEST(SteadyOutput, KeepsWhatTheTestExpects) {
     EXPECT_EQ(steadyOutput(Text), Text);
 }
 
+TEST(SteadyOutput, IsTheTextOfAnXmlReport) {
+  EXPECT_EQ(steadyOutput(R"(<TestCase name="a" filename="/src/a.cpp">
+  <Expression success="false"><Original>
+    s == &quot;&lt;b>&quot;
+  </Original></Expression>
+  <OverallResult success="false" durationInSeconds="0.000303"/>
+</TestCase>
+1 < 2)"),
+            "s == \"<b>\"\n\n1 < 2");
+}
+
 TEST(Xml, ReadsAttributesAndText) {
   const StringRef Text = R"(<a><!-- <b x="0"> --><![CDATA[<b x="1">]]>
     <bb x="2"/> 1 < 2 <b y='"' x = "a > b &amp;&#x41;&#233; &c">3 &lt; 4</b><b/>)";

@@ -341,6 +341,32 @@ int main() {
       });
 }
 
+TEST_P(Schemata, SwitchesDefaultArgumentsAndWhatRunsBeforeMain) {
+  // It prints 11, and should print 12.
+  LoneProgram("prog.cpp", R"(#include <cstdio>
+#include <cstring>
+struct Word {
+  Word(const char *Text, int Extra = 0) : Size(std::strlen(Text) + Extra) {}
+  int with(const Word &Tail = "ab") const { return Size + Tail.Size; }
+  int Size;
+};
+const Word First("one"), Others[] = {{"four", 1}};
+const int Bonus = 1;
+int main() { std::printf("%d\n", First.with() + Others[0].Size + Bonus); }
+)",
+              "12\n", cxxCompiler(), {"-std=c++11"})
+      .expectInSchema({
+          {{{"\"ab\"", "\"abc\""}}, Passes},
+          {{{"\"ab\"", "\"a\""}}, Fails},
+          {{{"\"one\"", "\"ones\""}}, Passes},
+          {{{"\"four\", 1", "\"four\", 2"}}, Passes},
+          {{{"\"four\", 1", "\"four\", 3"}}, Fails},
+          {{{"Extra = 0", "Extra = 1"}}, Fails},
+          {{{"Extra = 0", "Extra = 1"}, {"\"ab\"", "\"a\""}}, Passes},
+          {{{"Bonus = 1", "Bonus = 2"}}, Separate},
+      });
+}
+
 TEST_P(Schemata, BlamesTheVariantThatMisusesATemplate) {
   LoneProgram("prog.cpp", R"(extern "C" int printf(const char *, ...);
 struct Empty {};

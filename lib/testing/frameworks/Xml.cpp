@@ -109,6 +109,17 @@ std::string xmlText(StringRef Element) {
   return Tag.ends_with("/") ? "" : withoutEntities(Content.split('<').first);
 }
 
+std::string xmlContent(StringRef Element) {
+  std::string Content;
+  while (!Element.empty()) {
+    const auto [Text, Rest] = Element.split('<');
+    if (!Text.trim().empty())
+      Content += withoutEntities(Text.trim()) + "\n";
+    Element = Rest.split('>').second;
+  }
+  return Content;
+}
+
 double xmlNumber(StringRef Element, StringRef Key) {
   double Value = 0;
   return llvm::to_float(xmlAttribute(Element, Key), Value) &&

@@ -20,6 +20,9 @@ std::string xmlAttribute(StringRef Element, StringRef Key);
 /// The text after the start tag that `Element` begins with, up to the next tag.
 std::string xmlText(StringRef Element);
 
+/// The text between all the tags of `Element`, each piece on lines of its own.
+std::string xmlContent(StringRef Element);
+
 /// An attribute that holds a number, or 0.
 double xmlNumber(StringRef Element, StringRef Key);
 

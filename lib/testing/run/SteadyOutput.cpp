@@ -1,5 +1,6 @@
 #include "testing/run/SteadyOutput.h"
 
+#include "testing/frameworks/Xml.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -23,7 +24,11 @@ static size_t varyingPrefix(StringRef Text) {
 }
 
 std::string steadyOutput(StringRef Output) {
-  std::string Steady;
+  std::string Steady, Content;
+  if (Output.starts_with("<TestCase ")) {
+    const auto [Report, Errors] = Output.split("</TestCase>");
+    Output = Content = suite::xmlContent(Report) + Errors.str();
+  }
   bool Quoted = false, InWord = false;
   while (!Output.empty()) {
     if (!Quoted && !InWord)

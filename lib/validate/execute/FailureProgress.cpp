@@ -99,7 +99,7 @@ uint64_t digestOfRun(const TestResult &Ran) {
   uint64_t Digest = static_cast<uint64_t>(Ran.Result);
   for (StringRef Line : linesToRead(Ran.Output))
     if (!Line.starts_with("==") && !Line.contains("0x") &&
-        !startsAWord(Line, {"ms", "sec", "seed"}))
+        !startsAWord(Line, {"ms", "sec", "seed", "duration"}))
       Digest = llvm::stable_hash_combine(Digest, llvm::xxh3_64bits(Line));
   return Digest;
 }

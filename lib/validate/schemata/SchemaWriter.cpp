@@ -119,7 +119,8 @@ private:
     const bool Returns = Shape && Shape->Kind == ExprSlot::Initializer;
     mark(0, 0, Variants);
     Out += !Shape    ? "{"
-           : Returns ? "[&]() -> " + Shape->Type + " {"
+           : Returns ? format("[{0}]() -> {1} {{", Shape->IsDetached ? "" : "&",
+                              Shape->Type)
                      : "({ " + Shape->Type + " __cr_r = 0;";
     Out +=
         format(" if ({0}!__cr()->reach({1})) {{ ",

@@ -92,6 +92,9 @@ public:
   bool VisitVarDecl(VarDecl *Variable) {
     const QualType Type = Variable->getType();
     const Expr *Init = Variable->getInit();
+    if (Init && !Variable->isLocalVarDecl() &&
+        isInitializedAtRunTime(*Variable))
+      addDetached(Init);
     if (!Init || !Variable->isLocalVarDecl() || Variable->isStaticLocal() ||
         !Variable->getIdentifier() || Variable->isConstexpr() ||
         Variable->getInitStyle() != VarDecl::CInit || Type->isReferenceType() ||
@@ -131,6 +134,14 @@ private:
     return Variable.getType().isConstQualified() &&
            (Variable.getInit()->isValueDependent() ||
             Variable.getInit()->isIntegerConstantExpr(Context));
+  }
+
+  /// Holds for a default argument too. A switch in a constant would change the
+  /// order in which variables get their values.
+  bool isInitializedAtRunTime(const VarDecl &Variable) const {
+    return Context.getLangOpts().CPlusPlus11 &&
+           (isa<ParmVarDecl>(Variable) ||
+            !(Variable.isTemplated() || Variable.hasConstantInitialization()));
   }
 
   /// Nothing outside the file that is being outlined.
@@ -256,6 +267,27 @@ private:
     const std::string Spelling = spellNumber(Type);
     return Current && !Spelling.empty() &&
            addSlot(Node, {{}, ExprSlot::Scalar, Spelling, true});
+  }
+
+  /// The outermost numbers and strings of an initialiser outside any body.
+  void addDetached(const Stmt *Node) {
+    if (!Node || isa<LambdaExpr, ConstantExpr, CXXDefaultArgExpr>(Node))
+      return;
+    if (const auto *Value = dyn_cast<Expr>(Node);
+        Value && Value->isPRValue() && !Value->getType().isNull()) {
+      const auto *String = dyn_cast<StringLiteral>(Value->IgnoreImpCasts());
+      const std::string Number = spellNumber(Value->getType());
+      const bool IsText =
+          String && String->isOrdinary() && Value->getType()->isPointerType();
+      if ((IsText || !Number.empty()) &&
+          addSlot(Value, {.Kind = ExprSlot::Initializer,
+                          .Type = Number.empty() ? "const char *" : Number,
+                          .Comparable = !Number.empty(),
+                          .IsDetached = true}))
+        return;
+    }
+    for (const Stmt *Child : Node->children())
+      addDetached(Child);
   }
 
   void addMember(const FieldDecl *Field, const Expr *Init) {

@@ -26,6 +26,8 @@ struct ExprSlot {
   bool InConstexpr = false;
   /// As it is written, it has no side effect.
   bool IsPure = false;
+  /// It is in no function's body, and may name no member of an object.
+  bool IsDetached = false;
 };
 
 /// A sequence of statements: braces, or the lone body of a branch or loop.
