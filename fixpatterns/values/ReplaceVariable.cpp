@@ -30,11 +30,19 @@ class ReplaceVariable : public FixPattern {
 
   static void replace(const Match &M, Proposals &Out) {
     const Node &Old = M.root();
-    const Donors Others = substitutes(M.scope(), Old, {Origin::Variable}, 20);
+    Donors Others = substitutes(M.scope(), Old, {Origin::Variable}, 20);
     Out.replaceEach(Old, Others, "replace-variable.one-use");
     const std::vector<const Node *> Twins = twinsOf(M);
     if (Twins.size() < 2 || Twins.front() != &Old)
       return;
+    for (const Node *Twin : llvm::drop_begin(Twins)) {
+      const Donors Fitting =
+          substitutes(M.scope(), *Twin, {Origin::Variable}, 100);
+      llvm::erase_if(Others, [&](const Donor &New) {
+        return std::ranges::find(Fitting, New.Text, &Donor::Text) ==
+               Fitting.end();
+      });
+    }
     for (const Donor &New : top(Others, 6)) {
       Edits All;
       for (const Node *Twin : Twins)

@@ -37,6 +37,12 @@ TEST(SteadyOutput, IsTheTextOfAnXmlReport) {
             "s == \"<b>\"\n\n1 < 2");
 }
 
+TEST(Xml, EndsAnElementAtItsTag) {
+  EXPECT_EQ(xmlUpToEnd("<a x='1'><b></b></a><totals/>"),
+            "<a x='1'><b></b></a>");
+  EXPECT_EQ(xmlUpToEnd("<a><b></b>cut"), "<a><b></b>cut");
+}
+
 TEST(Xml, ReadsAttributesAndText) {
   const StringRef Text = R"(<a><!-- <b x="0"> --><![CDATA[<b x="1">]]>
     <bb x="2"/> 1 < 2 <b y='"' x = "a > b &amp;&#x41;&#233; &c">3 &lt; 4</b><b/>)";

@@ -367,6 +367,52 @@ int main() { std::printf("%d\n", First.with() + Others[0].Size + Bonus); }
       });
 }
 
+TEST_P(Schemata, SwitchesMacrosThatNeedNoSemicolon) {
+  LoneProgram("prog.c", R"(#include <stdio.h>
+int main(void) {
+  int sum = 0;
+  const int *none = 0;
+#define STEP(n) \
+  if (!none) { sum += n; }
+  STEP(5)
+  STEP(6)
+  printf("%d\n", sum);
+}
+)",
+              "12\n", cCompiler(), {})
+      .expectInSchema({
+          {{{"  const int", "  STEP(1)\n  const int"}}, Refused},
+          {{{"*none = 0;", "*none = 0; sum++;"}}, Passes},
+          {{{"int sum = 0;", "long sum = 1;"}, {"%d", "%ld"}}, Passes},
+          {{{"const int *none", "const long *none"}}, Fails},
+          {{{"  STEP(5)\n", "  STEP(6)\n"}}, Passes},
+          {{{"  STEP(6)\n", "  STEP(6)\n  STEP(1)\n"}}, Passes},
+          {{{"  STEP(6)\n", "  if (!sum) STEP(6)\n"}}, Fails},
+      });
+}
+
+TEST_P(Schemata, SparesTheCallersOfATemplateThatHasABadVariant) {
+  LoneProgram("prog.cpp", R"(extern "C" int printf(const char *, ...);
+template <class T> int odd(const T &n);
+template <class T> int count(const T &n) {
+  if (n == 0)
+    return 0;
+  return odd(n);
+}
+template <class T> int odd(const T &n) { return 2 + count(n - 1); }
+template <class T> int triple(const T &n) { return count(n) + n; }
+int main() { printf("%d\n", count(4)); }
+)",
+              "12\n", cxxCompiler(), {})
+      .expectInSchema({
+          {{{"return 0;", "n = 1; return 0;"}}, Refused},
+          {{{"return 0;", "return 4;"}}, Passes},
+          {{{"return odd(n);", "return n == 1 ? triple(0) + 6 : odd(n);"}},
+           Passes},
+          {{{"2 + count", "3 + count"}}, Passes},
+      });
+}
+
 TEST_P(Schemata, BlamesTheVariantThatMisusesATemplate) {
   LoneProgram("prog.cpp", R"(extern "C" int printf(const char *, ...);
 struct Empty {};

@@ -196,7 +196,8 @@ private:
   }
 
   static CaseReport readCase(StringRef Element) {
-    CaseReport Report{.Id = xmlAttribute(Element, "name"), .Output = Element};
+    CaseReport Report{.Id = xmlAttribute(Element, "name"),
+                      .Output = xmlUpToEnd(Element)};
     const StringRef Verdict = xmlFind(Element, "OverallResult");
     const std::string Success = xmlAttribute(Verdict, "success");
     Report.Wall = Seconds(xmlNumber(Verdict, "durationInSeconds"));

@@ -117,7 +117,8 @@ private:
   }
 
   static CaseReport readCase(StringRef Element) {
-    CaseReport Report{.Id = xmlAttribute(Element, "name"), .Output = Element};
+    CaseReport Report{.Id = xmlAttribute(Element, "name"),
+                      .Output = xmlUpToEnd(Element)};
     const StringRef Totals = xmlFind(Element, "OverallResultsAsserts");
     Report.Wall = Seconds(xmlNumber(Totals, "duration"));
     if (Element.contains("<Exception crash=\"true\""))

@@ -86,6 +86,14 @@ std::vector<StringRef> xmlSplit(StringRef Text, StringRef Name) {
   return Elements;
 }
 
+StringRef xmlUpToEnd(StringRef Element) {
+  const std::string EndTag =
+      format("</{0}>", Element.substr(1).take_while(isXmlNameChar));
+  const size_t Pos = Element.rfind(EndTag);
+  return Pos == StringRef::npos ? Element
+                                : Element.take_front(Pos + EndTag.size());
+}
+
 std::string xmlAttribute(StringRef Element, StringRef Key) {
   StringRef Rest = Element.substr(1).drop_while(isXmlNameChar);
   while (true) {

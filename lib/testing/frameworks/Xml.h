@@ -14,6 +14,9 @@ StringRef xmlFind(StringRef Text, StringRef Name);
 /// For each start tag called `Name`, the text from there to the next such tag.
 std::vector<StringRef> xmlSplit(StringRef Text, StringRef Name);
 
+/// `Element` without what follows its end tag, if it has one.
+StringRef xmlUpToEnd(StringRef Element);
+
 /// An attribute of the start tag that `Element` begins with, or "".
 std::string xmlAttribute(StringRef Element, StringRef Key);
 

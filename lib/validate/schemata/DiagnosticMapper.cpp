@@ -12,7 +12,16 @@ struct CompilerError {
   const Marker *Own = nullptr;
   /// From where its template is instantiated, innermost first.
   std::vector<const Marker *> Via;
+  /// It is only that of a call of a function in which an error was found.
+  bool IsEcho = false;
 };
+
+/// Clang gives no reason for this where the instantiation has failed before.
+bool namesFailedInstantiation(StringRef Line) {
+  const auto [Before, After] = Line.split("ignored: substitution failure");
+  return Before != Line &&
+         (After.empty() || (After.ends_with("]") && !After.contains("]: ")));
+}
 
 bool isVariant(const Marker *Mark) { return Mark && Mark->FirstVariant != 0; }
 
@@ -42,6 +51,8 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
     if (const size_t Start = Line.find("error: "); Start != StringRef::npos) {
       Found.push_back({Line.substr(Start), Mark, Via});
       IsInherited = true;
+    } else if (!Found.empty() && namesFailedInstantiation(Line)) {
+      Found.back().IsEcho = true;
     } else if (Line.contains(": In ") || Line.contains(": At global scope") ||
                Line.ends_with(" generated.")) {
       Via.clear();
@@ -58,6 +69,7 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
       Found.back().Own = Mark;
     }
   }
+  std::erase_if(Found, std::mem_fn(&CompilerError::IsEcho));
   return Found;
 }
 
@@ -122,6 +134,10 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
   RejectedVariants Rejected;
   const std::vector<CompilerError> Errors = readErrors(Diagnostics, Schema);
   const std::set<const Marker *> Misusers = findMisusers(Errors);
+  // A parser that recovers from a variant may skip a brace of each site round
+  // it.
+  const bool HasBadVariant = llvm::any_of(
+      Errors, [](const CompilerError &Found) { return isVariant(Found.Own); });
   std::map<Switch, std::pair<StringRef, const Marker *>> Refused;
   for (const CompilerError &Found : Errors) {
     const Marker *Culprit = culpritOf(Found, Misusers);
@@ -129,7 +145,8 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
       for (unsigned Variant = Culprit->FirstVariant;
            Variant <= Culprit->LastVariant; ++Variant)
         Refused.try_emplace({Culprit->Site, Variant}, Found.Message, Culprit);
-    else if (Culprit)
+    else if (Culprit &&
+             !(HasBadVariant && Found.Message.contains("expected '}'")))
       Rejected.Sites.emplace(Schema.site(Culprit->Site), Found.Message);
   }
   for (auto [Index, Switched] : llvm::enumerate(Schema.Patches))

@@ -167,7 +167,8 @@ void SchemaBuilder::buildAnotherWay() {
 
 /// GCC instantiates nothing that a template calls after an error, so each of
 /// its builds names the variants of one more level of calls. It also takes
-/// three times as long over the code of every instantiation.
+/// several times as long over instantiations, and over a C++ function with the
+/// temporaries of many variants.
 bool SchemaBuilder::prefersClang(const SchemaBuild &Built) {
   const auto CanStandIn = [&](size_t Index) {
     const Unit &Compiled = Env.Space.project().Units[Index];
@@ -178,7 +179,12 @@ bool SchemaBuilder::prefersClang(const SchemaBuild &Built) {
     const SchemaSite &Where = Pending->site();
     return switchPointsOf(Where.File, {})->isInTemplate(Where.Span);
   };
-  return TrustsClang && llvm::any_of(Built.Members, IsInTemplate) &&
+  constexpr size_t Many = 1000;
+  const bool IsLargeCxx =
+      Built.Members.size() >= Many &&
+      switchPointsOf(Built.Members.front()->site().File, {})->Names.IsCxx;
+  return TrustsClang &&
+         (IsLargeCxx || llvm::any_of(Built.Members, IsInTemplate)) &&
          llvm::all_of(Built.Scope.Units, CanStandIn);
 }
 

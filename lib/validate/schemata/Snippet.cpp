@@ -69,9 +69,22 @@ bool Snippet::hasOuterCase() const {
   return false;
 }
 
+/// As in `STEP(a)`, whose macro may bring its own `;` or braces.
+static bool endsInMacroCall(ArrayRef<Snippet::Token> Tokens) {
+  if (Tokens.back().Kind != r_paren)
+    return false;
+  do
+    Tokens = Tokens.drop_back();
+  while (Tokens.back().Depth > 0);
+  Tokens = Tokens.drop_back();
+  return !Tokens.empty() && Tokens.back().Kind == raw_identifier &&
+         Tokens.back().Text == Tokens.back().Text.upper();
+}
+
 bool Snippet::isStatements() const {
   return Tokens.empty() || (Balanced && Tokens.front().Text != "else" &&
-                            isAnyOf(Tokens.back().Kind, {semi, r_brace}) &&
+                            (isAnyOf(Tokens.back().Kind, {semi, r_brace}) ||
+                             endsInMacroCall(Tokens)) &&
                             !hasOuterCase() && !cutsConditional());
 }
 
@@ -155,6 +168,9 @@ std::vector<StringRef> Snippet::labels() const {
 std::vector<ByteSpan> Snippet::conditions() const {
   std::vector<ByteSpan> Spans;
   for (size_t Pos = 0; Balanced && Pos + 2 < Tokens.size(); ++Pos) {
+    // A switch that is written into a macro would go wherever that is used.
+    if (Tokens[Pos].Kind == hash && Tokens[Pos + 1].Text == "define")
+      break;
     if (Tokens[Pos].Text != "if" || Tokens[Pos + 1].Kind != l_paren)
       continue;
     size_t Close = Pos + 2;
