@@ -394,6 +394,7 @@ int main(void) {
 TEST_P(Schemata, SparesTheCallersOfATemplateThatHasABadVariant) {
   LoneProgram("prog.cpp", R"(extern "C" int printf(const char *, ...);
 template <class T> int odd(const T &n);
+template <class T> int triple(const T &n);
 template <class T> int count(const T &n) {
   if (n == 0)
     return 0;
