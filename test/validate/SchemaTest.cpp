@@ -341,6 +341,26 @@ int main() {
       });
 }
 
+TEST_P(Schemata, SurvivesAVariantThatLeadsTheParserAstray) {
+  LoneProgram("prog.c", R"(#include <stdio.h>
+int main(void) {
+  int sum = 5;
+  if (sum > 0)
+    sum += 2;
+  int more = 4;
+  sum += more;
+  printf("%d\n", sum);
+}
+)",
+              "12\n", cCompiler(), {})
+      .expectInSchema({
+          {{{"(sum > 0)", "(sum > 0) || sum"}}, Refused},
+          {{{"sum += 2;", "sum += 3;"}}, Passes},
+          {{{"int more = 4;", "long more = 5;"}}, Passes},
+          {{{"sum += more;", "sum += more + 1;"}}, Passes},
+      });
+}
+
 TEST_P(Schemata, SwitchesDefaultArgumentsAndWhatRunsBeforeMain) {
   // It prints 11, and should print 12.
   LoneProgram("prog.cpp", R"(#include <cstdio>

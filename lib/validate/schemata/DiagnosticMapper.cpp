@@ -73,6 +73,22 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
   return Found;
 }
 
+/// A parser that recovers from a variant may skip a brace, and then finds fault
+/// with code that has none. The next build tells the truth about that.
+std::vector<CompilerError> withoutAftermath(ArrayRef<CompilerError> Errors) {
+  std::vector<CompilerError> Kept;
+  bool MetVariant = false, IsAstray = false;
+  for (const CompilerError &Found : Errors) {
+    const bool IsOfSyntax = Found.Message.starts_with("error: expected ");
+    MetVariant |= isVariant(Found.Own);
+    if (MetVariant && IsOfSyntax && !isVariant(Found.Own))
+      IsAstray = true;
+    if (!IsAstray)
+      Kept.push_back(Found);
+  }
+  return Kept;
+}
+
 /// The variants that instantiate a template whose original code then fails.
 /// Whatever else fails in that instantiation is their fault too.
 std::set<const Marker *> findMisusers(ArrayRef<CompilerError> Errors) {
@@ -132,12 +148,9 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
                                 ArrayRef<const Placement *> Placed,
                                 const SourceFiles &Sources) {
   RejectedVariants Rejected;
-  const std::vector<CompilerError> Errors = readErrors(Diagnostics, Schema);
+  const std::vector<CompilerError> Errors =
+      withoutAftermath(readErrors(Diagnostics, Schema));
   const std::set<const Marker *> Misusers = findMisusers(Errors);
-  // A parser that recovers from a variant may skip a brace of each site round
-  // it.
-  const bool HasBadVariant = llvm::any_of(
-      Errors, [](const CompilerError &Found) { return isVariant(Found.Own); });
   std::map<Switch, std::pair<StringRef, const Marker *>> Refused;
   for (const CompilerError &Found : Errors) {
     const Marker *Culprit = culpritOf(Found, Misusers);
@@ -145,8 +158,7 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
       for (unsigned Variant = Culprit->FirstVariant;
            Variant <= Culprit->LastVariant; ++Variant)
         Refused.try_emplace({Culprit->Site, Variant}, Found.Message, Culprit);
-    else if (Culprit &&
-             !(HasBadVariant && Found.Message.contains("expected '}'")))
+    else if (Culprit)
       Rejected.Sites.emplace(Schema.site(Culprit->Site), Found.Message);
   }
   for (auto [Index, Switched] : llvm::enumerate(Schema.Patches))
