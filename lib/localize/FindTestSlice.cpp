@@ -99,10 +99,12 @@ std::optional<TestSlice> casesOf(const FailingRun &Run, const Failure &First,
     return std::nullopt;
   // How many times longer the test is than its trace.
   const uint64_t Times = Run.WholeWork / Ran.work() + 1;
+  // The start is found by counting back from where the failure is printed.
+  const size_t End = First.IsReportedLate ? Ran.Log.size() : First.End;
   for (const size_t Begin : {First.Begin, startOfLastStatements(Ran, First),
                              startOfLastSilence(Ran, First)}) {
     TestSlice Found{.IsOfCases = true, .FailureText = Mark};
-    if (countLines(Ran, Begin, First.End, Files, Found) * LeastSaving > 1)
+    if (countLines(Ran, Begin, End, Files, Found) * LeastSaving > 1)
       continue;
     for (TestSlice::Runs &Own : llvm::make_second_range(Found.Lines))
       Own.InAll *= Times;
@@ -281,15 +283,15 @@ namedCaseOf(const Trace &Ran, const Failure &First, const SourceOutlines &Code,
   const auto Runner = withProgramOf(Proj, *Ran.Starts.front().Given);
   if (!Runner)
     return std::nullopt;
-  TracedProcess Case = withCase(*Runner, Name);
-  const std::optional<Trace> Alone = TRY(Again(Case));
-  if (!Alone || Alone->Clock * LeastSaving > Ran.Clock ||
-      llvm::none_of(failureMessagesIn(*Alone, Code.files()),
-                    [&](const FailureMessage &Message) {
-                      return Message.Check == First.Check;
-                    }))
-    return std::nullopt;
-  return ownRun(std::move(Case), *Alone, Code.files());
+  const auto IsSameCheck = [&](const FailureMessage &Message) {
+    return Message.Check == First.Check;
+  };
+  for (TracedProcess &Case : waysToSelect(*Runner, Name))
+    if (const std::optional<Trace> Alone = TRY(Again(Case));
+        Alone && Alone->Clock * LeastSaving <= Ran.Clock &&
+        llvm::any_of(failureMessagesIn(*Alone, Code.files()), IsSameCheck))
+      return ownRun(std::move(Case), *Alone, Code.files());
+  return std::nullopt;
 }
 
 bool startsOthers(const Test &Case, const Trace &Ran) {

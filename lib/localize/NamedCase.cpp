@@ -33,7 +33,13 @@ StringRef caseNamedIn(StringRef Output, LineId Check,
     std::tie(Word, Output) = llvm::getToken(Output, " \t\r\n()[]'\",");
     Word = Word.rtrim(".:");
     const StringRef Last = Word.substr(Word.find_last_of(NameSeparators) + 1);
-    if (llvm::is_contained(Code[*Function].Declares, Last) &&
+    // C has no scopes, so there the function's name starts with its group's.
+    const auto IsMeant = [&](StringRef Declared) {
+      return Declared.consume_back(Last) &&
+             (Declared.empty() ||
+              (Last != Word && !Last.empty() && Declared.ends_with("_")));
+    };
+    if (llvm::any_of(Code[*Function].Declares, IsMeant) &&
         FitOf(Word) > FitOf(Best))
       Best = Word;
   }
@@ -52,11 +58,13 @@ static StringRef fixtureBefore(unsigned Line, const SourceFile &File) {
   return Found;
 }
 
-TracedProcess withCase(TracedProcess Runner, StringRef Name) {
+std::vector<TracedProcess> waysToSelect(TracedProcess Runner, StringRef Name) {
   if (Runner.Args.size() > 1 && Name.starts_with(Runner.Args.back()))
     Runner.Args.pop_back();
-  Runner.Args.push_back(Name.str());
-  return Runner;
+  std::vector<TracedProcess> Ways;
+  for (const StringRef Option : {"", "-s"})
+    Ways.emplace_back(Runner).Args.push_back((Option + Name).str());
+  return Ways;
 }
 
 Expected<std::optional<TracedProcess>>
@@ -76,22 +84,24 @@ failingGroupOf(TestId Id, LineId Check, const LocalizeInput &In,
   else if (!groupIn(Name).empty())
     Name = groupIn(Name);
   const Command Own = In.Tests.command(Id);
-  const TracedProcess Group =
-      withCase({Own.Args, Own.Directory, {}, Own.Input}, Name);
-  if (Name.empty() || Group.Args == Own.Args)
+  if (Name.empty() || Own.Args.back() == Name)
     return std::nullopt;
 
-  const auto Box = TRY(In.Space.sandbox(In.Space.baseline()));
-  const TestResult Part = TRY(
-      In.Tests.run(*Box, Id, Until.within(Whole.Wall / LeastSaving),
-                   [&](Command &Cmd) { Cmd = Group.within(std::move(Cmd)); }));
-  const Location Failed =
-      readFailure(Case, Part, ProjectPaths::of(In.Space.project()), In.Sources)
-          .Where;
-  if (Part.Result != Outcome::Failed || Failed.Line != Check.Line ||
-      Failed.File != File)
-    return std::nullopt;
-  return Group;
+  for (const TracedProcess &Group :
+       waysToSelect({Own.Args, Own.Directory, {}, Own.Input}, Name)) {
+    const auto Box = TRY(In.Space.sandbox(In.Space.baseline()));
+    const TestResult Part = TRY(In.Tests.run(
+        *Box, Id, Until.within(Whole.Wall / LeastSaving),
+        [&](Command &Cmd) { Cmd = Group.within(std::move(Cmd)); }));
+    const Location Failed =
+        readFailure(Case, Part, ProjectPaths::of(In.Space.project()),
+                    In.Sources)
+            .Where;
+    if (Part.Result == Outcome::Failed && Failed.Line == Check.Line &&
+        Failed.File == File)
+      return Group;
+  }
+  return std::nullopt;
 }
 
 } // namespace repair

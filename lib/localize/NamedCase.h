@@ -17,8 +17,9 @@ inline constexpr uint64_t LeastSaving = 3;
 StringRef caseNamedIn(StringRef Output, LineId Check,
                       const SourceOutlines &Code);
 
-/// The runner with that name in place of a wider one.
-TracedProcess withCase(TracedProcess Runner, StringRef Name);
+/// The runner with that name in place of a wider one: bare, and as the value of
+/// the option with which runners in C select a suite.
+std::vector<TracedProcess> waysToSelect(TracedProcess Runner, StringRef Name);
 
 /// For a test that is slow to trace, the run of the group of cases that holds
 /// its failed check. It is found on the user's own build.

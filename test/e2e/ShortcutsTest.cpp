@@ -102,6 +102,67 @@ int main(int count, char **words) {
   EXPECT_GT(Project.counter("slice.rejected"), 0U);
 }
 
+/// It reports at its end, and later cases run the faulty line again.
+std::string lateRunner(StringRef IsChosen) {
+  return R"(#include <stdio.h>
+#include <string.h>
+int fee(int), sum(int);
+static char report[200];
+#define CHECK(name, holds) \
+  if (!(holds)) \
+    sprintf(report, "FAILED: fees::%s [%s:%d]\n", name, __FILE__, __LINE__)
+#define RUN(name) \
+  if ()" +
+         IsChosen.str() + R"() \
+    test_fees__##name()
+static void test_fees__slow(void) {
+  CHECK("slow", sum(800000) == 2400000);
+}
+static void test_fees__below(void) {
+  CHECK("below", fee(49) == 5);
+}
+static void test_fees__far(void) {
+  CHECK("far", fee(1) == 5);
+}
+static void test_fees__at(void) {
+  CHECK("at", fee(50) == 0);
+}
+static void test_fees__next(void) {
+  CHECK("next", fee(51) == 0);
+}
+static void test_fees__above(void) {
+  for (int total = 52; total < 99; ++total)
+    CHECK("above", fee(total) == 0);
+}
+int main(int count, char **words) {
+  RUN(slow);
+  RUN(below);
+  RUN(far);
+  RUN(at);
+  RUN(next);
+  RUN(above);
+  fputs(report, stderr);
+  return *report != 0;
+}
+)";
+}
+
+TEST(TestSlice, OfARunnerInCIsSelectedByItsOption) {
+  Scenario Project;
+  makeSuite(Project, SumSource.str() + FeeSource.str(),
+            lateRunner(R"(count == 1 || !strcmp(words[1], "-sfees::" #name))"));
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
+}
+
+TEST(TestSlice, OfARunnerThatReportsLateStartsBeforeItsFailingCase) {
+  Scenario Project;
+  makeSuite(Project, SumSource.str() + FeeSource.str(), lateRunner("1"));
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.of-cases"), 1U);
+  EXPECT_EQ(Project.counter("slice.rechecks"), 0U);
+}
+
 TEST(TestSlice, OfASlowRunnerIsFoundBeforeItIsTraced) {
   Scenario Project;
   makeSuite(Project, FeeSource, R"(#include <stdio.h>
