@@ -75,18 +75,14 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
 
 /// A parser that recovers from a variant may skip a brace, and then finds fault
 /// with code that has none. The next build tells the truth about that.
-std::vector<CompilerError> withoutAftermath(ArrayRef<CompilerError> Errors) {
-  std::vector<CompilerError> Kept;
-  bool MetVariant = false, IsAstray = false;
-  for (const CompilerError &Found : Errors) {
-    const bool IsOfSyntax = Found.Message.starts_with("error: expected ");
-    MetVariant |= isVariant(Found.Own);
-    if (MetVariant && IsOfSyntax && !isVariant(Found.Own))
-      IsAstray = true;
-    if (!IsAstray)
-      Kept.push_back(Found);
-  }
-  return Kept;
+void dropAftermath(std::vector<CompilerError> &Errors) {
+  const auto IsAstray = [](const CompilerError &Found) {
+    return !isVariant(Found.Own) &&
+           Found.Message.starts_with("error: expected ");
+  };
+  const auto Refused =
+      std::ranges::find_if(Errors, isVariant, &CompilerError::Own);
+  Errors.erase(std::find_if(Refused, Errors.end(), IsAstray), Errors.end());
 }
 
 /// The variants that instantiate a template whose original code then fails.
@@ -148,8 +144,8 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
                                 ArrayRef<const Placement *> Placed,
                                 const SourceFiles &Sources) {
   RejectedVariants Rejected;
-  const std::vector<CompilerError> Errors =
-      withoutAftermath(readErrors(Diagnostics, Schema));
+  std::vector<CompilerError> Errors = readErrors(Diagnostics, Schema);
+  dropAftermath(Errors);
   const std::set<const Marker *> Misusers = findMisusers(Errors);
   std::map<Switch, std::pair<StringRef, const Marker *>> Refused;
   for (const CompilerError &Found : Errors) {
