@@ -43,6 +43,7 @@ double countLines(const Trace &Ran, size_t Begin, size_t End,
             Into.Lines[{Files.Names[Fact.Where.File], Fact.Where.Line}];
         Own.Inside += Count;
         Own.InAll += Step.Count;
+        Own.Traced = std::max<uint64_t>(Own.Traced, Step.Count);
       }
   }
   return Inside / All;
@@ -97,13 +98,13 @@ std::optional<TestSlice> casesOf(const FailingRun &Run, const Failure &First,
   const bool OnlyCrashes = !First.Stack.empty() && First.End == Ran.Log.size();
   if (Mark.empty() && !OnlyCrashes && !First.EndsEarly)
     return std::nullopt;
-  // How many times longer the test is than its trace.
   const uint64_t Times = Run.WholeWork / Ran.work() + 1;
   // The start is found by counting back from where the failure is printed.
   const size_t End = First.IsReportedLate ? Ran.Log.size() : First.End;
   for (const size_t Begin : {First.Begin, startOfLastStatements(Ran, First),
                              startOfLastSilence(Ran, First)}) {
-    TestSlice Found{.IsOfCases = true, .FailureText = Mark};
+    TestSlice Found{
+        .IsOfCases = true, .FailureText = Mark, .TimesLonger = Times};
     if (countLines(Ran, Begin, End, Files, Found) * LeastSaving > 1)
       continue;
     for (TestSlice::Runs &Own : llvm::make_second_range(Found.Lines))

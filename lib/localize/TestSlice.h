@@ -39,9 +39,13 @@ struct TestSlice {
 
   struct Runs {
     uint64_t Inside = 0, InAll = 0;
+    /// Of its busiest block, in the trace alone.
+    uint64_t Traced = 0;
   };
   /// At most how often the test runs each line.
   std::map<Location, Runs> Lines;
+  /// How many times longer the test is than its trace.
+  uint64_t TimesLonger = 1;
 
   /// The script's other processes for which it reported no failure, and for
   /// each line those of them that run it.

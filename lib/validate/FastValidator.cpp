@@ -254,8 +254,8 @@ private:
     const auto Step = [&](const ScreenTask &Task, WorkerState &State) -> Error {
       if (Filter && Filter->showsFailureIn(*Task.From))
         State.Sandboxed->AsAtFirst.insert({Goal.Failing.front()});
-      const ScreenTask Survivors =
-          TRY(runFailingTests(Task, *State.Sandboxed, Goal, Until));
+      const ScreenTask Survivors = TRY(
+          runFailingTests(Task, *State.Sandboxed, Filter.get(), Goal, Until));
       if (Filter)
         Filter->countLongRuns(std::exchange(State.Sandboxed->LongRuns, 0));
       std::vector<TestId> Covering = coveringTests(Survivors, Goal);
@@ -306,11 +306,15 @@ private:
   /// Returns those that go on to the passing tests, which no probe does.
   Expected<ScreenTask> runFailingTests(const ScreenTask &Task,
                                        SchemaSandbox &Sandboxed,
+                                       SliceFilter *Filter,
                                        const TestGoal &Goal,
                                        const Deadline &Until) const {
+    std::optional<ObservationMap> OfFirst;
+    if (Filter)
+      OfFirst = TRY(Filter->runWholeTest(Task, Sandboxed));
     ScreenTask Survivors{Task.From};
-    for (size_t Member :
-         TRY(screenOf(Task, Sandboxed, Goal, Until).runFailingTests()))
+    for (size_t Member : TRY(screenOf(Task, Sandboxed, Goal, Until)
+                                 .runFailingTests(std::move(OfFirst))))
       if (Task[Member].isProbe())
         Task[Member].Validation.Result = Verdict::Partial;
       else if (!leaveIfUnwanted(Task[Member], Goal))

@@ -1,152 +1,13 @@
 // Mutant schemata against the patched text, both built by real compilers.
 
-#include "ast/Parser.h"
-#include "core/Counter.h"
-#include "harness/Folder.h"
-#include "localize/Localize.h"
 #include "support/Files.h"
-#include "validate/FastValidator.h"
+#include "validate/LoneProgram.h"
 #include "validate/PlainValidator.h"
 #include "validate/schemata/SchemaWriter.h"
 #include "llvm/Support/VirtualFileSystem.h"
-#include <gmock/gmock.h>
 
 namespace repair::test {
 namespace {
-
-struct Change {
-  /// Text that stands once in the source, and what replaces it.
-  std::vector<std::pair<StringRef, StringRef>> Parts;
-  Verdict::Kind Expected;
-};
-
-/// A lone program whose one test fails, and both validators for it.
-class LoneProgram {
-public:
-  LoneProgram(StringRef Name, StringRef Code, StringRef Wanted,
-              StringRef Compiler, std::vector<std::string> Flags = {})
-      : Name(Name), Code(Code) {
-    // A counter that counts before the first reset is never read.
-    resetCounters();
-    Dir.write(Name, Code);
-    Dir.write("cases/a.in", "3 4\n");
-    Dir.write("cases/a.out", Wanted);
-    Opts = {.Directory = Dir.path(),
-            .Env = Dir.environment(),
-            .Paths = {Dir.path(Name)},
-            .CompilerFlags = std::move(Flags),
-            .Cases = Dir.path("cases"),
-            .TestTimeout = Seconds(20)};
-    Opts.Env["CC"] = Opts.Env["CXX"] = Compiler.str();
-    Space = must(Workspace::open(Opts, {}, Quiet));
-    Tests = must(Suite::discover(*Space, Opts, {}, Quiet));
-    Before = must(Tests->measure({}, Quiet));
-    Syntax = Parser::create(Space->project(), Sources, {});
-  }
-
-  /// Each change must get its verdict without a build of its own.
-  void expectInSchema(ArrayRef<Change> Changes) {
-    std::vector<Patch> Patches;
-    for (const Change &Edited : Changes)
-      Patches.push_back(patchOf(Edited));
-    resetCounters();
-    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
-    const auto Verdicts = must(
-        makeFastValidator(Env, *Syntax, nullptr)
-            ->judge(Patches,
-                    {.Failing = Before.Failing, .Budget = 8, .MaxRebuilds = 0},
-                    {}));
-    for (auto [Edited, Validation] : llvm::zip(Changes, Verdicts))
-      EXPECT_EQ(Validation.Result, Edited.Expected)
-          << Edited.Parts.front().second.str() << "\n"
-          << Validation.Diagnostics;
-  }
-
-  /// How many get a verdict, behind a slice that rules none out.
-  size_t judgedWithin(size_t LongRuns, ArrayRef<Change> Changes) {
-    struct IdleSlice : Coverage {
-      std::optional<std::vector<TestId>> testsAt(StringRef,
-                                                 unsigned) const override {
-        return std::nullopt;
-      }
-      std::optional<std::vector<size_t>>
-      unitsFor(StringRef, unsigned, ArrayRef<TestId>) const override {
-        return std::nullopt;
-      }
-      const TestSlice *sliceOf(TestId) const override { return &Slice; }
-      TestSlice Slice{.IsOfCases = true};
-    } const Covered;
-    std::vector<Patch> Patches;
-    for (const Change &Edited : Changes)
-      Patches.push_back(patchOf(Edited));
-    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
-    return llvm::count_if(
-        must(makeFastValidator(Env, *Syntax, &Covered)
-                 ->judge(Patches,
-                         {.Failing = Before.Failing,
-                          .MaxLongRuns = LongRuns,
-                          .WantedAfter = [](size_t) { return SIZE_MAX; },
-                          .MaySkipRuns = true},
-                         {})),
-        [](const Verdict &Given) { return Given.Result != Verdict::Untried; });
-  }
-
-  Footprint footprintOf(const Change &Edited) {
-    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
-    return must(makeFastValidator(Env, *Syntax, nullptr)
-                    ->judge({patchOf(Edited)}, {.Failing = Before.Failing}, {}))
-        .front()
-        .Acts;
-  }
-
-  /// The test stands in for a passing one too, which is never run.
-  Verdict::Kind resultIfStoppedAfterFailingTests(const Change &Edited) {
-    struct Stopping : Progress {
-      void advance(size_t) override { Stopped = true; }
-      std::atomic<bool> Stopped = false;
-    } Status;
-    const Testbed Env{*Space, *Tests, Before, Sources, Status, 1};
-    return must(makeFastValidator(Env, *Syntax, nullptr)
-                    ->judge({patchOf(Edited)},
-                            {.Failing = Before.Failing,
-                             .Passing = Before.Failing,
-                             .Patient = true},
-                            Deadline(Status.Stopped)))
-        .front()
-        .Result;
-  }
-
-private:
-  /// As small as the patterns make them.
-  Patch patchOf(const Change &From) const {
-    std::vector<Edit> Edits;
-    for (auto [Old, New] : From.Parts) {
-      size_t Pos = Code.find(Old);
-      EXPECT_EQ(Code.count(Old), 1U) << Old.str();
-      for (; !Old.empty() && New.starts_with(Old.take_front()); ++Pos)
-        Old = Old.drop_front(), New = New.drop_front();
-      while (!Old.empty() && New.ends_with(Old.take_back()))
-        Old = Old.drop_back(), New = New.drop_back();
-      Edits.push_back({Name.str(), static_cast<unsigned>(Pos),
-                       static_cast<unsigned>(Old.size()), New.str()});
-    }
-    return *makePatch(Edits);
-  }
-
-  StringRef Name, Code;
-  Folder Dir;
-  Options Opts;
-  Progress Quiet;
-  SourceFiles Sources{Dir.path()};
-  std::unique_ptr<Workspace> Space;
-  std::unique_ptr<Suite> Tests;
-  Baseline Before;
-  std::unique_ptr<Parser> Syntax;
-};
-
-constexpr auto Passes = Verdict::Passes, Fails = Verdict::Fails,
-               Refused = Verdict::DoesNotBuild, Hangs = Verdict::Undecided,
-               Separate = Verdict::NeedsBuild;
 
 class Schemata : public testing::TestWithParam<bool> {
 protected:
@@ -578,21 +439,6 @@ int main(void) {
                        {{{"digit += 1", "digit += 4"}}, Passes}});
   EXPECT_GT(counterValue("run.forked"), 3U);
   EXPECT_EQ(counterValue("run.restarted"), 0U);
-}
-
-TEST(FastValidator, StopsOnceItsLongRunsAreSpent) {
-  LoneProgram Program("a.c", R"(#include <stdio.h>
-int main(void) {
-  puts("old");
-}
-)",
-                      "new\n", "cc");
-  std::vector<Change> Changes;
-  for (const char *Word : {"a", "b", "c", "e", "f", "g", "h", "i", "j", "k"})
-    Changes.push_back({{{"old", Word}}, Fails});
-  EXPECT_EQ(Program.judgedWithin(3, Changes), 4U);
-  EXPECT_EQ(Program.judgedWithin(5, Changes), 8U);
-  EXPECT_EQ(Program.judgedWithin(50, Changes), 10U);
 }
 
 TEST(FastValidator, BringsBackAFailureThatAnUninitialisedVariableCauses) {

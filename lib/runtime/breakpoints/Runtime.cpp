@@ -5,27 +5,19 @@
 // and the program needs no other build. Only x86-64 has this so far; elsewhere
 // no module is armed.
 #include "runtime/breakpoints/Table.h"
+#include "runtime/breakpoints/Traps.h"
 
 #if defined(__x86_64__)
 
-#include <algorithm>
 #include <climits>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
-#include <span>
-#include <sys/mman.h>
 #include <sys/stat.h>
-#include <ucontext.h>
-#include <unistd.h>
 
 namespace repair::breakpoints {
 namespace {
-
-constexpr unsigned char Trap = 0xCC;
 
 /// A module as this process has it.
 struct LoadedModule {
@@ -35,8 +27,7 @@ struct LoadedModule {
   unsigned char *Saved = nullptr;
 
   unsigned char &codeAt(size_t Index) const {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives a number.
-    return *reinterpret_cast<unsigned char *>(Base + Points[Index].Address);
+    return *bytesAt(Base + Points[Index].Address);
   }
 };
 
@@ -46,10 +37,9 @@ LoadedModule Loaded[MaxModules];
 using MainFunction = int (*)(int, char **, char **);
 MainFunction RealMain = nullptr;
 
-void onTrap(int Signal, siginfo_t *, void *Context) {
-  greg_t &Next = static_cast<ucontext_t *>(Context)->uc_mcontext.gregs[REG_RIP];
+bool noteHit(uintptr_t Where) {
   for (const LoadedModule &Own : Loaded) {
-    const uint64_t Address = Next - 1 - Own.Base;
+    const uint64_t Address = Where - Own.Base;
     const auto Point =
         std::ranges::lower_bound(Own.Points, Address, {}, &Breakpoint::Address);
     if (Point == Own.Points.end() || Point->Address != Address)
@@ -59,11 +49,9 @@ void onTrap(int Signal, siginfo_t *, void *Context) {
       break;
     Point->Hit = true;
     Own.codeAt(Index) = Own.Saved[Index];
-    --Next;
-    return;
+    return true;
   }
-  signal(Signal, SIG_DFL);
-  raise(Signal);
+  return false;
 }
 
 Module *moduleAt(const char *Path) {
@@ -79,19 +67,6 @@ Module *moduleAt(const char *Path) {
   return nullptr;
 }
 
-bool makeCodeWritable(const dl_phdr_info &Info) {
-  const uintptr_t Page = getpagesize();
-  return std::ranges::all_of(
-      std::span(Info.dlpi_phdr, Info.dlpi_phnum), [&](const ElfW(Phdr) & Part) {
-        const uintptr_t Start = Info.dlpi_addr + Part.p_vaddr;
-        return Part.p_type != PT_LOAD || !(Part.p_flags & PF_X) ||
-               // NOLINTNEXTLINE(performance-no-int-to-ptr): as above.
-               mprotect(reinterpret_cast<void *>(Start - Start % Page),
-                        Part.p_memsz + Start % Page,
-                        PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
-      });
-}
-
 int arm(dl_phdr_info *Info, size_t, void *) {
   Module *Listed = moduleAt(Info->dlpi_name);
   if (!Listed || !makeCodeWritable(*Info))
@@ -102,10 +77,7 @@ int arm(dl_phdr_info *Info, size_t, void *) {
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (Saved == MAP_FAILED)
     return 0;
-  struct sigaction Action = {};
-  Action.sa_sigaction = onTrap;
-  Action.sa_flags = SA_SIGINFO | SA_NODEFER;
-  sigaction(SIGTRAP, &Action, nullptr);
+  handleTraps<noteHit>();
   LoadedModule &Own = Loaded[Listed - Shared->Modules];
   Own = {Points, Info->dlpi_addr, static_cast<unsigned char *>(Saved)};
   for (size_t Index = 0; Index < Points.size(); ++Index) {

@@ -32,7 +32,17 @@ enum class StopReason : uint32_t {
   None,
   OverBudget,
   OutOfMemory,
-  PrintedFailure
+  PrintedFailure,
+  /// It has got as far as it had to.
+  FarEnough
+};
+
+constexpr unsigned MaxLandmarks = 32;
+
+/// See `Landmarks.h`.
+struct LandmarkSet {
+  uint32_t Count;
+  uint32_t Functions[MaxLandmarks];
 };
 
 /// Who is evaluating the compared expression: `Idle`, `ActiveVariant`, or a
@@ -42,12 +52,17 @@ enum : int32_t { Idle = -1, ActiveVariant = -2 };
 struct RunState {
   // Set by the validator.
   uint64_t StepLimit, TickLimit, MemoryLimitKiB;
+  /// After these the run ends as soon as it is seen not to hang.
+  uint64_t EnoughSteps;
   /// The original's steps, from which a forced condition counts back.
   uint64_t UsualSteps;
   uint32_t ComparedSite, ShadowCount;
   bool CountsToFailure;
   /// The last shadow is the original. It never diverges, but is counted.
   bool FollowsOriginal;
+  /// The run goes on past its failure, and sets `Marks`.
+  bool FindsLandmarks;
+  LandmarkSet Marks;
 
   // Set by the program.
   /// How often it reached a watched site, and the compared expression's.

@@ -128,7 +128,8 @@ private:
         return Next;
       if (Copy < 0)
         break;
-      if (*Shared.FailureText && Next == Order::Run)
+      if (*Shared.FailureText && Next == Order::Run &&
+          !Shared.Now.FindsLandmarks)
         stopOnFailure(Copy, Scanner);
       while (waitpid(Copy, &Last.WaitStatus, 0) < 0 && errno == EINTR) {
       }

@@ -2,6 +2,7 @@
 // uses the C library alone.
 
 #include "runtime/schemata/ForkServer.h"
+#include "runtime/schemata/Landmarks.h"
 
 #include <csetjmp>
 #include <cstdio>
@@ -17,6 +18,8 @@ ControlBlock *Shared = nullptr;
 bool Started = false;
 /// The copy of a server that is to serve from a later point.
 pid_t Advanced = 0;
+/// The code of the first watched site that this process or its server reached.
+const void *FirstCaller = nullptr;
 
 // The shadows that have not parted, as this process knows them.
 uint32_t Live[MaxShadows];
@@ -115,6 +118,10 @@ void start() {
     for (int Signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT})
       handle(Signal, onTrap, SA_NODEFER | SA_ONSTACK);
   startClock();
+  if (Shared->Now.FindsLandmarks)
+    Landmarks::arm(Landmarks::Find, *Shared, FirstCaller);
+  else if (Shared->Now.Marks.Count > 0)
+    Landmarks::arm(Landmarks::Reach, *Shared, FirstCaller);
   errno = Errno;
 }
 
@@ -137,6 +144,8 @@ int reach(int Site) {
       --Shared->Skipped;
       return 0;
     }
+    if (!FirstCaller)
+      FirstCaller = __builtin_return_address(0);
     start();
   }
   // A fork may watch other sites than its server did.
@@ -147,6 +156,8 @@ int reach(int Site) {
     _exit(1);
   if (++Now.Steps > Now.StepLimit)
     stop(StopReason::OverBudget);
+  if (Now.Steps == Now.EnoughSteps)
+    Landmarks::arm(Landmarks::MoveOn, *Shared, FirstCaller);
   Now.Visits += static_cast<uint32_t>(Site) == Now.ComparedSite;
   if (Now.CountsToFailure)
     countToFailure(Now);

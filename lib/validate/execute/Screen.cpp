@@ -113,9 +113,8 @@ void Screen::fallBackToPlainBuilds(StringRef Obstacle) {
     VerdictOf(Member) = {Verdict::NeedsBuild};
 }
 
-Expected<Screen::ObservationMap> Screen::run(const std::vector<TestId> &Group,
-                                             bool WasFailing,
-                                             StopTest StopAfter) {
+Expected<ObservationMap> Screen::run(const std::vector<TestId> &Group,
+                                     bool WasFailing, StopTest StopAfter) {
   if (Unsettled.empty() || Until.expired())
     return ObservationMap();
   VariantRunner Tests(Sandboxed, Env, Group, Watched);
@@ -231,13 +230,15 @@ std::vector<std::vector<TestId>> Screen::groupsOf(ArrayRef<TestId> Ids) const {
   return Groups;
 }
 
-Expected<std::vector<size_t>> Screen::runFailingTests() && {
+Expected<std::vector<size_t>>
+Screen::runFailingTests(std::optional<ObservationMap> OfFirst) && {
   if (Goal.Failing.empty())
     return Unsettled;
   auto Groups = groupsOf(ArrayRef(Goal.Failing).drop_front());
   Groups.insert(Groups.begin(), {Goal.Failing.front()});
   for (const std::vector<TestId> &Group : Groups) {
-    const ObservationMap Seen = TRY(run(Group, /*WasFailing=*/true));
+    const ObservationMap Seen = OfFirst ? *std::exchange(OfFirst, std::nullopt)
+                                        : TRY(run(Group, /*WasFailing=*/true));
     addBehaviour(Seen, Group, /*WasFailing=*/true);
     note(Seen, Group, /*WasFailing=*/true);
     llvm::erase_if(Unsettled,

@@ -31,13 +31,13 @@ public:
          std::function<Verdict &(size_t)> VerdictOf);
 
   /// Runs the failing tests. Those that have yet to meet the passing ones are
-  /// returned, and stay `Untried`.
-  Expected<std::vector<size_t>> runFailingTests() &&;
+  /// returned, and stay `Untried`. The first test may have been run already.
+  Expected<std::vector<size_t>>
+  runFailingTests(std::optional<ObservationMap> OfFirst) &&;
   /// Runs passing tests, sorted, and settles the verdicts.
   Error runPassingTests(ArrayRef<TestId> Passing, KillCounts &Kills) &&;
 
 private:
-  using ObservationMap = std::map<size_t, Observation>;
   using StopTest = llvm::function_ref<bool(const Observation &)>;
 
   Expected<ObservationMap> run(const std::vector<TestId> &Group,

@@ -87,7 +87,7 @@ Expected<ClassRun> runClass(ArrayRef<SchemaPatch> Patches, const Class &Members,
 /// Records what one run settles, and queues the rest of its class.
 void settle(const Class &Members, const VariantResult &Ran,
             const Observation &Observed, Classes &Queue,
-            std::map<size_t, Observation> &Results) {
+            ObservationMap &Results) {
   using control::Shadow;
   const control::RunState &Seen = Ran.Seen;
   // The run ended, or went astray, in this shadow's expression.
@@ -119,11 +119,11 @@ void settle(const Class &Members, const VariantResult &Ran,
 
 } // namespace
 
-Expected<std::map<size_t, Observation>>
+Expected<ObservationMap>
 runByEquivalence(ArrayRef<SchemaPatch> Patches, ArrayRef<size_t> Members,
                  const RunBudget &Budget, RunVariant Run,
                  llvm::function_ref<bool(const Observation &)> StopAfter) {
-  std::map<size_t, Observation> Results;
+  ObservationMap Results;
   for (Classes Queue = splitByFamily(Patches, Members); !Queue.empty();) {
     const Class Next = std::move(Queue.extract(Queue.begin()).value());
     const ClassRun Finished = TRY(runClass(Patches, Next, Budget, Run));

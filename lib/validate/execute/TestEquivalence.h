@@ -32,6 +32,9 @@ struct Observation {
   Footprint Acts;
 };
 
+/// By the index of a patch.
+using ObservationMap = std::map<size_t, Observation>;
+
 using RunVariant =
     llvm::function_ref<Expected<VariantResult>(const VariantRun &)>;
 
@@ -41,7 +44,7 @@ using RunVariant =
 ///
 /// `Members` index `Patches`. It ends early, leaving some unobserved, when a
 /// run is cancelled or `StopAfter` holds for an observation.
-Expected<std::map<size_t, Observation>>
+Expected<ObservationMap>
 runByEquivalence(ArrayRef<SchemaPatch> Patches, ArrayRef<size_t> Members,
                  const RunBudget &Budget, RunVariant Run,
                  llvm::function_ref<bool(const Observation &)> StopAfter = {});

@@ -32,13 +32,16 @@ static Error systemFailure(StringRef Action) {
   return fail("cannot {0}: {1}", Action, llvm::errnoAsErrorCode().message());
 }
 
+static Seconds cpuOf(const VariantResult &Ran) {
+  return Ran.Seen.Ticks * std::chrono::microseconds(TickMicroseconds);
+}
+
 RunBudget RunBudget::after(const VariantResult &Control) {
   RunBudget Budget = least();
   if (!Control.overBudget()) {
     Budget.UsualSteps = Control.Seen.Steps;
     Budget.Steps += 20 * Control.Seen.Steps;
-    Budget.Cpu +=
-        3 * Control.Seen.Ticks * std::chrono::microseconds(TickMicroseconds);
+    Budget.Cpu += 3 * cpuOf(Control);
   }
   return Budget;
 }
@@ -47,7 +50,8 @@ RunBudget RunBudget::times(unsigned Scale) const {
   // A test that is long as it is will not become many times longer.
   return {Steps * Scale,
           Cpu * std::min(Scale, 2U) + least().Cpu * (std::max(Scale, 2U) - 2),
-          UsualSteps, Waits * static_cast<unsigned>(std::sqrt(Scale))};
+          UsualSteps, Waits * static_cast<unsigned>(std::sqrt(Scale)),
+          EnoughSteps};
 }
 
 Expected<std::unique_ptr<SchemaSandbox>>
@@ -233,6 +237,21 @@ void VariantRunner::watch(ArrayRef<unsigned> Sites, const Deadline &Until) {
   }
 }
 
+Error VariantRunner::findLandmarks(const RunBudget &ToFailure,
+                                   const Deadline &Until) {
+  // Fewer may be entered by chance, by a run that goes wrong.
+  constexpr unsigned Fewest = 4;
+  const VariantResult Ran =
+      TRY(run({.Budget = {.Cpu = ToFailure.Cpu + Seconds(0.25), .Waits = 1},
+               .FindsLandmarks = true},
+              Until));
+  if (Ran.Seen.Marks.Count >= Fewest && Ran.Seen.Stopped != StopReason::None) {
+    Marks = Ran.Seen.Marks;
+    ToLandmarks = cpuOf(Ran);
+  }
+  return Error::success();
+}
+
 void VariantRunner::restoreOrDropServer() {
   if (!Live->Healthy ||
       !(Live->AdvancedFiles ? Live->AdvancedFiles : Live->Files)->restore()) {
@@ -276,15 +295,18 @@ void VariantRunner::post(const VariantRun &Request, ArrayRef<unsigned> Sites) {
   std::ranges::fill(Shared.FailureText, 0);
   llvm::copy(Part.FailureText.take_front(sizeof Shared.FailureText - 1),
              Shared.FailureText);
-  Shared.Now = {.StepLimit = Request.Budget.Steps,
-                .TickLimit = static_cast<uint64_t>(Ticks) + 1,
-                .UsualSteps = Request.Budget.UsualSteps,
-                .ComparedSite =
-                    Request.On.empty() ? MaxSites : Request.On.front().Site,
-                .ShadowCount = static_cast<uint32_t>(Request.Shadows.size()),
-                .CountsToFailure = Request.CountsToFailure,
-                .FollowsOriginal = Request.FollowsOriginal,
-                .Evaluating = Idle};
+  Shared.Now = {
+      .StepLimit = Request.Budget.Steps,
+      .TickLimit = static_cast<uint64_t>(Ticks) + 1,
+      .EnoughSteps = CanFork ? Request.Budget.EnoughSteps : UINT64_MAX,
+      .UsualSteps = Request.Budget.UsualSteps,
+      .ComparedSite = Request.On.empty() ? MaxSites : Request.On.front().Site,
+      .ShadowCount = static_cast<uint32_t>(Request.Shadows.size()),
+      .CountsToFailure = Request.CountsToFailure,
+      .FollowsOriginal = Request.FollowsOriginal,
+      .FindsLandmarks = Request.FindsLandmarks,
+      .Marks = Marks,
+      .Evaluating = Idle};
 }
 
 void VariantRunner::prepare(Command &Cmd) const {
@@ -393,6 +415,9 @@ Expected<VariantResult> VariantRunner::run(const VariantRun &Request,
   // A test that is expected to fail would pass by our stopping it.
   if (Result.Seen.Stopped != StopReason::None && Result.Test.passed())
     Result.Test.Result = Outcome::Failed;
+  if (Result.Seen.Stopped == StopReason::FarEnough &&
+      !StringRef(Result.Test.Output).contains(Part.FailureText))
+    Result.Test.Result = Outcome::Passed;
   for (size_t Index = 0; Index < Request.Shadows.size(); ++Index)
     Result.Diverged.push_back(Sandboxed.Block->Shadows[Index].Diverged);
   return Result;

@@ -21,6 +21,9 @@ struct RunBudget {
   /// For a deadlock: how many times the usual wait it may go without a visit or
   /// a tick of CPU time. Zero for no bound.
   unsigned Waits = 0;
+  /// A fork has passed if it gets beyond this many visits, with no failure and
+  /// no hang.
+  uint64_t EnoughSteps = UINT64_MAX;
 
   static RunBudget least() {
     return {20'000, std::chrono::milliseconds(12), 0, 1};
@@ -41,6 +44,7 @@ struct VariantRun {
   bool CountsToFailure = false;
   /// Sets `RunState::Departures`, by the last of `Shadows`.
   bool FollowsOriginal = false;
+  bool FindsLandmarks = false;
 };
 
 struct VariantResult {
@@ -105,6 +109,11 @@ public:
   void watch(ArrayRef<unsigned> Sites, const Deadline &Until);
   /// Those have been seen to be reached, so forks can start from there.
   void forkAtWatchedSites() { Advances = true; }
+  /// From now on a run has passed when it gets to what the original runs after
+  /// its failure. Call it before forks start at the watched sites.
+  Error findLandmarks(const RunBudget &ToFailure, const Deadline &Until);
+  /// The CPU time that the original takes to its landmarks, if it has any.
+  std::optional<Seconds> timeToLandmarks() const { return ToLandmarks; }
   bool forks() const { return CanFork; }
   /// Some process has reached a watched site where no switch could take effect.
   bool missedSwitches() const;
@@ -140,6 +149,8 @@ private:
   bool CanFork, Advances = false;
   /// What the tests took at first, those that hung aside.
   Seconds UsualWall{0};
+  control::LandmarkSet Marks{};
+  std::optional<Seconds> ToLandmarks;
   std::unique_ptr<Server> Live;
 };
 

@@ -1,8 +1,21 @@
 #include "validate/slices/CaseSliceFilter.h"
 
-#include "validate/execute/FailureProgress.h"
+#include "core/Counter.h"
 
 namespace repair::schemata {
+
+static Counter NumPassedEarly("slice.passed-at-landmarks");
+static Counter NumSampled("slice.rest-left-to-confirmation");
+
+static bool wasCutShort(const VariantResult &Ran) {
+  return Ran.Seen.Stopped == control::StopReason::FarEnough;
+}
+
+RunPart CaseSliceFilter::upToFailure() const {
+  return {.Process = Slice.Process ? &*Slice.Process : nullptr,
+          .JudgesItself = true,
+          .FailureText = Slice.FailureText};
+}
 
 /// A test with no word for a failure ends there by itself.
 bool CaseSliceFilter::endsAtFailure(const VariantResult &Ran) const {
@@ -19,14 +32,11 @@ CaseSliceFilter::findStart(const MutantSchema &Schema,
                            SchemaSandbox &Sandboxed) {
   if (std::scoped_lock Guard(Lock); Starts.contains(&Schema))
     return Starts[&Schema];
-  const RunPart ToFailure{.Process = Slice.Process ? &*Slice.Process : nullptr,
-                          .JudgesItself = true,
-                          .FailureText = Slice.FailureText};
-  std::optional<RunPart> Start = ToFailure;
+  std::optional<RunPart> Start = upToFailure();
   for (unsigned Number : Schema.sitesInUse())
     if (runsOf(Schema, Number).InAll > 0)
       Start->Counted.push_back(Number);
-  VariantRunner Counting(Sandboxed, Env, {Test}, Start->Counted, ToFailure);
+  VariantRunner Counting(Sandboxed, Env, {Test}, Start->Counted, upToFailure());
   const VariantResult Ran = TRY(Counting.run({.CountsToFailure = true}, Until));
   const uint64_t Visits = Ran.Seen.BeforeFailure;
   const uint64_t Inside = runsOf(Schema, Start->Counted).Inside;
@@ -38,9 +48,33 @@ CaseSliceFilter::findStart(const MutantSchema &Schema,
   return Starts[&Schema] = Start;
 }
 
+/// A hang takes all of its budget, and seldom comes alone. So after one, the
+/// others at its site get the shorter time, and else are left to a retry.
+Expected<ObservationMap>
+CaseSliceFilter::observe(const ScreenTask &Task, VariantRunner &Cases,
+                         const RunBudget &Budget, Seconds AfterHang,
+                         const FailureProgress &Progression) {
+  bool HasHung = false;
+  return runByEquivalence(
+      Task.From->Schema.Patches, Task.Members, Budget,
+      [&](VariantRun Request) -> Expected<VariantResult> {
+        if (HasHung && Scale == 1)
+          Request.Budget.Cpu = AfterHang;
+        VariantResult Ran = TRY(Cases.run(Request, Until));
+        HasHung |= Ran.overBudget() && Ran.Seen.Steps <= Budget.Steps;
+        countLongRuns(Ran.Test.passed() && !wasCutShort(Ran));
+        (Budget.EnoughSteps == UINT64_MAX ? NumPassedEarly : NumSampled) +=
+            wasCutShort(Ran);
+        if (!Ran.overBudget())
+          Ran.Remaining = Progression.read(Ran.Test);
+        return Ran;
+      });
+}
+
 Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
   const MutantSchema &Schema = Task.From->Schema;
-  if (!State.Kept) {
+  const bool IsFirst = !State.Kept;
+  if (IsFirst) {
     const std::optional<RunPart> Start =
         TRY(findStart(Schema, *State.Sandboxed));
     if (!Start)
@@ -56,31 +90,30 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
   if (!endsAtFailure(Control))
     return Error::success();
   noteFailureIn(*Task.From);
-  Budget.UsualSteps = Control.Seen.Steps;
-  if (Control.Seen.Steps > 0)
-    Cases.forkAtWatchedSites();
-
   const FailureProgress Progression(Env.Tests.tests()[Test].Stdout,
                                     Control.Test);
-  // A hang takes as long as the rest of the test might, and seldom comes alone.
-  // So after one, the others at its site are left to a retry.
-  bool HasHung = false;
-  const auto Run = [&](VariantRun Request) -> Expected<VariantResult> {
-    if (HasHung && Scale == 1 && Budget.Cpu > Seconds(1))
-      Request.Budget.Cpu = RunBudget::after(Control).Cpu;
-    VariantResult Ran = TRY(Cases.run(Request, Until));
-    HasHung |= Ran.overBudget() && Ran.Seen.Steps <= Budget.Steps;
-    countLongRuns(Ran.Test.passed());
-    if (!Ran.overBudget())
-      Ran.Remaining = Progression.read(Ran.Test);
-    return Ran;
-  };
+  if (std::scoped_lock Guard(Lock); !Progressions.contains(&Schema))
+    Progressions.emplace(&Schema, Progression);
+
+  Seconds AfterHang =
+      Budget.Cpu > Seconds(1) ? RunBudget::after(Control).Cpu : Budget.Cpu;
+  if (IsFirst && !Slice.FailureText.empty())
+    TRY(Cases.findLandmarks(RunBudget::after(Control), Until));
+  if (const auto ToLandmarks = Cases.timeToLandmarks();
+      ToLandmarks && Scale == 1) {
+    // With its check passed, the case may have more to do than it had.
+    AfterHang = RunBudget::least().Cpu + 3 * *ToLandmarks;
+    Budget.Cpu = AfterHang + Env.baselineCost(Test) / 8;
+  }
+  Budget.UsualSteps = Control.Seen.Steps;
   ObservationMap Seen;
-  if (Control.Seen.Steps > 0)
-    Seen = TRY(runByEquivalence(Schema.Patches, Task.Members, Budget, Run));
-  else
+  if (Control.Seen.Steps > 0) {
+    Cases.forkAtWatchedSites();
+    Seen = TRY(observe(Task, Cases, Budget, AfterHang, Progression));
+  } else {
     for (size_t Member : Task.Members)
       Seen[Member] = {};
+  }
   for (const auto &[Member, Observed] : Seen)
     settle(Task[Member], Observed);
   return Error::success();
@@ -91,6 +124,34 @@ Error CaseSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
                  [&](const ScreenTask &Task, WorkerState &State) {
                    return runCases(Task, State);
                  });
+}
+
+/// A run ends at its first failure here too. Only the best survivors have to
+/// pass all of a very long test, as of a long suite, so it also ends once it
+/// has visited the site as often as the trace did.
+Expected<std::optional<ObservationMap>>
+CaseSliceFilter::runWholeTest(const ScreenTask &Task,
+                              SchemaSandbox &Sandboxed) {
+  constexpr uint64_t VeryLong = 16;
+  const MutantSchema &Schema = Task.From->Schema;
+  // `run` has ended, so nothing adds to these.
+  const auto Progression = Progressions.find(&Schema);
+  if (Progression == Progressions.end() || Slice.FailureText.empty() ||
+      mayBeConstant(Task))
+    return std::nullopt;
+  const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
+  RunBudget Budget = budgetForTheRest(Schema, Sites).times(2);
+  if (const uint64_t Visits = runsOf(Schema, Sites).Traced;
+      Visits > 0 && Slice.TimesLonger >= VeryLong && Scale == 1)
+    Budget.EnoughSteps = Visits;
+  VariantRunner Whole(Sandboxed, Env, {Test}, Sites, upToFailure());
+  ObservationMap Seen =
+      TRY(observe(Task, Whole, Budget, Budget.Cpu, Progression->second));
+  if (Whole.missedSwitches())
+    return std::nullopt;
+  for (const auto &[Member, Observed] : Seen)
+    Task[Member].Validation.FromSlice = Observed.Result == Observation::Failed;
+  return Seen;
 }
 
 } // namespace repair::schemata

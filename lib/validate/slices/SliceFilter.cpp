@@ -8,13 +8,10 @@ static Counter NumSliceRejected("slice.rejected");
 
 Error SliceFilter::forEach(ArrayRef<ScreenTask> Tasks, StringRef Work,
                            TaskStep Step) {
-  return Workers.run(Tasks, Work,
-                     [&](const ScreenTask &Task, WorkerState &State) -> Error {
-                       // The compiler may have run it, where no switch is on.
-                       if (Task[Task.Members.front()].site().InConstexpr)
-                         return Error::success();
-                       return Step(Task, State);
-                     });
+  return Workers.run(
+      Tasks, Work, [&](const ScreenTask &Task, WorkerState &State) -> Error {
+        return mayBeConstant(Task) ? Error::success() : Step(Task, State);
+      });
 }
 
 TestSlice::Runs SliceFilter::runsOf(const MutantSchema &Schema,
@@ -26,12 +23,13 @@ TestSlice::Runs SliceFilter::runsOf(const MutantSchema &Schema,
         Found != Slice.Lines.end()) {
       Sum.Inside += Found->second.Inside;
       Sum.InAll += Found->second.InAll;
+      Sum.Traced += Found->second.Traced;
     }
   }
   return Sum;
 }
 
-/// A patch that fixes the slice runs on to the test's end.
+/// A patch that fixes the slice may run on to the test's end.
 RunBudget SliceFilter::budgetForTheRest(const MutantSchema &Schema,
                                         ArrayRef<unsigned> Sites) const {
   RunBudget Budget = RunBudget::least();

@@ -25,6 +25,13 @@ public:
   /// `Untried`.
   virtual Error run(ArrayRef<ScreenTask> Tasks) = 0;
 
+  /// Runs the test for those that `run` has left, if the filter has a quicker
+  /// way than the usual one.
+  virtual Expected<std::optional<ObservationMap>>
+  runWholeTest(const ScreenTask &, SchemaSandbox &) {
+    return std::nullopt;
+  }
+
   /// Safe on any thread. Ask only between tasks, so that the number of workers
   /// has no say.
   void countLongRuns(size_t Count) { LongRuns += Count; }
@@ -37,8 +44,10 @@ public:
   }
 
 protected:
-  using ObservationMap = std::map<size_t, Observation>;
-
+  /// The compiler may have run it, where no switch is on.
+  static bool mayBeConstant(const ScreenTask &Task) {
+    return Task[Task.Members.front()].site().InConstexpr;
+  }
   /// Takes the step for each task that a test slice can speak of.
   Error forEach(ArrayRef<ScreenTask> Tasks, StringRef Work, TaskStep Step);
   TestSlice::Runs runsOf(const MutantSchema &Schema,
