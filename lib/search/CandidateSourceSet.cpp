@@ -109,8 +109,19 @@ CandidateSourceSet::proposeAtLine(const Location &Line, const Deadline &Until) {
   return All;
 }
 
+static std::vector<Candidate> likeliestOf(std::vector<Candidate> All,
+                                          size_t Count) {
+  if (All.size() > Count) {
+    std::ranges::stable_sort(All, std::greater<>(), &Candidate::Prior);
+    All.resize(Count);
+    All.shrink_to_fit();
+  }
+  return All;
+}
+
 std::vector<std::vector<Candidate>>
-CandidateSourceSet::proposeAt(ArrayRef<Location> Lines, const Deadline &Until) {
+CandidateSourceSet::proposeAt(ArrayRef<Location> Lines, const Deadline &Until,
+                              size_t MostEach) {
   std::map<StringRef, std::vector<size_t>> ByFile;
   for (auto [Index, Where] : llvm::enumerate(Lines))
     ByFile[Where.File].push_back(Index);
@@ -120,7 +131,8 @@ CandidateSourceSet::proposeAt(ArrayRef<Location> Lines, const Deadline &Until) {
       parallelFor(Files.size(), Request.Opts.Jobs, [&](size_t Next, unsigned) {
         for (size_t Index : Files[Next])
           if (!Until.expired())
-            ByLine[Index] = proposeAtLine(Lines[Index], Until);
+            ByLine[Index] =
+                likeliestOf(proposeAtLine(Lines[Index], Until), MostEach);
         return Error::success();
       }));
   return ByLine;

@@ -20,8 +20,10 @@ public:
                      std::function<bool(const Candidate &)> MayEdit);
 
   /// A list for each line. A line that the deadline cuts off has none.
+  /// Beyond `MostEach`, a line's least likely ones are dropped.
   std::vector<std::vector<Candidate>> proposeAt(ArrayRef<Location> Lines,
-                                                const Deadline &Until);
+                                                const Deadline &Until,
+                                                size_t MostEach = SIZE_MAX);
   /// A list for each source that is costly, or for each that is not.
   Expected<std::vector<std::vector<Candidate>>>
   propose(ArrayRef<Suspect> BestFirst, bool Costly, const Deadline &Until);

@@ -9,6 +9,7 @@ namespace repair {
 namespace {
 
 Counter NumRounds("single.rounds");
+Counter NumPlateauLines("single.plateau-lines");
 Counter NumDeferred("single.deferred-builds");
 Counter NumRecalled("single.recalled");
 Counter NumRetries("single.retries");
@@ -93,7 +94,7 @@ void SingleEdits::seed(Candidate Proposed, double Suspicion) {
     Seeds.push_back(&Record);
 }
 
-void SingleEdits::addLines(size_t Lines) {
+void SingleEdits::addLines(size_t Lines, size_t MostEach) {
   const auto Fresh =
       ArrayRef(Suspects).drop_front(LinesAdded).take_front(Lines);
   if (Fresh.empty())
@@ -103,8 +104,8 @@ void SingleEdits::addLines(size_t Lines) {
   std::vector<Location> Places;
   for (const Suspect &Suspected : Fresh)
     Places.push_back(Suspected.Where);
-  auto ByLine =
-      Context.Space.candidateSources().proposeAt(Places, Context.Until);
+  auto ByLine = Context.Space.candidateSources().proposeAt(
+      Places, Context.Until, MostEach);
   for (auto [From, Candidates] : llvm::zip(Fresh, ByLine))
     for (Candidate &Proposed : Candidates) {
       if (!isInShard(Proposed))
@@ -117,6 +118,21 @@ void SingleEdits::addLines(size_t Lines) {
           Validation.Broken.empty())
         Pool.push_back(&Record);
     }
+}
+
+/// Where hundreds of lines are nearly as suspect as the first, the likeliest
+/// edits of them all promise more than the unlikely ones of a few.
+void SingleEdits::addLinesOfPlateau() {
+  constexpr double Nearly = 4;
+  constexpr size_t MostLines = 280, MostEach = 256;
+  const auto Level = ArrayRef(Suspects)
+                         .drop_front(LinesAdded)
+                         .take_while([&](const Suspect &Line) {
+                           return Line.Score * Nearly >= Suspects.front().Score;
+                         });
+  const size_t Lines = std::min(Level.size(), MostLines);
+  NumPlateauLines += Lines;
+  addLines(Lines, MostEach);
 }
 
 CandidateRecords SingleEdits::everyCandidate(size_t Lines) {
@@ -417,6 +433,8 @@ Expected<bool> SingleEdits::nextRound() {
   const double BestBefore = Best;
   if (hasLinesLeft())
     addLines(Size.NewLines);
+  if (CoversPlateaus && !hasFix() && Round > 1 && Round <= OpenRounds)
+    addLinesOfPlateau();
   TRY(screenOrReuse(takeFromPool(Size.Candidates)));
   TRY(confirmLeader());
   // A retry or a recheck may take as long as the whole test.

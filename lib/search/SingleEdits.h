@@ -20,6 +20,10 @@ public:
   /// Makes the next round try this, whatever its prior score.
   void seed(Candidate Proposed, double Suspicion);
 
+  /// Lets early rounds that follow no fix take many more lines, where those are
+  /// nearly as suspect as the first.
+  void coverPlateaus() { CoversPlateaus = StopsEarly; }
+
   /// Runs a round, and confirms the best survivor. False once there is no need
   /// or no time for another.
   Expected<bool> nextRound();
@@ -38,7 +42,8 @@ private:
   using BuildKey = std::pair<StringRef, double>;
 
   BuildKey buildOf(const CandidateRecord &Record) const;
-  void addLines(size_t Lines);
+  void addLines(size_t Lines, size_t MostEach = SIZE_MAX);
+  void addLinesOfPlateau();
   bool isInShard(const Candidate &Proposed) const;
   /// There is a fix, and the search only looks for a better one.
   bool seeksBetterFix() const { return StopsEarly && hasFix(); }
@@ -64,7 +69,7 @@ private:
 
   SearchContext &Context;
   TestGoal Goal;
-  bool StopsEarly;
+  bool StopsEarly, CoversPlateaus = false;
   /// Of one run of the first failing test; at least 1.
   unsigned RunCost;
   /// With scores that add up to 1.

@@ -27,6 +27,7 @@ public:
   SearchScheduler(const MultiEditContext &Shared, CombinedFixes &Found)
       : Shared(Shared), Context(Shared.Context), Found(Found),
         Singles(Context) {
+    Singles.coverPlateaus();
     for (const PatchPart &Part : Shared.Seeds)
       Singles.seed(Part, Part.Suspicion);
   }

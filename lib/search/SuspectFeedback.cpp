@@ -41,9 +41,9 @@ void rerankByVerdicts(std::vector<Suspect> &Suspects,
   for (Suspect &Suspected : Suspects) {
     if (Angelic.contains(Suspected.Where)) {
       Suspected.scale("forced", AngelicGain);
-      Suspected.Reasons.insert(
-          Suspected.Reasons.begin(),
-          "a failing test passes if this condition is forced the other way");
+      Suspected.Reasons.insert(Suspected.Reasons.begin(),
+                               "a test gets past its failure if this condition "
+                               "is forced the other way");
     }
     if (Fixing.contains(Suspected.Where)) {
       Suspected.scale("mended", FixGain);

@@ -144,6 +144,27 @@ TEST(SingleEdits, WithoutAFixStopsWhereLittleIsLeft) {
               ElementsAre("790.1"));
 }
 
+TEST(SingleEdits, TriesTheLikeliestEditsOfAllLinesThatAreNearlyTied) {
+  const auto Rule = passing({"300.1"});
+  for (const bool IsTied : {true, false}) {
+    GradedSpace Space(800);
+    Space.HasCostlyLine = false;
+    std::vector<Suspect> Suspects = Space.suspects({});
+    for (const auto [Rank, Line] : llvm::enumerate(Suspects))
+      Line.Score = (IsTied || Rank == 0 ? 1 : 0.1) * (1 - Rank / 2000.0);
+    RuledValidator Judge(Rule);
+    Progress Quiet;
+    const Options Opts;
+    CandidateStore Store(Judge, Judge, {{0}, {1}}, Quiet);
+    SearchContext Context{Opts, Space, Store, Quiet, {}, {}, Suspects};
+    SingleEdits Singles(Context);
+    Singles.coverPlateaus();
+    must(Singles.nextRound());
+    must(Singles.nextRound());
+    EXPECT_EQ(Singles.hasFix(), IsTied);
+  }
+}
+
 TEST(SingleEdits, TriesOnlyCloseCompetitorsInLaterRounds) {
   std::vector<std::string> Asked;
   const auto Logging = [&](StringRef Text, const TestGoal &Goal) {
