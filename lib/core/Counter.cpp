@@ -4,10 +4,12 @@
 
 namespace repair {
 
-void resetCounters() {
+/// LLVM never lists a statistic that counts before this.
+[[gnu::constructor]] static void keepTrackOfCounters() {
   llvm::EnableStatistics(/*DoPrintOnExit=*/false);
-  llvm::ResetStatistics();
 }
+
+void resetCounters() { llvm::ResetStatistics(); }
 
 /// LLVM's own statistics have no dot in their names.
 static std::map<StringRef, uint64_t> ourCounters() {

@@ -13,7 +13,7 @@ struct Counter : llvm::TrackingStatistic {
       : TrackingStatistic("repair", Name, "") {}
 };
 
-/// Sets all counters of the process to 0, and starts to keep track of them.
+/// Sets all counters of the process to 0.
 void resetCounters();
 
 uint64_t counterValue(StringRef Name);

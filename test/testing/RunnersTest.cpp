@@ -107,6 +107,29 @@ TEST(CTest, VerdictsEqualItsOwn) {
   EXPECT_THAT(Sample.test("plain").Programs, IsEmpty());
 }
 
+TEST(CTest, ATestStartsOnlyTheProgramsThatItsPathsCanMean) {
+  const std::pair<StringRef, bool> Paths[] = {
+      {"./unit", true},      {"../build/unit --all", true},
+      {"/unit", true},       {"%s/unit", true},
+      {"$BIN/unit", true},   {"${BIN}/unit", true},
+      {"./unit.txt", false}, {"/home/someone/unit 2/a.c", false},
+      {"unit", false},       {"https://example.org/team/unit", false}};
+  Measured Sample;
+  std::string Tests;
+  for (const auto [Index, Path] : llvm::enumerate(Paths)) {
+    Sample.write(format("t{0}.c", Index),
+                 "const char *path = \"" + Path.first.str() +
+                     "\";\nint main(void) { return !*path; }\n");
+    Tests +=
+        format("add_executable(t{0} t{0}.c)\nadd_test(t{0} t{0})\n", Index);
+  }
+  configureScripts(Sample, Tests);
+  Sample.measure();
+  for (const auto [Index, Path] : llvm::enumerate(Paths))
+    EXPECT_NE(Sample.test(format("t{0}", Index)).Direct, Path.second)
+        << Path.first.str();
+}
+
 TEST(CTest, LocksHoldAcrossSandboxes) {
   Measured Sample;
   configureScripts(Sample, "sh(locked true RESOURCE_LOCK port)\n"

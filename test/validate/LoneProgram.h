@@ -22,8 +22,6 @@ public:
   LoneProgram(StringRef Name, StringRef Code, StringRef Wanted,
               StringRef Compiler, std::vector<std::string> Flags = {})
       : Name(Name), Code(Code) {
-    // A counter that counts before the first reset is never read.
-    resetCounters();
     Dir.write(Name, Code);
     Dir.write("cases/a.in", "3 4\n");
     Dir.write("cases/a.out", Wanted);

@@ -22,19 +22,44 @@ static std::string sectionsOf(const llvm::object::ObjectFile &File,
   return Bytes;
 }
 
+static bool continuesPath(char C) {
+  return llvm::isAlnum(C) || StringRef("_-./").contains(C);
+}
+
+/// Whether `Name` stands in `Text` as the end of a path, after text that
+/// `Fits`.
+static bool endsAPath(StringRef Text, StringRef Name,
+                      llvm::function_ref<bool(StringRef)> Fits) {
+  for (size_t Pos = 0; (Pos = Text.find(Name, Pos)) != StringRef::npos; ++Pos)
+    if (const size_t End = Pos + Name.size();
+        (End == Text.size() || !continuesPath(Text[End])) &&
+        Fits(Text.take_front(Pos)))
+      return true;
+  return false;
+}
+
 /// Whether `Name` stands in `Text` as the whole of a file's name.
 static bool namesFile(StringRef Text, StringRef Name, bool NeedsFolder) {
-  const auto Continues = [](char C) {
-    return llvm::isAlnum(C) || StringRef("_-./").contains(C);
-  };
-  for (size_t Pos = 0; (Pos = Text.find(Name, Pos)) != StringRef::npos; ++Pos) {
-    const char Before = Pos ? Text[Pos - 1] : ' ';
-    const size_t End = Pos + Name.size();
-    if ((Before == '/' || (!NeedsFolder && !Continues(Before))) &&
-        (End == Text.size() || !Continues(Text[End])))
-      return true;
-  }
-  return false;
+  return endsAPath(Text, Name, [&](StringRef Before) {
+    return Before.ends_with("/") ||
+           (!NeedsFolder && (Before.empty() || !continuesPath(Before.back())));
+  });
+}
+
+/// A URL, or a path among a test's data, often ends in the project's name too.
+/// So the folder has to be the program's own, or one that is filled in later.
+static bool mayStart(StringRef Literals, StringRef Program) {
+  using namespace llvm::sys::path;
+  return endsAPath(Literals, filename(Program), [&](StringRef Before) {
+    if (!Before.consume_back("/"))
+      return false;
+    StringRef Lead = Before;
+    while (!Lead.empty() && Lead.back() != '/' && continuesPath(Lead.back()))
+      Lead = Lead.drop_back();
+    const StringRef Folder = Before.substr(Lead.size());
+    return Folder.ltrim('.').empty() || Lead.ends_with("%") ||
+           Lead.ends_with("$") || Folder == filename(parent_path(Program));
+  });
 }
 
 static bool isPlugin(const Project &Proj, size_t Index) {
@@ -94,7 +119,7 @@ const Executable &Executables::inspect(const std::string &Path) {
     if (Opens && isPlugin(Proj, Index))
       Facts.Loads.push_back(Index);
     else if (!Other.IsLibrary && Other.Path != Path &&
-             namesFile(Literals, llvm::sys::path::filename(Other.Path), true))
+             mayStart(Literals, Other.Path))
       Facts.Starts.push_back(Index);
   }
   return Facts;

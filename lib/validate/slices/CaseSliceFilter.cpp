@@ -99,11 +99,11 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
       Budget.Cpu > Seconds(1) ? RunBudget::after(Control).Cpu : Budget.Cpu;
   if (IsFirst && !Slice.FailureText.empty())
     TRY(Cases.findLandmarks(RunBudget::after(Control), Until));
-  if (const auto ToLandmarks = Cases.timeToLandmarks();
-      ToLandmarks && Scale == 1) {
+  if (const auto ToLandmarks = Cases.timeToLandmarks()) {
     // With its check passed, the case may have more to do than it had.
     AfterHang = RunBudget::least().Cpu + 3 * *ToLandmarks;
-    Budget.Cpu = AfterHang + Env.baselineCost(Test) / 8;
+    Budget.Cpu =
+        std::min(Budget.Cpu, AfterHang + Env.baselineCost(Test) * Scale / 16);
   }
   Budget.UsualSteps = Control.Seen.Steps;
   ObservationMap Seen;
