@@ -4,6 +4,23 @@
 
 namespace repair::fix {
 
+/// A setter often has its getter's name, but gives no value and takes no
+/// constant object.
+static bool canStandIn(const FunctionDecl &Other, const Call &Called) {
+  const Role Use = Called.Whole->Use;
+  if (Other.getReturnType()->isVoidType() &&
+      !Called.Callee->getReturnType()->isVoidType() && Use != Role::Statement &&
+      Use != Role::Discarded)
+    return false;
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Other);
+  if (!Method || Method->isStatic() || Method->isConst() || !Called.Object)
+    return true;
+  const QualType Object = Called.Object->type();
+  return Object.isNull() ||
+         !(Object->isPointerType() ? Object->getPointeeType() : Object)
+              .isConstQualified();
+}
+
 std::vector<const FunctionDecl *> overloadsOf(const Scope &Here,
                                               const Call &Called) {
   std::vector<const FunctionDecl *> Found;
@@ -15,7 +32,8 @@ std::vector<const FunctionDecl *> overloadsOf(const Scope &Here,
        Called.Callee->getDeclContext()->getRedeclContext()->lookup(
            Called.Callee->getDeclName()))
     if (const auto *Function = dyn_cast<FunctionDecl>(Named);
-        Function && Here.sees(*Function) && Function != Here.Frame.Function)
+        Function && Here.sees(*Function) && Function != Here.Frame.Function &&
+        canStandIn(*Function, Called))
       Found.push_back(Function);
   return Found;
 }

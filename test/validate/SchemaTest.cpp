@@ -15,6 +15,23 @@ protected:
   StringRef cxxCompiler() const { return GetParam() ? "clang++-19" : "g++"; }
 };
 
+TEST_P(Schemata, SwitchesTheValueOfASwitchThatIsTooLongToCopy) {
+  const std::string Code = R"(#include <stdio.h>
+enum Kind { Low, High };
+int main(void) {
+  enum Kind kind = Low, other = High;
+  switch (kind) {
+  case Low: puts("low"); break;)" +
+                           std::string(1000, '\n') +
+                           "  case High: puts(\"high\");\n  }\n}\n";
+  const Change Changes[] = {{{{"(kind)", "(other)"}}, Passes},
+                            {{{"(kind)", "(kind + 1)"}}, Passes},
+                            {{{"(kind)", "(kind - 1)"}}, Fails}};
+  LoneProgram("prog.c", Code, "high\n", cCompiler()).expectInSchema(Changes);
+  LoneProgram("prog.cpp", Code, "high\n", cxxCompiler())
+      .expectInSchema(Changes);
+}
+
 TEST_P(Schemata, SwitchesEveryKindOfSiteInC) {
   // It prints 11, and should print 12.
   LoneProgram("prog.c", R"(#define _GNU_SOURCE

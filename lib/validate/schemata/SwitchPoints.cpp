@@ -73,6 +73,11 @@ public:
     addCondition(Loop->getCond());
     return addBody(Loop->getBody());
   }
+  bool VisitSwitchStmt(SwitchStmt *Choice) {
+    if (!Choice->getConditionVariable() && Choice->getCond())
+      addNumber(Choice->getCond(), Choice->getCond()->getType());
+    return true;
+  }
   bool VisitCXXForRangeStmt(CXXForRangeStmt *Loop) {
     return addBody(Loop->getBody());
   }
