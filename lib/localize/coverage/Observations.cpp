@@ -124,59 +124,90 @@ public:
       : In(In), Built(std::move(Instrumented)), Seen(Seen), Status(Status),
         Tracer(In.Tests, *Built, {In.Space.project(), Seen.Files, Seen.Units},
                Status),
-        Boxes(In.Opts.Jobs) {}
+        Code(Seen.Files, In.Sources), Boxes(In.Opts.Jobs) {}
 
-  Error traceFailing(const Deadline &Until) {
-    const size_t Hangs = llvm::count_if(
-        Seen.Failing, [](const FailingRun &Run) { return Run.Hangs; });
-    std::vector<RecordRequest> Requests;
-    for (const FailingRun &Run : Seen.Failing) {
-      RecordRequest &Request = Requests.emplace_back(requestToTrace(Run));
-      const TestResult &Plain = In.Before.Results[Run.Id];
-      if (Run.Hangs) {
-        Request.StallLimit = std::max(MinStallBlocks, StallBlocks / Hangs);
-      } else if (Plain.Result == Outcome::Failed && !Run.IsCase &&
-                 !Run.PrintsAnswer) {
-        Request.LastWords = firstFailureLine(Plain.Output, Seen.Files);
-        Request.AfterLastWords = BlocksAfterFailure;
-      }
-    }
-    std::vector<Trace> Traces = TRY(recordAll(Requests, Until));
-    for (auto [Run, Ran] : llvm::zip(Seen.Failing, Traces))
-      Run.Ran = std::move(Ran);
-    const SourceOutlines Code(Seen.Files, In.Sources);
-    for (auto [Index, Run] : llvm::enumerate(Seen.Failing)) {
-      if (!In.Patched.empty())
-        Run.Hangs = Run.Ran.Cut;
-      NumAbridged += Run.Ran.Abridged;
-      if (Run.Group || Run.Ran.Abridged)
-        Run.WholeWork = estimatedWork(In.Before.Results[Run.Id]);
-      if (!Until.expired() && !Run.Ran.Steps.empty())
-        TRY(examine(Run, Index < MostValueFlows, Code, Until));
-      Run.Ran.Counts = {};
-      Run.Ran.Starts = {};
-    }
-    return Error::success();
-  }
-
-  Error tracePassing(ArrayRef<std::vector<TestId>> Groups,
-                     const Deadline &Until) {
-    for (uint64_t Work = 0;
-         !Groups.empty() && Work < AllPassingBlocks && !Until.expired();) {
-      std::vector<RecordRequest> Wave;
-      for (const std::vector<TestId> &Group : Groups.take_front(RunsInWave))
-        Wave.push_back({.Group = Group, .ClockLimit = PassingRunBlocks});
-      Groups = Groups.drop_front(Wave.size());
-      std::vector<Trace> Traces = TRY(recordAll(Wave, Until));
-      for (auto [Request, Ran] : llvm::zip(Wave, Traces)) {
-        Work += Ran.work();
-        Seen.Passing.push_back(CoveredCode::of(Ran, Request.Group));
-      }
-    }
+  /// A failing test is run several times in turn, so the first wave of passing
+  /// ones takes the cores that the failing ones leave.
+  Error trace(ArrayRef<std::vector<TestId>> Passing, const Deadline &Until) {
+    llvm::MutableArrayRef<FailingRun> Failing = Seen.Failing;
+    uint64_t Work = 0;
+    do {
+      Work += TRY(traceWave(std::exchange(Failing, {}),
+                            Passing.take_front(RunsInWave), Until));
+      Passing = Passing.drop_front(std::min(RunsInWave, Passing.size()));
+    } while (!Passing.empty() && Work < AllPassingBlocks &&
+             !timeForPassing(Until).expired());
     return Error::success();
   }
 
 private:
+  /// It starts with the first of them.
+  const Deadline &timeForPassing(const Deadline &Until) {
+    std::call_once(PassingStarted,
+                   [&] { ForPassing = Until.share(PassingTimeShare); });
+    return ForPassing;
+  }
+
+  /// Returns the work of the passing tests.
+  Expected<uint64_t> traceWave(llvm::MutableArrayRef<FailingRun> Failing,
+                               ArrayRef<std::vector<TestId>> Passing,
+                               const Deadline &Until) {
+    std::vector<RecordRequest> Requests;
+    for (const FailingRun &Run : Failing)
+      Requests.push_back(firstRequestFor(Run));
+    std::vector<Trace> Traces(Passing.size());
+    TRY(parallelFor(
+        Failing.size() + Passing.size(), Boxes.size(),
+        [&](size_t Index, unsigned Worker) -> Error {
+          if (Index < Failing.size()) {
+            Failing[Index].Ran = TRY(record(Requests[Index], Worker, Until));
+            return takeIn(Failing[Index], Index < MostValueFlows, Until);
+          }
+          Index -= Failing.size();
+          Traces[Index] = TRY(
+              record({.Group = Passing[Index], .ClockLimit = PassingRunBlocks},
+                     Worker, timeForPassing(Until)));
+          return Error::success();
+        }));
+    for (const FailingRun &Run : Failing)
+      noteEmitters(Run.Ran);
+    uint64_t Work = 0;
+    for (const auto [Group, Ran] : llvm::zip(Passing, Traces)) {
+      noteEmitters(Ran);
+      Work += Ran.work();
+      Seen.Passing.push_back(CoveredCode::of(Ran, Group));
+    }
+    return Work;
+  }
+
+  RecordRequest firstRequestFor(const FailingRun &Run) const {
+    RecordRequest Request = requestToTrace(Run);
+    const TestResult &Plain = In.Before.Results[Run.Id];
+    if (Run.Hangs) {
+      const size_t Hangs =
+          llvm::count_if(Seen.Failing, std::mem_fn(&FailingRun::Hangs));
+      Request.StallLimit = std::max(MinStallBlocks, StallBlocks / Hangs);
+    } else if (Plain.Result == Outcome::Failed && !Run.IsCase &&
+               !Run.PrintsAnswer) {
+      Request.LastWords = firstFailureLine(Plain.Output, Seen.Files);
+      Request.AfterLastWords = BlocksAfterFailure;
+    }
+    return Request;
+  }
+
+  Error takeIn(FailingRun &Run, bool FollowValues, const Deadline &Until) {
+    if (!In.Patched.empty())
+      Run.Hangs = Run.Ran.Cut;
+    NumAbridged += Run.Ran.Abridged;
+    if (Run.Group || Run.Ran.Abridged)
+      Run.WholeWork = estimatedWork(In.Before.Results[Run.Id]);
+    if (!Until.expired() && !Run.Ran.Steps.empty())
+      TRY(examine(Run, FollowValues, Until));
+    Run.Ran.Counts = {};
+    Run.Ran.Starts = {};
+    return Error::success();
+  }
+
   Expected<std::optional<Trace>>
   traceAlone(TestId Id, const TracedProcess &Given, const Deadline &Until) {
     const std::unique_ptr<Sandbox> Box = TRY(In.Space.sandbox(Built));
@@ -189,8 +220,7 @@ private:
     return Ran;
   }
 
-  Error examine(FailingRun &Run, bool FollowValues, const SourceOutlines &Code,
-                const Deadline &Until) {
+  Error examine(FailingRun &Run, bool FollowValues, const Deadline &Until) {
     const Test &Case = In.Tests.tests()[Run.Id];
     const bool Slices = In.Patched.empty() && isWorthSlicing(Case, Run);
     if (!Slices && !FollowValues)
@@ -213,32 +243,25 @@ private:
     return Error::success();
   }
 
-  Expected<std::vector<Trace>> recordAll(ArrayRef<RecordRequest> Requests,
-                                         const Deadline &Until) {
-    std::vector<Trace> Traces(Requests.size(), Trace{.Cut = true});
-    TRY(parallelFor(
-        Requests.size(), Boxes.size(), [&](size_t I, unsigned Worker) -> Error {
-          if (Until.expired())
-            return Error::success();
-          if (!Boxes[Worker])
-            Boxes[Worker] = TRY(In.Space.sandbox(Built));
-          Traces[I] = TRY(Tracer.record(*Boxes[Worker], Requests[I], Until));
-          Status.advance(1);
-          return Error::success();
-        }));
-    for (const Trace &Ran : Traces)
-      for (const BlockStep &Step : Ran.Steps)
-        noteEmitters(Step);
-    return Traces;
+  Expected<Trace> record(const RecordRequest &Request, unsigned Worker,
+                         const Deadline &Until) {
+    if (Until.expired())
+      return Trace{.Cut = true};
+    if (!Boxes[Worker])
+      Boxes[Worker] = TRY(In.Space.sandbox(Built));
+    Trace Ran = TRY(Tracer.record(*Boxes[Worker], Request, Until));
+    Status.advance(1);
+    return Ran;
   }
 
-  void noteEmitters(const BlockStep &Step) {
-    for (const CoverageFact &Fact : Step.Covers) {
-      std::vector<size_t> &Known = Seen.Emitters[Fact.Where];
-      for (size_t Index : Step.Units)
-        if (!llvm::is_contained(Known, Index))
-          Known.push_back(Index);
-    }
+  void noteEmitters(const Trace &Ran) {
+    for (const BlockStep &Step : Ran.Steps)
+      for (const CoverageFact &Fact : Step.Covers) {
+        std::vector<size_t> &Known = Seen.Emitters[Fact.Where];
+        for (size_t Index : Step.Units)
+          if (!llvm::is_contained(Known, Index))
+            Known.push_back(Index);
+      }
   }
 
   const LocalizeInput &In;
@@ -246,7 +269,10 @@ private:
   Observations &Seen;
   Progress &Status;
   Recorder Tracer;
+  const SourceOutlines Code;
   std::vector<std::unique_ptr<Sandbox>> Boxes;
+  std::once_flag PassingStarted;
+  Deadline ForPassing;
 };
 
 } // namespace
@@ -297,10 +323,7 @@ Expected<Observations> observe(const LocalizeInput &In, const Deadline &Until,
     return Seen;
 
   Status.phase("tracing the tests", Seen.Failing.size() + Plan.Passing.size());
-  Observer Watch(In, std::move(Built), Seen, Status);
-  TRY(Watch.traceFailing(Until));
-  const Deadline Soon = Until.share(PassingTimeShare);
-  TRY(Watch.tracePassing(Plan.Passing, Soon));
+  TRY(Observer(In, std::move(Built), Seen, Status).trace(Plan.Passing, Until));
   return Seen;
 }
 
