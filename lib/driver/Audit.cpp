@@ -34,8 +34,8 @@ public:
       : Session(Owner.Session), Plan(Owner.Plan), AtBase(Owner.AtBase),
         Survivor(Survivor), Files(std::move(Files)), Until(Until) {}
 
-  Error runPatched() {
-    Built = TRY(AuditBuild::make(Session, Plan, Files, Fill::Pattern, Until));
+  Error runPatched(const Auditor &Owner) {
+    Built = TRY(Owner.build(Files, Until));
     for (const std::vector<TestId> &Group : Plan.Groups)
       Runs.push_back(Built && shouldPass(Group) ? TRY(Built->run(Group, Until))
                                                 : AuditRun());
@@ -199,10 +199,36 @@ private:
   std::vector<AuditRun> Runs;
 };
 
-Expected<Auditor::OriginalRuns>
-Auditor::buildOriginal(const FileTexts &Files, const Deadline &Until) const {
-  return OriginalRuns{
-      TRY(AuditBuild::make(Session, Plan, Files, Fill::Pattern, Until))};
+Expected<FileTexts> Auditor::unpatched(FileTexts Files) const {
+  for (auto &[File, Text] : Files)
+    Text = TRY(Session.Sources->get(File))->Text;
+  return Files;
+}
+
+Expected<std::optional<AuditBuild>>
+Auditor::build(const FileTexts &Files, const Deadline &Until) const {
+  if (const auto Found = BuiltAhead.find(Files);
+      Found != BuiltAhead.end() && Found->second)
+    return Found->second;
+  return AuditBuild::make(Session, Plan, Files, Fill::Pattern, Until);
+}
+
+Error Auditor::buildAhead(const CandidateRecords &Likely,
+                          const Deadline &Until) {
+  BuiltAhead.clear();
+  for (const CandidateRecord *Record : Likely) {
+    const FileTexts Files = TRY(applyPatch(Record->Change, *Session.Sources));
+    BuiltAhead.try_emplace(Files);
+    if (FileTexts Before = TRY(unpatched(Files)); !Originals.contains(Before))
+      BuiltAhead.try_emplace(std::move(Before));
+  }
+  return parallelFor(BuiltAhead.size(), Session.Opts.Jobs,
+                     [&](size_t Index, unsigned) -> Error {
+                       auto &[Files, Built] =
+                           *std::next(BuiltAhead.begin(), Index);
+                       Built = TRY(build(Files, Until));
+                       return Error::success();
+                     });
 }
 
 Error Auditor::run(OriginalRuns &Original, const Deadline &Until) const {
@@ -221,9 +247,8 @@ Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
   for (CandidateRecord *Survivor : Survivors) {
     FileTexts Files = TRY(applyPatch(Survivor->Change, *Session.Sources));
     Comparisons.emplace_back(*this, *Survivor, Files, Until);
-    for (auto &[File, Text] : Files)
-      Text = TRY(Session.Sources->get(File))->Text;
-    const auto [Known, IsNew] = Originals.try_emplace(std::move(Files));
+    const auto [Known, IsNew] =
+        Originals.try_emplace(TRY(unpatched(std::move(Files))));
     if (IsNew)
       Due.push_back(&*Known);
     Befores.push_back(&Known->second);
@@ -232,9 +257,9 @@ Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
   TRY(parallelFor(Due.size() + Comparisons.size(), Session.Opts.Jobs,
                   [&](size_t Index, unsigned) -> Error {
                     if (Index >= Due.size())
-                      return Comparisons[Index - Due.size()].runPatched();
+                      return Comparisons[Index - Due.size()].runPatched(*this);
                     auto &[Files, Original] = *Due[Index];
-                    Original = TRY(buildOriginal(Files, Until));
+                    Original.Built = TRY(build(Files, Until));
                     // Its counts are needed in any case.
                     return Plan.Tests.empty() ? Error::success()
                                               : run(Original, Until);
@@ -244,7 +269,7 @@ Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
       continue;
     TRY(run(*Before, Until));
     if (!Base.empty() && !AtBase && Patched.drawsNewReport(*Before)) {
-      AtBase = TRY(buildOriginal(Base, Until));
+      AtBase = {TRY(build(Base, Until))};
       TRY(run(*AtBase, Until));
     }
   }

@@ -17,6 +17,8 @@ public:
   /// Gives each harmful survivor its `Harm`, and notes the others' warnings. It
   /// tells nothing if the deadline comes first.
   Error audit(const CandidateRecords &Survivors, const Deadline &Until);
+  /// Makes the builds that the next audit will need if these survive.
+  Error buildAhead(const CandidateRecords &Likely, const Deadline &Until);
 
 private:
   /// The original, with the same files compiled anew as for a patch.
@@ -29,8 +31,9 @@ private:
   };
   class Comparison;
 
-  Expected<OriginalRuns> buildOriginal(const FileTexts &Files,
-                                       const Deadline &Until) const;
+  Expected<FileTexts> unpatched(FileTexts Files) const;
+  Expected<std::optional<AuditBuild>> build(const FileTexts &Files,
+                                            const Deadline &Until) const;
   Error run(OriginalRuns &Original, const Deadline &Until) const;
 
   const RepairSession &Session;
@@ -39,6 +42,7 @@ private:
   /// Run only once a survivor draws a report that the original does not.
   std::optional<OriginalRuns> AtBase;
   std::map<FileTexts, OriginalRuns> Originals;
+  std::map<FileTexts, std::optional<AuditBuild>> BuiltAhead;
 };
 
 } // namespace repair

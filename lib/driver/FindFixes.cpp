@@ -219,6 +219,8 @@ Error searchForFixes(RepairSession &Session,
     Store.recall(std::move(RuledOut()));
   Auditor Audits(Session, Change ? Change->passingBase() : FileTexts());
   Store.auditWith(std::bind_front(&Auditor::audit, &Audits));
+  if (Opts.Jobs > 1)
+    Store.prepareAuditsWith(std::bind_front(&Auditor::buildAhead, &Audits));
   Store.onNewLeader([&](CandidateRecord &Leader) {
     RepairResult SoFar = Result;
     SoFar.Leader = provisionalFix(Session, Store, Leader, Summary);

@@ -1,6 +1,7 @@
 #include "search/CandidateStore.h"
 
 #include "core/Counter.h"
+#include "support/Parallel.h"
 #include "support/SortUnique.h"
 #include "llvm/ADT/STLExtras.h"
 #include <set>
@@ -97,7 +98,13 @@ Error CandidateStore::confirm(const CandidateRecords &Records,
   NumConfirmations += Records.size();
   TestGoal Goal = Whole;
   Goal.EveryTest = Goal.Patient = true;
-  std::vector<Verdict> Verdicts = TRY(judge(Plain, Records, Goal, Until));
+  std::vector<Verdict> Verdicts;
+  TRY(parallelFor(Preparing ? 2 : 1, 2, [&](size_t Step, unsigned) -> Error {
+    if (Step == 1)
+      return Preparing(Records, Until);
+    Verdicts = TRY(judge(Plain, Records, Goal, Until));
+    return Error::success();
+  }));
   CandidateRecords Survivors;
   std::vector<TestId> Refuting;
   for (auto [Record, Validation] : llvm::zip(Records, Verdicts)) {

@@ -22,6 +22,8 @@ public:
   using Audit =
       std::function<Error(const CandidateRecords &, const Deadline &)>;
   void auditWith(Audit Check) { Auditing = std::move(Check); }
+  /// Runs beside each confirmation, to give idle cores the audit's builds.
+  void prepareAuditsWith(Audit Prepare) { Preparing = std::move(Prepare); }
   /// Gives survivors their `Intent`, after each screening and confirmation.
   void judgeIntentWith(Audit Judge) { JudgeIntent = std::move(Judge); }
   /// Spares the long runs of candidates that can only be worse than one in
@@ -82,7 +84,7 @@ private:
   Error audit(const CandidateRecords &Survivors, const Deadline &Until);
 
   Validator &Screening, &Plain;
-  Audit Auditing, JudgeIntent;
+  Audit Auditing, Preparing, JudgeIntent;
   std::function<bool(CandidateRecord &)> Needless;
   std::function<void(CandidateRecord &)> Announce;
   double LeadersWeight = -1;
