@@ -42,16 +42,22 @@ class ReturnValue : public FixPattern {
     const Scope &Here = M.Line.scope(Old);
     const QualType Type =
         Here.returnType().isNull() ? Old.type() : Here.returnType();
+    const bool IsDefault = Old.text() == "{}";
+    const std::optional<Code> Same =
+        IsDefault ? defaultOf(Here, Type) : std::nullopt;
     for (const Donor &New : resultsFor(M, Old, Type)) {
       const bool Dangles =
           Type->isReferenceType() &&
           (New.From == Origin::Expression || Here.hasLocal(New.Text) ||
            (!New.Assignable && !Type->getPointeeType().isConstQualified()));
-      if (New.Text != Old.text() && !Dangles && sortOf(New.Type) != Sort::Array)
-        Out.add({Old.replace(New)},
-                concat("it should return ", quote(New.Text), ", not ",
-                       quote(Old.text())),
-                New.Why, {.Constant = New.isConstant() && !Old.isConstant()});
+      if (New.Text != Old.text() && !(Same && New.Text == Same->Text) &&
+          !Dangles && sortOf(New.Type) != Sort::Array)
+        Out.add(
+            {Old.replace(New)},
+            concat("it should return ", quote(New.Text), ", not ",
+                   quote(Old.text())),
+            New.Why,
+            {.Constant = New.isConstant() && !Old.isConstant() && !IsDefault});
     }
   }
 };

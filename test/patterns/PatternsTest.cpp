@@ -148,6 +148,20 @@ bool same(std::string a, std::string b) {
         << Line;
 }
 
+TEST(Patterns, TakeEmptyBracesForTheConstantThatTheyReturn) {
+  const auto File = must(parseSnippet(R"(int find(int n) {
+  if (!n) return {};
+  return -1;
+}
+)"));
+  std::map<std::string, bool> LosesAValue;
+  for (const Candidate &Proposed :
+       generate(*File, 2, {{"return-value"}}).Candidates)
+    LosesAValue[Proposed.Change.front().Text] = Proposed.Smell.Constant;
+  EXPECT_THAT(LosesAValue, testing::Contains(testing::Pair("-1", false)));
+  EXPECT_FALSE(LosesAValue.contains("0"));
+}
+
 TEST(Patterns, DoNotReachAMemberThroughItsObjectsAddress) {
   const auto File = must(parseSnippet(R"(struct Box { int size; };
 void fill(struct Box *);
