@@ -22,7 +22,8 @@ public:
       : Proj(Proj), Sources(Sources), Files(std::move(Files)),
         Preferred(std::move(Preferred)), Modules(std::move(Modules)) {}
 
-  Expected<FilePointer> parse(StringRef File, const Deadline &Until) override;
+  Expected<FilePointer> parseCopy(StringRef File, unsigned Copy,
+                                  const Deadline &Until) override;
 
 private:
   /// An AST of a large unit takes a few hundred MiB.
@@ -33,6 +34,7 @@ private:
   /// What is known of one unit. Its lock is held while it is parsed.
   struct Slot {
     size_t Index = 0;
+    unsigned Copy = 0;
     std::mutex Lock;
     std::shared_ptr<UnitAst> Ast;
     std::string Failure;
@@ -42,7 +44,7 @@ private:
   };
 
   std::vector<size_t> unitsFor(StringRef File) const;
-  std::shared_ptr<Slot> slotFor(size_t Index);
+  std::shared_ptr<Slot> slotFor(size_t Index, unsigned Copy);
   Expected<FilePointer> parseIn(Slot &In, StringRef File,
                                 const SourceFile &Source,
                                 const Deadline &Until);
@@ -79,14 +81,16 @@ std::vector<size_t> CachingParser::unitsFor(StringRef File) const {
   return Reading;
 }
 
-std::shared_ptr<CachingParser::Slot> CachingParser::slotFor(size_t Index) {
+std::shared_ptr<CachingParser::Slot> CachingParser::slotFor(size_t Index,
+                                                            unsigned Copy) {
   std::scoped_lock Guard(Lock);
-  const auto Found = llvm::find_if(
-      Slots, [&](const auto &Next) { return Next->Index == Index; });
+  const auto Found = llvm::find_if(Slots, [&](const auto &Next) {
+    return Next->Index == Index && Next->Copy == Copy;
+  });
   if (Found != Slots.end())
     Slots.splice(Slots.begin(), Slots, Found);
   else
-    Slots.emplace_front(std::make_shared<Slot>())->Index = Index;
+    Slots.push_front(std::make_shared<Slot>(Index, Copy));
   if (Slots.size() > MaxAsts)
     Slots.pop_back();
   return Slots.front();
@@ -129,15 +133,15 @@ Expected<FilePointer> CachingParser::parseIn(Slot &In, StringRef File,
   return In.Known[File.str()] = fileOfUnit(In.Ast, File, Source);
 }
 
-Expected<FilePointer> CachingParser::parse(StringRef File,
-                                           const Deadline &Until) {
+Expected<FilePointer> CachingParser::parseCopy(StringRef File, unsigned Copy,
+                                               const Deadline &Until) {
   const SourceFile &Source = *TRY(Sources.get(File));
   std::string Failure;
   for (size_t Index : unitsFor(File)) {
     if (Until.expired())
       break;
     Expected<FilePointer> Parsed =
-        parseIn(*slotFor(Index), File, Source, Until);
+        parseIn(*slotFor(Index, Copy), File, Source, Until);
     if (Parsed && *Parsed)
       return Parsed;
     const std::string Why = toString(Parsed.takeError());

@@ -70,10 +70,12 @@ public:
   virtual ~Parser() = default;
 
   /// An error says why Clang cannot parse the file, or that time ran out.
+  /// Each `Copy` is an AST of its own, for threads that work on one file.
   virtual Expected<std::shared_ptr<const ParsedFile>>
-  parse(StringRef File, const Deadline &Until) = 0;
-  Expected<std::shared_ptr<const ParsedFile>> parse(StringRef File) {
-    return parse(File, {});
+  parseCopy(StringRef File, unsigned Copy, const Deadline &Until) = 0;
+  Expected<std::shared_ptr<const ParsedFile>>
+  parse(StringRef File, const Deadline &Until = {}) {
+    return parseCopy(File, 0, Until);
   }
 };
 

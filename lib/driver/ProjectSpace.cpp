@@ -113,7 +113,8 @@ Expected<std::unique_ptr<ProjectSpace>> ProjectSpace::create(
   Request.IsDonorFile = [&Session](StringRef File) {
     return Session.Roles->roleOf(File) <= FileRole::Excluded;
   };
-  Request.Parse = std::bind_front(&ProjectSpace::parse, Space.get());
+  Request.ParseCopy = std::bind_front(&ProjectSpace::parse, Space.get());
+  Request.Parse = std::bind_front(Request.ParseCopy, 0);
   Request.StockFixIts =
       std::bind_front(&ProjectSpace::stockFixItsIn, Space.get());
   for (const Location &Typed : Session.Opts.At)
@@ -159,7 +160,7 @@ void ProjectSpace::runChecks(const Deadline &Until) {
   std::vector<std::vector<Fix>> Found(Files.size());
   cantFail(
       parallelFor(Files.size(), Session.Opts.Jobs, [&](size_t Next, unsigned) {
-        if (const auto Parsed = parse(Files[Next], Until))
+        if (const auto Parsed = parse(0, Files[Next], Until))
           Found[Next] = findingsIn(Parsed, Session.Opts.Lint.Checks, Until);
         return Error::success();
       }));
@@ -226,14 +227,14 @@ std::vector<Suspect> ProjectSpace::suspectsWith(const Patch &Base, TestId Id,
   return Found && !Found->empty() ? std::move(*Found) : suspects(Id);
 }
 
-std::shared_ptr<const ParsedFile> ProjectSpace::parse(StringRef File,
-                                                      const Deadline &Until) {
+std::shared_ptr<const ParsedFile>
+ProjectSpace::parse(unsigned Copy, StringRef File, const Deadline &Until) {
   {
     std::scoped_lock Guard(Lock);
     if (Until.expired() || Unparsed.contains(File))
       return nullptr;
   }
-  auto Parsed = Session.Syntax->parse(File, Until);
+  auto Parsed = Session.Syntax->parseCopy(File, Copy, Until);
   std::scoped_lock Guard(Lock);
   if (!Parsed) {
     Unparsed[File.str()] = toString(Parsed.takeError());

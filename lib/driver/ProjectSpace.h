@@ -57,7 +57,7 @@ private:
   Expected<Location> resolve(const Location &Typed) const;
   LocalizeInput input() const;
   std::vector<Location> flaggedLines() const;
-  std::shared_ptr<const ParsedFile> parse(StringRef File,
+  std::shared_ptr<const ParsedFile> parse(unsigned Copy, StringRef File,
                                           const Deadline &Until);
   std::vector<Fix> stockFixItsIn(StringRef File, const Deadline &Until) const;
   void runChecks(const Deadline &Until);

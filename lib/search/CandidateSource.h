@@ -45,6 +45,10 @@ struct CandidateRequest {
   std::function<std::shared_ptr<const ParsedFile>(StringRef File,
                                                   const Deadline &)>
       Parse;
+  /// The same, but each number gives an AST with a lock of its own.
+  std::function<std::shared_ptr<const ParsedFile>(unsigned Copy, StringRef File,
+                                                  const Deadline &)>
+      ParseCopy;
   /// The fix-its of the compiler and of clang-tidy in a file, which cost about
   /// two compiles.
   std::function<std::vector<Fix>(StringRef File, const Deadline &)> StockFixIts;
@@ -78,7 +82,7 @@ public:
   virtual ~CandidateSource() = default;
 
   /// The candidates for a suspect line, asked for when the search gets to it.
-  /// Lines of different files are asked for on different threads.
+  /// Several threads ask at once, also for lines of one file.
   virtual std::vector<Candidate> proposeAt(const Location & /*Line*/,
                                            const Deadline & /*Until*/) {
     return {};

@@ -2,12 +2,14 @@
 
 #include "change/donors/LostCode.h"
 #include "config/Options.h"
+#include "core/Cost.h"
 #include "rank/Scorer.h"
 #include "search/sources/FixIts.h"
 #include "search/sources/FromChange.h"
 #include "search/sources/Patterns.h"
 #include "search/sources/Siblings.h"
 #include "support/Parallel.h"
+#include "llvm/Support/MathExtras.h"
 #include <cmath>
 
 namespace repair {
@@ -119,17 +121,37 @@ static std::vector<Candidate> likeliestOf(std::vector<Candidate> All,
   return All;
 }
 
-std::vector<std::vector<Candidate>>
-CandidateSourceSet::proposeAt(ArrayRef<Location> Lines, const Deadline &Until,
-                              size_t MostEach) {
+/// The indices of the lines, in lots for one thread each. A file's lines stay
+/// together, unless they are so many that it pays to parse it again.
+static std::vector<std::vector<size_t>> lotsOf(ArrayRef<Location> Lines,
+                                               unsigned Jobs) {
+  constexpr size_t MostCopies = 4, LinesPerCompile = 4;
   std::map<StringRef, std::vector<size_t>> ByFile;
   for (auto [Index, Where] : llvm::enumerate(Lines))
     ByFile[Where.File].push_back(Index);
-  const auto Files = llvm::to_vector(llvm::make_second_range(ByFile));
+  std::vector<std::vector<size_t>> Lots;
+  for (const auto &[File, Own] : ByFile) {
+    const size_t Worthwhile =
+        Own.size() / (LinesPerCompile * cost::ofCompile(!File.ends_with(".c")));
+    const size_t Count = std::clamp<size_t>(
+        std::min<size_t>(llvm::divideCeil(Jobs * Own.size(), Lines.size()),
+                         Worthwhile),
+        1, MostCopies);
+    Lots.resize(Lots.size() + Count);
+    for (auto [Turn, Index] : llvm::enumerate(Own))
+      Lots[Lots.size() - Count + Turn % Count].push_back(Index);
+  }
+  return Lots;
+}
+
+std::vector<std::vector<Candidate>>
+CandidateSourceSet::proposeAt(ArrayRef<Location> Lines, const Deadline &Until,
+                              size_t MostEach) {
+  const auto Lots = lotsOf(Lines, Request.Opts.Jobs);
   std::vector<std::vector<Candidate>> ByLine(Lines.size());
   cantFail(
-      parallelFor(Files.size(), Request.Opts.Jobs, [&](size_t Next, unsigned) {
-        for (size_t Index : Files[Next])
+      parallelFor(Lots.size(), Request.Opts.Jobs, [&](size_t Next, unsigned) {
+        for (size_t Index : Lots[Next])
           if (!Until.expired())
             ByLine[Index] =
                 likeliestOf(proposeAtLine(Lines[Index], Until), MostEach);

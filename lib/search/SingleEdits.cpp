@@ -121,16 +121,27 @@ void SingleEdits::addLines(size_t Lines, size_t MostEach) {
 }
 
 /// Where hundreds of lines are nearly as suspect as the first, the likeliest
-/// edits of them all promise more than the unlikely ones of a few.
+/// edits of them all promise more than the unlikely ones of a few. They are not
+/// worth parsing another large unit for.
 void SingleEdits::addLinesOfPlateau() {
   constexpr double Nearly = 4;
   constexpr size_t MostLines = 280, MostEach = 256;
-  const auto Level = ArrayRef(Suspects)
-                         .drop_front(LinesAdded)
-                         .take_while([&](const Suspect &Line) {
-                           return Line.Score * Nearly >= Suspects.front().Score;
-                         });
-  const size_t Lines = std::min(Level.size(), MostLines);
+  std::set<std::string> Parsed;
+  for (const Suspect &Line : ArrayRef(Suspects).take_front(LinesAdded))
+    Parsed.insert(Line.Where.File);
+  const auto Begin = Suspects.begin() + LinesAdded;
+  const auto End =
+      std::find_if(Begin, Suspects.end(), [&](const Suspect &Line) {
+        return Line.Score * Nearly < Suspects.front().Score;
+      });
+  const auto Costly =
+      std::stable_partition(Begin, End, [&](const Suspect &Line) {
+        return Parsed.contains(Line.Where.File) ||
+               Context.Space.schemaCost(Line.Where) <= CheapBuild;
+      });
+  const size_t Lines = std::min<size_t>(Costly - Begin, MostLines);
+  std::ranges::stable_sort(Begin + Lines, End, std::greater<>(),
+                           &Suspect::Score);
   NumPlateauLines += Lines;
   addLines(Lines, MostEach);
 }

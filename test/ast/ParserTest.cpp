@@ -46,6 +46,16 @@ TEST_F(ParserTest, DoesNotHoldADeadlineAgainstAFile) {
   EXPECT_EQ(must(Files->parse("a.c"))->errors(), "");
 }
 
+TEST_F(ParserTest, GivesACopyOfAFileWhileAnotherIsLocked) {
+  addUnit("a.c", "int n;\n", {"a.c"});
+  const auto Files = parser();
+  const auto First = must(Files->parse("a.c"));
+  const auto Guard = First->lock();
+  const auto Second = must(Files->parseCopy("a.c", 1, {}));
+  EXPECT_NE(&First->ast(), &Second->ast());
+  EXPECT_EQ(Second, must(Files->parseCopy("a.c", 1, {})));
+}
+
 TEST_F(ParserTest, SharesOneAstAmongTheFilesOfAUnit) {
   Dir.write("a.h", "#include <stddef.h>\nsize_t n;\n");
   addUnit("a.c", "#include \"a.h\"\n", {"a.c", "a.h"});

@@ -613,5 +613,27 @@ TEST(Workers, DoNotChangeTheFixesOrTheirBehaviour) {
   EXPECT_TRUE(FixesWith("-j4") == Alone);
 }
 
+TEST(Workers, ThatShareTheLinesOfAFileMakeTheSameCandidates) {
+  Scenario Project;
+  std::string Source = "int fee(int total) {\n", Lines;
+  for (unsigned Line = 2; Line < 18; ++Line) {
+    Source += format("  total += total > {0};\n", Line);
+    Lines += format(" --at=src/lib.c:{0}", Line);
+  }
+  makeSuite(Project, Source + "  return total;\n}\n",
+            "int fee(int);\nint main(void) { return fee(50); }\n");
+  const auto CandidatesWith = [&](StringRef Workers) {
+    Project.repair(
+        Workers.str() +
+            " --dry-run --patterns=replace-variable,relational-operator" +
+            Lines,
+        3);
+    return Project.Last.Out;
+  };
+  const std::string Alone = CandidatesWith("-j1");
+  EXPECT_THAT(Alone, HasSubstr("total >= 17"));
+  EXPECT_EQ(CandidatesWith("-j4"), Alone);
+}
+
 } // namespace
 } // namespace repair::test

@@ -2,13 +2,19 @@
 
 namespace repair {
 
+/// Threads that are at one file together each take a copy of its AST.
 std::vector<Candidate> PatternSource::proposeAt(const Location &Line,
                                                 const Deadline &Until) {
-  const auto Parsed = Request.Parse(Line.File, Until);
-  if (!Parsed)
-    return {};
-  Generated Result = generate(*Parsed, Line.Line, Generating, Until);
-  std::scoped_lock Guard(Lock);
+  unsigned Copy = 0;
+  std::unique_lock Guard(Lock);
+  while (!InUse.insert({Line.File, Copy}).second)
+    ++Copy;
+  Guard.unlock();
+  const auto Parsed = Request.ParseCopy(Copy, Line.File, Until);
+  Generated Result =
+      Parsed ? generate(*Parsed, Line.Line, Generating, Until) : Generated();
+  Guard.lock();
+  InUse.erase({Line.File, Copy});
   Uneditable.try_emplace(Line, std::move(Result.Skipped));
   return std::move(Result.Candidates);
 }

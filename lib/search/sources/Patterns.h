@@ -4,6 +4,7 @@
 #include "config/Options.h"
 #include "generate/Generator.h"
 #include "search/CandidateSource.h"
+#include <set>
 
 namespace repair {
 
@@ -22,6 +23,7 @@ public:
 private:
   const GenerateRequest Generating;
   mutable std::mutex Lock;
+  std::set<std::pair<std::string, unsigned>> InUse;
   /// For each line, how many places could not be edited, by reason.
   std::map<Location, std::map<std::string, size_t>> Uneditable;
 };
