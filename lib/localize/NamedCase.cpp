@@ -1,6 +1,7 @@
 #include "localize/NamedCase.h"
 
 #include "diagnose/Failures.h"
+#include "localize/signals/FailureMessages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -58,6 +59,34 @@ static StringRef fixtureBefore(unsigned Line, const SourceFile &File) {
   return Found;
 }
 
+/// The first word of a line that is the name of a function of the tests, or
+/// that name without a prefix such as `test_`.
+static StringRef functionNamedIn(StringRef Line, const SourceOutlines &Code) {
+  llvm::SmallVector<StringRef> Words;
+  llvm::SplitString(Line, Words, " \t\r()[]'\",:.");
+  for (const StringRef Word : Words)
+    for (const auto [File, IsEditable] : llvm::enumerate(Code.files().Editable))
+      for (const Construct &Next : Code.of(File).constructs())
+        if (!IsEditable && Next.Is == Construct::Function &&
+            llvm::any_of(Next.Declares, [&](StringRef Declared) {
+              return Declared.consume_back(Word) &&
+                     (Declared.empty() || Declared.ends_with("_"));
+            }))
+          return Word;
+  return "";
+}
+
+static Expected<StringRef> groupOfCheck(StringRef Output, LineId Check,
+                                        const LocalizeInput &In,
+                                        const SourceOutlines &Code) {
+  const StringRef Name = caseNamedIn(Output, Check, Code);
+  // Only the ends of a long output are kept.
+  if (Name.empty())
+    return fixtureBefore(Check.Line,
+                         *TRY(In.Sources.get(Code.files().Names[Check.File])));
+  return groupIn(Name).empty() ? Name : groupIn(Name);
+}
+
 std::vector<TracedProcess> waysToSelect(TracedProcess Runner, StringRef Name) {
   if (Runner.Args.size() > 1 && Name.starts_with(Runner.Args.back()))
     Runner.Args.pop_back();
@@ -74,15 +103,22 @@ failingGroupOf(TestId Id, LineId Check, const LocalizeInput &In,
   const Test &Case = In.Tests.tests()[Id];
   const TestResult &Whole = In.Before.Results[Id];
   if (!Case.Direct || Case.IsCase || Whole.Result != Outcome::Failed ||
-      Whole.Cpu < SlowToTrace || !Check.Line)
+      Whole.Cpu < SlowToTrace)
     return std::nullopt;
-  const std::string &File = Code.files().Names[Check.File];
-  StringRef Name = caseNamedIn(Whole.Output, Check, Code);
-  // Only the ends of a long output are kept.
-  if (Name.empty())
-    Name = fixtureBefore(Check.Line, *TRY(In.Sources.get(File)));
-  else if (!groupIn(Name).empty())
-    Name = groupIn(Name);
+  const StringRef Report = firstFailureLine(Whole.Output, Code.files());
+  const StringRef Name = Check.Line
+                             ? TRY(groupOfCheck(Whole.Output, Check, In, Code))
+                             : functionNamedIn(Report, Code);
+  const auto FailsAlike = [&](const TestResult &Part) {
+    if (!Check.Line)
+      return firstFailureLine(Part.Output, Code.files()) == Report;
+    const Location Failed =
+        readFailure(Case, Part, ProjectPaths::of(In.Space.project()),
+                    In.Sources)
+            .Where;
+    return Failed.Line == Check.Line &&
+           Failed.File == Code.files().Names[Check.File];
+  };
   const Command Own = In.Tests.command(Id);
   if (Name.empty() || Own.Args.back() == Name)
     return std::nullopt;
@@ -93,12 +129,7 @@ failingGroupOf(TestId Id, LineId Check, const LocalizeInput &In,
     const TestResult Part = TRY(In.Tests.run(
         *Box, Id, Until.within(Whole.Wall / LeastSaving),
         [&](Command &Cmd) { Cmd = Group.within(std::move(Cmd)); }));
-    const Location Failed =
-        readFailure(Case, Part, ProjectPaths::of(In.Space.project()),
-                    In.Sources)
-            .Where;
-    if (Part.Result == Outcome::Failed && Failed.Line == Check.Line &&
-        Failed.File == File)
+    if (Part.Result == Outcome::Failed && FailsAlike(Part))
       return Group;
   }
   return std::nullopt;

@@ -22,7 +22,8 @@ StringRef caseNamedIn(StringRef Output, LineId Check,
 std::vector<TracedProcess> waysToSelect(TracedProcess Runner, StringRef Name);
 
 /// For a test that is slow to trace, the run of the group of cases that holds
-/// its failed check. It is found on the user's own build.
+/// its failed check, or else of the case that its first failure names. It is
+/// found on the user's own build.
 Expected<std::optional<TracedProcess>>
 failingGroupOf(TestId Id, LineId Check, const LocalizeInput &In,
                const SourceOutlines &Code, const Deadline &Until);

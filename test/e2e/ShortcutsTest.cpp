@@ -194,6 +194,33 @@ int main(int count, char **words) {
   EXPECT_GT(Project.counter("slice.rejected"), 0U);
 }
 
+TEST(TestSlice, OfASlowRunnerThatGivesNoPlaceIsTheCaseThatItNames) {
+  Scenario Project;
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+#include <string.h>
+#include <time.h>
+int fee(int);
+#define RUN(name) \
+  if ((count == 1 || !strcmp(words[1], #name)) && !test_##name()) \
+    failed = puts("FAIL " #name)
+static int test_waits(void) {
+  while (clock() < CLOCKS_PER_SEC * 0.6) {}
+  return 1;
+}
+static int test_free_from(void) {
+  return fee(49) == 5 && fee(51) == 0 && fee(50) == 0;
+}
+int main(int count, char **words) {
+  int failed = 0;
+  RUN(waits);
+  RUN(free_from);
+  return failed != 0;
+}
+)");
+  EXPECT_EQ(Project.firstFix(Quick.str() + " --max-fixes=1"), FeeFix);
+  EXPECT_GT(Project.counter("coverage.named-groups"), 0U);
+}
+
 TEST(TestSlice, OfAProgramBehindAScriptIsItsFailingCase) {
   Scenario Project;
   Project.write("test/run.sh", "exec \"$1\"\n");

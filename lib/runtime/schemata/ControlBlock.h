@@ -43,6 +43,8 @@ constexpr unsigned MaxLandmarks = 32;
 struct LandmarkSet {
   uint32_t Count;
   uint32_t Functions[MaxLandmarks];
+  /// When the original entered the last.
+  uint64_t Ticks;
 };
 
 /// Who is evaluating the compared expression: `Idle`, `ActiveVariant`, or a

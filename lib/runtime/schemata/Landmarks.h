@@ -76,14 +76,25 @@ private:
   }
 
   bool isFarEnoughAt(size_t Number) {
-    LandmarkSet &Marks = Shared->Now.Marks;
     if (Wanted == Reach)
-      return 2 * ++Entered >= Marks.Count;
+      return 2 * ++Entered >= Shared->Now.Marks.Count;
     if (!followsLull())
       return false;
-    if (Wanted == Find && Marks.Count < MaxLandmarks)
-      Marks.Functions[Marks.Count++] = Number;
-    return ++Entered >= MaxLandmarks;
+    return Wanted == Find ? !add(Number) : ++Entered >= MaxLandmarks;
+  }
+
+  /// False if there are enough. Distant ones would only make a hang cost more.
+  bool add(size_t Number) {
+    constexpr unsigned Enough = 8, NearbyTicks = 12;
+    RunState &Now = Shared->Now;
+    if (Now.Marks.Count == 0)
+      FirstTick = Now.Ticks;
+    if (Now.Marks.Count == MaxLandmarks ||
+        (Now.Marks.Count >= Enough && Now.Ticks > FirstTick + NearbyTicks))
+      return false;
+    Now.Marks.Functions[Now.Marks.Count++] = Number;
+    Now.Marks.Ticks = Now.Ticks;
+    return true;
   }
 
   /// The functions that report a failure, or those of an endless loop, are
@@ -115,6 +126,7 @@ private:
   pid_t Process = 0;
   unsigned Entered = 0;
   OutputScanner Output;
+  uint64_t FirstTick = 0;
   clock_t LastEntry = 0;
   bool AwaitsLull = false, HadLull = false;
 #endif

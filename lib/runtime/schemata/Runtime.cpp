@@ -31,6 +31,8 @@ volatile bool Trapped = false;
 volatile bool Progressed = false;
 [[gnu::tls_model("initial-exec")]] thread_local bool IsComparing = false;
 struct sigaction Previous[NSIG];
+/// The output's size at the start of the run, or at its last extension.
+off_t Printed = 0;
 
 [[noreturn]] void stop(StopReason Why) {
   Shared->Now.Stopped = Why;
@@ -44,7 +46,6 @@ uint64_t mix(uint64_t Hash, uint64_t Value) {
 
 /// A test that still prints may be a long one that the baseline cut short.
 bool earnsExtension() {
-  static off_t Printed = 0;
   static unsigned Extensions = 0;
   const off_t Before = Printed;
   Printed = lseek(1, 0, SEEK_CUR);
@@ -83,6 +84,7 @@ void handle(int Signal, void (*Handler)(int), int Flags) {
 }
 
 void startClock() {
+  Printed = lseek(1, 0, SEEK_CUR);
   handle(SIGPROF, onTick, SA_RESTART);
   sigevent Event = {};
   Event.sigev_notify = SIGEV_SIGNAL;

@@ -32,16 +32,14 @@ static Error systemFailure(StringRef Action) {
   return fail("cannot {0}: {1}", Action, llvm::errnoAsErrorCode().message());
 }
 
-static Seconds cpuOf(const VariantResult &Ran) {
-  return Ran.Seen.Ticks * std::chrono::microseconds(TickMicroseconds);
-}
+static constexpr std::chrono::microseconds Tick(TickMicroseconds);
 
 RunBudget RunBudget::after(const VariantResult &Control) {
   RunBudget Budget = least();
   if (!Control.overBudget()) {
     Budget.UsualSteps = Control.Seen.Steps;
     Budget.Steps += 20 * Control.Seen.Steps;
-    Budget.Cpu += 3 * cpuOf(Control);
+    Budget.Cpu += 3 * Control.Seen.Ticks * Tick;
   }
   return Budget;
 }
@@ -245,11 +243,15 @@ Error VariantRunner::findLandmarks(const RunBudget &ToFailure,
       TRY(run({.Budget = {.Cpu = ToFailure.Cpu + Seconds(0.25), .Waits = 1},
                .FindsLandmarks = true},
               Until));
-  if (Ran.Seen.Marks.Count >= Fewest && Ran.Seen.Stopped != StopReason::None) {
+  if (Ran.Seen.Marks.Count >= Fewest && Ran.Seen.Stopped != StopReason::None)
     Marks = Ran.Seen.Marks;
-    ToLandmarks = cpuOf(Ran);
-  }
   return Error::success();
+}
+
+std::optional<Seconds> VariantRunner::timeToLandmarks() const {
+  if (Marks.Count == 0)
+    return std::nullopt;
+  return Marks.Ticks * Tick;
 }
 
 void VariantRunner::restoreOrDropServer() {
@@ -288,8 +290,7 @@ void VariantRunner::post(const VariantRun &Request, ArrayRef<unsigned> Sites) {
     Shared.Variant[On.Site] = On.Variant;
   for (auto [Index, Variant] : llvm::enumerate(Request.Shadows))
     Shared.Shadows[Index] = {Variant, Shadow::Equivalent};
-  const auto Ticks =
-      Request.Budget.Cpu / std::chrono::microseconds(TickMicroseconds);
+  const auto Ticks = Request.Budget.Cpu / Tick;
   Shared.Serve = false;
   Shared.Skipped = 0;
   std::ranges::fill(Shared.FailureText, 0);

@@ -113,7 +113,7 @@ public:
   /// its failure. Call it before forks start at the watched sites.
   Error findLandmarks(const RunBudget &ToFailure, const Deadline &Until);
   /// The CPU time that the original takes to its landmarks, if it has any.
-  std::optional<Seconds> timeToLandmarks() const { return ToLandmarks; }
+  std::optional<Seconds> timeToLandmarks() const;
   bool forks() const { return CanFork; }
   /// Some process has reached a watched site where no switch could take effect.
   bool missedSwitches() const;
@@ -150,7 +150,6 @@ private:
   /// What the tests took at first, those that hung aside.
   Seconds UsualWall{0};
   control::LandmarkSet Marks{};
-  std::optional<Seconds> ToLandmarks;
   std::unique_ptr<Server> Live;
 };
 
