@@ -400,6 +400,38 @@ TEST(TestSlice, ACrashGetsItsDiffFromTheFirstWrongOutput) {
   EXPECT_EQ(Project.counter("slice.script-runs"), 3U);
 }
 
+TEST(TestSlice, APatchThatCrashesByChanceDoesNotRuleOutItsOutput) {
+  // Two patches give the right output, and one of them only when run alone.
+  for (const auto [Unlucky, Right] : {std::pair(1, 41), std::pair(-1, 39)}) {
+    Scenario Project;
+    Project.write("test/run.sh", diffingScript("51:0 60:0 40:1 70:0 90:0"));
+    makeSuite(Project, R"(int square(int);
+int fee(int total) {
+  if (total > 50)
+    return 0;
+  return square(total - 40);
+}
+)",
+              printsFee() + format(R"(#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+int square(int side) {{
+  char path[4096] = "";
+  readlink("/proc/self/fd/1", path, sizeof path - 1);
+  if (!side || (side == {0} && strstr(path, "/actual")))
+    abort();
+  return side * side;
+}
+)",
+                                   Unlucky),
+              RunsScript);
+    EXPECT_THAT(Project.firstFix("-v --patterns=replace-literal"),
+                HasSubstr(format("+ return square(total - {0});", Right)));
+    EXPECT_GT(Project.counter("slice.script-runs"), 0U);
+    EXPECT_EQ(Project.counter("slice.rechecks"), 0U);
+  }
+}
+
 TEST(TestSlice, APatchThatChangesAnAcceptedOutputIsNotPutToTheScript) {
   Scenario Project;
   Project.write("test/run.sh", diffingScript("10:5 30:0 49:5 51:0 90:0"));

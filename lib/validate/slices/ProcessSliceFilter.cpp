@@ -47,6 +47,14 @@ bool ScriptVerdicts::rulesOut(const TestResult &Process) const {
          endsWithTheError(Process);
 }
 
+/// A patch with undefined behaviour may give the right output when it is alone.
+/// A script that had a diff to print would have printed it.
+bool ScriptVerdicts::mayBeOfAnotherRun(StringRef Report,
+                                       const TestResult &Process) const {
+  return succeeded(Process) && !QuotedDiff::isIn(Report) &&
+         (Wanted || statusIn(*Originals.begin()) != "0");
+}
+
 void ProcessSliceFilter::learnDiff(StringRef Report,
                                    const TestResult &Process) {
   if (!Known.Wanted)
@@ -131,7 +139,8 @@ ProcessSliceFilter::runScript(const ScreenTask &Model,
 }
 
 /// The script has failed with a patch that gives a new output. If it still
-/// reports that process, no patch with that output can pass.
+/// reports that process, no patch with that output can pass; but where that may
+/// be chance, it takes two patches to show it.
 void ProcessSliceFilter::learnFrom(const TestResult &Script,
                                    PendingPatch &Model) {
   const Symptom Printed = Model.Validation.Remaining;
@@ -145,6 +154,11 @@ void ProcessSliceFilter::learnFrom(const TestResult &Script,
   } else if (Where == std::string::npos) {
     Model.Validation = {.Result = Verdict::Fails, .Remaining = Whole};
     Env.Status.advance(1);
+  } else if (Known.mayBeOfAnotherRun(StringRef(Script.Output).substr(Where),
+                                     Unjudged.at(Printed.Digest)) &&
+             Known.Doubted.insert(Printed.Digest).second) {
+    Known.Outputs.erase(Printed.Digest);
+    settle(Model, {.Remaining = Printed});
   } else {
     Known.Outputs[Printed.Digest] = Printed;
     // Else the next diff may be of a later process.
@@ -194,12 +208,13 @@ Error ProcessSliceFilter::judgeOutputs(ArrayRef<ScreenTask> Tasks) {
     for (auto [Task, Failure] : llvm::zip(Wave, Failures)) {
       PendingPatch &Model = Task[Task.Members.front()];
       const uint64_t Digest = Model.Validation.Remaining.Digest;
-      const std::optional<Symptom> &Judged = Known.Outputs[Digest];
+      Known.Outputs.try_emplace(Digest);
       if (Failure)
         learnFrom(*Failure, Model);
       if (!Slice.IsOnlyProcess && Known.endsWithTheError(Unjudged.at(Digest)) &&
           Model.Validation.Result == Verdict::Untried)
-        ++(Judged ? Known.ErrorsRejected : Known.ErrorsAccepted);
+        ++(Known.Outputs.at(Digest) ? Known.ErrorsRejected
+                                    : Known.ErrorsAccepted);
     }
     if (!MindedOutput && Known.mindsOutput() && !Known.Wanted)
       TRY(filterByPassing(Tasks));

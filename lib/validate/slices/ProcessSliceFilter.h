@@ -13,6 +13,8 @@ struct ScriptVerdicts {
   /// By the digest of what that printed, how the whole test then fails. Nothing
   /// if it may be the right output.
   std::map<uint64_t, std::optional<Symptom>> Outputs;
+  /// The outputs that it has rejected once, for what may be another cause.
+  std::set<uint64_t> Doubted;
   /// Set once the script has printed a diff of an output.
   std::optional<QuotedDiff> Wanted;
   /// It has printed one about any process, so it minds what they print.
@@ -22,6 +24,8 @@ struct ScriptVerdicts {
 
   bool mindsOutput() const { return Wanted || PrintsDiffs; }
   bool endsWithTheError(const TestResult &Process) const;
+  /// Whether a report may be of a crash that the run alone did not have.
+  bool mayBeOfAnotherRun(StringRef Report, const TestResult &Process) const;
   /// Whether it is no use to ask the script about that run.
   bool rulesOut(const TestResult &Process) const;
 };
