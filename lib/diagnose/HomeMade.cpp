@@ -95,12 +95,28 @@ Reading readPartingWords(const Printed &Output) {
   return std::nullopt;
 }
 
+/// For the verdict "FAIL parse", the line "TEST parse" shortly before it.
+static std::optional<size_t> headingOf(size_t Verdict, const Printed &Output) {
+  constexpr size_t Nearby = 30;
+  const auto [Word, Name] = Output.Lines[Verdict].trim().split(' ');
+  if (!saysFailure(Word) || Name.empty() || Name.contains(' '))
+    return std::nullopt;
+  for (size_t Index = Verdict; Index-- > Verdict - std::min(Verdict, Nearby);)
+    if (Output.Lines[Index].trim().split(' ').second == Name)
+      return Index;
+  return std::nullopt;
+}
+
 Reading readComplaint(const Printed &Output) {
   const auto Found = llvm::find_if(Output.Lines, saysFailure);
   if (Found == Output.Lines.end())
     return std::nullopt;
-  TestFailure Failed{.Message = Output.message(
-                         *Found, Found - Output.Lines.begin(), saysPass)};
+  const size_t Index = Found - Output.Lines.begin();
+  // What follows the verdict of a case with a heading is of the next case.
+  const std::optional<size_t> Heading = headingOf(Index, Output);
+  TestFailure Failed{.Message =
+                         Heading ? Output.message(*Found, *Heading, saysFailure)
+                                 : Output.message(*Found, Index, saysPass)};
   setLabelled(Failed);
   return Failed;
 }

@@ -133,6 +133,16 @@ TEST_F(Failures, OfSanitizers) {
 }
 
 /// Debian has no Unity, and the others are at home in no framework.
+TEST_F(Failures, OfACaseWithAHeadingAreWhatItPrintedBeforeItsVerdict) {
+  EXPECT_EQ(
+      read("TEST add\n\nTEST invert\nat 3 it is -2, not 2\n\nFAIL invert\n"
+           "\nTEST square\n1 2 3\n")
+          .Message,
+      "FAIL invert\nat 3 it is -2, not 2");
+  EXPECT_EQ(read("ok add\nFAIL invert\nat 3 it is -2\nok square\n").Message,
+            "FAIL invert\nat 3 it is -2");
+}
+
 TEST_F(Failures, OfText) {
   const std::pair<std::string, StringRef> Samples[] = {
       {"test/t.c:3:test_a:PASS\n"
