@@ -140,7 +140,7 @@ ProcessSliceFilter::runScript(const ScreenTask &Model,
 
 /// The script has failed with a patch that gives a new output. If it still
 /// reports that process, no patch with that output can pass; but where that may
-/// be chance, it takes two patches to show it.
+/// be chance, it says nothing of the patches at other sites.
 void ProcessSliceFilter::learnFrom(const TestResult &Script,
                                    PendingPatch &Model) {
   const Symptom Printed = Model.Validation.Remaining;
@@ -155,8 +155,8 @@ void ProcessSliceFilter::learnFrom(const TestResult &Script,
     Model.Validation = {.Result = Verdict::Fails, .Remaining = Whole};
     Env.Status.advance(1);
   } else if (Known.mayBeOfAnotherRun(StringRef(Script.Output).substr(Where),
-                                     Unjudged.at(Printed.Digest)) &&
-             Known.Doubted.insert(Printed.Digest).second) {
+                                     Unjudged.at(Printed.Digest))) {
+    Known.Doubted.insert({Printed.Digest, Model.site()});
     Known.Outputs.erase(Printed.Digest);
     settle(Model, {.Remaining = Printed});
   } else {
@@ -179,7 +179,8 @@ ProcessSliceFilter::modelsOfNewOutputs(ArrayRef<ScreenTask> Tasks) const {
       const PendingPatch &Pending = Task[Member];
       const uint64_t Digest = Pending.Validation.Remaining.Digest;
       if (Pending.Validation.Result != Verdict::Untried || !Digest ||
-          Pending.isProbe() || Known.Outputs.contains(Digest))
+          Pending.isProbe() || Known.Outputs.contains(Digest) ||
+          Known.isRejectedAtItsSite(Pending))
         continue;
       if (Known.rulesOut(Unjudged.at(Digest)))
         Known.Outputs[Digest] = {.Digest = Digest};
@@ -227,6 +228,8 @@ void ProcessSliceFilter::settleByOutput(PendingPatch &Pending) const {
   if (Pending.Validation.Result != Verdict::Untried ||
       !Pending.Validation.Remaining.Digest)
     return;
+  if (Known.isRejectedAtItsSite(Pending))
+    return settle(Pending, {.Remaining = Pending.Validation.Remaining});
   const auto Judged = Known.Outputs.find(
       std::exchange(Pending.Validation.Remaining, {}).Digest);
   if (Judged == Known.Outputs.end() && Pending.isProbe())

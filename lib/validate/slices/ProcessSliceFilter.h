@@ -13,8 +13,9 @@ struct ScriptVerdicts {
   /// By the digest of what that printed, how the whole test then fails. Nothing
   /// if it may be the right output.
   std::map<uint64_t, std::optional<Symptom>> Outputs;
-  /// The outputs that it has rejected once, for what may be another cause.
-  std::set<uint64_t> Doubted;
+  /// For each time that it has rejected an output for what may be another
+  /// cause, the digest and the patch's site.
+  std::multiset<std::pair<uint64_t, SchemaSite>> Doubted;
   /// Set once the script has printed a diff of an output.
   std::optional<QuotedDiff> Wanted;
   /// It has printed one about any process, so it minds what they print.
@@ -26,6 +27,11 @@ struct ScriptVerdicts {
   bool endsWithTheError(const TestResult &Process) const;
   /// Whether a report may be of a crash that the run alone did not have.
   bool mayBeOfAnotherRun(StringRef Report, const TestResult &Process) const;
+  /// That has happened so often at the patch's site that it is not asked again.
+  bool isRejectedAtItsSite(const PendingPatch &Pending) const {
+    return Doubted.count(
+               {Pending.Validation.Remaining.Digest, Pending.site()}) >= 2;
+  }
   /// Whether it is no use to ask the script about that run.
   bool rulesOut(const TestResult &Process) const;
 };
