@@ -113,8 +113,7 @@ Expected<std::unique_ptr<ProjectSpace>> ProjectSpace::create(
   Request.IsDonorFile = [&Session](StringRef File) {
     return Session.Roles->roleOf(File) <= FileRole::Excluded;
   };
-  Request.ParseCopy = std::bind_front(&ProjectSpace::parse, Space.get());
-  Request.Parse = std::bind_front(Request.ParseCopy, 0);
+  Request.Parse = std::bind_front(&ProjectSpace::parse, Space.get());
   Request.StockFixIts =
       std::bind_front(&ProjectSpace::stockFixItsIn, Space.get());
   for (const Location &Typed : Session.Opts.At)

@@ -41,14 +41,11 @@ struct CandidateRequest {
   std::vector<Fix> Findings;
   /// Whether code may be copied from a file.
   std::function<bool(StringRef File)> IsDonorFile;
-  /// Null if Clang cannot parse the file in time. Safe on any thread.
-  std::function<std::shared_ptr<const ParsedFile>(StringRef File,
-                                                  const Deadline &)>
-      Parse;
-  /// The same, but each number gives an AST with a lock of its own.
+  /// Null if Clang cannot parse the file in time. Safe on any thread. Each
+  /// `Copy`, from 0, is an AST with a lock of its own.
   std::function<std::shared_ptr<const ParsedFile>(unsigned Copy, StringRef File,
                                                   const Deadline &)>
-      ParseCopy;
+      Parse;
   /// The fix-its of the compiler and of clang-tidy in a file, which cost about
   /// two compiles.
   std::function<std::vector<Fix>(StringRef File, const Deadline &)> StockFixIts;

@@ -7,7 +7,7 @@ namespace repair::test {
 
 FakeSpace::FakeSpace(std::string Text) {
   Files.add("a.c", std::move(Text));
-  Request.Parse = [](StringRef, const Deadline &) { return nullptr; };
+  Request.Parse = [](unsigned, StringRef, const Deadline &) { return nullptr; };
 }
 
 void FakeSpace::proposeWith(

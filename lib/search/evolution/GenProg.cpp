@@ -91,7 +91,7 @@ private:
   };
 
   void addStatements(const std::string &File) {
-    const auto Parsed = Context.Space.request().Parse(File, Context.Until);
+    const auto Parsed = Context.Space.request().Parse(0, File, Context.Until);
     const auto Source =
         llvm::expectedToOptional(Context.Space.sources().get(File));
     if (!Parsed || !Source)

@@ -10,7 +10,7 @@ std::vector<Candidate> PatternSource::proposeAt(const Location &Line,
   while (!InUse.insert({Line.File, Copy}).second)
     ++Copy;
   Guard.unlock();
-  const auto Parsed = Request.ParseCopy(Copy, Line.File, Until);
+  const auto Parsed = Request.Parse(Copy, Line.File, Until);
   Generated Result =
       Parsed ? generate(*Parsed, Line.Line, Generating, Until) : Generated();
   Guard.lock();
