@@ -4,7 +4,7 @@
 #include "driver/ProjectSpace.h"
 #include "generate/Generator.h"
 #include "report/Wording.h"
-#include "search/SingleEdits.h"
+#include "search/single/SingleEdits.h"
 #include <random>
 
 namespace repair::bench {

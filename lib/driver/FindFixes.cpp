@@ -13,8 +13,8 @@
 #include "rank/Grounds.h"
 #include "sandbox/FileTree.h"
 #include "search/Confirm.h"
-#include "search/SingleEdits.h"
 #include "search/SuspectFeedback.h"
+#include "search/single/SingleEdits.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair {

@@ -1,4 +1,4 @@
-#include "search/SingleEdits.h"
+#include "search/single/SingleEdits.h"
 #include "core/Counter.h"
 #include "driver/Conclude.h"
 #include "harness/Results.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "search/CodeIndex.h"
-#include "search/SingleEdits.h"
 #include "search/multi/Combination.h"
+#include "search/single/SingleEdits.h"
 
 namespace repair {
 
