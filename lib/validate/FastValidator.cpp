@@ -2,10 +2,11 @@
 
 #include "core/Counter.h"
 #include "support/Parallel.h"
-#include "support/SortUnique.h"
 #include "validate/PlainValidator.h"
 #include "validate/execute/AngelicConditions.h"
+#include "validate/execute/PassingTests.h"
 #include "validate/execute/Screen.h"
+#include "validate/execute/Waves.h"
 #include "validate/schemata/Batches.h"
 #include "validate/schemata/EarlierBuilds.h"
 #include "validate/slices/CaseSliceFilter.h"
@@ -24,8 +25,6 @@ Counter NumOutranked("screen.outranked");
 Counter NumRationed("screen.out-of-long-runs");
 Counter NumUnwanted("screen.unwanted");
 Counter NumHandedOver("screen.handed-over");
-Counter NumUnreached("passing.not-covering");
-Counter NumUnsampled("passing.left-to-confirmation");
 Counter NumSeparateBuilds("plain.separate-builds");
 
 /// For a patch that has passed its first runs, which its verdict then shows.
@@ -47,55 +46,17 @@ void dropUnwanted(std::vector<ScreenTask> &Tasks, const TestGoal &Goal) {
                  [](const ScreenTask &Task) { return Task.Members.empty(); });
 }
 
-/// Where the waves of candidates end. Survivors run longest, so a good one
-/// early saves much, and most of all where a script has to judge.
-std::vector<size_t> waveEnds(const Testbed &Env, const TestGoal &Goal) {
-  if (!Goal.WantedAfter)
-    return {SIZE_MAX};
-  if (Goal.MaxLongRuns != SIZE_MAX)
-    return {8, 32, 128, 512, 2048, SIZE_MAX};
-  if (Env.Tests.tests()[Goal.Failing.front()].Direct)
-    return {128, SIZE_MAX};
-  return {8, 32, 128, SIZE_MAX};
-}
-
-/// Each candidate that has passed its first runs costs a long one. The first
-/// part has a few of them, and each next one more.
-std::vector<RankRange> splitByLongRuns(const PendingPatches &Placed,
-                                       RankRange Ranks) {
-  constexpr size_t Few = 4;
-  std::vector<size_t> Open;
-  for (const PendingPatch *Pending : Placed)
-    if (Ranks.holds(*Pending) && Pending->Validation.Result == Verdict::Untried)
-      Open.push_back(Pending->Rank);
-  llvm::sort(Open);
-  std::vector<RankRange> Parts;
-  for (size_t Count = Few; Count < Open.size(); Count = 2 * Count + Few)
-    Parts.push_back({std::exchange(Ranks.Begin, Open[Count]), Open[Count]});
-  Parts.push_back(Ranks);
-  return Parts;
-}
-
-/// The rank from which no verdict is needed, given those that have passed.
-size_t wantedRanks(const PendingPatches &Judged, const TestGoal &Goal) {
-  size_t Wanted = SIZE_MAX;
-  for (const PendingPatch *Pending : Judged)
-    if (Goal.WantedAfter && Pending->Validation.Result == Verdict::Passes)
-      Wanted = std::min(Wanted, Goal.WantedAfter(Pending->Rank));
-  return Wanted;
-}
-
 class FastValidator : public Validator {
 public:
   FastValidator(const Testbed &Env, Parser &Syntax, const Coverage *Covered)
       : Env(Env), Covered(Covered), Builder(Env, Syntax, Covered),
-        Refuting(Env.Before.Refuting.begin(), Env.Before.Refuting.end()) {}
+        Passing(this->Env, Covered, Builder) {}
 
   Expected<std::vector<Verdict>> judge(ArrayRef<Patch> Patches,
                                        const TestGoal &Goal,
                                        const Deadline &Until) override {
     if (Goal.Refutes)
-      Refuting.insert(Goal.Passing.begin(), Goal.Passing.end());
+      Passing.addRefuting(Goal.Passing);
     std::vector<PendingPatch> Table(Patches.size());
     PendingPatches All;
     for (auto [Pending, Change] : llvm::zip(Table, Patches)) {
@@ -193,7 +154,7 @@ private:
           splitIntoTasks(Builds, Part.before(wantedRanks(All, Goal))),
           "screened", [&](const ScreenTask &Task, WorkerState &State) {
             return screenOf(Task, *State.Sandboxed, Goal, Until)
-                .runPassingTests(coveringTests(Task, Goal), Kills);
+                .runPassingTests(Passing.reaching(Task, Goal), Kills);
           }));
     return Error::success();
   }
@@ -258,13 +219,9 @@ private:
           runFailingTests(Task, *State.Sandboxed, Filter.get(), Goal, Until));
       if (Filter)
         Filter->countLongRuns(std::exchange(State.Sandboxed->LongRuns, 0));
-      std::vector<TestId> Covering = coveringTests(Survivors, Goal);
-      if (isTooCostlyToServe(Survivors, Covering, Goal))
-        NumUnsampled += std::erase_if(
-            Covering, [&](TestId Id) { return !serves(*Task.From, Id, Goal); });
-      if (serves(*Task.From, Covering, Goal))
+      if (const auto Covering = Passing.inSameBuild(Survivors, Goal))
         return screenOf(Survivors, *State.Sandboxed, Goal, Until)
-            .runPassingTests(Covering, Kills);
+            .runPassingTests(*Covering, Kills);
       std::scoped_lock Guard(Lock);
       for (size_t Member : Survivors.Members)
         Elsewhere.push_back(&Task[Member]);
@@ -345,70 +302,6 @@ private:
             }};
   }
 
-  /// The passing tests that may reach the task's patches, sorted.
-  std::vector<TestId> coveringTests(const ScreenTask &Task,
-                                    const TestGoal &Goal) const {
-    std::set<TestId> Reaching;
-    for (unsigned Number : Task.From->Schema.sitesOf(Task.Members)) {
-      const SchemaSite &Where = Task.From->Schema.site(Number);
-      const std::vector<TestId> Here =
-          (Covered ? Covered->testsAt(Where.File, Where.Line) : std::nullopt)
-              .value_or(Goal.Passing);
-      Reaching.insert(Here.begin(), Here.end());
-    }
-    std::vector<TestId> Covering;
-    llvm::copy_if(Goal.Passing, std::back_inserter(Covering),
-                  [&](TestId Id) { return Reaching.contains(Id); });
-    llvm::sort(Covering);
-    if (!Task.Members.empty())
-      NumUnreached += Goal.Passing.size() - Covering.size();
-    return Goal.EveryTest || Task.Members.empty() ? Covering
-                                                  : sampleOf(Covering, Goal);
-  }
-
-  /// Each survivor would pay for a long suite, which only the best has to pass.
-  /// So the others meet the tests that have refuted a fix, and those that stand
-  /// nearest to the failing one.
-  std::vector<TestId> sampleOf(std::vector<TestId> Tests,
-                               const TestGoal &Goal) const {
-    Seconds Left{5};
-    if (Goal.Failing.empty() || Env.baselineCost(Tests) <= Left)
-      return Tests;
-    std::vector<TestId> Sample;
-    std::ranges::set_intersection(Tests, Refuting, std::back_inserter(Sample));
-    std::ranges::stable_sort(Tests, {}, [&](TestId Id) {
-      return std::abs(int64_t{Id} - Goal.Failing.front());
-    });
-    for (TestId Id : Tests)
-      if (const Seconds Cost = Env.baselineCost(Id); Cost <= Left) {
-        Left -= Cost;
-        Sample.push_back(Id);
-      }
-    sortUnique(Sample);
-    NumUnsampled += Tests.size() - Sample.size();
-    return Sample;
-  }
-
-  /// Whether a build that was made for the failing tests can run these too.
-  bool serves(const SchemaBuild &From, ArrayRef<TestId> Tests,
-              const TestGoal &Goal) const {
-    if (From.Scope.ServesAllTests || Goal.Failing.empty() || Tests.empty())
-      return true;
-    return !Goal.EveryTest && From.Scope.hasPrograms(Env.programsOf(Tests));
-  }
-
-  /// A header in a dozen test programs would be compiled into each for the
-  /// survivors, and then again to confirm the best.
-  bool isTooCostlyToServe(const ScreenTask &Task, ArrayRef<TestId> Tests,
-                          const TestGoal &Goal) const {
-    constexpr size_t MostUnits = 4;
-    if (Goal.EveryTest || Task.Members.empty() ||
-        serves(*Task.From, Tests, Goal))
-      return false;
-    return Builder.unitsNeeded({&Task[Task.Members.front()]}, Tests) >
-           MostUnits;
-  }
-
   /// Gives the first of those that could not be schema builds of their own.
   Error rebuild(PendingPatches All, const TestGoal &Goal,
                 const Deadline &Until) const {
@@ -431,8 +324,7 @@ private:
   const Coverage *Covered;
   SchemaBuilder Builder;
   EarlierBuilds Earlier;
-  /// Unlike the kills, these do not depend on the order of the workers.
-  std::set<TestId> Refuting;
+  PassingTests Passing;
   KillCounts Kills;
   mutable std::atomic_flag ToldOfThreads;
   /// A failing test did not do with all switches off what it did at first.
