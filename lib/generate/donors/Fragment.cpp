@@ -80,6 +80,11 @@ Fragment::Fragment(const Node &Source, Preprocessor &Defined)
     }
   if (Source.isLoop())
     Breaks = Continues = false;
+  // An instance does not show that `Trait<T>::value` names a parameter.
+  const FunctionDecl *Function = Source.Owner->function();
+  Bound |=
+      Function && Function->isTemplateInstantiation() &&
+      (Source.text().contains(">::") || Source.text().contains("sizeof..."));
   Unique |= !Source.File->isMovable(Source.Outer);
   for (const Node *Part : Source.subtree())
     if (!Part->Macro.empty())

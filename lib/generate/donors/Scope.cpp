@@ -134,6 +134,19 @@ std::string Scope::spell(const NamedDecl &Declared) const {
   return local(Name) ? "" : Name;
 }
 
+StringRef Scope::prefixFor(const NamedDecl &Member) const {
+  const auto *Home = dyn_cast<CXXRecordDecl>(Member.getDeclContext());
+  const CXXRecordDecl *Written =
+      Self ? Self->getTemplateInstantiationPattern() : nullptr;
+  if (!Written || !isOrDerivesFrom(Self, Home) ||
+      !Written->lookup(Member.getDeclName()).empty())
+    return "";
+  const auto Provides = [&](const CXXBaseSpecifier &Base) {
+    return isOrDerivesFrom(Base.getType()->getAsCXXRecordDecl(), Home);
+  };
+  return llvm::any_of(Written->bases(), Provides) ? "" : "this->";
+}
+
 double Scope::relevance(StringRef Name) const {
   const Usage &Tokens = Index.usage();
   const std::optional<unsigned> Distance = Tokens.distance(Name, Line);
@@ -206,7 +219,7 @@ bool Scope::suits(const Fragment &Piece) const {
     if (Native || (NeedsObject && !Piece.This))
       return true;
     if (Akin || NeedsObject)
-      return !local(Named->getName());
+      return !local(Named->getName()) && Text.contains(prefixFor(*Named));
     const std::string Spelling = spell(*Named);
     return !Spelling.empty() && Text.contains(Spelling);
   };

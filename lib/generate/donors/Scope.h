@@ -58,6 +58,9 @@ public:
   bool sees(const IdentifierInfo &Macro) const;
   /// Its name, qualified as far as is needed here; empty if it cannot be named.
   std::string spell(const NamedDecl &Declared) const;
+  /// What has to stand before a member of the own class: `this->` for one of a
+  /// base that depends on a template's parameters, else nothing.
+  StringRef prefixFor(const NamedDecl &Member) const;
   /// Whether a local variable of that name is in scope.
   bool hasLocal(StringRef Name) const { return local(Name); }
   /// The fragment as it could be written here, with at most `Renames` of its

@@ -139,7 +139,8 @@ static void addMethodCalls(const Scope &Here, QualType Class, StringRef Prefix,
     const StringRef Name = Method->getName();
     if (!Sources.isInSystemHeader(Method->getLocation()) ||
         llvm::is_contained(Standard, Name))
-      addCalls(Here, *Method, concat(Prefix, Name),
+      addCalls(Here, *Method,
+               concat(Prefix.empty() ? Here.prefixFor(*Method) : Prefix, Name),
                {Why, Name == "clear" ? "call.clears"
                                      : measure("call.method-relevance",
                                                Here.relevance(Name))},

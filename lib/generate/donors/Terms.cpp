@@ -116,14 +116,16 @@ Donors Scope::variables() const {
     for (const ValueDecl *Member : fix::membersOf(compat::declaredType(*Self)))
       if (sees(*Member) && Member != Frame.Function &&
           !local(Member->getName()))
-        if (const auto Term = memberTerm("", *Member, ConstSelf);
-            Term && Members.insert(Term->Subject).second)
+        if (auto Term = memberTerm("", *Member, ConstSelf);
+            Term && Members.insert(Term->Subject).second) {
+          Term->Text.insert(0, prefixFor(*Member));
           Found.push_back(Term->with(
               {measure(Failure.mentions(Term->Subject)
                            ? "term.own-member-in-failure"
                            : "term.own-member",
                        relevance(Term->Subject)),
                when(Term->From != Origin::Variable, "term.own-getter")}));
+        }
   }
   for (const VarDecl *Global : Index.Globals)
     if (std::string Name = spell(*Global); !Name.empty() &&
