@@ -11,7 +11,8 @@ static bool isCountable(const Node &Value) {
                         !elementOf(Value.type()).isNull();
   return Walks || (sortOf(Value.wanted()) != Sort::Pointer &&
                    (isNumber(Value.type()) || Iterates ||
-                    Value.type()->isDependentType()));
+                    (Value.type()->isDependentType() &&
+                     sortOf(Value.type()) == Sort::Other)));
 }
 
 static bool isPartOfConstant(const Node &Value) {

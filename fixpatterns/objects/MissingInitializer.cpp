@@ -33,6 +33,34 @@ class MissingInitializer : public FixPattern {
                        setFields)};
   }
 
+  static bool initializes(const CXXConstructorDecl &Constructor,
+                          const FieldDecl *Field) {
+    return llvm::any_of(
+        Constructor.inits(), [&](const CXXCtorInitializer *Entry) {
+          return Entry->isWritten() && Entry->getMember() == Field;
+        });
+  }
+
+  /// Then a value in the class would never be used.
+  static bool allConstructorsInitialize(const FieldDecl *Field) {
+    const auto *Class = dyn_cast<CXXRecordDecl>(Field->getParent());
+    const auto Does = [&](const Decl *Member) {
+      if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
+        Member = Template->getTemplatedDecl();
+      const auto *Declared = dyn_cast<CXXConstructorDecl>(Member);
+      if (!Declared || Declared->isDeleted() ||
+          (Declared->isDefaulted() && Declared->isCopyOrMoveConstructor()))
+        return true;
+      const auto *Defined =
+          cast_or_null<CXXConstructorDecl>(Declared->getDefinition());
+      return Defined && (Defined->isDelegatingConstructor() ||
+                         initializes(*Defined, Field));
+    };
+    return Class && Class->hasUserDeclaredConstructor() &&
+           !Class->isAggregate() && !Class->hasInheritedConstructor() &&
+           llvm::all_of(Class->decls(), Does);
+  }
+
   static void giveFirstValue(const Match &M, Proposals &Out) {
     const auto &Declared = *M.get<DeclaratorDecl>("declared");
     const QualType Type = Declared.getType();
@@ -42,7 +70,8 @@ class MissingInitializer : public FixPattern {
     const Document &File = *M.Index.documentOf(Declared.getLocation());
     const std::optional<Span> Bytes = File.span(Declared.getSourceRange());
     if (!Bytes || !(Aggregate || Type->isScalarType()) ||
-        (IsField && !File.Lang.CPlusPlus11))
+        (IsField && (!File.Lang.CPlusPlus11 ||
+                     allConstructorsInitialize(cast<FieldDecl>(&Declared)))))
       return;
     const Facts Why = {
         when(!M.Line.declares(Declared), "missing-initializer.only-used-here"),
@@ -111,11 +140,7 @@ class MissingInitializer : public FixPattern {
                           return Use.referent() == Field &&
                                  Use.Use == Role::Target;
                         }) ||
-           llvm::any_of(M.get<CXXConstructorDecl>("constructor")->inits(),
-                        [&](const CXXCtorInitializer *Entry) {
-                          return Entry->isWritten() &&
-                                 Entry->getMember() == Field;
-                        });
+           initializes(*M.get<CXXConstructorDecl>("constructor"), Field);
   }
 
   static void setFields(const Match &M, Proposals &Out) {

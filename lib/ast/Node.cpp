@@ -281,9 +281,17 @@ std::vector<const Node *> operandsOf(const Node &Chain) {
 }
 
 bool hasCase(const Node &Block, StringRef Value) {
+  int64_t Number = 0;
+  const bool IsNumber = !Value.getAsInteger(0, Number);
   return llvm::any_of(Block.Children, [&](const Node *Label) {
-    return Label->is<CaseStmt>() && !Label->Children.empty() &&
-           Label->left().text() == Value;
+    if (!Label->is<CaseStmt>() || Label->Children.empty())
+      return false;
+    const Expr *Own = Label->as<CaseStmt>()->getLHS();
+    Expr::EvalResult Known;
+    return Label->left().text() == Value ||
+           (IsNumber && !Own->isValueDependent() &&
+            Own->EvaluateAsInt(Known, Block.Owner->Declared->getASTContext()) &&
+            Known.Val.getInt().tryExtValue() == Number);
   });
 }
 

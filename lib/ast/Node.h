@@ -159,7 +159,8 @@ std::optional<Call> callOf(const Node &Expression);
 
 /// The operands of a chain of one operator, such as `a && b && c`.
 std::vector<const Node *> operandsOf(const Node &Chain);
-/// Whether a block has a `case` label with that text for its value.
+/// Whether a block has a `case` label with that text, or that number, for its
+/// value.
 bool hasCase(const Node &Block, StringRef Value);
 /// The loop that a `continue` within the node would go on with.
 const Node *loopAround(const Node &Inner);
