@@ -233,35 +233,75 @@ void addPassingProcesses(const Trace &Ran, size_t Culprit,
   }
 }
 
-Expected<std::optional<TestSlice>>
-processOf(const Trace &Ran, const Failure &First, const FileTable &Files,
-          const Project &Proj, TraceAlone Again) {
-  const auto Next = std::ranges::lower_bound(Ran.Starts, First.End, {},
-                                             &Trace::Start::Position);
-  if (Next == Ran.Starts.begin() || Ran.Starts.size() != Ran.Processes ||
-      !Next[-1].Given)
-    return std::nullopt;
-  const size_t Index = Next - Ran.Starts.begin() - 1;
-  const bool IsLast = Next == Ran.Starts.end();
-  TestSlice Found{.Process = withProgramOf(Proj, *Next[-1].Given),
-                  .IsOnlyProcess = Ran.Processes == 1,
-                  .FailureText = lineAbout(Ran, Index, First),
-                  .Output = printedAbout(Ran, Index).str()};
-  if (!Found.Process || (!Found.IsOnlyProcess && Found.FailureText.empty()))
-    return std::nullopt;
-  countLines(Ran, Next[-1].Position, IsLast ? Ran.Log.size() : Next->Position,
-             Files, Found);
+/// A process that, started alone, does what it did under the script.
+struct Replay {
+  TracedProcess Process;
+  std::string Output;
+};
 
+Expected<std::optional<Replay>> replay(const Trace &Ran, size_t Index,
+                                       const Project &Proj, TraceAlone Again) {
   // Addresses sway a program a little.
   constexpr double Tolerance = 0.02;
-  const double Blocks = (IsLast ? Ran.Clock : Next->Clock) - Next[-1].Clock;
-  const std::optional<Trace> Alone = TRY(Again(*Found.Process));
-  if (!Alone || std::abs(Alone->Clock - Blocks) > Tolerance * Blocks ||
-      (!Found.IsOnlyProcess &&
-       !causesFailure(Ran, Index, First, Alone->Output)))
+  const Trace::Start &Start = Ran.Starts[Index];
+  std::optional<TracedProcess> Given =
+      Start.Given ? withProgramOf(Proj, *Start.Given) : std::nullopt;
+  if (!Given)
     return std::nullopt;
-  Found.Process->WritesFiles = Alone->WroteFiles;
+  const bool IsLast = Index + 1 == Ran.Starts.size();
+  const double Blocks =
+      (IsLast ? Ran.Clock : Ran.Starts[Index + 1].Clock) - Start.Clock;
+  std::optional<Trace> Alone = TRY(Again(*Given));
+  if (!Alone || std::abs(Alone->Clock - Blocks) > Tolerance * Blocks)
+    return std::nullopt;
+  Given->WritesFiles = Alone->WroteFiles;
+  return Replay{std::move(*Given), std::move(Alone->Output)};
+}
+
+Expected<std::optional<TestSlice>>
+blamedProcessOf(const Trace &Ran, const Failure &First, const FileTable &Files,
+                const Project &Proj, TraceAlone Again) {
+  const auto Next = std::ranges::lower_bound(Ran.Starts, First.End, {},
+                                             &Trace::Start::Position);
+  if (Next == Ran.Starts.begin())
+    return std::nullopt;
+  const size_t Index = Next - Ran.Starts.begin() - 1;
+  TestSlice Found{.IsOnlyProcess = Ran.Processes == 1,
+                  .FailureText = lineAbout(Ran, Index, First),
+                  .Output = printedAbout(Ran, Index).str()};
+  if (!Found.IsOnlyProcess && Found.FailureText.empty())
+    return std::nullopt;
+  const std::optional<Replay> Alone = TRY(replay(Ran, Index, Proj, Again));
+  if (!Alone || (!Found.IsOnlyProcess &&
+                 !causesFailure(Ran, Index, First, Alone->Output)))
+    return std::nullopt;
+  Found.Process = Alone->Process;
+  countLines(Ran, Next[-1].Position,
+             Next == Ran.Starts.end() ? Ran.Log.size() : Next->Position, Files,
+             Found);
   addPassingProcesses(Ran, Index, Files, Proj, Found);
+  return Found;
+}
+
+Expected<std::optional<TestSlice>>
+processesOf(const Trace &Ran, const Failure &First, const FileTable &Files,
+            const Project &Proj, TraceAlone Again) {
+  // Each candidate runs them all, so with more the script costs little beside.
+  constexpr size_t Few = 8;
+  if (Ran.Starts.size() != Ran.Processes)
+    return std::nullopt;
+  std::optional<TestSlice> Blamed =
+      TRY(blamedProcessOf(Ran, First, Files, Proj, Again));
+  if (Blamed || Ran.Processes < 2 || Ran.Processes > Few)
+    return Blamed;
+  TestSlice Found{.IsOnlyProcess = true};
+  for (size_t Index = 0; Index < Ran.Starts.size(); ++Index) {
+    const std::optional<Replay> Alone = TRY(replay(Ran, Index, Proj, Again));
+    if (!Alone)
+      return std::nullopt;
+    Found.EveryProcess.push_back(Alone->Process);
+  }
+  countLines(Ran, 0, Ran.Log.size(), Files, Found);
   return Found;
 }
 
@@ -342,7 +382,7 @@ sliceOf(const Test &Case, const FailingRun &Run, const Failure &First,
     if (OnlyStartsIt)
       Cases->Process = withProgramOf(Proj, *Run.Ran.Starts.front().Given);
     if (!OnlyStartsIt || !Cases->Process)
-      return processOf(Run.Ran, First, Code.files(), Proj, Again);
+      return processesOf(Run.Ran, First, Code.files(), Proj, Again);
     Cases->IsOnlyProcess = true;
   }
   if (HasCases)

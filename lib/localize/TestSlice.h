@@ -19,11 +19,14 @@ struct TracedProcess {
   Command within(Command Test) const;
 };
 
-/// It is one of the processes that a script starts, a case that a program runs
-/// by name, or else a few cases of a program that cannot be told which to run.
+/// It is one or all of the processes that a script starts, a case that a
+/// program runs by name, or else a few cases of a program that cannot be told
+/// which to run.
 struct TestSlice {
   /// Started alone, it does what it did in the test.
   std::optional<TracedProcess> Process;
+  /// In its place, for a script that blames none of its few processes.
+  std::vector<TracedProcess> EveryProcess;
   /// It is a few cases of the test's program or, behind a script, of `Process`.
   bool IsOfCases = false;
   /// The test starts no other process of the code under test.

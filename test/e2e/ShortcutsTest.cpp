@@ -322,6 +322,42 @@ exit $status
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
 }
 
+TEST(TestSlice, OfAScriptThatBlamesNoProcessIsAllOfThem) {
+  Scenario Project;
+  Project.write("test/run.sh", R"sh(all=
+for total in 49 50 51; do all=$all$(echo $total | "$1"); done
+[ "$all" = 500 ]
+)sh");
+  makeSuite(Project, FeeSource, printsFee(), RunsScript);
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
+  EXPECT_GT(Project.counter("slice.rejected"), 0U);
+}
+
+TEST(TestSlice, OfACMakeScriptIsTheProcessBeforeItsError) {
+  Scenario Project;
+  Project.write("test/run.cmake", R"(message(STATUS "starting")
+foreach(total 50 51 52 53 54 55 56 57 58 59)
+  execute_process(COMMAND ${PROGRAM} ${total} OUTPUT_VARIABLE fee)
+  if(NOT fee EQUAL 0)
+    message(SEND_ERROR "${total} has a fee")
+  endif()
+  message(STATUS "done with ${total}")
+endforeach()
+)");
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+#include <stdlib.h>
+int fee(int);
+int main(int count, char **arguments) {
+  printf("%d", fee(atoi(arguments[count - 1])));
+}
+)",
+            "${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:suite> "
+            "-P ${CMAKE_SOURCE_DIR}/test/run.cmake");
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
+}
+
 TEST(TestSlice, AProcessIsJudgedByTheFilesThatItWrites) {
   Scenario Project;
   Project.write("test/run.sh", "echo 49 | \"$1\" && grep -qx 6 fee.txt\n");

@@ -25,7 +25,7 @@ llvm::Regex wholeWords(const char *Choices) {
 constexpr StringRef FailureWords[] = {
     "<expression success=\"false|<exception|<fatalerrorcondition|<failure",
     "fail|failed|failure|not ok",
-    "error:|assertion|mismatch|wrong|expected|differ|differs",
+    "error:|cmake error|assertion|mismatch|wrong|expected|differ|differs",
 };
 
 /// The first of the choices that stands in a line in lower case as whole words.

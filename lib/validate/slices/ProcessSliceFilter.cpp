@@ -3,6 +3,7 @@
 #include "core/Counter.h"
 #include "support/Files.h"
 #include "validate/execute/FailureProgress.h"
+#include "llvm/ADT/StableHashing.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -117,6 +118,53 @@ Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
       Task[Member].Validation = {.Remaining = Observed.Remaining};
     else
       settle(Task[Member], Observed);
+  return Error::success();
+}
+
+/// The same for all of a script's processes, with one digest of those that a
+/// patch changes. One that changes none fails.
+Error ProcessSliceFilter::runEveryProcess(const ScreenTask &Task,
+                                          SchemaSandbox &Sandboxed) {
+  const MutantSchema &Schema = Task.From->Schema;
+  const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
+  std::vector<size_t> Unsettled = Task.Members;
+  std::map<size_t, uint64_t> Digests;
+  bool IsReached = false;
+  for (const auto [Index, Process] : llvm::enumerate(Slice.EveryProcess)) {
+    VariantRunner Alone(Sandboxed, Env, {Test}, Sites, {.Process = &Process});
+    const VariantResult Control = TRY(Alone.run({}, Until));
+    if (Alone.missedSwitches())
+      return Error::success();
+    if (Control.Seen.Steps == 0)
+      continue;
+    IsReached = true;
+    const auto Run = [&](const VariantRun &Request) -> Expected<VariantResult> {
+      VariantResult Ran = TRY(Alone.run(Request, Until));
+      if (Ran.Test.Output != Control.Test.Output)
+        Ran.Remaining.Digest = llvm::xxh3_64bits(Ran.Test.Output);
+      return Ran;
+    };
+    const RunBudget Budget = RunBudget::after(Control).times(Scale);
+    for (const auto &[Member, Observed] :
+         TRY(runByEquivalence(Schema.Patches, Unsettled, Budget, Run)))
+      if (Observed.Result == Observation::OverBudget) {
+        std::erase(Unsettled, Member);
+        settle(Task[Member], {Observation::OverBudget});
+      } else if (const uint64_t Digest = Observed.Remaining.Digest) {
+        Digests[Member] =
+            llvm::stable_hash_combine(Digests[Member], Index, Digest);
+      }
+  }
+  if (Until.expired() || (!IsReached && runsOf(Schema, Sites).Inside > 0))
+    return Error::success();
+  const std::scoped_lock Guard(Lock);
+  for (size_t Member : Unsettled)
+    if (const uint64_t Digest = Digests[Member]) {
+      Task[Member].Validation = {.Remaining = {.Digest = Digest}};
+      Unjudged.try_emplace(Digest);
+    } else {
+      settle(Task[Member], {});
+    }
   return Error::success();
 }
 
@@ -329,7 +377,8 @@ Error ProcessSliceFilter::filterByPassing(ArrayRef<ScreenTask> Tasks) {
 Error ProcessSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
   TRY(forEach(Tasks, "ran the slice for",
               [&](const ScreenTask &Task, WorkerState &State) {
-                return runProcess(Task, *State.Sandboxed);
+                return Slice.Process ? runProcess(Task, *State.Sandboxed)
+                                     : runEveryProcess(Task, *State.Sandboxed);
               }));
   // A script that stops at an earlier failure would not come to print its diff.
   if (!Known.Wanted)

@@ -48,6 +48,7 @@ public:
 private:
   void learnDiff(StringRef Report, const TestResult &Process);
   Error runProcess(const ScreenTask &Task, SchemaSandbox &Sandboxed);
+  Error runEveryProcess(const ScreenTask &Task, SchemaSandbox &Sandboxed);
   Expected<std::optional<TestResult>> runScript(const ScreenTask &Model,
                                                 SchemaSandbox &Sandboxed);
   void learnFrom(const TestResult &Script, PendingPatch &Model);
