@@ -20,9 +20,11 @@ struct Change {
 class LoneProgram {
 public:
   LoneProgram(StringRef Name, StringRef Code, StringRef Wanted,
-              StringRef Compiler, std::vector<std::string> Flags = {})
+              StringRef Compiler, std::vector<std::string> Flags = {},
+              StringRef Header = "")
       : Name(Name), Code(Code) {
     Dir.write(Name, Code);
+    Dir.write("a.h", Header);
     Dir.write("cases/a.in", "3 4\n");
     Dir.write("cases/a.out", Wanted);
     Opts = {.Directory = Dir.path(),
@@ -36,6 +38,8 @@ public:
     Tests = must(Suite::discover(*Space, Opts, {}, Quiet));
     Before = must(Tests->measure({}, Quiet));
     Syntax = Parser::create(Space->project(), Sources, {});
+    Fast = makeFastValidator({*Space, *Tests, Before, Sources, Quiet, 1},
+                             *Syntax, nullptr);
   }
 
   /// Each change must get its verdict without a build of its own.
@@ -44,12 +48,9 @@ public:
     for (const Change &Edited : Changes)
       Patches.push_back(patchOf(Edited));
     resetCounters();
-    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
-    const auto Verdicts = must(
-        makeFastValidator(Env, *Syntax, nullptr)
-            ->judge(Patches,
-                    {.Failing = Before.Failing, .Budget = 8, .MaxRebuilds = 0},
-                    {}));
+    const auto Verdicts = must(Fast->judge(
+        Patches, {.Failing = Before.Failing, .Budget = 8, .MaxRebuilds = 0},
+        {}));
     for (auto [Edited, Validation] : llvm::zip(Changes, Verdicts))
       EXPECT_EQ(Validation.Result, Edited.Expected)
           << Edited.Parts.front().second.str() << "\n"
@@ -87,9 +88,7 @@ public:
   }
 
   Footprint footprintOf(const Change &Edited) {
-    const Testbed Env{*Space, *Tests, Before, Sources, Quiet, 1};
-    return must(makeFastValidator(Env, *Syntax, nullptr)
-                    ->judge({patchOf(Edited)}, {.Failing = Before.Failing}, {}))
+    return must(Fast->judge({patchOf(Edited)}, {.Failing = Before.Failing}, {}))
         .front()
         .Acts;
   }
@@ -137,6 +136,7 @@ private:
   std::unique_ptr<Suite> Tests;
   Baseline Before;
   std::unique_ptr<Parser> Syntax;
+  std::unique_ptr<Validator> Fast;
 };
 
 inline constexpr auto Passes = Verdict::Passes, Fails = Verdict::Fails,

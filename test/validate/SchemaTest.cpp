@@ -98,7 +98,7 @@ done:
           {{{"  if (next()", "  while (sum < 12) { if (next()"},
             {"sum += calls;", "sum += 1; }"}},
            Passes},
-          {{{"bonus = 0", "bonus = 1"}}, Separate},
+          {{{"int bonus", "long bonus"}}, Separate},
       });
 }
 
@@ -261,7 +261,7 @@ int main() { std::printf("%d\n", First.with() + Others[0].Size + Bonus); }
           {{{"\"four\", 1", "\"four\", 3"}}, Fails},
           {{{"Extra = 0", "Extra = 1"}}, Fails},
           {{{"Extra = 0", "Extra = 1"}, {"\"ab\"", "\"a\""}}, Passes},
-          {{{"Bonus = 1", "Bonus = 2"}}, Separate},
+          {{{"Bonus = 1", "Bonus = 2"}}, Passes},
       });
 }
 
@@ -502,6 +502,38 @@ TEST(FastValidator, PrunesTemplatesInOneBuildWithClang) {
   EXPECT_EQ(counterValue("schema.builds-by-clang"), 1U);
 }
 
+TEST(FastValidator, PrunesNestedSitesOfATemplateInOneBuild) {
+  LoneProgram("a.cpp", R"(#include <stdio.h>
+template <class T> T next(T n) {
+  if (n > 5) {
+    n += 2;
+  }
+  return n;
+}
+int main() { printf("%d\n", next(0)); }
+)",
+              "2\n", "g++")
+      .expectInSchema({{{{"n += 2", "n.clear()"}}, Refused},
+                       {{{"if (n > 5)", "while (n.empty())"}}, Refused},
+                       {{{"if (n > 5)", "while (n < 1)"}}, Passes}});
+  EXPECT_EQ(counterValue("schema.failed-builds"), 1U);
+}
+
+TEST(FastValidator, SwitchesAnElseBetweenTwoStatements) {
+  LoneProgram("a.c", R"(#include <stdio.h>
+int main(void) {
+  int n = 1;
+  if (n == 1)
+    n++;
+  if (n == 2)
+    n++;
+  printf("%d\n", n);
+}
+)",
+              "2\n", "cc")
+      .expectInSchema({{{{"if (n == 2)", "else if (n == 2)"}}, Passes}});
+}
+
 TEST(FastValidator, GoesBackToGccWhereClangDoesNotLink) {
   expectVerdictsInTemplates(R"(int offset();
 #ifndef __clang__
@@ -519,6 +551,20 @@ int offset() { return 0; }
   EXPECT_EQ(counterValue("schema.builds-by-clang"), 1U);
   EXPECT_EQ(counterValue("schema.builds"), 2U);
   EXPECT_EQ(counterValue("schema.built-again-with-garbage"), 0U);
+}
+
+TEST(FastValidator, MeetsAFunctionThatIsNeverDefinedOnlyOnce) {
+  LoneProgram Program("a.c", R"(#include "a.h"
+#include <stdio.h>
+int main(void) { printf("%d\n", 1); }
+)",
+                      "2\n", "cc", {}, "int never(void);\n");
+  const std::vector<Change> Changes = {{{{"1)", "never())"}}, Refused},
+                                       {{{"1)", "2)"}}, Passes}};
+  Program.expectInSchema(Changes);
+  EXPECT_EQ(counterValue("schema.failed-builds"), 1U);
+  Program.expectInSchema({{{{"1)", "1 + never())"}}, Refused}});
+  EXPECT_EQ(counterValue("schema.failed-builds"), 0U);
 }
 
 TEST(FastValidator, HandsOverAnUnfinishedSurvivorWhenTimeEnds) {

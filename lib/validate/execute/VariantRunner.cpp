@@ -417,7 +417,8 @@ Expected<VariantResult> VariantRunner::run(const VariantRun &Request,
   if (Result.Seen.Stopped != StopReason::None && Result.Test.passed())
     Result.Test.Result = Outcome::Failed;
   if (Result.Seen.Stopped == StopReason::FarEnough &&
-      !StringRef(Result.Test.Output).contains(Part.FailureText))
+      (Part.FailureText.empty() ||
+       !StringRef(Result.Test.Output).contains(Part.FailureText)))
     Result.Test.Result = Outcome::Passed;
   for (size_t Index = 0; Index < Request.Shadows.size(); ++Index)
     Result.Diverged.push_back(Sandboxed.Block->Shadows[Index].Diverged);

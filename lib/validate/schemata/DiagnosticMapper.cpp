@@ -63,6 +63,10 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
         Via.push_back(Mark);
       if (Follows && !Found.empty())
         Found.back().Via = Via;
+    } else if (!Found.empty() && Mark && !isVariant(Mark) &&
+               Schema.site(Mark->Site).isGlobal() && Line.contains("note: ")) {
+      // The code needs the constant that the schema has made a variable.
+      Found.back().Own = Mark;
     } else if (!Found.empty() && !Found.back().Own &&
                (IsInherited || Via.empty())) {
       // Such as the use of the macro that holds the error.
@@ -121,23 +125,26 @@ llvm::StringSet<> readUndefinedNames(StringRef Diagnostics) {
   return Names;
 }
 
-void mapUndefinedNames(StringRef Diagnostics,
-                       ArrayRef<const Placement *> Placed,
-                       const SourceFiles &Sources, RejectedVariants &Rejected) {
-  const llvm::StringSet<> Names = readUndefinedNames(Diagnostics);
+} // namespace
+
+std::map<size_t, std::string> usersOf(const llvm::StringSet<> &Undefined,
+                                      ArrayRef<const Placement *> Placed,
+                                      const SourceFiles &Sources) {
+  std::map<size_t, std::string> Users;
+  if (Undefined.empty())
+    return Users;
   for (auto [Index, Sites] : llvm::enumerate(Placed))
     for (const Variant &Alternative : Sites->Variants) {
       const StringRef Old = Alternative.Where.Span.in(
           cantFail(Sources.get(Alternative.Where.File))->Text);
       const Snippet Code(Alternative.Text);
       for (const Snippet::Token &Word : Code.tokens())
-        if (Names.contains(Word.Text) && !Old.contains(Word.Text))
-          Rejected.Patches[Index] =
+        if (Undefined.contains(Word.Text) && !Old.contains(Word.Text))
+          Users[Index] =
               format("error: undefined reference to '{0}'", Word.Text);
     }
+  return Users;
 }
-
-} // namespace
 
 RejectedVariants mapDiagnostics(StringRef Diagnostics,
                                 const MutantSchema &Schema,
@@ -167,8 +174,10 @@ RejectedVariants mapDiagnostics(StringRef Diagnostics,
       if (Misusers.contains(Culprit))
         Rejected.Instantiating.insert(Index);
     }
-  if (Rejected.empty())
-    mapUndefinedNames(Diagnostics, Placed, Sources, Rejected);
+  if (Rejected.empty()) {
+    Rejected.Undefined = readUndefinedNames(Diagnostics);
+    Rejected.Patches = usersOf(Rejected.Undefined, Placed, Sources);
+  }
   return Rejected;
 }
 

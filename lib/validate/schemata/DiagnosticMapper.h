@@ -6,6 +6,7 @@
 #pragma once
 
 #include "validate/schemata/SchemaWriter.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace repair::schemata {
 
@@ -18,9 +19,16 @@ struct RejectedVariants {
   /// The message for each site where the switch itself is refused. Its patches
   /// are not to blame.
   std::map<SchemaSite, std::string> Sites;
+  /// The unqualified names that the linker misses.
+  llvm::StringSet<> Undefined;
 
   bool empty() const { return Patches.empty() && Sites.empty(); }
 };
+
+/// The linker's message for each patch that brings in one of the names.
+std::map<size_t, std::string> usersOf(const llvm::StringSet<> &Undefined,
+                                      ArrayRef<const Placement *> Placed,
+                                      const SourceFiles &Sources);
 
 /// `Placed` is what `Schema` was made from.
 RejectedVariants mapDiagnostics(StringRef Diagnostics,

@@ -66,6 +66,16 @@ const SwitchPoints *SchemaBuilder::switchPointsOf(const std::string &File,
   return Found->second ? &*Found->second : nullptr;
 }
 
+/// No trace shows which units read a global, so all that have it are built.
+bool SchemaBuilder::needsManyUnits(const Placement &Placed) const {
+  constexpr size_t FewUnits = 8;
+  return llvm::any_of(Placed.Variants, [&](const Variant &Alternative) {
+    const SchemaSite &Where = Alternative.Where;
+    return Where.isGlobal() &&
+           Env.Space.project().unitsReading(Where.File).size() > FewUnits;
+  });
+}
+
 Expected<bool> SchemaBuilder::place(PendingPatch &Pending) {
   if (Pending.isProbe()) {
     Pending.Validation.Result = Verdict::NeedsBuild;
@@ -80,7 +90,8 @@ Expected<bool> SchemaBuilder::place(PendingPatch &Pending) {
     Switchable = Switchable && Points &&
                  placeEdits(Edits, *File, *Points, Banned, Pending.Placed);
   }
-  if (!Switchable || Pending.Placed.Variants.empty())
+  if (!Switchable || Pending.Placed.Variants.empty() ||
+      needsManyUnits(Pending.Placed))
     Pending.Validation.Result = Verdict::NeedsBuild;
   return Pending.Validation.Result == Verdict::Untried;
 }
@@ -134,6 +145,11 @@ SchemaScope SchemaBuilder::scopeOf(const PendingPatches &Members,
   const bool ForFailing =
       !ForTests.empty() &&
       llvm::is_contained(Env.Before.Failing, ForTests.front());
+  std::set<StringRef> WithGlobals;
+  for (const PendingPatch *Pending : Members)
+    for (const Variant &Alternative : Pending->Placed.Variants)
+      if (Alternative.Where.isGlobal())
+        WithGlobals.insert(Alternative.Where.File);
   for (const auto &[File, Lines] : linesOf(Members)) {
     const std::vector<size_t> All = Proj.unitsReading(File);
     std::set<size_t> Few;
@@ -146,7 +162,7 @@ SchemaScope SchemaBuilder::scopeOf(const PendingPatches &Members,
           Few.insert(Here->begin(), Here->end());
       }
     Reading.insert(All.begin(), All.end());
-    if (Few.empty() || (Unknown && !ForFailing))
+    if (Few.empty() || (Unknown && !ForFailing) || WithGlobals.contains(File))
       Needed.insert(All.begin(), All.end());
     Needed.merge(Few);
   }
@@ -175,9 +191,8 @@ bool SchemaBuilder::prefersClang(const SchemaBuild &Built) {
     return !llvm::sys::path::filename(Compiled.Args[0]).contains("clang") &&
            stampOf(Compiled.ClangArgs[0]).has_value();
   };
-  const auto IsInTemplate = [&](const PendingPatch *Pending) {
-    const SchemaSite &Where = Pending->site();
-    return switchPointsOf(Where.File, {})->isInTemplate(Where.Span);
+  const auto IsInTemplate = [](const PendingPatch *Pending) {
+    return Pending->site().InTemplate;
   };
   constexpr size_t Many = 1000;
   const bool IsLargeCxx =
@@ -250,6 +265,29 @@ static void setAsideSameCalls(const PendingPatch &Refused,
   }
 }
 
+/// A name that the files already have also stands for something that is
+/// defined.
+void SchemaBuilder::rememberUndefined(const llvm::StringSet<> &Names,
+                                      const MutantSchema &Schema) {
+  const std::scoped_lock Guard(Lock);
+  for (const StringRef Name : Names.keys())
+    if (llvm::none_of(llvm::make_first_range(Schema.Files),
+                      [&](const std::string &File) {
+                        return StringRef(cantFail(Env.Sources.get(File))->Text)
+                            .contains(Name);
+                      }))
+      Undefined.insert(Name);
+}
+
+void SchemaBuilder::dropUsersOfUndefined(PendingPatches &Members) {
+  const std::scoped_lock Guard(Lock);
+  for (auto &[Index, Message] :
+       usersOf(Undefined, placementsOf(Members), Env.Sources))
+    Members[Index]->Validation = {.Result = Verdict::DoesNotBuild,
+                                  .Diagnostics = std::move(Message)};
+  dropSettled(Members);
+}
+
 /// Settles the entries that the compiler refuses, and moves those at a refused
 /// site to a wider one. Returns nothing if the messages blame nothing.
 Expected<std::optional<PendingPatches>>
@@ -258,6 +296,7 @@ SchemaBuilder::dropRefused(const SchemaBuild &Built, StringRef Diagnostics) {
       Diagnostics, Built.Schema, placementsOf(Built.Members), Env.Sources);
   if (Found.empty())
     return std::nullopt;
+  rememberUndefined(Found.Undefined, Built.Schema);
   if (!Found.Patches.empty()) {
     const auto &[Index, Message] = *Found.Patches.begin();
     Env.Status.detail(format(
@@ -381,6 +420,7 @@ Expected<std::vector<SchemaBuild>>
 SchemaBuilder::build(PendingPatches Members, ArrayRef<TestId> ForTests,
                      const Deadline &Until) {
   Job Task{ForTests, Until};
+  dropUsersOfUndefined(Members);
   TRY(build(std::move(Members), Task));
   return std::move(Task.Done);
 }

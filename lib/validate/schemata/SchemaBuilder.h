@@ -7,6 +7,7 @@
 #include "localize/Localize.h"
 #include "validate/Testbed.h"
 #include "validate/schemata/SchemaWriter.h"
+#include "llvm/ADT/StringSet.h"
 #include <shared_mutex>
 
 namespace repair::schemata {
@@ -93,8 +94,12 @@ private:
   const SwitchPoints *switchPointsOf(const std::string &File,
                                      const Deadline &Until);
   Expected<bool> place(PendingPatch &Pending);
+  bool needsManyUnits(const Placement &Placed) const;
   bool prefersClang(const SchemaBuild &Built);
   BuildRequest requestFor(const SchemaBuild &Built) const;
+  void rememberUndefined(const llvm::StringSet<> &Names,
+                         const MutantSchema &Schema);
+  void dropUsersOfUndefined(PendingPatches &Members);
   Expected<std::optional<PendingPatches>> dropRefused(const SchemaBuild &Built,
                                                       StringRef Diagnostics);
   Expected<PendingPatches> avoid(const std::map<SchemaSite, std::string> &Sites,
@@ -111,6 +116,9 @@ private:
   std::map<std::string, std::optional<SwitchPoints>> PointsByFile;
   std::shared_mutex BannedLock;
   std::set<SchemaSite> Banned;
+  /// Functions that a build has shown to be declared and not defined.
+  /// `Lock` guards it.
+  llvm::StringSet<> Undefined;
   /// The user's compiler is Clang, which stops after 20 errors unless told.
   std::atomic<bool> LimitsErrors = false;
   std::atomic<bool> TrustsClang = true, UsedClang = false;

@@ -107,11 +107,28 @@ private:
       if (Where->Span.Begin >= Span.End + (HoldsFinalGap ? 1 : 0))
         break;
       ++Next;
-      Out += ByteSpan{Span.Begin, Where->Span.Begin}.in(File.Text);
-      writeSite(*Where, *Variants);
+      const unsigned Begin =
+          Where->isGlobal() ? Where->Shape->Declaration : Where->Span.Begin;
+      Out += ByteSpan{Span.Begin, Begin}.in(File.Text);
+      if (Where->isGlobal())
+        writeGlobal(*Where, *Variants);
+      else
+        writeSite(*Where, *Variants);
       resume(Span.Begin = Where->Span.End);
     }
     Out += Span.in(File.Text);
+  }
+
+  /// A variable with the original's value, which is set again ahead of all
+  /// other constructors. The last declaration takes the original's `;`.
+  void writeGlobal(const SchemaSite &Where, const SiteVariants &Variants) {
+    mark(0, 0, Variants);
+    Out += format("static {0} {1} = ({2}\n); __attribute__((constructor(101))) "
+                  "static void __cr_set{3}(void) {{ {1} = ",
+                  Where.Shape->Type, Where.Shape->Name,
+                  Where.Span.in(File.Text), Variants.Number);
+    writeSite(Where, Variants);
+    Out += "; } extern char __cr_unused";
   }
 
   void writeSite(const SchemaSite &Where, const SiteVariants &Variants) {
@@ -122,10 +139,16 @@ private:
            : Returns ? format("[{0}]() -> {1} {{", Shape->IsDetached ? "" : "&",
                               Shape->Type)
                      : "({ " + Shape->Type + " __cr_r = 0;";
-    Out +=
-        format(" if ({0}!__cr()->reach({1})) {{ ",
-               Where.InConstexpr ? "__builtin_is_constant_evaluated() || " : "",
-               Variants.Number);
+    const std::string IsOn = format(
+        "{0}__cr()->reach({1})",
+        Where.InConstexpr ? "!__builtin_is_constant_evaluated() && " : "",
+        Variants.Number);
+    // In a template, an error under `if` would hide those under its `else`. But
+    // no jump may pass a declaration.
+    const bool AvoidsElse =
+        Where.InTemplate && Snippet(Where.Span.in(File.Text)).labels().empty();
+    Out += AvoidsElse ? " int __cr_s = " + IsOn + "; if (!__cr_s) { "
+                      : " if (!(" + IsOn + ")) { ";
     Out += opening(Where);
     if (Where.Kind != SchemaSite::Gap) {
       resume(Where.Span.Begin);
@@ -133,8 +156,8 @@ private:
     }
     mark(0, 0, Variants);
     Out += closing(Where);
-    Out += format(" } else {{ int __cr_a = __cr()->variant({0}); if (!__cr_a) ",
-                  Variants.Number);
+    Out += format(" } {0} {{ int __cr_a = __cr()->variant({1}); if (!__cr_a) ",
+                  AvoidsElse ? "if (__cr_s)" : "else", Variants.Number);
     writeVariant(Where, Where.Span.in(File.Text), [] {}, "");
     writeVariants(Where, Variants);
     mark(0, 0, Variants);
@@ -173,8 +196,8 @@ private:
   }
 
   /// Chooses among leaves by bisection; leaf N takes the values from
-  /// `Starts[N]`. A `switch` would capture `break`, and in a template an error
-  /// under `if` would hide one under its `else`.
+  /// `Starts[N]`. A `switch` would capture `break`, and an `else` may hide
+  /// errors.
   void writeChoice(StringRef Variable, ArrayRef<unsigned> Starts, size_t First,
                    size_t Last, WriteLeaf Leaf) {
     if (Last - First == 1)

@@ -81,8 +81,13 @@ private:
 
   SchemaSite site(ByteSpan Span, SchemaSite::Form Kind,
                   bool InConstexpr) const {
-    return {Edits.front().File,           Span, Kind, nullptr, InConstexpr,
-            File.Index.lineOf(Span.Begin)};
+    return {Edits.front().File,
+            Span,
+            Kind,
+            nullptr,
+            InConstexpr,
+            File.Index.lineOf(Span.Begin),
+            Points.isInTemplate(Span)};
   }
 
   /// The new text of `Span`, widened to hold the edits.
@@ -136,12 +141,14 @@ private:
     size_t Last = First;
     while (Last < Items.size() && Items[Last].Span.Begin < Hull.End)
       ++Last;
-    // New text may bind to a neighbour, as `if (C)` and `else` do.
+    // New text may bind to its neighbours, as `if (C)` and `else` do.
     VariantList Placed = inItems(Parent, First, Last);
     if (Placed.empty() && Last < Items.size())
       Placed = inItems(Parent, First, Last + 1);
     if (Placed.empty() && First > 0)
       Placed = inItems(Parent, First - 1, Last);
+    if (Placed.empty() && First > 0 && Last < Items.size())
+      Placed = inItems(Parent, First - 1, Last + 1);
     return Placed;
   }
 

@@ -33,7 +33,10 @@ struct SchemaSite {
   bool InConstexpr = false;
   /// A line that runs whenever the site is reached.
   unsigned Line = 0;
+  bool InTemplate = false;
 
+  /// It is reached once in each unit, before `main`.
+  bool isGlobal() const { return Shape && Shape->Kind == ExprSlot::Global; }
   auto key() const { return std::tie(File, Span, Kind); }
   bool operator==(const SchemaSite &Other) const {
     return key() == Other.key();

@@ -1,6 +1,7 @@
 #include "validate/schemata/SwitchPoints.h"
 
 #include "validate/schemata/Purity.h"
+#include "validate/schemata/SettableGlobals.h"
 #include "clang/AST/RecursiveASTVisitor.h"
 #include "clang/Frontend/ASTUnit.h"
 #include "clang/Lex/Lexer.h"
@@ -100,6 +101,8 @@ public:
     if (Init && !Variable->isLocalVarDecl() &&
         isInitializedAtRunTime(*Variable))
       addDetached(Init);
+    else if (Init && Variable->isFileVarDecl())
+      addGlobal(*Variable);
     if (!Init || !Variable->isLocalVarDecl() || Variable->isStaticLocal() ||
         !Variable->getIdentifier() || Variable->isConstexpr() ||
         Variable->getInitStyle() != VarDecl::CInit || Type->isReferenceType() ||
@@ -141,8 +144,7 @@ private:
             Variable.getInit()->isIntegerConstantExpr(Context));
   }
 
-  /// Holds for a default argument too. A switch in a constant would change the
-  /// order in which variables get their values.
+  /// Holds for a default argument too.
   bool isInitializedAtRunTime(const VarDecl &Variable) const {
     return Context.getLangOpts().CPlusPlus11 &&
            (isa<ParmVarDecl>(Variable) ||
@@ -248,7 +250,7 @@ private:
     if (!Span || !Snippet(Span->in(Text)).isExpression())
       return false;
     Slot.Span = *Span;
-    Slot.InConstexpr = !Current || inConstexpr();
+    Slot.InConstexpr = Current ? inConstexpr() : Slot.Kind != ExprSlot::Global;
     Points.Slots.push_back(std::move(Slot));
     return true;
   }
@@ -295,6 +297,22 @@ private:
       addDetached(Child);
   }
 
+  /// The schema writes its declaration anew, so that has to be a plain one.
+  void addGlobal(const VarDecl &Variable) {
+    const std::string Type = spellNumber(Variable.getType());
+    const auto Whole = outerSpan(Variable.getSourceRange());
+    if (!Type.empty() && Whole && Variable.getLocation().isFileID() &&
+        Variable.getInitStyle() == VarDecl::CInit &&
+        Snippet(Whole->in(Text)).isExpression() &&
+        Text.substr(Whole->End).ltrim().starts_with(";") &&
+        Globals.holds(Variable))
+      addSlot(Variable.getInit(), {.Kind = ExprSlot::Global,
+                                   .Type = Type,
+                                   .Comparable = true,
+                                   .Declaration = Whole->Begin,
+                                   .Name = Variable.getName().str()});
+  }
+
   void addMember(const FieldDecl *Field, const Expr *Init) {
     if (!Field || !Init || !Field->getType()->isScalarType() ||
         !Context.getLangOpts().CPlusPlus11)
@@ -318,6 +336,7 @@ private:
   SwitchPoints &Points;
   const FunctionDecl *Current = nullptr;
   llvm::DenseMap<FileID, bool> IsOurs;
+  SettableGlobals Globals;
 };
 
 } // namespace

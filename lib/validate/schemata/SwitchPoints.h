@@ -15,6 +15,8 @@ struct ExprSlot {
     Scalar,
     /// A C++ initialiser of any other type, or outside a body.
     Initializer,
+    /// The first value of one of the `SettableGlobals`.
+    Global,
   };
 
   ByteSpan Span;
@@ -28,6 +30,9 @@ struct ExprSlot {
   bool IsPure = false;
   /// It is in no function's body, and may name no member of an object.
   bool IsDetached = false;
+  /// Of a global: where its declaration starts, and its name.
+  unsigned Declaration = 0;
+  std::string Name;
 };
 
 /// A sequence of statements: braces, or the lone body of a branch or loop.

@@ -1,10 +1,8 @@
 #include "validate/slices/CaseSliceFilter.h"
 
-#include "core/Counter.h"
-
 namespace repair::schemata {
 
-static Counter NumPassedEarly("slice.passed-at-landmarks");
+static Counter NumPassedEarly("slice.passed-early");
 static Counter NumSampled("slice.rest-left-to-confirmation");
 
 static bool wasCutShort(const VariantResult &Ran) {
@@ -50,10 +48,9 @@ CaseSliceFilter::findStart(const MutantSchema &Schema,
 
 /// A hang takes all of its budget, and seldom comes alone. So after one, the
 /// others at its site get the shorter time, and else are left to a retry.
-Expected<ObservationMap>
-CaseSliceFilter::observe(const ScreenTask &Task, VariantRunner &Cases,
-                         const RunBudget &Budget, Seconds AfterHang,
-                         const FailureProgress &Progression) {
+Expected<ObservationMap> CaseSliceFilter::observe(
+    const ScreenTask &Task, VariantRunner &Cases, const RunBudget &Budget,
+    Seconds AfterHang, const FailureProgress &Progression, Counter &CutShort) {
   bool HasHung = false;
   return runByEquivalence(
       Task.From->Schema.Patches, Task.Members, Budget,
@@ -63,8 +60,7 @@ CaseSliceFilter::observe(const ScreenTask &Task, VariantRunner &Cases,
         VariantResult Ran = TRY(Cases.run(Request, Until));
         HasHung |= Ran.overBudget() && Ran.Seen.Steps <= Budget.Steps;
         countLongRuns(Ran.Test.passed() && !wasCutShort(Ran));
-        (Budget.EnoughSteps == UINT64_MAX ? NumPassedEarly : NumSampled) +=
-            wasCutShort(Ran);
+        CutShort += wasCutShort(Ran);
         if (!Ran.overBudget())
           Ran.Remaining = Progression.read(Ran.Test);
         return Ran;
@@ -73,6 +69,15 @@ CaseSliceFilter::observe(const ScreenTask &Task, VariantRunner &Cases,
 
 Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
   const MutantSchema &Schema = Task.From->Schema;
+  const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
+  // It is set before any slice, and the search rations whole runs with builds.
+  if (llvm::any_of(Sites, [&](unsigned Number) {
+        return Schema.site(Number).isGlobal();
+      })) {
+    for (size_t Member : Task.Members)
+      Task[Member].Validation = {Verdict::NeedsBuild};
+    return Error::success();
+  }
   const bool IsFirst = !State.Kept;
   if (IsFirst) {
     const std::optional<RunPart> Start =
@@ -83,7 +88,6 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
         *State.Sandboxed, Env, std::vector{Test}, ArrayRef<unsigned>(), *Start);
   }
   VariantRunner &Cases = *State.Kept;
-  const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
   Cases.watch(Sites, Until);
   RunBudget Budget = budgetForTheRest(Schema, Sites);
   const VariantResult Control = TRY(Cases.run({.Budget = Budget}, Until));
@@ -104,12 +108,16 @@ Error CaseSliceFilter::runCases(const ScreenTask &Task, WorkerState &State) {
     AfterHang = RunBudget::least().Cpu + 3 * *ToLandmarks;
     Budget.Cpu =
         std::min(Budget.Cpu, AfterHang + Env.baselineCost(Test) * Scale / 16);
+  } else {
+    // The original may end at its failure, and so show nothing of what follows.
+    Budget.EnoughSteps = 2 * Control.Seen.Steps + 1;
   }
   Budget.UsualSteps = Control.Seen.Steps;
   ObservationMap Seen;
   if (Control.Seen.Steps > 0) {
     Cases.forkAtWatchedSites();
-    Seen = TRY(observe(Task, Cases, Budget, AfterHang, Progression));
+    Seen = TRY(
+        observe(Task, Cases, Budget, AfterHang, Progression, NumPassedEarly));
   } else {
     for (size_t Member : Task.Members)
       Seen[Member] = {};
@@ -145,8 +153,8 @@ CaseSliceFilter::runWholeTest(const ScreenTask &Task,
       Visits > 0 && Slice.TimesLonger >= VeryLong && Scale == 1)
     Budget.EnoughSteps = Visits;
   VariantRunner Whole(Sandboxed, Env, {Test}, Sites, upToFailure());
-  ObservationMap Seen =
-      TRY(observe(Task, Whole, Budget, Budget.Cpu, Progression->second));
+  ObservationMap Seen = TRY(observe(Task, Whole, Budget, Budget.Cpu,
+                                    Progression->second, NumSampled));
   if (Whole.missedSwitches())
     return std::nullopt;
   for (const auto &[Member, Observed] : Seen)

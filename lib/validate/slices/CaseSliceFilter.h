@@ -1,6 +1,7 @@
 // Trying patches on a few cases of a program that cannot be told which to run.
 #pragma once
 
+#include "core/Counter.h"
 #include "validate/execute/FailureProgress.h"
 #include "validate/slices/SliceFilter.h"
 
@@ -22,7 +23,8 @@ private:
   Error runCases(const ScreenTask &Task, WorkerState &State);
   Expected<ObservationMap> observe(const ScreenTask &Task, VariantRunner &Cases,
                                    const RunBudget &Budget, Seconds AfterHang,
-                                   const FailureProgress &Progression);
+                                   const FailureProgress &Progression,
+                                   Counter &CutShort);
 
   std::map<const MutantSchema *, std::optional<RunPart>> Starts;
   /// Measured from how the slice fails with all switches off.
