@@ -98,15 +98,26 @@ static CaseIndices casesWithin(const TestEntry &Entry, Seconds Patience) {
   });
 }
 
+/// Tests that are listed together test like things. `Failing` is sorted. Small
+/// distances do not count, so that a short list keeps its order.
+static size_t distanceFrom(ArrayRef<size_t> Failing, size_t Index) {
+  constexpr size_t Near = 16;
+  const auto *Next = llvm::lower_bound(Failing, Index);
+  return std::min(Next == Failing.begin() ? SIZE_MAX : Index - Next[-1],
+                  Next == Failing.end() ? SIZE_MAX : *Next - Index) /
+         Near;
+}
+
 std::vector<Batch> batchesWithin(const TestEntries &Entries, Seconds Patience) {
   std::set<size_t> FailingPrograms;
-  bool AnyFails = false;
-  for (const TestEntry &Entry : Entries)
+  std::vector<size_t> Failing;
+  for (const auto &[Index, Entry] : llvm::enumerate(Entries))
     if (Entry.fails()) {
-      AnyFails = true;
+      Failing.push_back(Index);
       FailingPrograms.insert(Entry.Programs.begin(), Entry.Programs.end());
     }
-  const auto KeyOf = [&](const TestEntry &Entry, ArrayRef<unsigned> Cases) {
+  const auto KeyOf = [&](size_t Place, ArrayRef<unsigned> Cases) {
+    const TestEntry &Entry = Entries[Place];
     const bool IsAkin = llvm::any_of(Entry.Programs, [&](size_t Index) {
       return FailingPrograms.contains(Index);
     });
@@ -116,12 +127,13 @@ std::vector<Batch> batchesWithin(const TestEntries &Entries, Seconds Patience) {
       if (isWaiting(Entry.Cases[Index]))
         TriedWith = std::min(TriedWith, Entry.Cases[Index].TriedWith);
     return std::tuple(!Entry.fails(), !IsAkin, Unsuspected, TriedWith,
-                      AllPass && !AnyFails, Distance);
+                      AllPass && Failing.empty(), Distance,
+                      distanceFrom(Failing, Place));
   };
   std::multimap<decltype(KeyOf({}, {})), Batch> Ordered;
   for (const auto &[Index, Entry] : llvm::enumerate(Entries))
     if (const CaseIndices Cases = casesWithin(Entry, Patience); !Cases.empty())
-      Ordered.emplace(KeyOf(Entry, Cases), Batch{Index, Cases});
+      Ordered.emplace(KeyOf(Index, Cases), Batch{Index, Cases});
   const auto Batches = std::views::values(Ordered);
   return {Batches.begin(), Batches.end()};
 }
