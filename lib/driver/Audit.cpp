@@ -31,10 +31,11 @@ class Auditor::Comparison {
 public:
   Comparison(const Auditor &Owner, CandidateRecord &Survivor, FileTexts Files,
              const Deadline &Until)
-      : Session(Owner.Session), Plan(Owner.Plan), AtBase(Owner.AtBase),
-        Survivor(Survivor), Files(std::move(Files)), Until(Until) {}
+      : Owner(Owner), Session(Owner.Session), Plan(Owner.Plan),
+        AtBase(Owner.AtBase), Survivor(Survivor), Files(std::move(Files)),
+        Until(Until) {}
 
-  Error runPatched(const Auditor &Owner) {
+  Error runPatched() {
     Built = TRY(Owner.build(Files, Until));
     for (const std::vector<TestId> &Group : Plan.Groups)
       Runs.push_back(Built && shouldPass(Group) ? TRY(Built->run(Group, Until))
@@ -189,6 +190,7 @@ private:
     return Zeroed && TRY(Zeroed->run(Group, Until)).Passed != Passed;
   }
 
+  const Auditor &Owner;
   const RepairSession &Session;
   const AuditPlan &Plan;
   const std::optional<OriginalRuns> &AtBase;
@@ -257,7 +259,7 @@ Error Auditor::audit(const CandidateRecords &Survivors, const Deadline &Until) {
   TRY(parallelFor(Due.size() + Comparisons.size(), Session.Opts.Jobs,
                   [&](size_t Index, unsigned) -> Error {
                     if (Index >= Due.size())
-                      return Comparisons[Index - Due.size()].runPatched(*this);
+                      return Comparisons[Index - Due.size()].runPatched();
                     auto &[Files, Original] = *Due[Index];
                     Original.Built = TRY(build(Files, Until));
                     // Its counts are needed in any case.

@@ -15,6 +15,13 @@ static StringRef groupIn(StringRef Name) {
       .rtrim(NameSeparators);
 }
 
+/// C has no scopes, so there a name may start with its group's, or with
+/// `test_`.
+static bool isPrefixed(StringRef Declared, StringRef Name) {
+  return !Name.empty() && Declared.consume_back(Name) &&
+         Declared.ends_with("_");
+}
+
 StringRef caseNamedIn(StringRef Output, LineId Check,
                       const SourceOutlines &Code) {
   const std::optional<ConstructId> Function =
@@ -34,11 +41,8 @@ StringRef caseNamedIn(StringRef Output, LineId Check,
     std::tie(Word, Output) = llvm::getToken(Output, " \t\r\n()[]'\",");
     Word = Word.rtrim(".:");
     const StringRef Last = Word.substr(Word.find_last_of(NameSeparators) + 1);
-    // C has no scopes, so there the function's name starts with its group's.
     const auto IsMeant = [&](StringRef Declared) {
-      return Declared.consume_back(Last) &&
-             (Declared.empty() ||
-              (Last != Word && !Last.empty() && Declared.ends_with("_")));
+      return Declared == Last || (Last != Word && isPrefixed(Declared, Last));
     };
     if (llvm::any_of(Code[*Function].Declares, IsMeant) &&
         FitOf(Word) > FitOf(Best))
@@ -69,8 +73,7 @@ static StringRef functionNamedIn(StringRef Line, const SourceOutlines &Code) {
       for (const Construct &Next : Code.of(File).constructs())
         if (!IsEditable && Next.Is == Construct::Function &&
             llvm::any_of(Next.Declares, [&](StringRef Declared) {
-              return Declared.consume_back(Word) &&
-                     (Declared.empty() || Declared.ends_with("_"));
+              return Declared == Word || isPrefixed(Declared, Word);
             }))
           return Word;
   return "";
@@ -105,7 +108,8 @@ failingGroupOf(TestId Id, LineId Check, const LocalizeInput &In,
   if (!Case.Direct || Case.IsCase || Whole.Result != Outcome::Failed ||
       Whole.Cpu < SlowToTrace)
     return std::nullopt;
-  const StringRef Report = firstFailureLine(Whole.Output, Code.files());
+  const StringRef Report =
+      Check.Line ? "" : firstFailureLine(Whole.Output, Code.files());
   const StringRef Name = Check.Line
                              ? TRY(groupOfCheck(Whole.Output, Check, In, Code))
                              : functionNamedIn(Report, Code);
