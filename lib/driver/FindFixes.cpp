@@ -41,21 +41,19 @@ static double linkCost(const RepairSession &Session, StringRef File) {
 
 /// The time to keep back for confirming one fix in the best suspects: its build
 /// and the two of its audit, the suite as we and the project run it, and the
-/// failing tests in the audit.
+/// failing tests in the audit. It serves only a fix that is found last, so one
+/// suspect in a header does not set it for all.
 static Seconds confirmationTime(const RepairSession &Session,
                                 ArrayRef<Suspect> Suspects) {
   constexpr Seconds PerCompile(cost::WallSeconds), Slack(2);
   const Project &Proj = Session.Space->project();
   const std::vector<size_t> Audited = unitsLinkedInto(
       Session.testbed().programsOf(Session.Before.Failing), Proj);
-  unsigned Cost = 0;
-  for (const Suspect &Suspected : Suspects.take_front(30)) {
-    unsigned Own = 0;
+  double Cost = 0;
+  for (const Suspect &Suspected : asProbabilities(Suspects.take_front(30)))
     for (const size_t Index : Proj.unitsReading(Suspected.Where.File))
-      Own += cost::ofCompile(Proj.Units[Index].IsCxx) *
-             (llvm::is_contained(Audited, Index) ? 3 : 1);
-    Cost = std::max(Cost, Own);
-  }
+      Cost += Suspected.Score * cost::ofCompile(Proj.Units[Index].IsCxx) *
+              (llvm::is_contained(Audited, Index) ? 3 : 1);
   Seconds Tests{0};
   // Sanitizers make each process that a script starts slow.
   for (const auto [Case, Ran] :
