@@ -139,7 +139,7 @@ TEST_P(Safety, TwoRunsShareACacheAndADamagedOneIsRebuilt) {
 TEST_P(Safety, AFullDiskIsAClearError) {
   if (!overlayWorks())
     GTEST_SKIP() << "a small disk needs a namespace";
-  for (StringRef Size : {"4k", "64k", "200k"}) {
+  for (StringRef Size : {"4k", "64k", "160k", "200k", "240k", "400k"}) {
     const ProcessResult Ran =
         Project.shell(format("mkdir -p ../small; unshare -Urm sh -c 'mount -t "
                              "tmpfs -o size={0} none ../small && "

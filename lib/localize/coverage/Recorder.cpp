@@ -22,6 +22,17 @@ Error fileError(StringRef Path, std::error_code Code) {
               : Error::success();
 }
 
+/// On a full disk, to touch a new page of a mapped file is a crash: ours, or
+/// the test's, which its trace would then blame on the test.
+Error checkRoomFor(const std::string &Path) {
+  constexpr uint64_t Least = 1U << 20;
+  const llvm::ErrorOr<fs::space_info> Disk = fs::disk_space(Path);
+  return Disk && Disk->available < Least
+             ? fileError(Path,
+                         std::make_error_code(std::errc::no_space_on_device))
+             : Error::success();
+}
+
 /// A new file of zeros that takes no room until it is written.
 Expected<fs::mapped_file_region> createTraceFile(const std::string &Path) {
   int File = -1;
@@ -29,6 +40,7 @@ Expected<fs::mapped_file_region> createTraceFile(const std::string &Path) {
                                                fs::OF_None)));
   auto Close = llvm::make_scope_exit([&] { ::close(File); });
   TRY(fileError(Path, fs::resize_file(File, sizeof(TraceFile))));
+  TRY(checkRoomFor(Path));
   std::error_code Failure;
   fs::mapped_file_region Region(File, fs::mapped_file_region::readwrite,
                                 sizeof(TraceFile), 0, Failure);
@@ -238,6 +250,7 @@ Expected<Trace> Recorder::record(Sandbox &Box, const RecordRequest &Request,
     prepareCommand(Cmd, Request, TracePath, Output);
   }));
 
+  TRY(checkRoomFor(TracePath));
   std::scoped_lock Guard(Lock);
   Trace Result = decodeTrace(Raw, mapsOf(Raw));
   Result.Output = readOutput(OutputPath);
