@@ -23,16 +23,22 @@ std::vector<PrintedPlace> placesIn(StringRef Output) {
     if (Rest.consume_front(" line=\"") && !Rest.consumeInteger(10, Line))
       Found.push_back({Path, Line});
   }
-  for (size_t End = Output.find_first_of(":("); End != StringRef::npos;
-       End = Output.find_first_of(":(", End + 1)) {
-    StringRef Number = Output.drop_front(End + 1);
+  for (size_t End = Output.find_first_of(":( "); End != StringRef::npos;
+       End = Output.find_first_of(":( ", End + 1)) {
+    StringRef Before = Output.take_front(End), Number = Output.substr(End + 1);
+    if (Output[End] == ' ') {
+      if (!Number.consume_front("line "))
+        continue;
+      for (const StringRef Joint : {" at", " on", ","})
+        Before.consume_back(Joint);
+    }
     unsigned Line = 0;
     if (Number.consumeInteger(10, Line) || !Line)
       continue;
-    size_t Start = End;
-    while (Start && isPathCharacter(Output[Start - 1]))
+    size_t Start = Before.size();
+    while (Start && isPathCharacter(Before[Start - 1]))
       --Start;
-    if (const StringRef Path = Output.slice(Start, End); Path.contains('.'))
+    if (const StringRef Path = Before.substr(Start); Path.contains('.'))
       Found.push_back({Path, Line});
   }
   return Found;
@@ -95,7 +101,8 @@ PlaceInLine ProjectPaths::placeIn(StringRef Line) const {
     std::string File = Whole.empty() ? resolve(Path) : Whole.str();
     if (File.empty())
       continue;
-    StringRef After = Line.substr(End + 1).drop_while(llvm::isDigit);
+    StringRef After =
+        Line.substr(End).drop_until(llvm::isDigit).drop_while(llvm::isDigit);
     unsigned Column = 0;
     if (StringRef Rest = After; Rest.consume_front(":") &&
                                 !Rest.consumeInteger(10, Column) &&

@@ -6,7 +6,7 @@
 
 namespace repair {
 
-/// "file:line", "file(line)" or XML's attributes.
+/// "file:3", "file(3)", "file at line 3" and the like, or XML's attributes.
 struct PrintedPlace {
   StringRef Path;
   unsigned Line = 0;

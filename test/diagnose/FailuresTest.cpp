@@ -165,6 +165,11 @@ TEST_F(Failures, OfText) {
       {Project.path("test/a b.c") + ":4: failed", "check test/a b.c:4 ?|?"},
       {"/usr/include/stdlib.h:4: failed", "exit :0 ?|?"},
       {"[pass] a\n[fail] b: expected 1 but got 2\n[pass] c", "exit :0 1|2"},
+      {"Assertion failed in t.c at line 7\nExpected:\n1\n\nActual:\n0\n",
+       "check test/t.c:7 1|0"},
+      {"check failed: file t.c, line 12", "check test/t.c:12 ?|?"},
+      {"t.c line 5: expected 1 but got 2", "check test/t.c:5 1|2"},
+      {"failed to read t.c at line end", "exit :0 ?|?"},
       {"Assertion failed: x (t.c: main: 8)", "check test/t.c:8 ?|?"},
       {"t.c:3: Failure\nExpected equality of these values:\n  2\n  f()\n"
        "    Which is: 1",
