@@ -27,8 +27,10 @@ std::vector<PrintedPlace> placesIn(StringRef Output) {
        End = Output.find_first_of(":( ", End + 1)) {
     StringRef Before = Output.take_front(End), Number = Output.substr(End + 1);
     if (Output[End] == ' ') {
-      if (!Number.consume_front("line "))
+      if (!Number.consume_front_insensitive("line ") &&
+          !Number.consume_front_insensitive("line: "))
         continue;
+      Before = Before.rtrim();
       for (const StringRef Joint : {" at", " on", ","})
         Before.consume_back(Joint);
     }

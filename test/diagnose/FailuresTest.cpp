@@ -187,6 +187,14 @@ TEST_F(Failures, OfText) {
   EXPECT_EQ(read("t.c:3: failed", Outcome::TimedOut).Kind, Kind::Hang);
 }
 
+TEST(Places, MayHaveTheirLineBelowTheFile) {
+  const std::vector<PrintedPlace> Found =
+      placesIn("Assertion failed\n  File: test/t.c\n  Line: 21\n");
+  ASSERT_EQ(Found.size(), 1U);
+  EXPECT_EQ(Found.front().Path, "test/t.c");
+  EXPECT_EQ(Found.front().Line, 21U);
+}
+
 TEST_F(Failures, OfCasesAreTheFirstDifference) {
   const repair::Test Case{.Name = "c", .Stdout = "a\nb\n"};
   const auto Difference = [&](StringRef Output) {
