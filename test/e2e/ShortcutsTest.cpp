@@ -155,6 +155,14 @@ TEST(TestSlice, OfARunnerInCIsSelectedByItsOption) {
   EXPECT_EQ(Project.counter("slice.of-a-process"), 1U);
 }
 
+TEST(TestSlice, IsNotSoughtInAllThatARunnerDoesWithAnUnknownOption) {
+  Scenario Project;
+  makeSuite(Project, SumSource.str() + FeeSource.str(),
+            lateRunner("count == 1 || sum(2000000)"));
+  EXPECT_EQ(Project.firstFix(Quick), FeeFix);
+  EXPECT_EQ(Project.counter("slice.tries-stopped"), 2U);
+}
+
 TEST(TestSlice, OfARunnerThatReportsLateStartsBeforeItsFailingCase) {
   Scenario Project;
   makeSuite(Project, SumSource.str() + FeeSource.str(), lateRunner("1"));

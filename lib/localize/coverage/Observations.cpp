@@ -13,6 +13,7 @@ namespace repair {
 namespace {
 
 Counter NumProcessSlices("slice.of-a-process");
+Counter NumStoppedTries("slice.tries-stopped");
 Counter NumGroups("coverage.named-groups");
 Counter NumAbridged("coverage.abridged");
 Counter NumCaseSlices("slice.of-cases");
@@ -208,12 +209,19 @@ private:
     return Error::success();
   }
 
-  Expected<std::optional<Trace>>
-  traceAlone(TestId Id, const TracedProcess &Given, const Deadline &Until) {
+  /// A runner that does not know an argument may run all that it has.
+  Expected<std::optional<Trace>> traceAlone(const FailingRun &Run,
+                                            const TracedProcess &Given,
+                                            const Deadline &Until) {
     const std::unique_ptr<Sandbox> Box = TRY(In.Space.sandbox(Built));
     const uint64_t Clean = Box->fingerprint();
-    Trace Ran = TRY(Tracer.record(
-        *Box, {.Group = {Id}, .InDetail = true, .Alone = &Given}, Until));
+    Trace Ran = TRY(Tracer.record(*Box,
+                                  {.Group = {Run.Id},
+                                   .InDetail = true,
+                                   .ClockLimit = 2 * Run.Ran.Clock,
+                                   .Alone = &Given},
+                                  Until));
+    NumStoppedTries += Ran.Cut;
     Ran.WroteFiles = Box->fingerprint() != Clean;
     if (Ran.WroteFiles && !Box->digestOfWrites())
       return std::nullopt;
@@ -229,7 +237,7 @@ private:
     if (Slices)
       Run.Slice = TRY(sliceOf(Case, Run, First, Code, In.Space.project(),
                               [&](const TracedProcess &Given) {
-                                return traceAlone(Run.Id, Given, Until);
+                                return traceAlone(Run, Given, Until);
                               }));
     if (Run.Slice)
       ++(Run.Slice->IsOfCases ? NumCaseSlices : NumProcessSlices);
