@@ -36,6 +36,13 @@ const Marker *markerOfMessage(StringRef Line, const MutantSchema &Schema) {
   return nullptr;
 }
 
+/// The code needs the constant that the schema has made a variable.
+bool namesGlobal(StringRef Line, const Marker *Mark,
+                 const MutantSchema &Schema) {
+  return Mark && !isVariant(Mark) && Schema.site(Mark->Site).isGlobal() &&
+         Line.contains("note: ");
+}
+
 /// GCC names the instantiations ahead of an error, and Clang in notes after it.
 /// Neither repeats them for the next error in the same one.
 std::vector<CompilerError> readErrors(StringRef Diagnostics,
@@ -63,13 +70,11 @@ std::vector<CompilerError> readErrors(StringRef Diagnostics,
         Via.push_back(Mark);
       if (Follows && !Found.empty())
         Found.back().Via = Via;
-    } else if (!Found.empty() && Mark && !isVariant(Mark) &&
-               Schema.site(Mark->Site).isGlobal() && Line.contains("note: ")) {
-      // The code needs the constant that the schema has made a variable.
-      Found.back().Own = Mark;
-    } else if (!Found.empty() && !Found.back().Own &&
-               (IsInherited || Via.empty())) {
-      // Such as the use of the macro that holds the error.
+    } else if (!Found.empty() &&
+               (namesGlobal(Line, Mark, Schema) ||
+                (!Found.back().Own && (IsInherited || Via.empty())))) {
+      // A later line may give its place, such as the use of the macro that
+      // holds the error.
       Found.back().Own = Mark;
     }
   }
