@@ -4,13 +4,15 @@
 
 namespace repair::fix {
 
-/// A setter often has its getter's name, but gives no value and takes no
-/// constant object.
+/// An overload may give another kind of value, as a setter with its getter's
+/// name does, which takes no constant object either.
 static bool canStandIn(const FunctionDecl &Other, const Call &Called) {
   const Role Use = Called.Whole->Use;
-  if (Other.getReturnType()->isVoidType() &&
-      !Called.Callee->getReturnType()->isVoidType() && Use != Role::Statement &&
-      Use != Role::Discarded)
+  const QualType New = Other.getReturnType(),
+                 Old = Called.Callee->getReturnType();
+  if (Use != Role::Statement && Use != Role::Discarded &&
+      !isSameType(New, Old) && fit(New, Old) == 0 &&
+      fit(New, Called.Whole->wanted()) == 0)
     return false;
   const auto *Method = dyn_cast<CXXMethodDecl>(&Other);
   if (!Method || Method->isStatic() || Method->isConst() || !Called.Object)

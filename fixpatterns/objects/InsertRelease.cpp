@@ -82,7 +82,8 @@ class InsertRelease : public FixPattern {
           !M.scope().sees(Function) || &Function == M.scope().Frame.Function)
         return;
       const QualType Takes = Function.getParamDecl(0)->getType();
-      if (isSameType(Takes, Pointer.Type) || Takes->isVoidPointerType())
+      if (isSameType(Takes, Pointer.Type) ||
+          (Takes->isVoidPointerType() && fit(Pointer.Type, Takes) > 0))
         Ways.push_back({M.Style.call(nameOf(Function), {Pointer}),
                         {Why, when(Takes->isVoidPointerType() &&
                                        !Made.contains_insensitive("alloc") &&

@@ -93,7 +93,7 @@ bool isNullable(QualType Type) {
          });
 }
 
-static bool isStandardString(QualType Type) {
+bool isStandardString(QualType Type) {
   const CXXRecordDecl *Class = classOf(Type);
   return Class && nameOf(*Class).starts_with("basic_string") &&
          !nameOf(*Class).contains("stream");

@@ -28,6 +28,7 @@ bool isUnsigned(QualType Type);
 bool isNullable(QualType Type);
 /// A pointer to characters, an array of them or a standard string.
 bool isText(QualType Type);
+bool isStandardString(QualType Type);
 /// Equal but for names, references and outer qualifiers.
 bool isSameType(QualType A, QualType B);
 /// How well a `From` stands in for a `To`: 1 for the very type, less for one

@@ -164,32 +164,55 @@ static bool isAvailable(const Scope &Here, const Call &Old, StringRef Name) {
          !Here.Index.lookup(concat(InStd ? "std::" : "", Name)).empty();
 }
 
-/// The sorts of a use's value and arguments, which a macro does not declare.
-static std::vector<Sort> signatureOf(const Call &Use) {
-  std::vector<Sort> Sorts = {Use.Whole->Use == Role::Condition ? Sort::Bool
-                             : Use.Whole->isValue() ? sortOf(Use.Whole->type())
-                                                    : Sort::Other};
-  for (const Node *Argument : Use.Arguments)
-    Sorts.push_back(sortOf(Argument->type()));
-  return Sorts;
+/// A macro's argument may be a label, a type or unused, and is then no node.
+static size_t argumentsWrittenIn(const Call &Use) {
+  const Document &File = *Use.Whole->File;
+  const ArrayRef<Span> Tokens = File.tokensIn({Use.Name.End, Use.close()});
+  size_t Count = Tokens.size() > 1;
+  int Depth = 0;
+  for (const Span Token : Tokens) {
+    const StringRef Text = File.text(Token);
+    Depth += (Text == "(") - (Text == ")");
+    Count += Depth == 1 && Text == ",";
+  }
+  return Count;
+}
+
+/// A macro declares no types, so its uses have to show them.
+static bool areUsedAlike(const Call &A, const Call &B) {
+  const auto ResultOf = [](const Call &Use) {
+    return Use.Whole->Use == Role::Condition ? Sort::Bool
+           : Use.Whole->isValue()            ? sortOf(Use.Whole->type())
+                                             : Sort::Other;
+  };
+  const auto Agree = [](const Node *X, const Node *Y) {
+    const QualType Given = X->type(), Taken = Y->type();
+    const auto IsRecord = [](QualType Type) {
+      return sortOf(Type) == Sort::Class ||
+             sortOf(pointeeOf(Type)) == Sort::Class;
+    };
+    return sortOf(Given) == sortOf(Taken) &&
+           (!IsRecord(Taken) || fit(Given, Taken) > 0);
+  };
+  return ResultOf(A) == ResultOf(B) &&
+         std::ranges::equal(A.Arguments, B.Arguments, Agree);
 }
 
 static Donors otherMacros(const Scope &Here, const Call &Old) {
   llvm::StringMap<bool> UsedAlike;
-  const std::vector<Sort> Signature = signatureOf(Old);
+  const size_t Written = argumentsWrittenIn(Old);
   for (const auto *Pieces :
        {&Here.Index.Clauses, &Here.Index.Values, &Here.Index.Statements})
     for (const Fragment &Piece : *Pieces)
       if (!Piece.source().Macro.empty())
         if (const std::optional<Call> Use = callOf(Piece.source()))
-          UsedAlike[Use->name()] |= signatureOf(*Use) == Signature;
+          UsedAlike[Use->name()] |= areUsedAlike(Old, *Use);
   Donors Found;
   for (const MacroDefined &Macro : Here.Index.Defines) {
     const StringRef Name = Macro.Name->getName();
     const double Alike = similarity(Name, Old.name());
     const auto Used = UsedAlike.find(Name);
-    if (Macro.Info->isFunctionLike() &&
-        Macro.Info->getNumParams() == Old.Arguments.size() &&
+    if (Macro.Info->isFunctionLike() && Macro.Info->getNumParams() == Written &&
         (Used == UsedAlike.end() ? Alike >= ConfusableNames : Used->second) &&
         Here.sees(*Macro.Name))
       Found.push_back(

@@ -94,7 +94,14 @@ Donors ClauseBuilder::written() const {
 
 Donors ClauseBuilder::truthTests() const {
   Donors Found;
-  for (const Donor &Term : Subjects) {
+  Donors Tested = Subjects;
+  // The terms have only the members of variables.
+  for (const Donor &Object : Subjects)
+    if (Object.From != Origin::Variable && methodOf(Object.Type, "empty"))
+      llvm::copy_if(
+          Here.membersOf(Object), std::back_inserter(Tested),
+          [](const Donor &Member) { return Member.Subject == "empty"; });
+  for (const Donor &Term : Tested) {
     const auto Add = [&](Code Well, Code Wrong, const char *Usual,
                          const char *Unusual, StringRef Protects) {
       if (Way == Sense::Bail)

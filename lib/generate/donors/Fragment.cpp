@@ -1,5 +1,7 @@
 #include "generate/donors/Fragment.h"
 
+#include "ast/TypeFit.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Preprocessor.h"
 
 namespace repair::fix {
@@ -63,11 +65,55 @@ void Fragment::note(const Stmt &Syntax) {
   Returns |= isa<ReturnStmt, CoreturnStmt>(Syntax);
   Breaks |= isa<BreakStmt>(Syntax);
   Continues |= isa<ContinueStmt>(Syntax);
-  Bound |= isa<GotoStmt, DeclStmt, CoroutineSuspendExpr>(Syntax) ||
-           (isa<Expr>(Syntax) && cast<Expr>(Syntax).isInstantiationDependent());
+  Bound |=
+      isa<GotoStmt, DeclStmt, CoroutineSuspendExpr, SizeOfPackExpr>(Syntax) ||
+      (isa<Expr>(Syntax) && cast<Expr>(Syntax).isInstantiationDependent());
   Unique |=
       isa<LabelStmt, SwitchCase, LambdaExpr, RecoveryExpr, PackExpansionExpr>(
           Syntax);
+}
+
+static bool writesName(const Node &Source, const NamedDecl *Declared) {
+  return llvm::any_of(Source.File->tokensIn(Source.Bytes), [&](Span Token) {
+    return Source.File->text(Token) == nameOf(*Declared);
+  });
+}
+
+/// An instance has the argument in its place, so only the text shows it.
+static bool namesTemplateParameter(const Node &Source) {
+  const FunctionDecl *Function = Source.Owner->function();
+  for (const DeclContext *Outer =
+           Function ? Function->getTemplateInstantiationPattern() : nullptr;
+       Outer; Outer = Outer->getParent())
+    if (const TemplateParameterList *Parameters =
+            cast<Decl>(Outer)->getDescribedTemplateParams();
+        Parameters &&
+        llvm::any_of(*Parameters,
+                     std::bind_front(writesName, std::cref(Source))))
+      return true;
+  return false;
+}
+
+static bool namesTypeOf(const Node &Source, const DeclStmt &Statement) {
+  return llvm::any_of(Statement.decls(), [&](const Decl *Declared) {
+    const auto *Enum = dyn_cast<EnumDecl>(Declared);
+    return (isa<TypeDecl>(Declared) &&
+            writesName(Source, cast<TypeDecl>(Declared))) ||
+           (Enum &&
+            llvm::any_of(Enum->enumerators(),
+                         std::bind_front(writesName, std::cref(Source))));
+  });
+}
+
+/// The last such declaration in the innermost block has the narrowest scope.
+void Fragment::noteLocalTypes() {
+  for (const Node *Inner = &source(); Inner->Parent && !Confined;
+       Inner = Inner->Parent)
+    for (const Node *Before : Inner->Parent->Children)
+      if (const auto *Declaration = Before->as<DeclStmt>();
+          Declaration && Before->Outer.End <= Inner->Bytes.Begin &&
+          namesTypeOf(source(), *Declaration))
+        Confined = Span{Before->Outer.End, Inner->Parent->Bytes.End};
 }
 
 Fragment::Fragment(const Node &Source, Preprocessor &Defined)
@@ -80,11 +126,8 @@ Fragment::Fragment(const Node &Source, Preprocessor &Defined)
     }
   if (Source.isLoop())
     Breaks = Continues = false;
-  // An instance does not show that `Trait<T>::value` names a parameter.
-  const FunctionDecl *Function = Source.Owner->function();
-  Bound |=
-      Function && Function->isTemplateInstantiation() &&
-      (Source.text().contains(">::") || Source.text().contains("sizeof..."));
+  Bound |= namesTemplateParameter(Source);
+  noteLocalTypes();
   Unique |= !Source.File->isMovable(Source.Outer);
   for (const Node *Part : Source.subtree())
     if (!Part->Macro.empty())

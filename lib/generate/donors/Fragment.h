@@ -36,6 +36,9 @@ struct Fragment {
   bool Returns = false, Breaks = false, Continues = false;
   /// It has a `goto` or declares a variable, so it belongs to its function.
   bool Bound = false;
+  /// Where the types and enumerators of its function that it names are in
+  /// scope.
+  std::optional<Span> Confined;
   /// It has a label or a lambda, or Clang could not parse it.
   bool Unique = false;
 
@@ -44,6 +47,7 @@ struct Fragment {
 
 private:
   void note(const Stmt &Syntax);
+  void noteLocalTypes();
   void noteName(const ValueDecl &Declared, SourceLocation Loc);
 };
 

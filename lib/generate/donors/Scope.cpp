@@ -193,6 +193,9 @@ bool Scope::suits(const Fragment &Piece) const {
   const Body &From = *Piece.source().Owner;
   const bool Native = llvm::any_of(
       Piece.Places, [&](const Node *Place) { return Place->Owner == &Owner; });
+  if (Piece.Confined &&
+      (&From != &Owner || !Piece.Confined->contains({Offset, Offset})))
+    return false;
   if (Piece.Unique || (Piece.Bound && !Native) ||
       (Piece.This && (!isOrDerivesFrom(Self, Piece.This) ||
                       (ConstSelf && !Piece.onlyReads() && !Native))))
@@ -239,6 +242,13 @@ static bool needsChangeable(const FreeVariable &Name, const Fragment &Piece) {
                           sortOf(Type) == Sort::Class);
 }
 
+/// A variable that is assigned has to take what the original does.
+static bool canStandFor(QualType Type, const FreeVariable &Name) {
+  const QualType Original = Name.Declared->getType();
+  return fit(Type, Original) >= SameFit &&
+         (!Name.Changed || fit(Original, Type) >= SameFit);
+}
+
 bool Scope::resolves(const FreeVariable &Name, const Fragment &Piece) const {
   const Locals::Variable *Found = local(nameOf(*Name.Declared));
   if (!Found)
@@ -246,8 +256,7 @@ bool Scope::resolves(const FreeVariable &Name, const Fragment &Piece) const {
   const QualType Type = Found->Declared->getType();
   if (needsChangeable(Name, Piece) && (Found->Frozen || !isChangeable(Type)))
     return false;
-  return (Found->Declared == Name.Declared ||
-          fit(Type, Name.Declared->getType()) >= SameFit) &&
+  return (Found->Declared == Name.Declared || canStandFor(Type, Name)) &&
          (Name.Changed || !isUnset(*Found->Declared));
 }
 
@@ -265,7 +274,8 @@ Donors Scope::standIns(const FreeVariable &Name, const Fragment &Piece) const {
     const bool Taken = llvm::any_of(Piece.Free, [&](const FreeVariable &Other) {
       return nameOf(*Other.Declared) == Term.Text;
     });
-    if (!Taken && (Term.Assignable || !needsChangeable(Name, Piece)))
+    if (!Taken && canStandFor(Term.Type, Name) &&
+        (Term.Assignable || !needsChangeable(Name, Piece)))
       Found.push_back(
           Term.with(measure("donor.renamed-similarity",
                             similarity(Term.Subject, nameOf(*Name.Declared)))));

@@ -72,6 +72,8 @@ Donors Scope::membersOf(const Donor &Object) const {
           memberTerm(Prefix, *Member, Class.isConstQualified());
       if (!Term || !Names.insert(Term->Subject).second)
         continue;
+      // What a call gives may be a temporary.
+      Term->Assignable &= Access == "->" || !Object.Text.ends_with(")");
       const bool Basic = Term->Subject == "size" || Term->Subject == "empty";
       Term->Why = {Object.Why, measure(Basic ? "term.size-of-object"
                                              : "term.member-of-object",

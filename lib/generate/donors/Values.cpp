@@ -308,7 +308,8 @@ static void addVariations(const Scope &Here, const Node &Part,
   } else if (Part.isUnary() && (Part.Op == "++" || Part.Op == "--")) {
     AddToken(Part.OpBytes, {{{Part.Op == "++" ? "--" : "++"}}},
              "variation.step");
-  } else if (Part.isAssignment() && (Part.Op == "+=" || Part.Op == "-=")) {
+  } else if (Part.isAssignment() && (Part.Op == "+=" || Part.Op == "-=") &&
+             !isStandardString(Part.left().type())) {
     AddToken(Part.OpBytes, {{{Part.Op == "+=" ? "-=" : "+="}}},
              "variation.assignment");
   } else {
