@@ -70,6 +70,26 @@ bool CodeText::isVariable(size_t Token) const {
          Text != Text.upper() && Next != "(" && Next != "::";
 }
 
+std::optional<StringRef> CodeText::typeOf(StringRef Variable,
+                                          TokenRange Among) const {
+  for (size_t Pos = Among.First + 1; Pos < Among.End; ++Pos) {
+    if (Tokens[Pos].Text != Variable ||
+        llvm::is_contained({".", "->"}, Tokens[Pos - 1].Text))
+      continue;
+    while (--Pos > Among.First &&
+           llvm::is_contained({"*", "&", "const"}, Tokens[Pos].Text)) {
+    }
+    const StringRef Word = Tokens[Pos].Text;
+    const bool Declares =
+        Tokens[Pos].Is == Lexeme::Name &&
+        !llvm::is_contained({"return", "else", "do", "case", "goto", "sizeof",
+                             "throw", "delete"},
+                            Word);
+    return Declares ? Word : "";
+  }
+  return std::nullopt;
+}
+
 const CodeText *CodeIndex::of(const std::string &File) {
   const auto [Found, IsNew] = Files.try_emplace(File);
   if (IsNew)

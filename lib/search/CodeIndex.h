@@ -38,6 +38,10 @@ public:
   StringRef indentOf(unsigned Line) const;
   /// It names a variable or a member, as far as tokens tell.
   bool isVariable(size_t Token) const;
+  /// The last word of the type with which these tokens declare a variable.
+  /// Empty if they do not plainly declare it, and nothing if they never name
+  /// it.
+  std::optional<StringRef> typeOf(StringRef Variable, TokenRange Among) const;
 
   const SourceFile &Source;
   std::vector<Lexeme> Tokens;

@@ -94,6 +94,26 @@ TEST(Siblings, FixTheTestsOfManyCopiesInFewSteps) {
   EXPECT_LE(counterValue("multi.partial-fixes"), 2U);
 }
 
+TEST(Siblings, AreOnlyWhereTheEditsVariablesAre) {
+  const auto SiblingsIn = [](StringRef Parameters) {
+    FakeSpace Space(format("void a(int *v, List *l) {{\n  use(v[1], 2);\n}\n"
+                           "void b({0}) {{\n  use(v[1], 2);\n}\n",
+                           Parameters));
+    Space.Factories = must(registeredCandidateSources());
+    Space.Request.Patterns = {"siblings"};
+    const unsigned Offset = must(Space.Files.get("a.c"))->Text.find('2');
+    return Space.candidateSources()
+        .proposeSiblings({.Change = {{"a.c", Offset, 1, "l->size"}},
+                          .Where = {"a.c", 2},
+                          .Prior = 1},
+                         {"a.c"}, [](const Location &) { return true; })
+        .size();
+  };
+  EXPECT_EQ(SiblingsIn("int *v, const List *l"), 1U);
+  EXPECT_EQ(SiblingsIn("int *v"), 0U);
+  EXPECT_EQ(SiblingsIn("int *v, long l"), 0U);
+}
+
 TEST(Siblings, JoinAFixUnlessOneBreaksATest) {
   FakeProject Untested(sumsOf("abc", 1), {{sumsOf("a", 0)}});
   useSiblings(Untested);

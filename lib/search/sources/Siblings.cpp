@@ -12,8 +12,9 @@ constexpr size_t MostSiblings = 8;
 constexpr size_t ContextTokens = 20;
 /// Shorter code is the same by chance.
 constexpr size_t DistinctTokens = 6;
-/// How alike the code around two places has to be for them to be clones.
-constexpr double RenamedClone = 0.7, VerbatimClone = 0.5;
+/// How alike the code around two places has to be for them to be clones. In
+/// other company, even the same statement is often right as it stands.
+constexpr double CloneLikeness = 0.7;
 
 using Renaming = llvm::StringMap<StringRef>;
 
@@ -41,6 +42,12 @@ std::string withoutSpace(StringRef Text) {
   return Result;
 }
 
+/// A variable of its function that an edit's new text names.
+struct NamedLocal {
+  StringRef Name, Type;
+  bool GivesMember;
+};
+
 /// An edit with the whole statements that it touches.
 struct EditedCode {
   const Candidate &Origin;
@@ -49,6 +56,29 @@ struct EditedCode {
   ArrayRef<Edit> Edits;
   const CodeText::Statement *Lead = nullptr;
   TokenRange Window;
+  std::vector<NamedLocal> Named;
+
+  void findLocals() {
+    for (const Edit &Replacement : Edits)
+      for (StringRef Rest = Replacement.Text; !Rest.empty();) {
+        const StringRef Gap = Rest.take_until(isNameCharacter);
+        const StringRef Name =
+            Rest.drop_front(Gap.size()).take_while(isNameCharacter);
+        Rest = Rest.drop_front(Gap.size() + Name.size());
+        if (const auto Type =
+                Code.typeOf(Name, {Lead->Within.First, Window.End});
+            Type && !Type->empty() && !Gap.ends_with(".") &&
+            !Gap.ends_with("->"))
+          Named.push_back(
+              {Name, *Type, Rest.starts_with(".") || Rest.starts_with("->")});
+      }
+  }
+
+  /// It adds an `else` to an `if` that stands before its statements.
+  bool needsIfBefore() const {
+    return StringRef(Edits.front().Text).ltrim().starts_with("else") &&
+           Edits.front().Offset <= Code.beginOf(Window.First);
+  }
 
   bool findWindow() {
     const unsigned Begin = Edits.front().Offset, End = Edits.back().end();
@@ -133,7 +163,7 @@ public:
       Edits.push_back({File, *Begin, *End - *Begin, textFor(Replacement)});
     }
     const std::optional<Patch> Change = makePatch(Edits);
-    if (!Change || alreadyHas(Edits.back()))
+    if (!Change || alreadyHas(Edits.back()) || !hasVariablesOfEdit())
       return std::nullopt;
     SiblingEdit Same{From.Origin, resemblance()};
     Same.Change = *Change;
@@ -151,14 +181,26 @@ private:
     if (llvm::all_of(Names, [](const auto &Name) {
           return Name.first() == Name.second;
         }))
-      return likeness() >= VerbatimClone ? SiblingEdit::Clone
+      return likeness() >= CloneLikeness ? SiblingEdit::Clone
                                          : SiblingEdit::SameStatement;
-    return !isNeighbour() && likeness() >= RenamedClone ? SiblingEdit::Clone
-                                                        : SiblingEdit::Slight;
+    return !isNeighbour() && likeness() >= CloneLikeness ? SiblingEdit::Clone
+                                                         : SiblingEdit::Slight;
   }
 
   size_t across(size_t Token) const {
     return Token - From.Window.First + Window.First;
+  }
+
+  /// Each local variable that the new text names is known here too, and with
+  /// the same type if the text takes a member of it.
+  bool hasVariablesOfEdit() const {
+    return llvm::all_of(From.Named, [&](const NamedLocal &Local) {
+      const StringRef Name =
+          Names.contains(Local.Name) ? Names.lookup(Local.Name) : Local.Name;
+      const auto Type = Code.typeOf(Name, {Lead.Within.First, Window.End});
+      return Type &&
+             (!Local.GivesMember || Type->empty() || *Type == Local.Type);
+    });
   }
 
   /// The edit does away with this name, so another name is another matter.
@@ -291,8 +333,9 @@ std::vector<SiblingEdit> SiblingSource::proposeSiblings(
   if (!Home)
     return {};
   EditedCode From{Origin, *Home, Edits};
-  if (!From.findWindow())
+  if (!From.findWindow() || From.needsIfBefore())
     return {};
+  From.findLocals();
 
   std::vector<SiblingEdit> Found;
   size_t Matches = 0;
