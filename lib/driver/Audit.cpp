@@ -31,13 +31,12 @@ class Auditor::Comparison {
 public:
   Comparison(const Auditor &Owner, CandidateRecord &Survivor, FileTexts Files,
              const Deadline &Until)
-      : Owner(Owner), Session(Owner.Session), Plan(Owner.Plan),
-        AtBase(Owner.AtBase), Survivor(Survivor), Files(std::move(Files)),
+      : Owner(Owner), Survivor(Survivor), Files(std::move(Files)),
         Until(Until) {}
 
   Error runPatched() {
     Built = TRY(Owner.build(Files, Until));
-    for (const std::vector<TestId> &Group : Plan.Groups)
+    for (const std::vector<TestId> &Group : Owner.Plan.Groups)
       Runs.push_back(Built && shouldPass(Group) ? TRY(Built->run(Group, Until))
                                                 : AuditRun());
     return Error::success();
@@ -46,7 +45,7 @@ public:
   /// No test has failed or drawn a report, which the original might excuse.
   bool isClean() const {
     return llvm::all_of(llvm::seq(Runs.size()), [&](size_t Index) {
-      return !shouldPass(Plan.Groups[Index]) ||
+      return !shouldPass(Owner.Plan.Groups[Index]) ||
              (Runs[Index].Passed && Runs[Index].Reports.empty());
     });
   }
@@ -66,7 +65,7 @@ public:
     }
     std::string Harm = compareWarnings(*Before.Built);
     for (size_t Index = 0; Index < Runs.size() && Harm.empty(); ++Index) {
-      if (!shouldPass(Plan.Groups[Index]))
+      if (!shouldPass(Owner.Plan.Groups[Index]))
         continue;
       Harm = newReport(Before, Index);
       if (Harm.empty() && Built->HasCounters && Before.Built->HasCounters)
@@ -80,14 +79,14 @@ public:
 
 private:
   bool wasFailing(ArrayRef<TestId> Group) const {
-    return !Session.Before.Results[Group.front()].passed();
+    return !Owner.Session.Before.Results[Group.front()].passed();
   }
   bool shouldPass(ArrayRef<TestId> Group) const {
     return !wasFailing(Group) ||
            llvm::is_contained(Survivor.Validation.Fixed, Group.front());
   }
   const Test &testOf(size_t Index) const {
-    return Session.Tests->tests()[Plan.Groups[Index].front()];
+    return Owner.Session.Tests->tests()[Owner.Plan.Groups[Index].front()];
   }
   StringRef nameOf(size_t Index) const { return testOf(Index).Name; }
 
@@ -115,8 +114,8 @@ private:
           (Then.Reports.empty() || Then.Reports.contains("SEGV")))
         continue;
       // The change may have mended a fault of the base, which must stay mended.
-      const bool WasThere = AtBase && AtBase->hasReport(Key) &&
-                            wasFailing(Plan.Groups[Index]) &&
+      const bool WasThere = Owner.AtBase && Owner.AtBase->hasReport(Key) &&
+                            wasFailing(Owner.Plan.Groups[Index]) &&
                             !Survivor.Base.mayUndo();
       if (!Before.hasReport(Key) && !WasThere)
         return Words;
@@ -126,7 +125,7 @@ private:
 
   Expected<std::string> fewerChecks(const OriginalRuns &Before,
                                     size_t Index) const {
-    const ArrayRef<TestId> Group = Plan.Groups[Index];
+    const ArrayRef<TestId> Group = Owner.Plan.Groups[Index];
     const AuditRun &Now = Runs[Index];
     std::vector<uint64_t> Then = Before.Runs[Index].Counts;
     if (!testOf(Index).IsCase && Now.Counts[ExitCounter] > 0 &&
@@ -140,27 +139,28 @@ private:
     // only have to go on running at all, and other `if`s not even that.
     const StringRef Said =
         wasFailing(Group)
-            ? StringRef(Session.Before.Results[Group.front()].Output)
+            ? StringRef(Owner.Session.Before.Results[Group.front()].Output)
                   .take_back(64 << 10)
             : "";
     const std::vector<PrintedPlace> Named = placesIn(Said);
-    const bool SaysWhere = llvm::any_of(Plan.Tests, [&](const auto &Source) {
-      return isAmong(Named, {Source.first});
-    });
+    const bool SaysWhere =
+        llvm::any_of(Owner.Plan.Tests, [&](const auto &Source) {
+          return isAmong(Named, {Source.first});
+        });
     const auto IsLost = [&](const CountedCheck &Check, uint64_t Count) {
       if (SaysWhere && !isAmong(Named, Check))
         return Check.IsCall && Count == 0;
-      return Count == 0 || !hungAtFirst(Session, Group);
+      return Count == 0 || !hungAtFirst(Owner.Session, Group);
     };
     const auto FirstLost = [&]() -> const Location * {
-      for (const auto &[Number, Check] : llvm::enumerate(Plan.Checks))
+      for (const auto &[Number, Check] : llvm::enumerate(Owner.Plan.Checks))
         if (const uint64_t Count = Now.Counts[Number + 1];
             Count < Then[Number + 1] && IsLost(Check, Count))
           return &Check;
       return nullptr;
     };
     // A test may loop by chance or by the clock.
-    if (FirstLost() && !hungAtFirst(Session, Group))
+    if (FirstLost() && !hungAtFirst(Owner.Session, Group))
       for (const auto [Count, Again] :
            llvm::zip(Then, TRY(Before.Built->run(Group, Until)).Counts))
         if (Count != Again)
@@ -174,26 +174,24 @@ private:
   /// Whether the test's result changes with what memory holds at first. The
   /// second build is made if the first hints at that, or if it costs little.
   Expected<bool> dependsOnFill(const OriginalRuns &Before, size_t Index) {
-    const ArrayRef<TestId> Group = Plan.Groups[Index];
+    const ArrayRef<TestId> Group = Owner.Plan.Groups[Index];
     const bool Passed = Runs[Index].Passed;
     const bool IsCheap =
-        Plan.IsCheap && wasFailing(Group) &&
-        (hungAtFirst(Session, Group) ||
-         repeatsInAMoment(Session.Before.Results[Group.front()].Wall, 1));
+        Owner.Plan.IsCheap && wasFailing(Group) &&
+        (hungAtFirst(Owner.Session, Group) ||
+         repeatsInAMoment(Owner.Session.Before.Results[Group.front()].Wall, 1));
     if (Passed ? !IsCheap : !wasFailing(Group) && !Before.Runs[Index].Passed)
       return false;
     // A failure may be the sanitizers' doing, so only then are they needed.
     std::optional<AuditBuild> &Zeroed = Passed ? ZeroedPlain : ZeroedSanitized;
     if (!Zeroed)
-      Zeroed = TRY(AuditBuild::make(Session, Plan, Files, Fill::Zero, Until,
+      Zeroed = TRY(AuditBuild::make(Owner.Session, Owner.Plan, Files,
+                                    Fill::Zero, Until,
                                     /*Sanitize=*/!Passed));
     return Zeroed && TRY(Zeroed->run(Group, Until)).Passed != Passed;
   }
 
   const Auditor &Owner;
-  const RepairSession &Session;
-  const AuditPlan &Plan;
-  const std::optional<OriginalRuns> &AtBase;
   CandidateRecord &Survivor;
   const FileTexts Files;
   const Deadline &Until;

@@ -279,12 +279,19 @@ void SchemaBuilder::rememberUndefined(const llvm::StringSet<> &Names,
       Undefined.insert(Name);
 }
 
-void SchemaBuilder::dropUsersOfUndefined(PendingPatches &Members) {
-  const std::scoped_lock Guard(Lock);
-  for (auto &[Index, Message] :
-       usersOf(Undefined, placementsOf(Members), Env.Sources))
+static void refuse(const PendingPatches &Members,
+                   const std::map<size_t, std::string> &Errors) {
+  for (const auto &[Index, Message] : Errors)
     Members[Index]->Validation = {.Result = Verdict::DoesNotBuild,
-                                  .Diagnostics = std::move(Message)};
+                                  .Diagnostics = Message};
+}
+
+void SchemaBuilder::dropUsersOfUndefined(PendingPatches &Members) {
+  const llvm::StringSet<> Names = [&] {
+    const std::scoped_lock Guard(Lock);
+    return Undefined;
+  }();
+  refuse(Members, usersOf(Names, placementsOf(Members), Env.Sources));
   dropSettled(Members);
 }
 
@@ -305,9 +312,7 @@ SchemaBuilder::dropRefused(const SchemaBuild &Built, StringRef Diagnostics) {
             .take_front(200),
         Message));
   }
-  for (const auto &[Index, Message] : Found.Patches)
-    Built.Members[Index]->Validation = {.Result = Verdict::DoesNotBuild,
-                                        .Diagnostics = Message};
+  refuse(Built.Members, Found.Patches);
   for (const size_t Index : Found.Instantiating)
     setAsideSameCalls(*Built.Members[Index], Built.Members, Env.Sources);
   return TRY(avoid(Found.Sites, Built.Members));
