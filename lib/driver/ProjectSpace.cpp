@@ -296,6 +296,13 @@ unsigned ProjectSpace::rebuildCost(const Patch &Change) const {
   return std::max(Cost, 1U);
 }
 
+unsigned ProjectSpace::cleanBuildCost() const {
+  unsigned Cost = 0;
+  for (const Unit &Compiled : Session.Space->project().Units)
+    Cost += cost::ofCompile(Compiled.IsCxx);
+  return Cost;
+}
+
 unsigned ProjectSpace::runCost(TestId Id) const {
   const uint64_t Work = Seen ? Seen->workOf(Id) : UINT64_MAX;
   return Work == UINT64_MAX ? 0 : Work / cost::ExecutedBlocks;

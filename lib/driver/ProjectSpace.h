@@ -33,6 +33,7 @@ public:
   }
   bool mayEdit(const Candidate &Proposed) const override;
   unsigned rebuildCost(const Patch &Change) const override;
+  unsigned cleanBuildCost() const override;
   unsigned runCost(TestId Id) const override;
   double schemaCost(const Location &Line) const override;
 

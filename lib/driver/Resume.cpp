@@ -95,9 +95,14 @@ struct CachedCall {
   /// No deadline cut it short.
   bool Whole = false;
   std::vector<Verdict> Verdicts;
+  /// So that a search that takes them counts the same effort.
+  RunsMade Made;
 };
 
-void archive(Archive &To, CachedCall &Call) { To(Call.Whole, Call.Verdicts); }
+void archive(Archive &To, CachedCall &Call) {
+  To(Call.Whole, Call.Verdicts, Call.Made.LongRuns, Call.Made.InSlice,
+     Call.Made.Restarts);
+}
 
 class CachingValidator : public Validator {
 public:
@@ -109,7 +114,7 @@ public:
                                        const Deadline &Until) override {
     const auto &[Failing, Passing, Refutes, EveryTest, Patient, Budget,
                  MaxRebuilds, MaxLongRuns, WantedAfter, IsUnwanted, MaySkipRuns,
-                 Memory] = Goal;
+                 Memory, Made] = Goal;
     if (Memory == TestGoal::Forget)
       return Inner->judge(Patches, Goal, Until);
     const std::string Question = Archive::write(
@@ -123,16 +128,19 @@ public:
     NumReused += llvm::count_if(Known.Verdicts, std::mem_fn(&Verdict::Cached));
     Known.Verdicts.resize(Patches.size());
     if (!Known.Whole) {
-      TRY(judgeTheRest(Patches, Goal, Until, Known.Verdicts));
+      TRY(judgeTheRest(Patches, Goal, Until, Known));
       Known.Whole = !Until.expired();
       Earlier.store(Question, Known);
     }
+    if (Made)
+      *Made = Known.Made;
     return std::move(Known.Verdicts);
   }
 
 private:
   Error judgeTheRest(ArrayRef<Patch> Patches, const TestGoal &Goal,
-                     const Deadline &Until, std::vector<Verdict> &Verdicts) {
+                     const Deadline &Until, CachedCall &Known) {
+    std::vector<Verdict> &Verdicts = Known.Verdicts;
     std::vector<size_t> Untried;
     std::vector<Patch> Rest;
     for (auto [Index, Change] : llvm::enumerate(Patches))
@@ -141,6 +149,7 @@ private:
         Rest.push_back(Change);
       }
     TestGoal Narrow = Goal;
+    Narrow.Made = &Known.Made;
     if (Goal.WantedAfter)
       Narrow.WantedAfter = [&](size_t Survivor) -> size_t {
         return llvm::lower_bound(Untried, Goal.WantedAfter(Untried[Survivor])) -

@@ -23,15 +23,31 @@ CandidateRecord &CandidateStore::add(Candidate Proposed, double Suspicion) {
   return *Known;
 }
 
-Expected<std::vector<Verdict>>
-CandidateStore::judge(Validator &By, const CandidateRecords &Records,
-                      const TestGoal &Goal, const Deadline &Until) {
+static std::vector<Patch> patchesOf(const CandidateRecords &Records) {
   std::vector<Patch> Patches;
   for (const CandidateRecord *Record : Records)
     Patches.push_back(Record->Change);
+  return Patches;
+}
+
+Expected<std::vector<Verdict>> CandidateStore::judge(Validator &By,
+                                                     ArrayRef<Patch> Patches,
+                                                     const TestGoal &Goal,
+                                                     const Deadline &Until) {
   const Stopwatch Clock;
   std::vector<Verdict> Verdicts = TRY(By.judge(Patches, Goal, Until));
   Spent += Clock.elapsed();
+  return Verdicts;
+}
+
+Expected<std::vector<Verdict>>
+CandidateStore::judgeInScreening(ArrayRef<Patch> Patches, TestGoal Goal,
+                                 const Deadline &Until) {
+  RunsMade Made;
+  Goal.Made = &Made;
+  std::vector<Verdict> Verdicts = TRY(judge(Screening, Patches, Goal, Until));
+  if (Screened)
+    Screened(Patches, Verdicts, Goal);
   return Verdicts;
 }
 
@@ -44,7 +60,8 @@ Error CandidateStore::screen(const CandidateRecords &Records, TestGoal Goal,
     Goal.IsUnwanted = [this](const Patch &Change) {
       return Needless(*ByPatch.at(Change));
     };
-  std::vector<Verdict> Verdicts = TRY(judge(Screening, Records, Goal, Until));
+  std::vector<Verdict> Verdicts =
+      TRY(judgeInScreening(patchesOf(Records), Goal, Until));
   CandidateRecords Survivors;
   for (auto [Record, Validation] : llvm::zip(Records, Verdicts))
     if (!Record->Confirmed && Validation.Result != Verdict::Untried) {
@@ -78,9 +95,9 @@ Error CandidateStore::rescreenSurvivors(std::vector<TestId> Refuting,
     return Error::success();
   Refuting.resize(std::min(Refuting.size(), Few));
   sortUnique(Refuting);
-  const std::vector<Verdict> Verdicts = TRY(
-      judge(Screening, Survivors,
-            {.Passing = Refuting, .Refutes = true, .MaxRebuilds = 0}, Until));
+  const std::vector<Verdict> Verdicts = TRY(judgeInScreening(
+      patchesOf(Survivors),
+      {.Passing = Refuting, .Refutes = true, .MaxRebuilds = 0}, Until));
   for (auto [Record, Again] : llvm::zip(Survivors, Verdicts))
     if (Again.Result == Verdict::Fails) {
       ++NumFollowed;
@@ -90,8 +107,34 @@ Error CandidateStore::rescreenSurvivors(std::vector<TestId> Refuting,
   return Error::success();
 }
 
+bool CandidateStore::isBesideHarm(const CandidateRecord &Record) const {
+  return Record.Validation.Result == Verdict::Passes &&
+         llvm::any_of(All, [&](const CandidateRecord &Other) {
+           return !Other.Validation.Harm.empty() &&
+                  Other.Where.Line == Record.Where.Line &&
+                  Other.Where.File == Record.Where.File;
+         });
+}
+
+/// Where one edit of a line does harm its rivals mostly do too, and an audit
+/// shows that without a build of everything.
 Error CandidateStore::confirm(const CandidateRecords &Records,
                               const Deadline &Until) {
+  const bool AuditsFirst =
+      llvm::all_of(Records, [&](const CandidateRecord *Record) {
+        return isBesideHarm(*Record);
+      });
+  CandidateRecords Left = Records;
+  if (AuditsFirst) {
+    TRY(audit(Records, Until));
+    llvm::erase_if(Left, std::mem_fn(&CandidateRecord::Confirmed));
+  }
+  return confirmByPlainBuilds(Left, AuditsFirst, Until);
+}
+
+Error CandidateStore::confirmByPlainBuilds(const CandidateRecords &Records,
+                                           bool Audited,
+                                           const Deadline &Until) {
   if (Records.empty() || Until.expired())
     return Error::success();
   Status.phase("confirming", Records.size());
@@ -99,12 +142,13 @@ Error CandidateStore::confirm(const CandidateRecords &Records,
   TestGoal Goal = Whole;
   Goal.EveryTest = Goal.Patient = true;
   std::vector<Verdict> Verdicts;
-  TRY(parallelFor(Preparing ? 2 : 1, 2, [&](size_t Step, unsigned) -> Error {
-    if (Step == 1)
-      return Preparing(Records, Until);
-    Verdicts = TRY(judge(Plain, Records, Goal, Until));
-    return Error::success();
-  }));
+  TRY(parallelFor(
+      Preparing && !Audited ? 2 : 1, 2, [&](size_t Step, unsigned) -> Error {
+        if (Step == 1)
+          return Preparing(Records, Until);
+        Verdicts = TRY(judge(Plain, patchesOf(Records), Goal, Until));
+        return Error::success();
+      }));
   CandidateRecords Survivors;
   std::vector<TestId> Refuting;
   for (auto [Record, Validation] : llvm::zip(Records, Verdicts)) {
@@ -130,29 +174,39 @@ Error CandidateStore::confirm(const CandidateRecords &Records,
   }
   if (JudgeIntent)
     TRY(JudgeIntent(Survivors, Until));
-  TRY(audit(Survivors, Until));
-  return rescreenSurvivors(std::move(Refuting), Until);
-}
-
-Error CandidateStore::audit(const CandidateRecords &Survivors,
-                            const Deadline &Until) {
-  if (Auditing && !Survivors.empty()) {
-    Status.phase("checking with sanitizers", 0);
-    TRY(Auditing(Survivors, Until));
+  if (Auditing && !Audited) {
+    TRY(audit(Survivors, Until));
     if (Until.expired())
       return Error::success();
   }
+  markConfirmed(Survivors);
+  return rescreenSurvivors(std::move(Refuting), Until);
+}
+
+/// Settles those that do harm.
+Error CandidateStore::audit(const CandidateRecords &Survivors,
+                            const Deadline &Until) {
+  if (Survivors.empty() || Until.expired())
+    return Error::success();
+  Status.phase("checking with sanitizers", 0);
+  TRY(Auditing(Survivors, Until));
+  for (CandidateRecord *Survivor : Survivors)
+    if (!Survivor->Validation.Harm.empty() && !Until.expired()) {
+      Survivor->Confirmed = true;
+      Survivor->Validation.Result = Verdict::Fails;
+    }
+  return Error::success();
+}
+
+void CandidateStore::markConfirmed(const CandidateRecords &Survivors) {
   for (CandidateRecord *Survivor : Survivors) {
     Survivor->Confirmed = true;
-    if (!Survivor->Validation.Harm.empty())
-      Survivor->Validation.Result = Verdict::Fails;
     if (Announce && Survivor->Validation.Result == Verdict::Passes &&
         !Survivor->Base.mayUndo() && weightOf(*Survivor) > LeadersWeight) {
       LeadersWeight = weightOf(*Survivor);
       Announce(*Survivor);
     }
   }
-  return Error::success();
 }
 
 static bool rulesOut(const Verdict &Validation) {
@@ -176,9 +230,7 @@ Expected<std::vector<Verdict>> CandidateStore::probe(ArrayRef<Patch> Patches,
   if (Patches.empty() || Until.expired())
     return std::vector<Verdict>(Patches.size());
   Status.phase("combining edits", Patches.size());
-  const Stopwatch Clock;
-  std::vector<Verdict> Verdicts = TRY(Screening.judge(Patches, Goal, Until));
-  Spent += Clock.elapsed();
+  std::vector<Verdict> Verdicts = TRY(judgeInScreening(Patches, Goal, Until));
   // Only a search for single edits sets this, and it will come to them again.
   const bool IsOfSingles = Goal.Memory != TestGoal::Forget &&
                            Goal.Failing.front() == Whole.Failing.front();

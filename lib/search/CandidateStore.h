@@ -38,6 +38,13 @@ public:
     Announce = std::move(Listener);
   }
 
+  /// Is told of each call of the screening validator, with `Made` in its goal.
+  using ScreeningListener =
+      std::function<void(ArrayRef<Patch>, ArrayRef<Verdict>, const TestGoal &)>;
+  void onScreened(ScreeningListener Listener) {
+    Screened = std::move(Listener);
+  }
+
   const TestGoal &whole() const { return Whole; }
 
   /// A patch has one record, which keeps its most promising description.
@@ -74,19 +81,26 @@ public:
   Stats stats() const;
 
 private:
-  Expected<std::vector<Verdict>> judge(Validator &By,
-                                       const CandidateRecords &Records,
+  Expected<std::vector<Verdict>> judge(Validator &By, ArrayRef<Patch> Patches,
                                        const TestGoal &Goal,
                                        const Deadline &Until);
+  Expected<std::vector<Verdict>> judgeInScreening(ArrayRef<Patch> Patches,
+                                                  TestGoal Goal,
+                                                  const Deadline &Until);
   void penalizeLineOf(const CandidateRecord &Rejected);
   Error rescreenSurvivors(std::vector<TestId> Refuting, const Deadline &Until);
 
+  bool isBesideHarm(const CandidateRecord &Record) const;
+  Error confirmByPlainBuilds(const CandidateRecords &Records, bool Audited,
+                             const Deadline &Until);
   Error audit(const CandidateRecords &Survivors, const Deadline &Until);
+  void markConfirmed(const CandidateRecords &Survivors);
 
   Validator &Screening, &Plain;
   Audit Auditing, Preparing, JudgeIntent;
   std::function<bool(CandidateRecord &)> Needless;
   std::function<void(CandidateRecord &)> Announce;
+  ScreeningListener Screened;
   double LeadersWeight = -1;
   TestGoal Whole;
   Progress &Status;

@@ -31,6 +31,8 @@ public:
   virtual bool mayEdit(const Candidate &Proposed) const = 0;
   /// What a plain build of the patch costs; see `Cost.h`.
   virtual unsigned rebuildCost(const Patch &Change) const = 0;
+  /// The same for a clean build.
+  virtual unsigned cleanBuildCost() const { return 0; }
   /// The same for a whole run of a failing test.
   virtual unsigned runCost(TestId /*Id*/) const { return 0; }
   /// The same for a schema build with a switch on this line. Lines of one file

@@ -1,32 +1,44 @@
 #include "search/Strategy.h"
 
 #include "change/Blame.h"
+#include "core/Counter.h"
 #include "search/Seeds.h"
 #include "search/evolution/Evolution.h"
 #include "search/multi/MultiEditSearch.h"
 #include "search/multi/SiblingSearch.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace repair {
 namespace {
 
-/// Single edits have this many rounds to themselves.
+Counter NumOutOfEffort("search.out-of-effort");
+
+/// Single edits have this many rounds to themselves, whatever those cost.
 constexpr unsigned OpeningRounds = 2;
 /// How many rounds a per-test search may have, with its handicap. A revert that
 /// works leaves time only for a quick look for something that keeps the change.
 constexpr unsigned MultiEditDepth = 4, DepthAfterRevert = 1;
 /// With a known culprit, later rounds are on lines that are not to blame.
 constexpr unsigned RoundsAfterRevert = 2, RoundsNearCulprit = 3;
-/// What a round's builds cost, in screened candidates.
-constexpr double RoundOverhead = 4 * cost::ScreenedCandidates;
+
+/// Few fixes are found after the opening, so the search then gets multiples of
+/// this much effort, or of an eighth of a clean build if that is more.
+constexpr double LeastAllowance = 60;
+/// Those for single edits: with a fix in hand, and where some edit or forced
+/// condition has fixed a test. Otherwise they get one.
+constexpr double ShareAfterFix = 0.5, ShareAfterResponse = 2.5;
 
 /// The search for one complete edit, and the multi-edit search through partial
-/// fixes. They take turns by how many candidates each has judged, never by the
-/// clock.
+/// fixes. They take turns, and end, by the effort that each has spent.
 class SearchScheduler {
 public:
   SearchScheduler(const MultiEditContext &Shared, CombinedFixes &Found)
       : Shared(Shared), Context(Shared.Context), Found(Found),
-        Singles(Context) {
+        Work(*Context.Work), Singles(Context),
+        Allowance(
+            stopsEarly(Context.Opts)
+                ? std::max(LeastAllowance, Context.Space.cleanBuildCost() / 8.0)
+                : Effort::Unbounded) {
     Singles.coverPlateaus();
     for (const PatchPart &Part : Shared.Seeds)
       Singles.seed(Part, Part.Suspicion);
@@ -51,6 +63,10 @@ public:
       TRY(takeTurns(Depth));
     while (HasSingles && Rounds < LastRound)
       TRY(singleRound());
+    if (stopsEarly(Context.Opts) && !Context.Until.expired() &&
+        !Singles.hasFix() && !Found.hasComplete() && !Singles.hasTriedAll())
+      Context.Status.note("the edits that are left are unlikely, so the search "
+                          "for one ends; --exhaustive goes on");
     return Error::success();
   }
 
@@ -81,10 +97,40 @@ private:
     return Seeds.empty() ? Error::success() : singleRound();
   }
 
+  /// Whether what is allowed pays for a round.
+  bool paysForRound() const {
+    const bool Pays = Work.affordable(Effort::Lot) > 0;
+    NumOutOfEffort += !Pays;
+    return Pays;
+  }
+
   Error singleRound() {
-    ++Rounds;
+    if (hasCompleteEdit())
+      ForSingles = std::min(ForSingles, ShareAfterFix * Allowance);
+    if (++Rounds > OpeningRounds)
+      ForSingles = std::min(
+          ForSingles,
+          Allowance * (Singles.hasResponse() ? ShareAfterResponse : 1));
+    Work.allow(ForSingles);
+    const bool HadFix = Singles.hasFix();
     HasSingles = TRY(Singles.nextRound()) && Rounds < roundsForTheChange();
+    ForSingles = Work.left();
+    // A new fix still has to meet its rivals.
+    if (Singles.hasFix() != HadFix)
+      ForSingles = std::max(ForSingles, ShareAfterFix * Allowance);
+    else
+      HasSingles = HasSingles && paysForRound();
     return Error::success();
+  }
+
+  Expected<bool> multiRound(MultiEditSearch &Multi, unsigned Depth) {
+    Work.allow(Multi.promise() * Allowance - SpentOnMulti);
+    if (SpentOnMulti > 0 && !paysForRound())
+      return false;
+    const double Before = Work.spent();
+    const bool HasMore = TRY(Multi.nextRound(Depth));
+    SpentOnMulti += Work.spent() - Before;
+    return HasMore;
   }
 
   /// The better the multi-edit search explains the failures, the less is left
@@ -105,9 +151,10 @@ private:
       return Error::success();
     MultiEditSearch Multi(Shared, Found);
     auto Share = [&] { return Multi.hasPartialFix() ? 8 : 0.5; };
-    // What the multi-edit search has judged beyond its share. It makes up for
-    // the opening.
-    double Lead = -(Context.Store.stats().Candidates / Share());
+    // What the multi-edit search has spent beyond its share. Where several
+    // tests fail, it makes up for the opening.
+    double Lead =
+        Context.Store.whole().Failing.size() > 1 ? -Work.spent() / Share() : 0;
     bool HasBranches = true;
     while (!hasCompleteEdit()) {
       LastRound = lastRoundFor(Multi);
@@ -115,14 +162,13 @@ private:
       if (!HasBranches && !MaySingle)
         break;
       const bool Combining = HasBranches && (Lead <= 0 || !MaySingle);
-      const size_t Before = Context.Store.stats().Candidates;
+      const double Before = Work.spent();
       if (Combining)
-        HasBranches = TRY(Multi.nextRound(Depth));
+        HasBranches = TRY(multiRound(Multi, Depth));
       else
         TRY(singleRound());
-      const double Work =
-          RoundOverhead + Context.Store.stats().Candidates - Before;
-      Lead += Combining ? Work / Share() : -Work;
+      const double Turn = Work.spent() - Before;
+      Lead += Combining ? Turn / Share() : -Turn;
       // A round of single edits may give it a new lead.
       HasBranches |= !Combining;
     }
@@ -133,7 +179,10 @@ private:
   const MultiEditContext &Shared;
   SearchContext &Context;
   CombinedFixes &Found;
+  Effort &Work;
   SingleEdits Singles;
+  const double Allowance;
+  double ForSingles = Effort::Unbounded, SpentOnMulti = 0;
   unsigned Rounds = 0, LastRound = UINT_MAX;
   bool HasSingles = true;
 };
@@ -143,6 +192,16 @@ Error searchByPatterns(SearchContext &Context, CombinedFixes &Found,
   const PatchParts Seeds = TRY(proposeSeeds(Context));
   const MultiEditContext Shared{Context, Index, Seeds,
                                 Context.Opts.Strategy == Search::Auto};
+  Context.Store.onScreened([&](ArrayRef<Patch> Patches,
+                               ArrayRef<Verdict> Verdicts,
+                               const TestGoal &Goal) {
+    Context.Work->add(effortOf(Context.Space, Patches, Verdicts, Goal),
+                      Patches.size());
+    Context.Status.detail(
+        format("effort so far: {0:f0}", Context.Work->spent()));
+  });
+  const auto StopCounting =
+      llvm::make_scope_exit([&] { Context.Store.onScreened(nullptr); });
   TRY(SearchScheduler(Shared, Found).run());
   Found.settle();
   if (Context.Opts.At.empty())

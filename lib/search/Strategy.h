@@ -3,7 +3,7 @@
 
 #include "config/Options.h"
 #include "search/CandidateStore.h"
-#include "search/SearchSpace.h"
+#include "search/Effort.h"
 
 namespace repair {
 
@@ -19,6 +19,8 @@ struct SearchContext {
   Deadline ConfirmUntil;
   /// The lines that may make the store's failing tests fail, best first.
   std::vector<Suspect> Suspects;
+  /// A search within another shares it.
+  std::shared_ptr<Effort> Work = std::make_shared<Effort>();
 };
 
 /// Whether a search may leave out what is unlikely to change its answer. A

@@ -233,7 +233,7 @@ private:
       const RankRange Wave{std::exchange(Begin, End), std::min(End, Wanted)};
       if (Filter)
         TRY(Filter->run(splitIntoTasks(Builds, Wave)));
-      for (const RankRange Part : Filter &&Goal.WantedAfter
+      for (const RankRange Part : Filter &&mayEndEarly(Goal)
                                       ? splitByLongRuns(Placed, Wave)
                                       : std::vector{Wave}) {
         std::vector<ScreenTask> Tasks =
@@ -251,6 +251,13 @@ private:
         ++NumRationed;
         break;
       }
+    }
+    if (Goal.Made && !Goal.Failing.empty()) {
+      Goal.Made->LongRuns += Filter ? Filter->longRuns() : 0;
+      Goal.Made->InSlice |= Filter != nullptr;
+      Goal.Made->Restarts |=
+          MetThreads.test() ||
+          !(Filter || Env.Tests.tests()[Goal.Failing.front()].Direct);
     }
     NumOutranked += llvm::count_if(Placed, [&](const PendingPatch *Pending) {
       return Pending->Rank >= Wanted &&
@@ -279,7 +286,7 @@ private:
     if (Sandboxed.LostFailure ||
         (Sandboxed.FailsOtherwise && Task.From->ByClang))
       Diverged = true;
-    if (Sandboxed.MetThreads && !ToldOfThreads.test_and_set())
+    if (Sandboxed.MetThreads && !MetThreads.test_and_set())
       Env.Status.note("a test has threads, so it is started anew for each "
                       "candidate, which is slower");
     Env.Status.advance(llvm::count_if(
@@ -326,7 +333,7 @@ private:
   EarlierBuilds Earlier;
   PassingTests Passing;
   KillCounts Kills;
-  mutable std::atomic_flag ToldOfThreads;
+  mutable std::atomic_flag MetThreads;
   /// A failing test did not do with all switches off what it did at first.
   mutable std::atomic<bool> Diverged = false;
   // By failing test.

@@ -7,6 +7,15 @@
 
 namespace repair {
 
+/// How the first failing test was run, which tells what the verdicts have cost.
+struct RunsMade {
+  /// Of the whole test, after its slice.
+  size_t LongRuns = 0;
+  bool InSlice = false;
+  /// It could not be forked.
+  bool Restarts = false;
+};
+
 /// What a patch has to do.
 struct TestGoal {
   /// The tests that fail now. The first runs first and alone, so a verdict
@@ -40,6 +49,8 @@ struct TestGoal {
   /// Whether verdicts are kept for later runs, and taken from earlier ones. The
   /// latter are `Cached`, and the tests may have changed their minds since.
   enum { Forget, Store, StoreAndReuse } Memory = Forget;
+  /// For the fast validator to fill in, unless it is null.
+  RunsMade *Made = nullptr;
 };
 
 /// The result that a verdict's whole lists amount to.

@@ -107,6 +107,33 @@ TEST(SingleEdits, ATestThatRefutesOneSurvivorIsPutToTheOthers) {
   EXPECT_THAT(Built, ElementsAre("1.1", "2.3"));
 }
 
+TEST(SingleEdits, RivalsOfAHarmfulEditAreAuditedBeforeTheyAreBuilt) {
+  const auto All = passing({"1.1", "1.2", "1.3", "1.4"});
+  std::vector<std::string> Built, Audited;
+  RuledValidator Fast(All), Slow([&](StringRef Text, const TestGoal &Goal) {
+    Built.push_back(Text.str());
+    return All(Text, Goal);
+  });
+  GradedSpace Space;
+  Progress Quiet;
+  CandidateStore Store(Fast, Slow, {{0}, {1}}, Quiet);
+  Store.auditWith([&](const CandidateRecords &Records, const Deadline &) {
+    for (CandidateRecord *Record : Records) {
+      Audited.push_back(Record->Change.front().Text);
+      Record->Validation.Harm = Audited.back() == "1.4" ? "" : "it leaks";
+    }
+    return Error::success();
+  });
+  SearchContext Context{Space.Opts,        Space, Store, Quiet, {}, {},
+                        Space.suspects({})};
+  SingleEdits Singles(Context);
+  must(Singles.nextRound());
+  EXPECT_THAT(Audited, ElementsAre("1.1", "1.2", "1.3", "1.4"));
+  EXPECT_THAT(Built, ElementsAre("1.1", "1.4"));
+  ASSERT_EQ(Store.with(Verdict::Passes).size(), 1U);
+  EXPECT_TRUE(Store.with(Verdict::Passes).front()->Confirmed);
+}
+
 TEST(SingleEdits, RivalsThatCouldNotBeTriedLessenAFixsShare) {
   const auto Right = passing({"9.1"});
   const double Alone = searchWith(Right, Right).Counts.SurvivorScores;

@@ -82,7 +82,6 @@ public:
                     ->judge(Patches,
                             {.Failing = Before.Failing,
                              .MaxLongRuns = LongRuns,
-                             .WantedAfter = [](size_t) { return SIZE_MAX; },
                              .MaySkipRuns = true},
                             {}));
   }

@@ -31,6 +31,14 @@ MultiEditSearch::MultiEditSearch(const MultiEditContext &Shared,
   plan({});
 }
 
+double MultiEditSearch::promise() const {
+  constexpr double Blind = 0.5, ForProgress = 0.5, ForSeveralTests = 1.5,
+                   EachPartialFix = 4;
+  return Blind + (HasProgressed ? ForProgress : 0) +
+         (Runs.size() > 1 ? ForSeveralTests : 0) +
+         EachPartialFix * PartialFixes;
+}
+
 bool MultiEditSearch::mayShareCause() const {
   return llvm::any_of(Best.Edits, [&](const PatchPart &Part) {
     const auto Tests = Shared.Context.Space.testsAt(Part.Where);
@@ -135,6 +143,7 @@ Expected<bool> MultiEditSearch::advance(Combinations Promising) {
   if (!Taken)
     return false;
   ++NumPartialFixes;
+  ++PartialFixes;
   Best = std::move(*Taken);
   plan(ArrayRef(Ranked).drop_front());
   if (!Shared.Combines)
@@ -144,12 +153,14 @@ Expected<bool> MultiEditSearch::advance(Combinations Promising) {
 
 /// The first goes next, so that a test with many faults is fixed depth first.
 Error MultiEditSearch::followProgress(Branch &From) {
-  if (!Shared.Combines || ProgressBranches >= MostProgressBranches)
+  if (!Shared.Combines || ProgressBranches >= MostProgressBranches ||
+      Shared.Context.Work->left() == 0)
     return Error::success();
   unsigned Cost = From.Cost - 1;
   for (Combination &Combined : TRY(From.Search->progressingEdits())) {
     Branches.push_front({std::move(Combined), From.Target, Cost++});
     ++ProgressBranches;
+    HasProgressed = true;
     ++NumProgressing;
   }
   return Error::success();

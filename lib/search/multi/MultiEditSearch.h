@@ -26,6 +26,8 @@ public:
   Expected<bool> nextRound(unsigned Depth);
 
   bool hasPartialFix() const { return !Best.Edits.empty(); }
+  /// How much effort it deserves, where single edits that show nothing get 1.
+  double promise() const;
   /// Every failing test runs some edit of the partial fix, so one fault near it
   /// may yet explain them all.
   bool mayShareCause() const;
@@ -53,7 +55,8 @@ private:
 
   Combination Best;
   std::list<Branch> Branches;
-  unsigned ProgressBranches = 0;
+  unsigned ProgressBranches = 0, PartialFixes = 0;
+  bool HasProgressed = false;
   /// The rounds that each test has had in vain.
   std::map<TestId, unsigned> Spent;
   std::set<const CandidateRecord *> TakenFromSingles;

@@ -13,6 +13,8 @@ static constexpr size_t MostCombinations = 48;
 /// Pairs come after this many rounds of single edits. The last size repeats.
 static constexpr unsigned RoundsBeforePairs = 2;
 static constexpr size_t PairRoundSizes[] = {2'000, 6'000, 24'000};
+/// For runs of a long test beyond its slice, in a round of siblings or pairs.
+static constexpr double RunCreditTogether = 80;
 
 /// Judges each patch together with the base, through the search's own store.
 class PerTestSearch::OnBaseValidator : public Validator {
@@ -130,7 +132,8 @@ PerTestSearch::PerTestSearch(const MultiEditContext &Shared, Combination From,
             Quiet,
             Shared.Context.Until,
             Shared.Context.ConfirmUntil,
-            suspectsOn(Base, Target, Shared.Context)},
+            suspectsOn(Base, Target, Shared.Context),
+            Shared.Context.Work},
       Singles(Inner), HasPairs(Shared.Combines) {
   for (const PatchPart &Part : Shared.Seeds)
     Singles.seed(Part, Part.Suspicion);
@@ -185,6 +188,9 @@ Expected<Combinations> PerTestSearch::tryTogether(ArrayRef<PatchParts> All) {
   TestGoal Goal = Store.whole();
   Goal.MaxRebuilds = 0;
   Goal.MaySkipRuns = Singles.reliesOnSlice();
+  if (const unsigned RunCost = Inner.Space.runCost(Target);
+      RunCost > 0 && stopsEarly(Inner.Opts))
+    Goal.MaxLongRuns = Inner.Work->longRuns(RunCreditTogether, RunCost);
   const auto Verdicts = TRY(Screening->judge(Patches, Goal, Inner.Until));
   Combinations Found;
   for (auto [Edits, Validation] : llvm::zip(Distinct, Verdicts))
@@ -204,15 +210,18 @@ PerTestSearch::trySiblings(const CandidateRecords &Survivors) {
   else if (Base.Validation.Fixed.size() + 1 <
            Shared.Context.Store.whole().Failing.size())
     Origins = ArrayRef(Survivors).take_front(BestSurvivors);
-  Combinations Found = TRY(tryTogether(withSiblings(Inner, Origins)));
+  std::vector<PatchParts> All = withSiblings(Inner, Origins);
+  if (Survivors.empty())
+    All.resize(Inner.Work->affordable(All.size()));
+  Combinations Found = TRY(tryTogether(All));
   if (!Survivors.empty())
     Found.resize(std::min(Found.size(), BestSurvivors));
   return Found;
 }
 
 Expected<Combinations> PerTestSearch::tryPairs() {
-  const size_t Size = PairRoundSizes[std::min<size_t>(
-      PairRounds++, std::size(PairRoundSizes) - 1)];
+  const size_t Size = Inner.Work->affordable(PairRoundSizes[std::min<size_t>(
+      PairRounds++, std::size(PairRoundSizes) - 1)]);
   std::vector<PatchParts> All;
   for (const auto &[A, B] :
        likeliestPairs(failed(), Shared.Index, Paired.size() + Size))

@@ -22,6 +22,7 @@ public:
   void noteResponse(const CandidateRecord &Record) {
     Responsive.insert({Record.Where.File, Record.Where.Line});
   }
+  bool hasResponse() const { return !Responsive.empty(); }
 
   CandidateRecords takeSeeds() { return std::exchange(Seeds, {}); }
   /// The most promising, but for those whose build is not yet worth its cost.

@@ -10,23 +10,24 @@ namespace {
 Counter NumRounds("single.rounds");
 Counter NumRecalled("single.recalled");
 
-struct RoundSize {
-  size_t NewLines, Candidates, Retries;
-  /// How many that failed in a test slice get the whole test.
-  size_t Rechecks;
-  /// For plain builds, and for runs of a long test beyond its slice, in the
-  /// unit of `Cost.h`.
-  unsigned RebuildCredit, RunCredit;
-};
-
 /// Each round pays for a build, so they grow. The last repeats.
 constexpr RoundSize RoundSizes[] = {{24, 1'000, 16, 0, 16, 160},
                                     {40, 4'000, 32, 16, 48, 240},
                                     {80, 12'000, 64, 64, 96, 320},
                                     {120, 24'000, 128, 128, 192, 320}};
 
-const RoundSize &sizeOfRound(size_t Number) {
-  return RoundSizes[std::min(Number, std::size(RoundSizes)) - 1];
+/// Cut to what the search may still spend, but for its lines.
+RoundSize sizeOfRound(size_t Number, const Effort &Work) {
+  RoundSize Size = RoundSizes[std::min(Number, std::size(RoundSizes)) - 1];
+  const size_t Paid = std::max(Work.affordable(Size.Candidates), Effort::Lot);
+  const auto Cut = [&](auto &Part) {
+    Part = llvm::divideCeil(Part * Paid, Size.Candidates);
+  };
+  Cut(Size.Retries);
+  Cut(Size.Rechecks);
+  Cut(Size.RebuildCredit);
+  Size.Candidates = Paid;
+  return Size;
 }
 
 /// Most fixes are found in this many rounds.
@@ -97,8 +98,8 @@ Error SingleEdits::screen(const CandidateRecords &Batch, bool MayReuse) {
       return competitorsOf(*Batch[Survivor], Batch);
     };
   if (StopsEarly && RunCost > 1)
-    Screening.MaxLongRuns = llvm::divideCeil(sizeOfRound(Round).RunCredit,
-                                             RunCost * (hasFix() ? 4 : 1));
+    Screening.MaxLongRuns =
+        Context.Work->longRuns(Size.RunCredit / (hasFix() ? 4.0 : 1), RunCost);
   return Context.Store.screen(Batch, Screening, Context.Until);
 }
 
@@ -108,7 +109,10 @@ Error SingleEdits::rescreenOldest() {
   for (CandidateRecord *Stale : Batch)
     if (!Stale->Confirmed)
       Stale->Validation = {};
+  // Its effort was counted when its verdicts were taken.
+  const Effort Counted = std::exchange(*Context.Work, {});
   TRY(screen(Batch, /*MayReuse=*/false));
+  *Context.Work = Counted;
   enqueueByVerdict(Batch);
   return Error::success();
 }
@@ -142,7 +146,7 @@ Error SingleEdits::screenOrReuse(const CandidateRecords &Batch) {
 }
 
 Expected<bool> SingleEdits::nextRound() {
-  const RoundSize &Size = sizeOfRound(++Round);
+  Size = sizeOfRound(++Round, *Context.Work);
   ++NumRounds;
   const double BestBefore = Lead.weight();
   if (Pool.hasLinesLeft())
@@ -151,10 +155,15 @@ Expected<bool> SingleEdits::nextRound() {
     Pool.addLinesOfPlateau();
   TRY(screenOrReuse(nextBatch(Size.Candidates)));
   TRY(Lead.confirm());
-  // A retry or a recheck may take as long as the whole test.
-  TRY(Again.retry(llvm::divideCeil(Size.Retries, RunCost)));
-  TRY(Again.buildSeparately(Size.RebuildCredit));
-  TRY(Again.recheck(llvm::divideCeil(Size.Rechecks, RunCost)));
+  if (Context.Work->left() > 0) {
+    // A retry or a recheck may take as long as the whole test.
+    TRY(Again.retry(llvm::divideCeil(Size.Retries, RunCost)));
+    TRY(Again.buildSeparately(Size.RebuildCredit));
+    TRY(Again.recheck(llvm::divideCeil(Size.Rechecks, RunCost)));
+  }
+  // There will be no turn for them.
+  while (!Cached.empty() && Context.Work->affordable(Effort::Lot) == 0)
+    TRY(rescreenOldest());
   TRY(Lead.confirm());
 
   // A fix that has led for a whole round is seldom overtaken.
@@ -163,14 +172,12 @@ Expected<bool> SingleEdits::nextRound() {
     return false;
   if (Round >= OpenRounds)
     Lead.raiseFloor();
-  if (Pool.hasLinesLeft() || Again.hasWorkLeft() || !Cached.empty() ||
-      Pool.hasCandidatesLeft())
-    return true;
-  if (StopsEarly && !hasFix() &&
-      (!Pool.hasAddedEveryLine() || Context.Store.stats().Untried > 0))
-    Context.Status.note("the edits that are left are unlikely, so the search "
-                        "for one ends; --exhaustive goes on");
-  return false;
+  return Pool.hasLinesLeft() || Again.hasWorkLeft() || !Cached.empty() ||
+         Pool.hasCandidatesLeft();
+}
+
+bool SingleEdits::hasTriedAll() const {
+  return Pool.hasAddedEveryLine() && Context.Store.stats().Untried == 0;
 }
 
 } // namespace repair

@@ -10,7 +10,16 @@
 
 namespace repair {
 
-/// Works in rounds of fixed sizes and decides only between them, so that the
+struct RoundSize {
+  size_t NewLines, Candidates, Retries;
+  /// How many that failed in a test slice get the whole test.
+  size_t Rechecks;
+  /// For plain builds, and for runs of a long test beyond its slice, in the
+  /// unit of `Cost.h`.
+  unsigned RebuildCredit, RunCredit;
+};
+
+/// Works in rounds of counted sizes and decides only between them, so that the
 /// number of workers cannot change what it finds.
 class SingleEdits {
 public:
@@ -32,6 +41,9 @@ public:
 
   /// A survivor has been confirmed.
   bool hasFix() const { return Lead.hasFix(); }
+  /// Some edit, or a forced condition, has fixed a test.
+  bool hasResponse() const { return Pool.hasResponse(); }
+  bool hasTriedAll() const;
   /// A test slice of the test has ruled candidates out, and none of them
   /// wrongly.
   bool reliesOnSlice() const { return Again.reliesOnSlice(); }
@@ -54,6 +66,7 @@ private:
   /// Of one run of the first failing test; at least 1.
   unsigned RunCost;
   unsigned Round = 0;
+  RoundSize Size{};
 
   Leader Lead;
   CandidatePool Pool;

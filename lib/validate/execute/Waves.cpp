@@ -3,7 +3,7 @@
 namespace repair::schemata {
 
 std::vector<size_t> waveEnds(const Testbed &Env, const TestGoal &Goal) {
-  if (!Goal.WantedAfter)
+  if (!mayEndEarly(Goal))
     return {SIZE_MAX};
   if (Goal.MaxLongRuns != SIZE_MAX)
     return {8, 32, 128, 512, 2048, SIZE_MAX};

@@ -6,6 +6,11 @@
 
 namespace repair::schemata {
 
+/// Some of the patches may be left without a verdict.
+inline bool mayEndEarly(const TestGoal &Goal) {
+  return Goal.WantedAfter || Goal.MaxLongRuns != SIZE_MAX;
+}
+
 /// Where the waves of candidates end. Survivors run longest, so a good one
 /// early saves much, and most of all where a script has to judge.
 std::vector<size_t> waveEnds(const Testbed &Env, const TestGoal &Goal);

@@ -35,6 +35,7 @@ public:
   /// Safe on any thread. Ask only between tasks, so that the number of workers
   /// has no say.
   void countLongRuns(size_t Count) { LongRuns += Count; }
+  size_t longRuns() const { return LongRuns; }
   bool hasLongRunsLeft() const { return LongRuns < MaxLongRuns; }
 
   /// With all switches off, the slice has failed by itself in this build.
