@@ -186,7 +186,7 @@ Error CandidateStore::confirmByPlainBuilds(const CandidateRecords &Records,
 /// Settles those that do harm.
 Error CandidateStore::audit(const CandidateRecords &Survivors,
                             const Deadline &Until) {
-  if (Survivors.empty() || Until.expired())
+  if (!Auditing || Survivors.empty() || Until.expired())
     return Error::success();
   Status.phase("checking with sanitizers", 0);
   TRY(Auditing(Survivors, Until));

@@ -1,9 +1,12 @@
 #include "search/Effort.h"
 
+#include "core/Counter.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
 namespace repair {
+
+static Counter NumOutOfEffort("search.out-of-effort");
 
 /// The lines of one file with one cost share their build.
 static double schemaEffort(const SearchSpace &Space, ArrayRef<Patch> Patches,
@@ -55,6 +58,12 @@ size_t Effort::affordable(size_t Patches) const {
   if (Patches * Spent <= left() * Judged || Judged == 0)
     return Patches;
   return static_cast<size_t>(left() * Judged / Spent / Lot) * Lot;
+}
+
+bool Effort::paysForRound() const {
+  const bool Pays = affordable(Lot) > 0;
+  NumOutOfEffort += !Pays;
+  return Pays;
 }
 
 size_t Effort::longRuns(double Credit, unsigned RunCost) const {

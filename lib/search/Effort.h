@@ -32,6 +32,7 @@ public:
 
   /// All of them, or as many lots as the rest pays for at the mean cost so far.
   size_t affordable(size_t Patches) const;
+  bool paysForRound() const;
   /// How many whole runs of a long test the credit and the rest both pay for;
   /// at least one.
   size_t longRuns(double Credit, unsigned RunCost) const;

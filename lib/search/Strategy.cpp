@@ -1,7 +1,6 @@
 #include "search/Strategy.h"
 
 #include "change/Blame.h"
-#include "core/Counter.h"
 #include "search/Seeds.h"
 #include "search/evolution/Evolution.h"
 #include "search/multi/MultiEditSearch.h"
@@ -10,8 +9,6 @@
 
 namespace repair {
 namespace {
-
-Counter NumOutOfEffort("search.out-of-effort");
 
 /// Single edits have this many rounds to themselves, whatever those cost.
 constexpr unsigned OpeningRounds = 2;
@@ -97,13 +94,6 @@ private:
     return Seeds.empty() ? Error::success() : singleRound();
   }
 
-  /// Whether what is allowed pays for a round.
-  bool paysForRound() const {
-    const bool Pays = Work.affordable(Effort::Lot) > 0;
-    NumOutOfEffort += !Pays;
-    return Pays;
-  }
-
   Error singleRound() {
     if (hasCompleteEdit())
       ForSingles = std::min(ForSingles, ShareAfterFix * Allowance);
@@ -119,14 +109,12 @@ private:
     if (Singles.hasFix() != HadFix)
       ForSingles = std::max(ForSingles, ShareAfterFix * Allowance);
     else
-      HasSingles = HasSingles && paysForRound();
+      HasSingles = HasSingles && Work.paysForRound();
     return Error::success();
   }
 
   Expected<bool> multiRound(MultiEditSearch &Multi, unsigned Depth) {
     Work.allow(Multi.promise() * Allowance - SpentOnMulti);
-    if (SpentOnMulti > 0 && !paysForRound())
-      return false;
     const double Before = Work.spent();
     const bool HasMore = TRY(Multi.nextRound(Depth));
     SpentOnMulti += Work.spent() - Before;

@@ -172,7 +172,8 @@ Expected<bool> MultiEditSearch::nextRound(unsigned Depth) {
   if (TRY(advance(TRY(partialSingleEdits()))))
     return true;
   const auto Next = std::ranges::min_element(Branches, {}, &Branch::Cost);
-  if (Next == Branches.end() || Next->Cost >= Depth)
+  if (Next == Branches.end() || Next->Cost >= Depth ||
+      !Shared.Context.Work->paysForRound())
     return false;
 
   if (!Next->Search)

@@ -21,8 +21,8 @@ public:
   MultiEditSearch(const MultiEditContext &Shared, CombinedFixes &Found);
 
   /// Runs a round of the per-test search that has had least, counting its
-  /// handicap. False if all have had `Depth` rounds, or there is nothing more
-  /// to do.
+  /// handicap. False if all have had `Depth` rounds, the effort is spent, or
+  /// there is nothing more to do.
   Expected<bool> nextRound(unsigned Depth);
 
   bool hasPartialFix() const { return !Best.Edits.empty(); }

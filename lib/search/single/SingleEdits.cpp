@@ -162,7 +162,7 @@ Expected<bool> SingleEdits::nextRound() {
     TRY(Again.recheck(llvm::divideCeil(Size.Rechecks, RunCost)));
   }
   // There will be no turn for them.
-  while (!Cached.empty() && Context.Work->affordable(Effort::Lot) == 0)
+  while (!Cached.empty() && !Context.Work->paysForRound())
     TRY(rescreenOldest());
   TRY(Lead.confirm());
 
