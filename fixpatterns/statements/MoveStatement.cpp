@@ -99,7 +99,10 @@ class MoveStatement : public FixPattern {
   static void move(const Match &M, Proposals &Out) {
     const Node &Moved = M.root();
     const Fragment &Piece = M.Index.fragmentOf(Moved);
-    if (Piece.Unique)
+    // Where a type is declared changes nothing that runs.
+    const auto *Declaration = Moved.as<DeclStmt>();
+    if (Piece.Unique || (Declaration && llvm::none_of(Declaration->decls(),
+                                                      llvm::IsaPred<VarDecl>)))
       return;
     const std::string Text = M.File.excerpt(Moved.Outer);
     for (const Gap &Place : destinationsOf(Moved)) {
