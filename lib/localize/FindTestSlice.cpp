@@ -366,9 +366,14 @@ bool isWorthSlicing(const Test &Case, const FailingRun &Run) {
 Expected<std::optional<TestSlice>>
 sliceOf(const Test &Case, const FailingRun &Run, const Failure &First,
         const SourceOutlines &Code, const Project &Proj, TraceAlone Again) {
-  if (Run.Group)
-    return TRY(namedCaseOf(Run.Ran, First, Code, Proj, Again))
-        .value_or(ownRun(*Run.Group, Run.Ran, Code.files()));
+  if (Run.Group) {
+    std::optional<TestSlice> Named =
+        TRY(namedCaseOf(Run.Ran, First, Code, Proj, Again));
+    if (!Named)
+      return ownRun(*Run.Group, Run.Ran, Code.files());
+    Named->Group = Run.Group;
+    return Named;
+  }
   std::optional<TestSlice> Cases;
   if (Run.Ran.Clock >= LongRun && Run.Ran.Processes == 1)
     Cases = casesOf(Run, First, Code.files());

@@ -25,7 +25,11 @@ struct TracedProcess {
 struct TestSlice {
   /// Started alone, it does what it did in the test.
   std::optional<TracedProcess> Process;
-  /// In its place, for a script that blames none of its few processes.
+  /// If that is one case, the group of cases that it is in. What passes the one
+  /// meets the others before the whole test.
+  std::optional<TracedProcess> Group;
+  /// In place of one process, for a script that blames none of its few
+  /// processes.
   std::vector<TracedProcess> EveryProcess;
   /// It is a few cases of the test's program or, behind a script, of `Process`.
   bool IsOfCases = false;

@@ -202,6 +202,41 @@ int main(int count, char **words) {
   EXPECT_GT(Project.counter("slice.rejected"), 0U);
 }
 
+TEST(TestSlice, OfOneCaseIsFollowedByItsGroup) {
+  Scenario Project;
+  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+#include <string.h>
+#include <time.h>
+int fee(int);
+static int failed;
+#define CHECK(holds) \
+  if (!(holds)) \
+    failed = printf("%s:%d: Assertion failed.\n", __FILE__, __LINE__)
+#define RUN(group, name) \
+  if (count == 1 || !strcmp(words[1], group) || \
+      !strcmp(words[1], group "::" #name)) \
+    puts(group "::" #name), name()
+static void waits(void) {
+  while (clock() < CLOCKS_PER_SEC * 0.6) {}
+}
+static void boundary(void) {
+  CHECK(fee(50) == 0);
+}
+static void others(void) {
+  for (int total = 51; total < 999; ++total)
+    CHECK(fee(total) == 0 && fee(total % 50) == 5);
+}
+int main(int count, char **words) {
+  RUN("Slow", waits);
+  RUN("Fees", boundary);
+  RUN("Fees", others);
+  return failed != 0;
+}
+)");
+  EXPECT_EQ(Project.firstFix(Quick.str() + " --max-fixes=1"), FeeFix);
+  EXPECT_GT(Project.counter("slice.tried-in-group"), 0U);
+}
+
 TEST(TestSlice, OfASlowRunnerThatGivesNoPlaceIsTheCaseThatItNames) {
   Scenario Project;
   makeSuite(Project, FeeSource, R"(#include <stdio.h>

@@ -11,6 +11,7 @@
 namespace repair::schemata {
 
 static Counter NumScriptRuns("slice.script-runs");
+static Counter NumInGroup("slice.tried-in-group");
 static Counter NumPassingProcesses("slice.passing-processes");
 static Counter NumRejectedByPassing("slice.rejected-by-passing");
 
@@ -76,12 +77,12 @@ void ProcessSliceFilter::learnDiff(StringRef Report,
 }
 
 /// Leaves the digest of a new output in the verdict, for `judgeOutputs`.
-Error ProcessSliceFilter::runProcess(const ScreenTask &Task,
+Error ProcessSliceFilter::runProcess(const TracedProcess &Process,
+                                     const ScreenTask &Task,
                                      SchemaSandbox &Sandboxed) {
   const MutantSchema &Schema = Task.From->Schema;
   const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
-  VariantRunner Alone(Sandboxed, Env, {Test}, Sites,
-                      {.Process = &*Slice.Process});
+  VariantRunner Alone(Sandboxed, Env, {Test}, Sites, {.Process = &Process});
   const VariantResult Control = TRY(Alone.run({}, Until));
   if (Control.Test.Result == Outcome::Cancelled || Alone.missedSwitches() ||
       (Slice.JudgesItself && succeeded(Control.Test)))
@@ -358,17 +359,24 @@ Error ProcessSliceFilter::runPassingProcesses(const ScreenTask &Task,
   return Error::success();
 }
 
-Error ProcessSliceFilter::filterByPassing(ArrayRef<ScreenTask> Tasks) {
+/// With only the patches that have no verdict yet.
+static std::vector<ScreenTask> openTasksOf(ArrayRef<ScreenTask> Tasks) {
   std::vector<ScreenTask> Left;
   for (ScreenTask Task : Tasks) {
     llvm::erase_if(Task.Members, [&](size_t Member) {
       return Task[Member].Validation.Result != Verdict::Untried ||
              Task[Member].isProbe();
     });
-    if (!Task.Members.empty() && !Slice.PassingProcesses.empty())
+    if (!Task.Members.empty())
       Left.push_back(std::move(Task));
   }
-  return forEach(Left, "ran the passing processes for",
+  return Left;
+}
+
+Error ProcessSliceFilter::filterByPassing(ArrayRef<ScreenTask> Tasks) {
+  if (Slice.PassingProcesses.empty())
+    return Error::success();
+  return forEach(openTasksOf(Tasks), "ran the passing processes for",
                  [&](const ScreenTask &Task, WorkerState &State) {
                    return runPassingProcesses(Task, *State.Sandboxed);
                  });
@@ -377,9 +385,16 @@ Error ProcessSliceFilter::filterByPassing(ArrayRef<ScreenTask> Tasks) {
 Error ProcessSliceFilter::run(ArrayRef<ScreenTask> Tasks) {
   TRY(forEach(Tasks, "ran the slice for",
               [&](const ScreenTask &Task, WorkerState &State) {
-                return Slice.Process ? runProcess(Task, *State.Sandboxed)
-                                     : runEveryProcess(Task, *State.Sandboxed);
+                return Slice.Process
+                           ? runProcess(*Slice.Process, Task, *State.Sandboxed)
+                           : runEveryProcess(Task, *State.Sandboxed);
               }));
+  if (Slice.Group)
+    TRY(forEach(openTasksOf(Tasks), "ran the case's group for",
+                [&](const ScreenTask &Task, WorkerState &State) {
+                  NumInGroup += Task.Members.size();
+                  return runProcess(*Slice.Group, Task, *State.Sandboxed);
+                }));
   // A script that stops at an earlier failure would not come to print its diff.
   if (!Known.Wanted)
     TRY(filterByPassing(Tasks));

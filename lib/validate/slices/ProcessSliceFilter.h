@@ -47,7 +47,8 @@ public:
 
 private:
   void learnDiff(StringRef Report, const TestResult &Process);
-  Error runProcess(const ScreenTask &Task, SchemaSandbox &Sandboxed);
+  Error runProcess(const TracedProcess &Process, const ScreenTask &Task,
+                   SchemaSandbox &Sandboxed);
   Error runEveryProcess(const ScreenTask &Task, SchemaSandbox &Sandboxed);
   Expected<std::optional<TestResult>> runScript(const ScreenTask &Model,
                                                 SchemaSandbox &Sandboxed);
