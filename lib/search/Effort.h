@@ -1,7 +1,7 @@
 // How much screening a search has done, and how much more it may do.
 //
 // The work is estimated from what was judged and how, in the unit of `Cost.h`.
-// No clock has a say, so a search ends at the same place on any machine.
+// It is not timed, so that a search ends alike on any machine.
 #pragma once
 
 #include "search/SearchSpace.h"
