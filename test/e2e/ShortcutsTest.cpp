@@ -171,9 +171,11 @@ TEST(TestSlice, OfARunnerThatReportsLateStartsBeforeItsFailingCase) {
   EXPECT_EQ(Project.counter("slice.rechecks"), 0U);
 }
 
-TEST(TestSlice, OfASlowRunnerIsFoundBeforeItIsTraced) {
-  Scenario Project;
-  makeSuite(Project, FeeSource, R"(#include <stdio.h>
+/// The start of a runner with a slow case. `Selects` says whether its argument
+/// names a case.
+std::string slowRunner(StringRef Selects) {
+  return "#define SELECTS(group, name) " + Selects.str() + R"(
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 int fee(int);
@@ -182,11 +184,16 @@ static int failed;
   if (!(holds)) \
     failed = printf("%s:%d: Assertion failed.\n", __FILE__, __LINE__)
 #define RUN(group, name) \
-  if (count == 1 || !strcmp(words[1], group)) \
+  if (count == 1 || SELECTS(group, name)) \
     puts(group "::" #name), name()
 static void waits(void) {
   while (clock() < CLOCKS_PER_SEC * 0.6) {}
+})";
 }
+
+TEST(TestSlice, OfASlowRunnerIsFoundBeforeItIsTraced) {
+  Scenario Project;
+  makeSuite(Project, FeeSource, slowRunner("!strcmp(words[1], group)") + R"(
 static void at(void) {
   CHECK(fee(49) == 5 && fee(51) == 0);
   CHECK(fee(50) == 0);
@@ -204,21 +211,11 @@ int main(int count, char **words) {
 
 TEST(TestSlice, OfOneCaseIsFollowedByItsGroup) {
   Scenario Project;
-  makeSuite(Project, FeeSource, R"(#include <stdio.h>
-#include <string.h>
-#include <time.h>
-int fee(int);
-static int failed;
-#define CHECK(holds) \
-  if (!(holds)) \
-    failed = printf("%s:%d: Assertion failed.\n", __FILE__, __LINE__)
-#define RUN(group, name) \
-  if (count == 1 || !strcmp(words[1], group) || \
-      !strcmp(words[1], group "::" #name)) \
-    puts(group "::" #name), name()
-static void waits(void) {
-  while (clock() < CLOCKS_PER_SEC * 0.6) {}
-}
+  makeSuite(
+      Project, FeeSource,
+      slowRunner(
+          R"(!strcmp(words[1], group) || !strcmp(words[1], group "::" #name))") +
+          R"(
 static void boundary(void) {
   CHECK(fee(50) == 0);
 }
