@@ -1,5 +1,6 @@
 #include "search/Effort.h"
 
+#include "core/Cost.h"
 #include "core/Counter.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
@@ -8,20 +9,19 @@ namespace repair {
 
 static Counter NumOutOfEffort("search.out-of-effort");
 
-/// The lines of one file with one cost share their build.
 static double schemaEffort(const SearchSpace &Space, ArrayRef<Patch> Patches,
                            ArrayRef<Verdict> Verdicts) {
   // Against the project's own compile, which has debug information.
   constexpr double Bare = 0.25, EachVariant = 1.0 / 4000;
-  std::map<std::pair<StringRef, double>, size_t> Variants;
+  std::map<SearchSpace::BuildKey, size_t> Variants;
   for (auto [Change, Validation] : llvm::zip(Patches, Verdicts)) {
     if (Change.empty() || Validation.Rebuilt ||
         Validation.Result == Verdict::NeedsBuild)
       continue;
     const Edit &Last = Change.back();
     if (const auto File = expectedToOptional(Space.sources().get(Last.File)))
-      ++Variants[{Last.File, Space.schemaCost({Last.File, (*File)->Index.lineOf(
-                                                              Last.Offset)})}];
+      ++Variants[Space.schemaBuildOf(
+          {Last.File, (*File)->Index.lineOf(Last.Offset)})];
   }
   double Work = 0;
   for (const auto &[Build, Count] : Variants)
@@ -31,7 +31,6 @@ static double schemaEffort(const SearchSpace &Space, ArrayRef<Patch> Patches,
 
 double effortOf(const SearchSpace &Space, ArrayRef<Patch> Patches,
                 ArrayRef<Verdict> Verdicts, const TestGoal &Goal) {
-  constexpr double Fork = 1.0 / 250, Slice = 1.0 / 40, Restart = 1.0 / 25;
   const double Hang = 0.04 + 0.01 * Goal.Budget;
   const unsigned Whole =
       Goal.Failing.empty() ? 0 : Space.runCost(Goal.Failing.front());
@@ -44,9 +43,11 @@ double effortOf(const SearchSpace &Space, ArrayRef<Patch> Patches,
     else if (Validation.Result <= Verdict::DoesNotBuild)
       continue;
     else if (Goal.Made->InSlice)
-      Work += Slice;
+      Work += 1 / cost::SlicedRuns;
     else
-      Work += (Goal.Made->Restarts ? Restart : Fork) + Whole / 2.0;
+      Work +=
+          1 / (Goal.Made->Restarts ? cost::RestartedRuns : cost::ForkedRuns) +
+          Whole / 2.0;
     // It may wait in vain, which takes longer than a loop is given.
     if (Validation.Result == Verdict::Undecided)
       Work += Hang * (Goal.Made->Restarts ? 4 : 1);

@@ -35,9 +35,13 @@ public:
   virtual unsigned cleanBuildCost() const { return 0; }
   /// The same for a whole run of a failing test.
   virtual unsigned runCost(TestId /*Id*/) const { return 0; }
-  /// The same for a schema build with a switch on this line. Lines of one file
-  /// with one cost share their build.
+  /// The same for a schema build with a switch on this line.
   virtual double schemaCost(const Location &Line) const = 0;
+  /// Lines of one file with one cost share their build.
+  using BuildKey = std::pair<std::string, double>;
+  BuildKey schemaBuildOf(const Location &Line) const {
+    return {Line.File, schemaCost(Line)};
+  }
 };
 
 } // namespace repair

@@ -113,14 +113,6 @@ private:
     return Error::success();
   }
 
-  Expected<bool> multiRound(MultiEditSearch &Multi, unsigned Depth) {
-    Work.allow(Multi.promise() * Allowance - SpentOnMulti);
-    const double Before = Work.spent();
-    const bool HasMore = TRY(Multi.nextRound(Depth));
-    SpentOnMulti += Work.spent() - Before;
-    return HasMore;
-  }
-
   /// The better the multi-edit search explains the failures, the less is left
   /// for one edit to explain. A test that nothing fixes must not use up the
   /// time limit.
@@ -143,6 +135,7 @@ private:
     // tests fail, it makes up for the opening.
     double Lead =
         Context.Store.whole().Failing.size() > 1 ? -Work.spent() / Share() : 0;
+    double SpentOnMulti = 0;
     bool HasBranches = true;
     while (!hasCompleteEdit()) {
       LastRound = lastRoundFor(Multi);
@@ -151,11 +144,14 @@ private:
         break;
       const bool Combining = HasBranches && (Lead <= 0 || !MaySingle);
       const double Before = Work.spent();
-      if (Combining)
-        HasBranches = TRY(multiRound(Multi, Depth));
-      else
+      if (Combining) {
+        Work.allow(Multi.promise() * Allowance - SpentOnMulti);
+        HasBranches = TRY(Multi.nextRound(Depth));
+      } else {
         TRY(singleRound());
+      }
       const double Turn = Work.spent() - Before;
+      SpentOnMulti += Combining ? Turn : 0;
       Lead += Combining ? Turn / Share() : -Turn;
       // A round of single edits may give it a new lead.
       HasBranches |= !Combining;
@@ -170,7 +166,7 @@ private:
   Effort &Work;
   SingleEdits Singles;
   const double Allowance;
-  double ForSingles = Effort::Unbounded, SpentOnMulti = 0;
+  double ForSingles = Effort::Unbounded;
   unsigned Rounds = 0, LastRound = UINT_MAX;
   bool HasSingles = true;
 };

@@ -104,11 +104,6 @@ double CandidatePool::priorityOf(const CandidateRecord &Record) const {
          (Responsive.contains({Where.File, Where.Line}) ? ResponseBoost : 1);
 }
 
-CandidatePool::BuildKey
-CandidatePool::buildOf(const CandidateRecord &Record) const {
-  return {Record.Where.File, Context.Space.schemaCost(Record.Where)};
-}
-
 /// One line of a header can cost more to compile than all the others. It waits
 /// until its candidates' share of the prior score comes near its share of the
 /// cost.
@@ -117,7 +112,8 @@ CandidatePool::buildsWorthTheirCost(size_t Count) const {
   constexpr double Nearly = 2;
   std::map<BuildKey, double> PriorScore;
   for (const CandidateRecord *Record : ArrayRef(Pool).take_front(Count))
-    PriorScore[buildOf(*Record)] += priorityOf(*Record);
+    PriorScore[Context.Space.schemaBuildOf(Record->Where)] +=
+        priorityOf(*Record);
   std::vector<std::pair<BuildKey, double>> Order(PriorScore.begin(),
                                                  PriorScore.end());
   double Cost = Count / cost::ScreenedCandidates, Gain = 0;
@@ -147,7 +143,10 @@ CandidateRecords CandidatePool::take(size_t Count) {
   const std::set<BuildKey> Builds = buildsWorthTheirCost(Count);
   CandidateRecords Taken;
   for (CandidateRecord *Record : std::exchange(Pool, {}))
-    (Taken.size() < Count && Builds.contains(buildOf(*Record)) ? Taken : Pool)
+    (Taken.size() < Count &&
+             Builds.contains(Context.Space.schemaBuildOf(Record->Where))
+         ? Taken
+         : Pool)
         .push_back(Record);
   return Taken;
 }

@@ -40,12 +40,10 @@ public:
   }
 
 private:
-  /// A file, and the cost of a schema for some of its lines.
-  using BuildKey = std::pair<StringRef, double>;
+  using BuildKey = SearchSpace::BuildKey;
 
   bool isInShard(const Candidate &Proposed) const;
   double priorityOf(const CandidateRecord &Record) const;
-  BuildKey buildOf(const CandidateRecord &Record) const;
   std::set<BuildKey> buildsWorthTheirCost(size_t Count) const;
 
   SearchContext &Context;

@@ -1,5 +1,6 @@
 #include "search/sources/Siblings.h"
 
+#include "localize/Tokens.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/edit_distance.h"
@@ -18,21 +19,24 @@ constexpr double CloneLikeness = 0.7;
 
 using Renaming = llvm::StringMap<StringRef>;
 
-bool isNameCharacter(char Next) { return llvm::isAlnum(Next) || Next == '_'; }
-
 std::string renamed(StringRef Text, const Renaming &Names) {
   std::string Result;
-  bool InString = false;
-  while (!Text.empty()) {
-    StringRef Word = Text.take_while(isNameCharacter);
-    if (Word.empty())
-      Word = Text.take_front(Text.front() == '\\' ? 2 : 1);
-    InString ^= Word == "\"";
-    const auto Found = Names.find(Word);
-    Result += Found == Names.end() || InString ? Word : Found->second;
-    Text = Text.drop_front(Word.size());
-  }
-  return Result;
+  const char *Done = Text.begin();
+  for (const RawToken &Word : rawTokensOf(Text))
+    if (Word.Kind == clang::tok::raw_identifier && Names.contains(Word.Text)) {
+      Result.append(Done, Word.Text.begin());
+      Result += Names.lookup(Word.Text);
+      Done = Word.Text.end();
+    }
+  return Result.append(Done, Text.end());
+}
+
+/// A message quotes its code, which would read as a character constant.
+std::string renamedInMessage(StringRef Message, const Renaming &Names) {
+  std::vector<std::string> Parts;
+  for (const StringRef Part : llvm::split(Message, '\''))
+    Parts.push_back(Parts.size() % 2 ? renamed(Part, Names) : Part.str());
+  return llvm::join(Parts, "'");
 }
 
 std::string withoutSpace(StringRef Text) {
@@ -59,19 +63,18 @@ struct EditedCode {
   std::vector<NamedLocal> Named;
 
   void findLocals() {
-    for (const Edit &Replacement : Edits)
-      for (StringRef Rest = Replacement.Text; !Rest.empty();) {
-        const StringRef Gap = Rest.take_until(isNameCharacter);
-        const StringRef Name =
-            Rest.drop_front(Gap.size()).take_while(isNameCharacter);
-        Rest = Rest.drop_front(Gap.size() + Name.size());
+    for (const Edit &Replacement : Edits) {
+      const std::vector<RawToken> Words = rawTokensOf(Replacement.Text);
+      const auto IsAccess = [&](size_t Pos) {
+        return Pos < Words.size() &&
+               (Words[Pos].Text == "." || Words[Pos].Text == "->");
+      };
+      for (const auto [Pos, Word] : llvm::enumerate(Words))
         if (const auto Type =
-                Code.typeOf(Name, {Lead->Within.First, Window.End});
-            Type && !Type->empty() && !Gap.ends_with(".") &&
-            !Gap.ends_with("->"))
-          Named.push_back(
-              {Name, *Type, Rest.starts_with(".") || Rest.starts_with("->")});
-      }
+                Code.typeOf(Word.Text, {Lead->Within.First, Window.End});
+            Type && !Type->empty() && !(Pos > 0 && IsAccess(Pos - 1)))
+          Named.push_back({Word.Text, *Type, IsAccess(Pos + 1)});
+    }
   }
 
   /// It adds an `else` to an `if` that stands before its statements.
@@ -168,7 +171,7 @@ public:
     SiblingEdit Same{From.Origin, resemblance()};
     Same.Change = *Change;
     Same.Where = where(File);
-    Same.Message = renamed(Same.Message, Names);
+    Same.Message = renamedInMessage(Same.Message, Names);
     if (!llvm::is_contained(Same.Patterns, SiblingsPattern))
       Same.Patterns.push_back(SiblingsPattern.str());
     return Same;
