@@ -29,6 +29,16 @@ class DropOperand : public FixPattern {
     Out.replace(M.root(), {M.root().left().code(), "drop-operand.sign"});
   }
 
+  /// Of `"a" + s + "b"`, two literals cannot be left.
+  static bool needsObject(const Node &Old) {
+    return sortOf(Old.type()) == Sort::Class && Old.Parent &&
+           (Old.Use == Role::Object ||
+            (Old.Parent->isBinary() &&
+             llvm::none_of(Old.Parent->Children, [&](const Node *Side) {
+               return Side != &Old && sortOf(Side->type()) == Sort::Class;
+             })));
+  }
+
   static void dropSide(const Match &M, Proposals &Out) {
     const Node &Old = M.root();
     for (const Node *Kept : Old.Children) {
@@ -38,7 +48,8 @@ class DropOperand : public FixPattern {
           Old.Op == "," || (Old.isValue() ? fit(Kept->type(), Old.type()) > 0
                                           : KeepsLeft && Kept->isBinary());
       const char *Side = KeepsLeft ? "drop-operand.right" : "drop-operand.left";
-      if (Fits && Dropped.text() != "1")
+      if (Fits && Dropped.text() != "1" &&
+          (!needsObject(Old) || sortOf(Kept->type()) == Sort::Class))
         Out.add(
             {Old.replaceBare(Kept->code())},
             concat("the operand ", quote(Dropped.text()), " should be removed"),

@@ -12,10 +12,6 @@ inline StatementMatcher wholeConstant() {
   });
 }
 
-inline bool isNullPointer(const Node &Constant) {
-  return sortOf(Constant.wanted()) == Sort::Pointer && !isText(Constant.type());
-}
-
 /// Whether `New` in the node's place would be a second `case` of one value.
 inline bool repeatsCase(const Node &Old, const Donor &New) {
   return Old.Parent && Old.Parent->is<CaseStmt>() &&

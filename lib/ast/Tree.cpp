@@ -135,7 +135,16 @@ static bool isConditionOf(const Stmt &Parent, const Stmt *Part) {
   return ((isa<Ts>(Parent) && cast<Ts>(Parent).getCond() == Part) || ...);
 }
 
+/// Where the value is wanted, or a constant one, a cast stands round it.
+static bool isBoundToChange(const Stmt *Part) {
+  const auto *Value = dyn_cast<Expr>(Part);
+  return Value && Value->isLValue() && !Value->isTypeDependent() &&
+         !Value->getType().isConstQualified();
+}
+
 static Role roleInStatement(const Stmt &Parent, const Stmt *Part) {
+  if (isa<ReturnStmt>(Parent) && isBoundToChange(Part))
+    return Role::Target;
   if (isConditionOf<IfStmt, WhileStmt, DoStmt, ForStmt>(Parent, Part))
     return Role::Condition;
   if (isConditionOf<SwitchStmt>(Parent, Part) ||
@@ -180,8 +189,7 @@ static Role roleOf(const Stmt &Parent, Role ParentRole, const Stmt *Part,
       return Role::Callee;
   }
   const bool ByReference = isa<CallExpr, CXXConstructExpr>(Parent) &&
-                           Value->isLValue() && !Value->isTypeDependent() &&
-                           !Value->getType().isConstQualified() &&
+                           isBoundToChange(Value) &&
                            !cast<Expr>(Parent).isTypeDependent();
   return ByReference ? Role::Target : Role::Value;
 }

@@ -149,6 +149,95 @@ void f(struct Box *box) {
                    "replace-callee", "input.c");
 }
 
+TEST(Compilable, AnUnusedMacroNeedsTheSameParameters) {
+  expectAllCompile(R"(struct Log { int errors; };
+#define CHECK_RET(result) if (result) return 1
+#define CHECK_RET0(result) if (result) return 0
+#define CHECK_LOG_RET(log) return ++(log)->errors
+int f(int r) {
+  CHECK_RET(r); // here
+  return 0;
+}
+)",
+                   "replace-callee", "input.c");
+}
+
+TEST(Compilable, AHiddenMethodIsNotCalled) {
+  expectAllCompile(R"(struct Writer {
+  void out();
+  void flush();
+  int write(int out) {
+    return out; // here
+  }
+};
+)",
+                   "insert-call");
+}
+
+TEST(Compilable, TwoStringLiteralsAreNotAdded) {
+  expectAllCompile(R"(struct basic_string {
+  basic_string(const char *);
+  const char *c_str() const;
+};
+basic_string operator+(const char *, const basic_string &);
+basic_string operator+(const basic_string &, const char *);
+basic_string f(const basic_string &name) {
+  return "<" + name + ">"; // here
+}
+)",
+                   "drop-operand");
+}
+
+TEST(Compilable, AReturnedReferenceNeedsAnObject) {
+  for (const char *Pattern : {"off-by-one", "add-operand"})
+    expectAllCompile(R"(int &f(int &count, int step) {
+  count = 2 * step; return count; // here
+}
+)",
+                     Pattern);
+}
+
+TEST(Compilable, ABitFieldHasNoAddress) {
+  expectAllCompile(R"(struct Line { unsigned begin, end, kind : 4; };
+void scan(unsigned *);
+void f(struct Line *line) {
+  scan(&line->begin); // here
+}
+)",
+                   "replace-field", "input.c");
+}
+
+TEST(Compilable, AZeroThatIsAPointerGetsNoNumber) {
+  for (const char *Pattern : {"copy-statement", "replace-argument"})
+    expectAllCompile(R"(void fail(int code, const char *why);
+int f(int line, int column, const char *name) {
+  fail(line + column, 0); // here
+  return line - column;
+}
+)",
+                     Pattern);
+}
+
+TEST(Compilable, APrivateMethodWithNoBodyIsNotCalled) {
+  const auto File = must(parseSnippet(R"(class Reader {
+  void skipSpace();
+  void skipComment();
+  int read();
+  int at;
+};
+void Reader::skipSpace() { ++at; }
+int Reader::read() {
+  return at;
+}
+)"));
+  std::string Messages;
+  for (const Candidate &Proposed :
+       generate(*File, 9, {{"insert-call"}}).Candidates)
+    Messages += Proposed.Message;
+  EXPECT_THAT(Messages, testing::HasSubstr("skipSpace"));
+  EXPECT_THAT(Messages, testing::Not(testing::HasSubstr("skipComment")));
+}
+
 TEST(Compilable, ADependentArrayIsNoQuantity) {
   const auto File = must(parseSnippet(R"(template <class T> struct Store {
   T items[4];

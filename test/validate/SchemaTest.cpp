@@ -32,6 +32,25 @@ int main(void) {
       .expectInSchema(Changes);
 }
 
+TEST_P(Schemata, PutsNoSwitchRoundHalfAConditional) {
+  LoneProgram("prog.c", R"(#include <stdio.h>
+int main(void) {
+  int n = 1;
+  n += 1;
+#ifndef SLOW
+  if (n > 5) n = 5; else
+#endif
+  n += 2;
+  printf("%d\n", n);
+}
+)",
+              "5\n", cCompiler())
+      .expectInSchema({{{{{"n += 1;", "if (n) { n += 2;"},
+                          {"n += 2;\n  printf", "n += 2; }\n  printf"}},
+                         Passes}}});
+  EXPECT_EQ(counterValue("schema.failed-builds"), 0U);
+}
+
 TEST_P(Schemata, SwitchesEveryKindOfSiteInC) {
   // It prints 11, and should print 12.
   LoneProgram("prog.c", R"(#define _GNU_SOURCE

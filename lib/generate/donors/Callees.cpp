@@ -4,7 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
-#include "clang/Lex/MacroInfo.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace repair::fix {
@@ -195,7 +195,19 @@ static bool areUsedAlike(const Call &A, const Call &B) {
            (!IsRecord(Taken) || fit(Given, Taken) > 0);
   };
   return ResultOf(A) == ResultOf(B) &&
+         argumentsWrittenIn(A) == argumentsWrittenIn(B) &&
          std::ranges::equal(A.Arguments, B.Arguments, Agree);
+}
+
+/// Of a macro that has no use, only the names of the parameters tell.
+static bool takesTheSame(const Scope &Here, const MacroInfo &New,
+                         const Call &Old) {
+  const MacroInfo *Own =
+      Here.Index.Macros
+          .getMacroDefinitionAtLoc(&Here.Index.Context.Idents.get(Old.name()),
+                                   Old.Whole->File->locationOf(Old.Name.Begin))
+          .getMacroInfo();
+  return Own && Own->params() == New.params();
 }
 
 static Donors otherMacros(const Scope &Here, const Call &Old) {
@@ -213,7 +225,9 @@ static Donors otherMacros(const Scope &Here, const Call &Old) {
     const double Alike = similarity(Name, Old.name());
     const auto Used = UsedAlike.find(Name);
     if (Macro.Info->isFunctionLike() && Macro.Info->getNumParams() == Written &&
-        (Used == UsedAlike.end() ? Alike >= ConfusableNames : Used->second) &&
+        (Used == UsedAlike.end()
+             ? Alike >= ConfusableNames && takesTheSame(Here, *Macro.Info, Old)
+             : Used->second) &&
         Here.sees(*Macro.Name))
       Found.push_back(
           {{Name.str()},

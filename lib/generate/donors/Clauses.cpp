@@ -279,7 +279,7 @@ Donors ClauseBuilder::flagTests() const {
     if (sortOf(Term.Type) == Sort::Integer && Term.Binds >= Prec::Unary &&
         Here.Index.pairs(Term.Subject, "&"))
       for (const Donor &Flag : constantsOf(Here, Term.Type, Term.Subject, 12))
-        if (Flag.From == Origin::Constant) {
+        if (Flag.From == Origin::Constant && sortOf(Flag.Type) != Sort::Real) {
           const Code Test = Style.binary(Term, "&", Flag);
           Found.push_back(Term.derive(Test, Flag.Why));
           Found.push_back(Term.derive(negated(Test), Flag.Why));

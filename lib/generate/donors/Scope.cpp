@@ -87,6 +87,15 @@ bool Scope::allows(const NamedDecl &Declared) const {
   return Declared.getAccess() == AS_protected && isWithin(*Class);
 }
 
+/// A private method that its class's own unit neither defines nor calls is a
+/// leftover, which would not link.
+static bool isCallable(const FunctionDecl &Function) {
+  return !Function.isDeleted() &&
+         (Function.getAccess() != AS_private || Function.isDefined() ||
+          Function.isReferenced() || Function.isPureVirtual() ||
+          Function.isTemplateInstantiation());
+}
+
 bool Scope::sees(const NamedDecl &Declared) const {
   if (const auto Known = Seen.find(&Declared); Known != Seen.end())
     return Known->second;
@@ -98,7 +107,7 @@ bool Scope::sees(const NamedDecl &Declared) const {
   const auto *Function = dyn_cast<FunctionDecl>(&Declared);
   return Seen[&Declared] =
              allows(Declared) && !Declared.isDeprecated() &&
-             !(Function && Function->isDeleted()) &&
+             (!Function || isCallable(*Function)) &&
              (InOwnClass || Where.isInvalid() ||
               Index.Context.getSourceManager().isBeforeInTranslationUnit(
                   Where, Owner.File->locationOf(Offset)));

@@ -137,8 +137,9 @@ static void addMethodCalls(const Scope &Here, QualType Class, StringRef Prefix,
         !Here.sees(*Method))
       continue;
     const StringRef Name = Method->getName();
-    if (!Sources.isInSystemHeader(Method->getLocation()) ||
-        llvm::is_contained(Standard, Name))
+    const bool IsHidden = Prefix.empty() && Here.hasLocal(Name);
+    if (!IsHidden && (!Sources.isInSystemHeader(Method->getLocation()) ||
+                      llvm::is_contained(Standard, Name)))
       addCalls(Here, *Method,
                concat(Prefix.empty() ? Here.prefixFor(*Method) : Prefix, Name),
                {Why, Name == "clear" ? "call.clears"

@@ -123,6 +123,11 @@ std::optional<Code> defaultOf(const Scope &Here, QualType Type) {
               "()"};
 }
 
+bool isNullPointer(const Node &Value) {
+  return Value.isConstant() && sortOf(Value.wanted()) == Sort::Pointer &&
+         !isText(Value.type());
+}
+
 /// Whether the node's parent takes no type but its own.
 static bool needsSameType(const Node &Old) {
   if (Old.Use == Role::Object)
@@ -140,7 +145,7 @@ static bool needsSameType(const Node &Old) {
 
 /// How well a term stands in for the node, by type and constness.
 static double substituteFit(const Donor &New, const Node &Old) {
-  const QualType Type = Old.type();
+  const QualType Type = isNullPointer(Old) ? Old.wanted() : Old.type();
   const bool Written = Old.Use == Role::Target;
   if (Written ? !New.Assignable && sortOf(Type) != Sort::Array : New.Unset)
     return 0;
@@ -198,10 +203,18 @@ Donors substitutes(const Scope &Here, const Node &Old, ArrayRef<Origin> From,
 Donors otherMembers(const Scope &Here, const Node &Access, size_t Limit) {
   if (!isa_and_nonnull<FieldDecl>(Access.referent()) || Access.Children.empty())
     return {};
+  const RecordDecl *Record = cast<FieldDecl>(Access.referent())->getParent();
+  const bool NeedsAddress = Access.Use == Role::Target && needsSameType(Access);
+  const auto IsBitField = [&](StringRef Name) {
+    return llvm::any_of(Record->fields(), [&](const FieldDecl *Field) {
+      return Field->isBitField() && Field->getName() == Name;
+    });
+  };
   Donors Found;
   for (const Donor &Offer :
        Here.membersOf({Access.left().code(), {}, Access.left().type()}))
     if (Offer.Subject != Access.subject() &&
+        !(NeedsAddress && IsBitField(Offer.Subject)) &&
         !repeatsOtherOperand(Offer, Access))
       Found.push_back(
           Offer.with({fitting(substituteFit(Offer, Access)),
@@ -291,7 +304,7 @@ static void addVariations(const Scope &Here, const Node &Part,
     for (const Donor &Term : Others)
       To.emplace_back(Part.File->replace(Old, Term.Text), Term.with(Fact));
   };
-  if (Part.Parent && Part.Parent->isConstant())
+  if ((Part.Parent && Part.Parent->isConstant()) || isNullPointer(Part))
     return;
   if (Part.isLiteral()) {
     Add(otherLiterals(Here, Part, 30), "variation.literal");

@@ -38,6 +38,8 @@ Donors variations(const Scope &Here, const Node &Old, size_t Limit);
 
 /// Whether the argument can be passed to the parameter.
 double fitsParameter(const Node &Argument, QualType Parameter);
+/// Whether it is a constant that stands for no object, as a `0` may.
+bool isNullPointer(const Node &Value);
 /// Whether the literal is the format of a function like `printf` or `scanf`.
 bool isFormat(const Node &Literal);
 
