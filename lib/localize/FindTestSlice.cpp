@@ -366,19 +366,24 @@ bool isWorthSlicing(const Test &Case, const FailingRun &Run) {
 Expected<std::optional<TestSlice>>
 sliceOf(const Test &Case, const FailingRun &Run, const Failure &First,
         const SourceOutlines &Code, const Project &Proj, TraceAlone Again) {
-  if (Run.Group) {
-    std::optional<TestSlice> Named =
-        TRY(namedCaseOf(Run.Ran, First, Code, Proj, Again));
-    if (!Named)
-      return ownRun(*Run.Group, Run.Ran, Code.files());
-    Named->Group = Run.Group;
-    return Named;
-  }
   std::optional<TestSlice> Cases;
   if (Run.Ran.Clock >= LongRun && Run.Ran.Processes == 1)
     Cases = casesOf(Run, First, Code.files());
   // A fork can stop at a failure only if that is printed when it happens.
   const bool HasCases = Cases && !First.IsReportedLate;
+  if (Run.Group) {
+    std::optional<TestSlice> Part =
+        TRY(namedCaseOf(Run.Ran, First, Code, Proj, Again));
+    if (!Part && !HasCases)
+      return ownRun(*Run.Group, Run.Ran, Code.files());
+    if (!Part) {
+      Part = std::move(Cases);
+      Part->Process = Run.Group;
+      Part->IsOnlyProcess = true;
+    }
+    Part->Group = Run.Group;
+    return Part;
+  }
   if (startsOthers(Case, Run.Ran)) {
     // Else the message may be the script's.
     const bool OnlyStartsIt = HasCases && First.End < Run.Ran.Log.size() &&

@@ -25,13 +25,14 @@ struct TracedProcess {
 struct TestSlice {
   /// Started alone, it does what it did in the test.
   std::optional<TracedProcess> Process;
-  /// If that is one case, the group of cases that it is in. What passes the one
+  /// The group of cases that the slice is a part of. What passes a named case
   /// meets the others before the whole test.
   std::optional<TracedProcess> Group;
   /// In place of one process, for a script that blames none of its few
   /// processes.
   std::vector<TracedProcess> EveryProcess;
-  /// It is a few cases of the test's program or, behind a script, of `Process`.
+  /// It is a few cases of the test's program or, behind a script or in a group,
+  /// of `Process`.
   bool IsOfCases = false;
   /// The test starts no other process of the code under test.
   bool IsOnlyProcess = false;

@@ -234,6 +234,31 @@ int main(int count, char **words) {
   EXPECT_GT(Project.counter("slice.tried-in-group"), 0U);
 }
 
+TEST(TestSlice, OfALongGroupIsItsFailingCase) {
+  Scenario Project;
+  makeSuite(Project, SumSource.str() + FeeSource.str(),
+            slowRunner("!strcmp(words[1], group)") + R"(
+int sum(int);
+static void sums(void) {
+  CHECK(sum(2000000) > 0);
+}
+static void at(void) {
+  CHECK(fee(49) == 5 && fee(51) == 0);
+  CHECK(fee(50) == 0);
+}
+int main(int count, char **words) {
+  setbuf(stdout, 0);
+  RUN("Slow", waits);
+  RUN("Fees", sums);
+  RUN("Fees", at);
+  return failed != 0;
+}
+)");
+  EXPECT_EQ(Project.firstFix(Quick.str() + " --max-fixes=1"), FeeFix);
+  EXPECT_GT(Project.counter("coverage.named-groups"), 0U);
+  EXPECT_GT(Project.counter("slice.of-cases"), 0U);
+}
+
 TEST(TestSlice, OfASlowRunnerThatGivesNoPlaceIsTheCaseThatItNames) {
   Scenario Project;
   makeSuite(Project, FeeSource, R"(#include <stdio.h>

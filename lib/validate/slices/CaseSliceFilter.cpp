@@ -145,7 +145,7 @@ CaseSliceFilter::runWholeTest(const ScreenTask &Task,
   // `run` has ended, so nothing adds to these.
   const auto Progression = Progressions.find(&Schema);
   if (Progression == Progressions.end() || Slice.FailureText.empty() ||
-      mayBeConstant(Task))
+      Slice.Group || mayBeConstant(Task))
     return std::nullopt;
   const std::vector<unsigned> Sites = Schema.sitesOf(Task.Members);
   RunBudget Budget = budgetForTheRest(Schema, Sites).times(2);
