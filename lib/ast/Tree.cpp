@@ -135,7 +135,8 @@ static bool isConditionOf(const Stmt &Parent, const Stmt *Part) {
   return ((isa<Ts>(Parent) && cast<Ts>(Parent).getCond() == Part) || ...);
 }
 
-/// Where the value is wanted, or a constant one, a cast stands round it.
+/// Whether it binds a reference to non-const. Any other use has a cast round
+/// it.
 static bool isBoundToChange(const Stmt *Part) {
   const auto *Value = dyn_cast<Expr>(Part);
   return Value && Value->isLValue() && !Value->isTypeDependent() &&

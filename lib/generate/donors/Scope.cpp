@@ -87,7 +87,7 @@ bool Scope::allows(const NamedDecl &Declared) const {
   return Declared.getAccess() == AS_protected && isWithin(*Class);
 }
 
-/// A private method that its class's own unit neither defines nor calls is a
+/// A private method that the unit neither defines nor calls is as a rule a
 /// leftover, which would not link.
 static bool isCallable(const FunctionDecl &Function) {
   return !Function.isDeleted() &&
