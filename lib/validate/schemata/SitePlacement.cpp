@@ -156,9 +156,8 @@ private:
     if (First == Last)
       return Parent.Braced ? inGap(Parent, First) : VariantList();
     const auto Run = ArrayRef(Parent.Items).slice(First, Last - First);
-    const bool AllStatements = llvm::all_of(Run, [&](const Block::Item &Item) {
-      return Item.Kind == Block::Item::Statement &&
-             !Snippet(Item.Span.in(File.Text)).cutsConditional();
+    const bool AllStatements = llvm::all_of(Run, [](const Block::Item &Item) {
+      return Item.Kind == Block::Item::Statement && !Item.CutsConditional;
     });
     ByteSpan Span{Run.front().Span.Begin,
                   AllStatements ? Run.back().Span.End : Parent.Span.End};

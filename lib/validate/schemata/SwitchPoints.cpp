@@ -349,6 +349,10 @@ SwitchPoints findSwitchPoints(const ParsedFile &File) {
   for (ExprSlot &Slot : Points.Slots)
     Slot.IsPure =
         Snippet(Slot.Span.in(File.source().Text)).isPure(Points.Names);
+  for (Block &Body : Points.Blocks)
+    for (Block::Item &Item : Body.Items)
+      Item.CutsConditional =
+          Snippet(Item.Span.in(File.source().Text)).cutsConditional();
   return Points;
 }
 

@@ -41,6 +41,8 @@ struct Block {
     enum Form { Statement, Declaration, GotoLabel, CaseLabel };
     ByteSpan Span;
     Form Kind = Statement;
+    /// It holds only a part of an `#if`, so no switch can go round it.
+    bool CutsConditional = false;
   };
 
   /// Within the braces, if it has them.
